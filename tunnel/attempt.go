@@ -1,0 +1,184 @@
+package tunnel
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// backoff doubles from shortest to longest.
+type backoff struct{ shortest, longest time.Duration }
+
+var (
+	redialBackoff      = backoff{50 * time.Millisecond, time.Second} // a caller is waiting
+	busyBackoff        = backoff{50 * time.Millisecond, 400 * time.Millisecond}
+	refusedBackoff     = backoff{5 * time.Second, time.Minute}
+	keepBackoff        = backoff{100 * time.Millisecond, 10 * time.Second}
+	keepRefusedBackoff = backoff{time.Minute, 10 * time.Minute}
+)
+
+// after is the pause after that many failures in a row, less up to half, so that clients do not return together.
+func (b backoff) after(failures int) time.Duration {
+	length := min(b.shortest<<min(failures-1, 16), b.longest)
+	return length - rand.N(length/2)
+}
+
+// slot is the place of one hop's login in a pool. Only the attempt in progress touches what follows latest.
+type slot struct {
+	latest *attempt // guarded by Pool.mu
+
+	failures    int
+	notBefore   time.Time
+	refusal     error  // set if the last failure was a refused login
+	refusedKeys string // the keyring's summary then
+	refusals    int
+}
+
+// attempt is one try at logging in to a hop, shared by everyone who wants that login meanwhile.
+type attempt struct {
+	hop      *hop
+	previous atomic.Pointer[attempt] // for the hop before, once it is needed
+	stage    atomic.Value
+	asked    atomic.Bool
+
+	mu    sync.Mutex
+	steps []Step
+
+	done  chan struct{}
+	login *login
+	err   error
+	ended time.Time
+}
+
+// attemptFor returns the attempt that is under way or whose login still works, and otherwise starts one.
+func (p *Pool) attemptFor(h *hop) *attempt {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.slots[h.key]
+	if s == nil {
+		s = &slot{}
+		p.slots[h.key] = s
+	}
+	last := s.latest
+	if last != nil && (!last.finished() || last.err == nil && last.login.ctx.Err() == nil) {
+		return last
+	}
+	a := &attempt{hop: h, done: make(chan struct{})}
+	a.stage.Store(StageConnect)
+	if p.ctx.Err() != nil {
+		a.err = errPoolClosed
+		close(a.done)
+		return a
+	}
+	s.latest = a
+	tryMaster := h.controlPath != "" && !last.lostMasterToSilence()
+	p.running.Go(func() {
+		if tryMaster {
+			a.login = p.joinMaster(h, a)
+		}
+		if a.login == nil {
+			a.login, a.err = p.establish(s, a)
+		}
+		if a.err != nil {
+			p.log.Debug("ssh login failed", "hop", h.name(), "error", a.err)
+		} else {
+			p.log.Debug("ssh logged in", "hop", h.name())
+		}
+		a.ended = time.Now()
+		close(a.done)
+	})
+	return a
+}
+
+func (p *Pool) establish(s *slot, a *attempt) (*login, error) {
+	var previous *login
+	if a.hop.previous != nil {
+		before := p.attemptFor(a.hop.previous)
+		a.previous.Store(before)
+		<-before.done
+		if before.err != nil {
+			return nil, before.err
+		}
+		previous = before.login
+	}
+	ring := a.hop.loadKeyring(p.ctx)
+	defer ring.close()
+	// Servers lock out an address that keeps failing, so only new keys may cut the pause after a refusal short.
+	if s.refusal != nil && time.Now().Before(s.notBefore) && ring.summary() == s.refusedKeys {
+		return nil, s.refusal
+	}
+	if s.refusal == nil && !sleep(p.ctx, time.Until(s.notBefore)) {
+		return nil, context.Cause(p.ctx)
+	}
+
+	l, err := p.handshake(a.hop, previous, ring, a)
+	for try := 1; isWorthRepeating(err, try) && sleep(p.ctx, busyBackoff.after(try)); try++ {
+		l, err = p.handshake(a.hop, previous, ring, a)
+	}
+	s.refusal = nil
+	switch failure, _ := errors.AsType[*Error](err); {
+	case err == nil:
+		s.failures, s.refusals, s.notBefore = 0, 0, time.Time{}
+	case failure != nil && failure.refused:
+		s.refusals++
+		s.refusal, s.refusedKeys, s.notBefore = err, ring.summary(), time.Now().Add(refusedBackoff.after(s.refusals))
+	default:
+		s.failures++
+		s.notBefore = time.Now().Add(redialBackoff.after(s.failures))
+	}
+	return l, err
+}
+
+// isWorthRepeating is true for a server that turns away some of many simultaneous logins. It does not always say so.
+func isWorthRepeating(err error, tries int) bool {
+	if err != nil && strings.Contains(err.Error(), "Exceeded MaxStartups") {
+		return tries <= 40
+	}
+	return errors.Is(err, errTurnedAway) && tries <= 4
+}
+
+func (a *attempt) finished() bool {
+	select {
+	case <-a.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (a *attempt) lostMasterToSilence() bool {
+	if a == nil || a.login == nil || !a.login.throughMaster {
+		return false
+	}
+	_, silent := errors.AsType[timeoutError](context.Cause(a.login.ctx))
+	return silent
+}
+
+func (a *attempt) currentStage() Stage { return a.stage.Load().(Stage) }
+
+// hanging is the attempt that this one is held up by, or itself.
+func (a *attempt) hanging() *attempt {
+	if before := a.previous.Load(); before != nil && !before.finished() {
+		return before.hanging()
+	}
+	return a
+}
+
+func (a *attempt) askedPerson() bool { return a.hanging().asked.Load() }
+
+func (a *attempt) record(step Step) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.steps = append(a.steps, step)
+}
+
+func (a *attempt) passedSteps() []Step {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.steps)
+}

@@ -1,0 +1,222 @@
+package tunnel
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+)
+
+const (
+	methodKey         = "publickey"
+	methodPassword    = "password"
+	methodInteractive = "keyboard-interactive"
+)
+
+var errNothingLeft = errors.New("no way to log in is left")
+
+// authenticator chooses each next try of one login. It hands over one key at a time, so that a key that cannot sign
+// does not take the others with it.
+type authenticator struct {
+	*handshake
+	ring *keyring
+
+	nextKey      int
+	tries        map[string]int // of the methods that ask a person
+	tried        []string
+	serverAllows []string
+	needsPerson  bool
+	gaveUp       bool // the person did
+}
+
+func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
+	if err := context.Cause(a.login.ctx); err != nil {
+		return nil, err
+	}
+	a.serverAllows = state.AllowedMethods
+	for _, method := range a.hop.methods {
+		if a.gaveUp || !slices.Contains(state.AllowedMethods, method) {
+			continue
+		}
+		choose := a.nextQuestion
+		if method == methodKey {
+			choose = a.nextIdentity
+		}
+		if chosen := choose(method); chosen != nil {
+			a.allow(a.loginStepTimeout())
+			return chosen, nil
+		}
+	}
+	return nil, errNothingLeft
+}
+
+func (a *authenticator) nextIdentity(string) ssh.AuthMethod {
+	for a.nextKey < len(a.ring.identities) && !a.gaveUp {
+		id := a.ring.identities[a.nextKey]
+		a.nextKey++
+		if id.public == nil {
+			var err error
+			if id.signer, err = a.unlock(id); err != nil {
+				a.ring.note("%v: %v", id, err)
+				continue
+			}
+			id.public = id.signer.PublicKey()
+		}
+		a.tried = append(a.tried, id.String())
+		return ssh.PublicKeys(offer{id, a})
+	}
+	return nil
+}
+
+func (a *authenticator) nextQuestion(method string) ssh.AuthMethod {
+	if a.tries[method] >= a.hop.passwordPrompts {
+		return nil
+	}
+	if err := a.whyNotAsk(); err != nil {
+		a.tries[method] = a.hop.passwordPrompts
+		a.ring.note("%s: %v", method, err)
+		return nil
+	}
+	a.tries[method]++
+	a.tried = append(a.tried, method)
+	who := a.hop.user + "@" + a.hop.host
+	if method == methodPassword {
+		return ssh.PasswordCallback(func() (string, error) { return a.ask(who+"'s password: ", false) })
+	}
+	// A server that asks nothing will not ask on a second try either.
+	used := a.tries[method]
+	a.tries[method] = a.hop.passwordPrompts
+	return ssh.KeyboardInteractive(func(name, instruction string, questions []string, echo []bool) (answers []string, err error) {
+		// The host's name comes first, so that a server cannot pass for a local question.
+		heading := strings.TrimLeft(strings.TrimSpace(name+"\n"+instruction)+"\n", "\n")
+		for i, question := range questions {
+			a.tries[method] = used
+			answer, err := a.ask("("+who+") "+heading+question, echo[i])
+			if err != nil {
+				return nil, err
+			}
+			answers, heading = append(answers, answer), ""
+		}
+		a.allow(personTimeout) // the server may now wait for approval on a phone
+		return answers, nil
+	})
+}
+
+func (a *authenticator) whyNotAsk() error {
+	switch {
+	case a.hop.batchMode:
+		return errBatchMode
+	case !a.pool.prompter.canAsk():
+		a.needsPerson = true
+		return errCannotAsk
+	}
+	return nil
+}
+
+func (a *authenticator) ask(question string, echo bool) (answer string, err error) {
+	err = a.withPerson(func(ctx context.Context) error {
+		answer, err = a.pool.prompter.ask(ctx, question, echo)
+		return err
+	})
+	if err != nil {
+		a.gaveUp = true
+		a.ring.note("%v", err)
+	}
+	return answer, err
+}
+
+// unlock asks for a passphrase once in the pool's life, so that healing and other hops need no person.
+func (a *authenticator) unlock(id identity) (signer ssh.Signer, err error) {
+	if err := a.whyNotAsk(); err != nil {
+		return nil, fmt.Errorf("it needs a passphrase, and %w", err)
+	}
+	file := sha256.Sum256(id.encrypted)
+	err = a.withPerson(func(ctx context.Context) error {
+		if signer = a.pool.unlocked[file]; signer != nil {
+			return nil
+		}
+		for range a.hop.passwordPrompts {
+			passphrase, err := a.pool.prompter.ask(ctx, "Enter passphrase for key '"+id.source+"': ", false)
+			if a.gaveUp = errors.Is(err, errCancelled); err != nil {
+				return err
+			}
+			if passphrase == "" {
+				break
+			}
+			if signer, err = ssh.ParsePrivateKeyWithPassphrase(id.encrypted, []byte(passphrase)); err == nil {
+				a.pool.unlocked[file] = signer
+				return nil
+			}
+		}
+		return errors.New("wrong passphrase")
+	})
+	return signer, err
+}
+
+// offer is an identity as an ssh.AlgorithmSigner. It needs the private half only once the server has accepted the public.
+type offer struct {
+	identity
+	auth *authenticator
+}
+
+func (o offer) PublicKey() ssh.PublicKey { return o.offered() }
+
+func (o offer) Sign(random io.Reader, data []byte) (*ssh.Signature, error) {
+	return o.SignWithAlgorithm(random, data, "")
+}
+
+func (o offer) SignWithAlgorithm(random io.Reader, data []byte, algorithm string) (signature *ssh.Signature, err error) {
+	defer func() {
+		if err != nil {
+			o.auth.ring.note("%v: %v", o.identity, err)
+		}
+		o.auth.allow(o.auth.loginStepTimeout())
+	}()
+	signer := o.signer
+	if signer == nil {
+		if signer, err = o.auth.unlock(o.identity); err != nil {
+			return nil, err
+		}
+	}
+	if o.inAgent {
+		o.auth.allow(personTimeout) // for a touch, or a confirmation
+	}
+	if choosy, ok := signer.(ssh.AlgorithmSigner); ok {
+		return choosy.SignWithAlgorithm(random, data, algorithm)
+	}
+	return signer.Sign(random, data)
+}
+
+// refusal explains a login that ran out of tries, ours or the server's.
+func (a *authenticator) refusal(cause error, banner string) *Error {
+	tried := cmp.Or(strings.Join(slices.Compact(a.tried), ", "), "nothing, for want of a usable key")
+	parts := slices.Concat([]string{"refused; tried " + tried}, slices.Compact(a.ring.notes))
+	if len(a.serverAllows) > 0 {
+		parts = append(parts, "the server takes "+excerpt(strings.Join(a.serverAllows, ", ")))
+	}
+	if !errors.Is(cause, errNothingLeft) {
+		parts = append(parts, excerpt(cause.Error()))
+	}
+	if banner != "" {
+		parts = append(parts, "it says: "+excerpt(banner))
+	}
+	hint := "Check the user name, and name a key that the host accepts with IdentityFile or identity_file."
+	switch {
+	case strings.Contains(strings.ToLower(cause.Error()), "too many"):
+		hint = "The server stopped before the right key came. Name it with IdentityFile or identity_file."
+	case a.needsPerson:
+		hint = "Load a key that the host accepts with ssh-add, set SSH_ASKPASS, or log in once with ssh and a ControlMaster."
+	}
+	if a.hop.agentSocket == "" {
+		hint += " No agent is in use: some MCP clients do not pass SSH_AUTH_SOCK on, which IdentityAgent in ssh_config makes up for."
+	}
+	failure := a.hop.failure(StageLogin, errors.New(strings.Join(parts, "; ")), hint)
+	failure.refused = true
+	return failure
+}

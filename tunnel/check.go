@@ -1,0 +1,62 @@
+package tunnel
+
+import (
+	"context"
+	"time"
+)
+
+// Step is a link of the chain that works.
+type Step struct {
+	Hop    string
+	Stage  Stage
+	Detail string
+	Took   time.Duration // for a login that was already open, what it took then
+}
+
+// Check walks the route to address, and reports each step that works: every hop's connection, host key and login, then
+// forwarding and the port. It returns the first failure. It uses the pool's logins, and leaves them open.
+func (p *Pool) Check(ctx context.Context, route *Route, address string, report func(Step)) error {
+	var walked trail
+	err := p.use(ctx, route, StagePort, &walked, func(ctx context.Context, l *login) error {
+		began := time.Now()
+		conn, err := l.forward(ctx, address)
+		hop := route.target.name()
+		// One request answers both questions: a server tries the address only if it allows forwarding.
+		if err == nil || stageOf(err) == StagePort {
+			walked.steps = append(walked.steps, Step{Hop: hop, Stage: StageForward, Detail: "allowed", Took: time.Since(began)})
+		}
+		if err != nil {
+			return err
+		}
+		walked.steps = append(walked.steps, Step{Hop: hop, Stage: StagePort, Detail: address + " accepts connections", Took: time.Since(began)})
+		return conn.Close()
+	})
+	for _, step := range walked.steps {
+		report(step)
+	}
+	return err
+}
+
+// trail collects the steps of one walk along a route. A nil trail collects nothing.
+type trail struct{ steps []Step }
+
+func (t *trail) reset() {
+	if t != nil {
+		t.steps = nil
+	}
+}
+
+// follow adds the steps of a and of the attempts before it, under the names that this route has for the hops.
+func (t *trail) follow(h *hop, a *attempt, began time.Time) {
+	if t == nil || a == nil {
+		return
+	}
+	t.follow(h.previous, a.previous.Load(), began)
+	for _, step := range a.passedSteps() {
+		step.Hop = h.name()
+		if step.Stage == StageLogin && a.finished() && a.ended.Before(began) {
+			step.Detail += " (already open)"
+		}
+		t.steps = append(t.steps, step)
+	}
+}

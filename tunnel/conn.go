@@ -1,0 +1,149 @@
+package tunnel
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// linger is how long a closed connection may still try to send what was written to it.
+const linger = 10 * time.Second
+
+// channelConn is an SSH channel as a real net.Conn. A channel has no deadlines and cannot be interrupted, so each
+// direction passes through a net.Pipe, which has and can.
+type channelConn struct {
+	login   *login
+	channel ssh.Channel
+	target  string
+
+	incoming, outgoing net.Conn
+	cutShort           atomic.Bool // the incoming stream ended because the link did
+	closed             atomic.Bool
+	closing            sync.Once
+	flushed            chan struct{}
+}
+
+func newChannelConn(l *login, channel ssh.Channel, requests <-chan *ssh.Request, target string) *channelConn {
+	incoming, received := net.Pipe()
+	outgoing, toSend := net.Pipe()
+	c := &channelConn{login: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing, flushed: make(chan struct{})}
+	go ssh.DiscardRequests(requests)
+	go func() {
+		defer received.Close()
+		if pump(received, channel) == nil || !c.closed.Load() {
+			c.cutShort.Store(!l.wire.stillReading())
+		}
+	}()
+	go func() {
+		defer close(c.flushed)
+		err := pump(channel, toSend)
+		if err != nil {
+			l.wire.stillReading() // so that a lost link is known by the time Write looks
+		}
+		toSend.Close()
+		if err == nil {
+			_ = channel.CloseWrite()
+		}
+	}()
+	return c
+}
+
+func (c *channelConn) Read(buffer []byte) (int, error) {
+	n, err := c.incoming.Read(buffer)
+	switch {
+	case err != nil && c.closed.Load():
+		err = net.ErrClosed
+	case errors.Is(err, io.EOF) && c.cutShort.Load():
+		err = c.login.lost()
+	}
+	return n, err
+}
+
+// Write, as with TCP, returns once the data is queued.
+func (c *channelConn) Write(data []byte) (int, error) {
+	if err := c.login.lost(); err != nil {
+		return 0, err
+	}
+	n, err := c.outgoing.Write(data)
+	switch {
+	case err == nil || errors.Is(err, os.ErrDeadlineExceeded):
+	case c.closed.Load():
+		err = net.ErrClosed
+	case c.login.ctx.Err() != nil:
+		err = c.login.lost()
+	}
+	return n, err
+}
+
+// CloseWrite tells the far end that no more is coming, and leaves reading open.
+func (c *channelConn) CloseWrite() error { return c.outgoing.Close() }
+
+// Close never waits for the network.
+func (c *channelConn) Close() error {
+	c.closing.Do(func() {
+		c.closed.Store(true)
+		c.incoming.Close()
+		c.outgoing.Close()
+		go func() {
+			select {
+			case <-c.flushed:
+			case <-time.After(linger):
+			}
+			c.channel.Close()
+		}()
+	})
+	return nil
+}
+
+func (c *channelConn) LocalAddr() net.Addr  { return address(c.login.hop.address()) }
+func (c *channelConn) RemoteAddr() net.Addr { return address(c.target) }
+
+func (c *channelConn) SetDeadline(t time.Time) error {
+	return errors.Join(c.SetReadDeadline(t), c.SetWriteDeadline(t))
+}
+
+func (c *channelConn) SetReadDeadline(t time.Time) error {
+	return c.unlessHalfClosed(c.incoming.SetReadDeadline(t))
+}
+
+func (c *channelConn) SetWriteDeadline(t time.Time) error {
+	return c.unlessHalfClosed(c.outgoing.SetWriteDeadline(t))
+}
+
+// unlessHalfClosed hides that a pipe refuses deadlines once its direction has ended; a socket does not.
+func (c *channelConn) unlessHalfClosed(err error) error {
+	if err != nil && c.closed.Load() {
+		return net.ErrClosed
+	}
+	return nil
+}
+
+// pump copies until from ends. Its buffer starts small and grows with the traffic, so that idle connections are cheap
+// and bulk transfers need few system calls.
+func pump(to io.Writer, from io.Reader) error {
+	const smallest, largest = 4 << 10, 256 << 10
+	buffer := make([]byte, smallest)
+	for {
+		n, err := from.Read(buffer)
+		if n > 0 {
+			if _, err := to.Write(buffer[:n]); err != nil {
+				return err
+			}
+		}
+		if err == io.EOF { //nolint:errorlint // an error that only wraps EOF is a broken stream
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if n == len(buffer) && n < largest {
+			buffer = make([]byte, 4*n)
+		}
+	}
+}

@@ -1,0 +1,39 @@
+package tunnel
+
+import "strings"
+
+// matchesList applies OpenSSH's rule for pattern lists: one must match, and none that begins with ! may.
+func matchesList(patterns []string, name string) bool {
+	found := false
+	for _, pattern := range patterns {
+		pattern, negated := strings.CutPrefix(pattern, "!")
+		if matches(pattern, name) {
+			if negated {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
+}
+
+// matches knows only * and ?; path.Match would take the brackets of [host]:port for a class.
+func matches(pattern, name string) bool {
+	p, n, star, resume := 0, 0, -1, 0
+	for n < len(name) {
+		switch {
+		case p < len(pattern) && pattern[p] == '*':
+			star, resume = p, n
+			p++
+		case p < len(pattern) && (pattern[p] == '?' || pattern[p] == name[n]):
+			p++
+			n++
+		case star >= 0:
+			resume++
+			p, n = star+1, resume
+		default:
+			return false
+		}
+	}
+	return strings.Trim(pattern[p:], "*") == ""
+}

@@ -1,0 +1,187 @@
+package tunnel
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// Options configure a [Pool]. The zero value logs nothing and never touches the terminal.
+type Options struct {
+	Logger *slog.Logger
+
+	// Terminal lets questions use the controlling terminal. Without one they go to SSH_ASKPASS, and without that the
+	// login fails at once. Standard input and output are never used.
+	Terminal bool
+
+	// ConfirmHostKey replaces the terminal's question about an unknown host key; a key that it approves is saved in
+	// known_hosts. It is not asked under StrictHostKeyChecking yes, nor about a changed key. It must return when its
+	// context ends.
+	ConfirmHostKey func(context.Context, HostKey) (bool, error)
+
+	// OnState hears when a route comes up or goes down, and when one that is down begins to need a person. Calls come
+	// one at a time, and must not use the pool.
+	OnState func(State)
+}
+
+// Pool holds SSH logins. Routes share the logins of the hops that they have in common. It is safe for concurrent use.
+type Pool struct {
+	options  Options
+	log      *slog.Logger
+	prompter *prompter
+	unlocked map[[sha256.Size]byte]ssh.Signer // by the encrypted file's hash; guarded by the prompter's turn
+	states   states
+
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
+
+	mu    sync.Mutex
+	slots map[[sha256.Size]byte]*slot
+}
+
+var errPoolClosed = fmt.Errorf("the SSH connections were shut down: %w", net.ErrClosed)
+
+// NewPool returns an empty pool. It does no work until a route is used.
+func NewPool(options Options) *Pool {
+	p := &Pool{
+		options:  options,
+		log:      options.Logger,
+		prompter: &prompter{mayUseTerminal: options.Terminal, turn: make(chan struct{}, 1)},
+		unlocked: map[[sha256.Size]byte]ssh.Signer{},
+		slots:    map[[sha256.Size]byte]*slot{},
+	}
+	if p.log == nil {
+		p.log = slog.New(slog.DiscardHandler)
+	}
+	p.ctx, p.stop = context.WithCancelCause(context.Background())
+	return p
+}
+
+// Close ends every login and connection, and returns when all child processes have been reaped.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	p.stop(errPoolClosed)
+	p.mu.Unlock()
+	p.running.Wait()
+	return nil
+}
+
+// Dial connects to address (HOST:PORT) from the route's last hop. It logs in where needed, also in place of a login
+// that turns out to be dead, and otherwise costs one round trip.
+//
+// ctx bounds only the wait: a login goes on for other callers, and the connection outlives it. A deadline that passes
+// while a person is answering on the terminal is ignored.
+//
+// The connection has working deadlines and a CloseWrite method, and Close interrupts it at once. When the link is
+// lost, Read returns an [*Error] instead of io.EOF.
+func (p *Pool) Dial(ctx context.Context, route *Route, address string) (net.Conn, error) {
+	var conn *channelConn
+	err := p.use(ctx, route, StagePort, nil, func(ctx context.Context, l *login) (err error) {
+		conn, err = l.forward(ctx, address)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
+}
+
+// use runs do on the route's login, and again on a new one if the link is lost; do must be harmless to repeat.
+func (p *Pool) use(ctx context.Context, route *Route, stage Stage, trail *trail, do func(context.Context, *login) error) error {
+	// A route can have a stale login at each hop, but a new login that is lost twice is a failure to report.
+	for retries := 2; ; retries-- {
+		trail.reset()
+		l, overtime, err := p.logIn(ctx, route, trail)
+		if err == nil {
+			if overtime {
+				ctx = context.WithoutCancel(ctx)
+			}
+			began := time.Now()
+			if err = do(ctx, l); err != nil && ctx.Err() != nil && stageOf(err) == "" {
+				return l.gaveUp(ctx, stage, began)
+			}
+		}
+		if stageOf(err) != StageLink || retries == 0 || ctx.Err() != nil || p.ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// gaveUp names what a caller was waiting for when its context ended.
+func (l *login) gaveUp(ctx context.Context, stage Stage, began time.Time) error {
+	if l.wire.lastHeard().After(began) {
+		return l.hop.failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "SSH works, but what is behind it does not answer.")
+	}
+	for l.previous != nil && !l.previous.wire.lastHeard().After(began) {
+		l = l.previous
+	}
+	return l.hop.failure(StageLink, fmt.Errorf("no answer yet: %w", ctx.Err()), "Check the network to that host.")
+}
+
+// logIn waits for the route's last login. overtime tells that it waited past the deadline of ctx for a person.
+func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login, overtime bool, err error) {
+	if route.loop != nil {
+		return nil, false, route.loop
+	}
+	began := time.Now()
+	a := p.attemptFor(route.target)
+	defer trail.follow(route.target, a, began)
+	select {
+	case <-a.done:
+	case <-ctx.Done():
+	}
+	if !a.finished() {
+		// Leaving would end the program under someone who is typing a password.
+		overtime = p.options.Terminal && errors.Is(ctx.Err(), context.DeadlineExceeded) && a.askedPerson()
+		if !overtime {
+			waiting := a.hanging()
+			return nil, false, waiting.hop.failure(waiting.currentStage(), fmt.Errorf("still waiting: %w", ctx.Err()),
+				"Check the network to that host, or allow more time.")
+		}
+		<-a.done
+	}
+	p.noteState(route, a.login, a.err)
+	return a.login, overtime, a.err
+}
+
+// Keep holds the route logged in until ctx ends or the pool is closed. It never gives up, and waits longer after each
+// failure; much longer when only a person can help. [Options].OnState hears how it goes.
+func (p *Pool) Keep(ctx context.Context, route *Route) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.ctx, cancel)()
+	if route.loop != nil {
+		p.noteState(route, nil, route.loop)
+	}
+	for failures := 1; ctx.Err() == nil; failures++ {
+		l, _, err := p.logIn(ctx, route, nil)
+		pause := keepBackoff
+		switch {
+		case err == nil:
+			since := time.Now()
+			select {
+			case <-l.ctx.Done():
+			case <-ctx.Done():
+			}
+			if time.Since(since) > keepBackoff.longest {
+				failures = 1
+			}
+		case needsPerson(err):
+			pause = keepRefusedBackoff
+		}
+		sleep(ctx, pause.after(failures))
+	}
+}
+
+func needsPerson(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && (failure.refused || failure.Stage == StageHostKey)
+}

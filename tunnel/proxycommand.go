@@ -1,0 +1,123 @@
+package tunnel
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// childGrace is how long a child gets to leave by itself.
+const childGrace = 500 * time.Millisecond
+
+// proxyProcess is a running ProxyCommand, as a stream of bytes.
+type proxyProcess struct {
+	cmd           *exec.Cmd
+	stdin, stdout *os.File
+	stderr        tailBuffer
+	exited        chan struct{}
+	closing       sync.Once
+}
+
+// startProxy runs line in the shell. A child that shares the terminal can ask for a code, as under ssh.
+func startProxy(line string, shareTerminal bool) (*proxyProcess, error) {
+	p := &proxyProcess{cmd: shellCommand(line), stderr: tailBuffer{limit: 4 << 10}, exited: make(chan struct{})}
+	// Pipes of our own, because Wait would close exec's while the last output is still unread.
+	childIn, stdin, inErr := os.Pipe()
+	stdout, childOut, outErr := os.Pipe()
+	defer childIn.Close()
+	defer childOut.Close()
+	p.stdin, p.stdout = stdin, stdout
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, &p.stderr
+	p.cmd.WaitDelay = childGrace / 2
+	if !shareTerminal {
+		detach(p.cmd)
+	}
+	err := errors.Join(inErr, outErr)
+	if err == nil {
+		err = p.cmd.Start()
+	}
+	if err != nil {
+		stdin.Close()
+		stdout.Close()
+		return nil, fmt.Errorf("cannot start ProxyCommand: %w", err)
+	}
+	go func() {
+		_ = p.cmd.Wait() // ending reports the status
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func (p *proxyProcess) Read(buffer []byte) (int, error) {
+	n, err := p.stdout.Read(buffer)
+	return n, p.ending(err)
+}
+
+func (p *proxyProcess) Write(data []byte) (int, error) {
+	n, err := p.stdin.Write(data)
+	return n, p.ending(err)
+}
+
+// ending turns a broken pipe into what the child had to say.
+func (p *proxyProcess) ending(err error) error {
+	if err == nil || errors.Is(err, os.ErrClosed) {
+		return err
+	}
+	if p.exitsSoon() {
+		return fmt.Errorf("ProxyCommand ended (%v)%s", p.cmd.ProcessState, p.complaint())
+	}
+	return fmt.Errorf("ProxyCommand closed the connection%s", p.complaint())
+}
+
+func (p *proxyProcess) complaint() string {
+	if text := excerpt(p.stderr.String()); text != "" {
+		return "; it said: " + text
+	}
+	return ""
+}
+
+func (p *proxyProcess) exitsSoon() bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(childGrace):
+		return false
+	}
+}
+
+// Close returns when the child has been reaped.
+func (p *proxyProcess) Close() error {
+	p.closing.Do(func() {
+		p.stdin.Close()
+		_ = hangUpChild(p.cmd)
+		p.stdout.Close()
+		p.exitsSoon()
+		_ = killChild(p.cmd) // and what it has left behind
+		<-p.exited
+	})
+	return nil
+}
+
+// tailBuffer keeps the last limit bytes written to it.
+type tailBuffer struct {
+	limit int
+	mu    sync.Mutex
+	data  []byte
+}
+
+func (b *tailBuffer) Write(data []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.data = append(b.data, data...)
+	b.data = b.data[max(0, len(b.data)-b.limit):]
+	return len(data), nil
+}
+
+func (b *tailBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return string(b.data)
+}

@@ -1,0 +1,60 @@
+package tunnel
+
+import (
+	"context"
+	"crypto/sha256"
+	"sync"
+)
+
+// State says whether a route is logged in.
+type State struct {
+	Route string // as [Route.String] gives it
+	Up    bool
+	Err   error // why it is down
+}
+
+// states remembers what Options.OnState was last told about each route.
+type states struct {
+	mu   sync.Mutex
+	told map[[sha256.Size]byte]toldState
+}
+
+type toldState struct {
+	login       *login // nil when down
+	needsPerson bool
+}
+
+func (p *Pool) noteState(route *Route, l *login, err error) {
+	if p.options.OnState == nil {
+		return
+	}
+	p.states.mu.Lock()
+	defer p.states.mu.Unlock()
+	if p.ctx.Err() != nil {
+		return
+	}
+	if p.states.told == nil {
+		p.states.told = map[[sha256.Size]byte]toldState{}
+	}
+	key := route.target.key
+	tell := func(state toldState, err error) {
+		p.states.told[key] = state
+		p.options.OnState(State{Route: route.String(), Up: err == nil, Err: err})
+	}
+	last, known := p.states.told[key]
+	if last.login != nil {
+		lost := last.login.lost()
+		if lost == nil {
+			return // anything else is older news
+		}
+		last = toldState{}
+		tell(last, lost)
+	}
+	switch {
+	case l != nil && l.ctx.Err() == nil:
+		tell(toldState{login: l}, nil)
+		context.AfterFunc(l.ctx, func() { p.noteState(route, nil, nil) })
+	case err != nil && (!known || needsPerson(err) && !last.needsPerson):
+		tell(toldState{needsPerson: needsPerson(err)}, err)
+	}
+}

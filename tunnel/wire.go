@@ -1,0 +1,112 @@
+package tunnel
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+var errHungUp = errors.New("the connection was closed")
+
+// wire is the byte stream under one login, as x/crypto wants it. It notes when the server was last heard, and ends the
+// login with the true cause before x/crypto can reduce that to EOF.
+type wire struct {
+	stream io.ReadWriteCloser
+	reader io.Reader
+	login  *login
+
+	opened   time.Time
+	heardAt  atomic.Int64  // a time.Duration since opened
+	reads    atomic.Uint64 // odd while a Read is under way
+	greeting tailBuffer
+	greeted  atomic.Bool
+}
+
+// socketBuffer lets one system call fetch several full SSH packets.
+const socketBuffer = 128 << 10
+
+func newWire(stream io.ReadWriteCloser, l *login) *wire {
+	w := &wire{stream: stream, reader: stream, login: l, opened: time.Now(), greeting: tailBuffer{limit: 512}}
+	if l.previous == nil {
+		w.reader = bufio.NewReaderSize(stream, socketBuffer)
+	}
+	w.greeted.Store(l.throughMaster)
+	return w
+}
+
+func (w *wire) Read(buffer []byte) (int, error) {
+	w.reads.Add(1)
+	defer w.reads.Add(1)
+	n, err := w.reader.Read(buffer)
+	if n > 0 {
+		w.heardAt.Store(int64(time.Since(w.opened)))
+		if !w.greeted.Load() { // x/crypto reads the greeting a byte at a time
+			_, _ = w.greeting.Write(buffer[:n])
+			w.greeted.Store(buffer[n-1] == '\n' && w.serverVersion() != "")
+		}
+	}
+	return n, w.broken(err)
+}
+
+func (w *wire) Write(data []byte) (int, error) {
+	n, err := w.stream.Write(data)
+	return n, w.broken(err)
+}
+
+func (w *wire) broken(err error) error {
+	switch {
+	case err == nil || w.login.closedBySSH.Load():
+	case errors.Is(err, io.EOF):
+		w.login.end(errHungUp)
+	default:
+		w.login.end(err)
+	}
+	return err
+}
+
+// Close is called by x/crypto, which then reports its own reason.
+func (w *wire) Close() error {
+	w.login.closedBySSH.Store(true)
+	return w.stream.Close()
+}
+
+func (w *wire) lastHeard() time.Time { return w.opened.Add(time.Duration(w.heardAt.Load())) }
+
+func (w *wire) serverVersion() string {
+	for line := range strings.Lines(w.greeting.String()) {
+		if strings.HasPrefix(line, "SSH-") {
+			return excerpt(line)
+		}
+	}
+	return ""
+}
+
+// stillReading reports whether x/crypto's reader outlives this moment. It gives every channel a plain EOF when the
+// connection fails, but its reader has stopped by then: so this tells a true end of stream from a lost link, without
+// a round trip.
+func (w *wire) stillReading() bool {
+	before := w.reads.Load()
+	for pause := 20 * time.Microsecond; w.login.ctx.Err() == nil; pause = min(2*pause, 10*time.Millisecond) {
+		if before%2 == 1 || w.reads.Load() != before {
+			return w.login.ctx.Err() == nil
+		}
+		time.Sleep(pause)
+	}
+	return false
+}
+
+func (w *wire) LocalAddr() net.Addr              { return address("local") }
+func (w *wire) RemoteAddr() net.Addr             { return address(w.login.hop.address()) }
+func (w *wire) SetDeadline(time.Time) error      { return errors.ErrUnsupported }
+func (w *wire) SetReadDeadline(time.Time) error  { return errors.ErrUnsupported }
+func (w *wire) SetWriteDeadline(time.Time) error { return errors.ErrUnsupported }
+
+// address is an end of a connection that goes through SSH.
+type address string
+
+func (address) Network() string  { return "ssh" }
+func (a address) String() string { return string(a) }
