@@ -1,0 +1,139 @@
+CliBridgeCommands subclass: #CliBridgeBrowseCommands
+	instanceVariableNames: ''
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeBrowseCommands comment: 'Commands that show one class or method.'!
+
+!CliBridgeBrowseCommands class methodsFor: 'tables'!
+
+plainCommands
+	^#(#('CLASS' #outline #read #('class'))
+		#('METHODS' #selectorNames #read #('class' 'side'))
+		#('SOURCE' #sourceText #read #('class' 'selector' 'side'))
+		#('FULLSOURCE' #fullSource #read #('class'))
+		#('HIERARCHY' #hierarchy #read #('class'))
+		#('MESSAGES' #plainMessages #read #('class' 'selector' 'side')))!
+
+namedCommands
+	^#(#('CLASS' #definition #read) #('METHODS' #protocols #read) #('SOURCE' #source #read) #('SOURCES' #sources #read)
+		#('FULLSOURCE' #fullSource #read) #('HIERARCHY' #hierarchy #read) #('MESSAGES' #namedMessages #read))! !
+
+!CliBridgeBrowseCommands methodsFor: 'classes'!
+
+outline
+	^CliBridgeDefinition outline: self targetClass in: catalog!
+
+definition
+	| class definition |
+	class := self targetClass.
+	definition := CliBridgeDefinition describe: class in: catalog.
+	(arguments flag: 'withMethods') ifTrue: [
+		definition at: 'methods' put: ((CliBridgeMethod allIn: class), (CliBridgeMethod allIn: class class)
+			collect: [:each | each describeIn: catalog])].
+	^definition!
+
+hierarchy
+	| class |
+	class := self targetClass.
+	^self object
+		at: 'class' put: (catalog nameOf: class);
+		at: 'superclasses' put: (class allSuperclasses asArray collect: [:each | catalog nameOf: each]);
+		at: 'subclasses' put: (catalog sortedNamesOf: (catalog subclassesOf: class));
+		yourself!
+
+fullSource
+	| class lines |
+	class := self targetClass.
+	lines := OrderedCollection new.
+	lines
+		add: '"== ', (catalog nameOf: class), ' =="'; add: '';
+		add: 'Superclass: ', (CliBridgeDefinition superclassOf: class in: catalog);
+		add: 'Instance variables: ', (CliBridgeText join: class instVarNames with: ' ');
+		add: 'Class variables: ', (CliBridgeText join: (CliBridgeDefinition classVariablesOf: class) with: ' '); add: ''.
+	self addMethodsOf: class titled: 'Instance' to: lines.
+	self addMethodsOf: class class titled: 'Class' to: lines.
+	^CliBridgeText join: lines with: CliBridgeText lf! !
+
+!CliBridgeBrowseCommands methodsFor: 'methods'!
+
+selectorNames
+	^CliBridgeText sort: self targetSide selectors!
+
+protocols
+	^(CliBridgeMethod allIn: self targetSide) collect: [:each |
+		self object at: 'selector' put: each selector; at: 'protocol' put: each protocol; yourself]!
+
+sourceText
+	| version |
+	version := self targetMethod mustExist version.
+	version isDecompiled ifTrue: [request beside: 'decompiled' put: true].
+	^version text!
+
+source
+	| method |
+	method := self targetMethod.
+	(arguments flag: 'optional') ifFalse: [method mustExist].
+	^method describeIn: catalog!
+
+sources
+	| writer |
+	writer := CliBridgeJsonWriter new.
+	^self object
+		at: 'methods' put: ((arguments objects: 'methods') collect: [:each | writer part: (self methodOrNil: each)]);
+		at: 'classes' put: ((arguments texts: 'classes') collect: [:each | writer part: (self definitionOrNil: each)]);
+		yourself!
+
+plainMessages
+	| method compiled |
+	method := self targetMethod mustExist.
+	compiled := method compiled.
+	^self object
+		at: 'class' put: (catalog nameOf: method owner);
+		at: 'selector' put: method selector;
+		at: 'messages' put: (CliBridgeText sort: (self platform messagesOf: compiled) asSet);
+		at: 'literals' put: ((self platform literalsOf: compiled) asArray collect: [:each | self describeLiteral: each]);
+		yourself!
+
+namedMessages
+	^self plainMessages at: 'side' put: self targetMethod side; yourself! !
+
+!CliBridgeBrowseCommands methodsFor: 'private'!
+
+targetSide
+	^arguments side = 'class' ifTrue: [self targetClass class] ifFalse: [self targetClass]!
+
+targetMethod
+	^self methodOf: self targetClass with: arguments!
+
+methodOf: aClass with: someArguments
+	"With no side, the instance side and then the class side."
+	| method other |
+	method := CliBridgeMethod named: (someArguments word: 'selector') side: someArguments side of: aClass.
+	(someArguments side notNil or: [method exists]) ifTrue: [^method].
+	other := CliBridgeMethod named: method selector in: aClass class.
+	^other exists ifTrue: [other] ifFalse: [method]!
+
+methodOrNil: someArguments
+	| method |
+	method := self methodOf: ((catalog classNamedOrNil: (someArguments word: 'class')) ifNil: [^nil]) with: someArguments.
+	^method exists ifTrue: [method describeIn: catalog] ifFalse: [nil]!
+
+definitionOrNil: aName
+	^CliBridgeDefinition describe: ((catalog classNamedOrNil: aName) ifNil: [^nil]) in: catalog!
+
+describeLiteral: aLiteral
+	| variable |
+	variable := self platform variableIn: aLiteral.
+	^(CliBridgePrinter classNameOf: aLiteral), ': ',
+		(variable isNil ifTrue: [self printer brief: aLiteral] ifFalse: [variable key asString])!
+
+addMethodsOf: aBehavior titled: aString to: lines
+	| version |
+	lines add: '"== ', aString, ' Methods =="'; add: ''.
+	(CliBridgeMethod allIn: aBehavior) do: [:each |
+		version := each version.
+		lines add: '--- ', (catalog labelOf: aBehavior), ' >> ', each selector, ' ---'.
+		version isDecompiled ifTrue: [lines add: '"Decompiled: this image has no source for the method."'].
+		lines add: (version text ifNil: ['']); add: '']! !

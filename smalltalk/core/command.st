@@ -1,0 +1,139 @@
+CliBridgeObject subclass: #CliBridgeCommand
+	instanceVariableNames: 'family selector kind parameters'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeCommand comment: 'One row of a family''s table: name, selector, kind and, for a plain command, the names of its arguments.
+The kinds are #read, #write, #job (writes, and takes a deadline and an id), and #status and #control, which
+read and write from above the application''s priority, so that they are answered while it is busy.'!
+
+!CliBridgeCommand class methodsFor: 'instance creation'!
+
+in: aFamily row: anArray
+	^self new setFamily: aFamily row: anArray! !
+
+!CliBridgeCommand methodsFor: 'initialization'!
+
+setFamily: aFamily row: anArray
+	family := aFamily.
+	selector := anArray at: 2.
+	kind := anArray at: 3.
+	parameters := anArray size > 3 ifTrue: [anArray at: 4] ifFalse: [#()]! !
+
+!CliBridgeCommand methodsFor: 'accessing'!
+
+writes
+	^kind ~~ #read and: [kind ~~ #status]!
+
+isJob
+	^kind == #job!
+
+priority
+	^(kind == #status or: [kind == #control]) ifTrue: [self platform urgentPriority] ifFalse: [self platform jobPriority]! !
+
+!CliBridgeCommand methodsFor: 'running'!
+
+argumentsIn: aRequestLine
+	^CliBridgeArguments on: (aRequestLine isCall
+		ifTrue: [self namedArgumentsIn: aRequestLine rest]
+		ifFalse: [self plainArgumentsIn: aRequestLine])!
+
+runFor: aRequest with: arguments
+	^(family for: aRequest with: arguments) perform: selector! !
+
+!CliBridgeCommand methodsFor: 'private'!
+
+namedArgumentsIn: bytes
+	^bytes isEmpty ifTrue: [Dictionary new] ifFalse: [CliBridgeJsonReader read: bytes]!
+
+plainArgumentsIn: aRequestLine
+	| values words |
+	values := Dictionary new.
+	aRequestLine hasArguments ifFalse: [^values].
+	words := self wordsIn: (self platform textFrom: aRequestLine rest).
+	words size > parameters size ifTrue: [self badRequest: 'Too many arguments for ', aRequestLine name].
+	1 to: words size do: [:index | values at: (parameters at: index) put: (words at: index)].
+	^values!
+
+wordsIn: aString
+	"An empty argument must not shift the others or vanish: DELETE with an empty selector would name the class."
+	| words |
+	parameters = #('expression') ifTrue: [^Array with: aString].
+	words := CliBridgeText split: aString at: Character space.
+	(self writes or: [parameters includes: 'base64']) ifTrue: [^words].
+	[words size > 0 and: [words last isEmpty]] whileTrue: [words removeLast].
+	^words! !
+
+CliBridgeObject subclass: #CliBridgeCommandTable
+	instanceVariableNames: 'plain named'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeCommandTable comment: 'Finds the command for a request among those of all families.'!
+
+!CliBridgeCommandTable methodsFor: 'initialization'!
+
+initialize
+	plain := Dictionary new.
+	named := Dictionary new.
+	CliBridgeCommands allSubclasses do: [:family |
+		family plainCommands do: [:row | plain at: row first put: (CliBridgeCommand in: family row: row)].
+		family namedCommands do: [:row | named at: row first put: (CliBridgeCommand in: family row: row)]]! !
+
+!CliBridgeCommandTable methodsFor: 'accessing'!
+
+for: aRequestLine
+	^(aRequestLine isCall ifTrue: [named] ifFalse: [plain]) at: aRequestLine name ifAbsent: [nil]! !
+
+CliBridgeObject subclass: #CliBridgeCommands
+	instanceVariableNames: 'request arguments catalog'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeCommands comment: 'A family of commands. An instance serves one request, and each command is a method that answers its data.'!
+
+!CliBridgeCommands class methodsFor: 'instance creation'!
+
+for: aRequest with: someArguments
+	^self new setRequest: aRequest arguments: someArguments! !
+
+!CliBridgeCommands class methodsFor: 'tables'!
+
+plainCommands
+	^#()!
+
+namedCommands
+	^#()! !
+
+!CliBridgeCommands methodsFor: 'initialization'!
+
+setRequest: aRequest arguments: someArguments
+	request := aRequest.
+	arguments := someArguments.
+	catalog := CliBridgeCatalog new! !
+
+!CliBridgeCommands methodsFor: 'arguments'!
+
+targetClass
+	^catalog classNamed: (arguments word: 'class')!
+
+decodedBytes
+	^CliBridgeBase64 new decode: (arguments text: 'base64')!
+
+decodedText
+	^self platform textFrom: self decodedBytes! !
+
+!CliBridgeCommands methodsFor: 'replying'!
+
+object
+	^CliBridgeJsonObject new!
+
+page: aSequence collect: aBlock
+	request beside: 'total' put: aSequence size.
+	^(arguments pageOf: aSequence size limit: aSequence size) collect: [:index | aBlock value: (aSequence at: index)]!
+
+printer
+	^CliBridgePrinter for: request job! !

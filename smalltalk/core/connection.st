@@ -1,0 +1,108 @@
+CliBridgeObject subclass: #CliBridgeConnection
+	instanceVariableNames: 'socket listener reader deadline persistent busy'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeConnection comment: 'Serves one client: one request, or after HELLO many. Whenever it waits for the client it has a deadline, at
+which the ticker closes its socket.'!
+
+!CliBridgeConnection class methodsFor: 'instance creation'!
+
+on: aSocket for: aListener
+	^self new setSocket: aSocket listener: aListener! !
+
+!CliBridgeConnection methodsFor: 'initialization'!
+
+setSocket: aSocket listener: aListener
+	socket := aSocket.
+	listener := aListener.
+	reader := CliBridgeLineReader on: aSocket.
+	persistent := busy := false.
+	self allow: #firstRequestSeconds! !
+
+!CliBridgeConnection methodsFor: 'serving'!
+
+serve
+	self server connections add: self.
+	[[listener isRunning and: [reader awaitRequest and: [self serveRequest]]] whileTrue]
+		ensure: [
+			self server connections remove: self.
+			listener forget: self.
+			self close]!
+
+stayOpen: aBoolean
+	persistent := aBoolean!
+
+send: bytes
+	"The deadline is for the client to take any of it, so a slow link is no failure."
+	| sent |
+	sent := 0.
+	[sent < bytes size] whileTrue: [
+		self allow: #writeSeconds.
+		sent := sent + (socket write: bytes from: sent + 1)].
+	deadline := nil! !
+
+!CliBridgeConnection methodsFor: 'closing'!
+
+tick
+	| current |
+	current := deadline.
+	(current notNil and: [current hasPassed]) ifTrue: [self close]!
+
+close
+	socket close!
+
+closeUnlessBusy
+	busy ifFalse: [self close]!
+
+abandon
+	socket abandon! !
+
+!CliBridgeConnection methodsFor: 'private'!
+
+allow: aLimit
+	deadline := CliBridgeDeadline inSeconds: (self limit: aLimit)!
+
+serveRequest
+	"Answers whether to wait for another."
+	| access line request |
+	access := self readAccess.
+	access == #missing ifTrue: [^self turnAway: 'AUTH_REQUIRED' because: 'Authentication required'].
+	access == #wrong ifTrue: [^self turnAway: 'AUTH_FAILED' because: 'Invalid API key'].
+	(listener admit: self) ifFalse: [^self turnAway: 'BUSY' because: 'Too many connections'].
+	self allow: #idleSeconds.
+	line := reader readLine ifNil: [
+		^self turnAway: 'TOO_LARGE' because: 'The request is larger than ', (self limit: #requestBytes) printString, ' bytes'].
+	request := CliBridgeRequestLine on: line.
+	request isHttp ifTrue: [^false].
+	request isWellFormed ifFalse: [^self turnAway: 'BAD_REQUEST' because: 'Not a request'].
+	^self answer: (CliBridgeRequest for: request from: self readOnly: access == #read)!
+
+readAccess
+	| key |
+	key := reader readKey.
+	listener requiresKey ifFalse: [^#write].
+	key isNil ifTrue: [^#missing].
+	^(self server keys accessFor: key) ifNil: [#wrong]!
+
+answer: aRequest
+	busy := true.
+	deadline := nil.
+	self send: aRequest answer.
+	busy := false.
+	self allow: #idleSeconds.
+	(persistent not and: [reader hasUnread]) ifTrue: [self linger].
+	^persistent!
+
+turnAway: aCode because: aString
+	(aCode = 'AUTH_REQUIRED' and: [(CliBridgeRequestLine on: reader lineSoFar) isHttp]) ifTrue: [^false].
+	self send: (CliBridgeJsonWriter lineFor: (CliBridgeRefusal code: aCode message: aString) reply).
+	self linger.
+	^false!
+
+linger
+	"Closing a socket that has unread input resets the connection, which can cost the client its reply."
+	deadline := CliBridgeDeadline inSeconds: 1.
+	socket finishWriting.
+	reader discardInput! !

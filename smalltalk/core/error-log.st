@@ -1,0 +1,50 @@
+CliBridgeObject subclass: #CliBridgeErrorLog
+	instanceVariableNames: 'entries'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeErrorLog comment: 'The latest errors that the application has recorded, newest first. It holds text, never the application''s objects.'!
+
+!CliBridgeErrorLog methodsFor: 'initialization'!
+
+initialize
+	entries := OrderedCollection new! !
+
+!CliBridgeErrorLog methodsFor: 'accessing'!
+
+entries
+	^self platform atomically: [entries asArray]!
+
+record: anException
+	| entry |
+	entry := (CliBridgeFailure for: anException)
+		describeAt: (Processor activePriority min: self platform urgentPriority).
+	self server shield: [entry at: 'time' put: (self timestampFor: self platform unixSeconds)].
+	self platform atomically: [
+		entries addFirst: entry.
+		[entries size > (self limit: #recordedErrors)] whileTrue: [entries removeLast]]! !
+
+!CliBridgeErrorLog methodsFor: 'private'!
+
+timestampFor: unixSeconds
+	| seconds clock |
+	seconds := unixSeconds \\ 86400.
+	clock := Array with: seconds // 3600 with: seconds // 60 \\ 60 with: seconds \\ 60.
+	^(self dateFor: unixSeconds // 86400), 'T',
+		(CliBridgeText join: (clock collect: [:each | CliBridgeText pad: each to: 2]) with: ':'), 'Z'!
+
+dateFor: daysSince1970
+	| year month days |
+	year := 1970.
+	month := 1.
+	days := daysSince1970.
+	[days >= (self daysIn: month of: year)] whileTrue: [
+		days := days - (self daysIn: month of: year).
+		year := year + (month // 12).
+		month := month \\ 12 + 1].
+	^year printString, '-', (CliBridgeText pad: month to: 2), '-', (CliBridgeText pad: days + 1 to: 2)!
+
+daysIn: month of: year
+	(month = 2 and: [year \\ 4 = 0 and: [year \\ 100 ~= 0 or: [year \\ 400 = 0]]]) ifTrue: [^29].
+	^#(31 28 31 30 31 30 31 31 30 31 30 31) at: month! !

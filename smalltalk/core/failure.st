@@ -1,0 +1,85 @@
+CliBridgeObject subclass: #CliBridgeFailure
+	instanceVariableNames: 'exception name message frames'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeFailure comment: 'What went wrong, and the stack at that moment. Taking one runs none of the application''s code. Describing it
+does, and so happens in a job, after which whatever could not be printed in time is shown by its class.'!
+
+!CliBridgeFailure class methodsFor: 'instance creation'!
+
+for: anException
+	"Sent while the exception is being handled."
+	^self new setException: anException context: thisContext!
+
+named: aName because: aString at: aContext
+	^self new setName: aName message: aString context: aContext! !
+
+!CliBridgeFailure methodsFor: 'initialization'!
+
+setException: anException context: aContext
+	exception := anException.
+	name := message := anException class name asString.
+	frames := self isRefusal ifTrue: [#()] ifFalse: [CliBridgeFrame stackFrom: (self signallerAbove: aContext)]!
+
+setName: aName message: aString context: aContext
+	name := aName.
+	message := aString.
+	frames := CliBridgeFrame stackFrom: aContext! !
+
+!CliBridgeFailure methodsFor: 'accessing'!
+
+exception
+	^exception!
+
+keepFrames: count
+	frames := frames copyFrom: 1 to: (count min: frames size)! !
+
+!CliBridgeFailure methodsFor: 'testing'!
+
+isRefusal
+	^exception class == CliBridgeRefusal!
+
+isTestFailure
+	| class |
+	class := exception class.
+	[class isNil] whileFalse: [
+		class name == #TestFailure ifTrue: [^true].
+		class := class superclass].
+	^false! !
+
+!CliBridgeFailure methodsFor: 'describing'!
+
+describe
+	^self describeAt: self platform jobPriority!
+
+describeAt: aPriority
+	| job |
+	job := CliBridgeJob new allow: 2000.
+	job run: [self printWith: (CliBridgePrinter for: job)] at: aPriority.
+	^CliBridgeJsonObject new
+		at: 'exception' put: name;
+		at: 'message' put: message;
+		at: 'frames' put: (frames collect: [:each | each description]);
+		yourself! !
+
+!CliBridgeFailure methodsFor: 'private'!
+
+printWith: aPrinter
+	exception isNil ifFalse: [
+		aPrinter attempt: [message := CliBridgeText cut: (self platform messageOf: exception) asString to: 2000]].
+	frames do: [:each | aPrinter attempt: [each findNames]].
+	frames do: [:each | each printWith: aPrinter]!
+
+signallerAbove: aContext
+	"Skips the handler and the machinery of signalling, whose outermost frame belongs to the exception."
+	| context found |
+	context := found := aContext.
+	100 timesRepeat: [
+		context isNil ifFalse: [
+			context receiver == exception ifTrue: [found := context].
+			context := self platform senderOf: context]].
+	[found notNil and: [found receiver class == exception class or: [found receiver == exception class]]]
+		whileTrue: [found := self platform senderOf: found].
+	^found! !

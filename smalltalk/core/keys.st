@@ -1,0 +1,126 @@
+CliBridgeObject subclass: #CliBridgeKeys
+	instanceVariableNames: 'givenKey givenReadKey found mayRemember'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeKeys comment: 'The key and the read-only key. One that is given in the image stays in it. One from the environment or the key
+file is forgotten before a snapshot, and found again afterwards.'!
+
+!CliBridgeKeys methodsFor: 'initialization'!
+
+initialize
+	mayRemember := true! !
+
+!CliBridgeKeys methodsFor: 'accessing'!
+
+key
+	^givenKey ifNil: [self foundKeys at: 1]!
+
+key: aString
+	givenKey := aString isNil ifTrue: [nil] ifFalse: [self check: aString from: 'apiKey:'].
+	found := nil!
+
+readKey
+	^givenReadKey ifNil: [self foundKeys at: 2]!
+
+readKey: aString
+	givenReadKey := aString isNil ifTrue: [nil] ifFalse: [self check: aString from: 'readOnlyKey:'].
+	found := nil!
+
+requireKey
+	"Answers the key, which is made and saved if there is none."
+	found := nil.
+	^self key ifNil: [self makeKey]! !
+
+!CliBridgeKeys methodsFor: 'testing'!
+
+areGiven
+	^givenKey notNil or: [givenReadKey notNil]!
+
+areConfigured
+	"An empty key file counts: somebody meant there to be a key."
+	^self key notNil or: [self readKey notNil or: [self fileBytes notNil]]!
+
+accessFor: bytes
+	"Answers #read, #write or nil. Keys that cannot be found admit nobody."
+	| reads writes |
+	reads := writes := false.
+	self server shield: [
+		reads := self is: bytes sameAs: self readKey.
+		writes := self is: bytes sameAs: self key].
+	reads ifTrue: [^#read].
+	^writes ifTrue: [#write] ifFalse: [nil]! !
+
+!CliBridgeKeys methodsFor: 'snapshots'!
+
+forget
+	mayRemember := false.
+	found := nil!
+
+remember
+	mayRemember := true! !
+
+!CliBridgeKeys methodsFor: 'private'!
+
+is: bytes sameAs: aKey
+	"Takes the same time wherever the two differ."
+	| difference |
+	aKey isNil ifTrue: [^false].
+	difference := bytes size bitXor: aKey size.
+	1 to: bytes size do: [:index |
+		difference := difference bitOr: ((bytes at: index) bitXor: (aKey at: index - 1 \\ aKey size + 1) asInteger)].
+	^difference = 0!
+
+foundKeys
+	| keys |
+	keys := found.
+	keys isNil ifFalse: [^keys].
+	keys := Array
+		with: (givenKey isNil ifTrue: [(self variable: 'CLIBRIDGE_API_KEY') ifNil: [self fileKey]] ifFalse: [nil])
+		with: (self variable: 'CLIBRIDGE_READ_KEY').
+	mayRemember ifTrue: [found := keys].
+	^keys!
+
+variable: aName
+	^self keyIn: ((self platform environmentAt: aName) ifNil: ['']) from: aName!
+
+path
+	#('HOME' 'USERPROFILE') do: [:each |
+		((self platform environmentAt: each) ifNil: ['']) isEmpty
+			ifFalse: [^(self platform environmentAt: each), '/.clibridge/api-key']].
+	^nil!
+
+fileBytes
+	^self path isNil ifTrue: [nil] ifFalse: [self platform readFile: self path]!
+
+fileKey
+	| bytes |
+	bytes := self fileBytes ifNil: [^nil].
+	(bytes size >= 3 and: [(bytes copyFrom: 1 to: 3) asArray = #(239 187 191)])
+		ifTrue: [bytes := bytes copyFrom: 4 to: bytes size].
+	^self keyIn: (self platform decode: (CliBridgeUtf8 on: bytes)) from: self path!
+
+keyIn: aString from: anOrigin
+	| key |
+	key := CliBridgeText trim: aString.
+	^key isEmpty ifTrue: [nil] ifFalse: [self check: key from: anOrigin]!
+
+check: aString from: anOrigin
+	(aString isString and: [(aString size between: 1 and: 256) and: [self isPrintable: aString]]) ifFalse: [
+		^self error: 'The key from ', anOrigin, ' must be 1 to 256 printable ASCII characters without spaces'].
+	^aString asString copy!
+
+isPrintable: aString
+	aString do: [:each | (each asInteger between: 33 and: 126) ifFalse: [^false]].
+	^true!
+
+makeKey
+	| bytes |
+	self path isNil ifFalse: [bytes := [self platform randomBytes: 16] on: Error do: [:error | error return: nil]].
+	(bytes isNil or: [bytes size < 16]) ifTrue: [
+		^self error: 'This image cannot make and save a secure key. Give it one with CliBridge apiKey:'].
+	self platform writeSecret: 'vw_', (CliBridgeText hex: bytes) to: self path.
+	self platform log: 'a new key is in ', self path.
+	found := nil.
+	^self key ifNil: [self error: 'The new key cannot be read from ', self path]! !

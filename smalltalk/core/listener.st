@@ -1,0 +1,100 @@
+CliBridgeObject subclass: #CliBridgeListener
+	instanceVariableNames: 'socket address port requiresKey strangers admitted'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeListener comment: 'Accepts connections on one port. A connection is a stranger until it has shown a key, if one is needed.
+Strangers are counted apart, and the oldest makes way for the newest, so they cannot keep anybody out.'!
+
+!CliBridgeListener methodsFor: 'initialization'!
+
+initialize
+	requiresKey := true.
+	strangers := OrderedCollection new.
+	admitted := OrderedCollection new! !
+
+!CliBridgeListener methodsFor: 'accessing'!
+
+address
+	^address!
+
+port
+	^port!
+
+requiresKey
+	^requiresKey!
+
+requireKey
+	requiresKey := true!
+
+isRunning
+	^socket notNil! !
+
+!CliBridgeListener methodsFor: 'starting and stopping'!
+
+listenOn: fourBytes port: aPort requiringKey: aBoolean
+	| opened |
+	address := fourBytes.
+	requiresKey := aBoolean.
+	opened := self platform socketClass new.
+	[opened listenOn: fourBytes port: aPort] ifCurtailed: [opened close].
+	port := opened port.
+	socket := opened.
+	self server fork: [self acceptFrom: opened] named: 'listener'!
+
+stop
+	"A request that is running is still answered."
+	| closing |
+	closing := socket ifNil: [^self].
+	socket := nil.
+	closing close.
+	self connections do: [:each | each closeUnlessBusy]!
+
+abandon
+	| stale |
+	stale := socket ifNil: [^self].
+	socket := nil.
+	stale abandon! !
+
+!CliBridgeListener methodsFor: 'connections'!
+
+admit: aConnection
+	"Answers whether there is room for it."
+	^self platform atomically: [
+		(admitted includes: aConnection) or: [
+			admitted size < (self limit: #connections) and: [
+				strangers remove: aConnection ifAbsent: [nil].
+				admitted add: aConnection.
+				true]]]!
+
+forget: aConnection
+	self platform atomically: [
+		strangers remove: aConnection ifAbsent: [nil].
+		admitted remove: aConnection ifAbsent: [nil]]! !
+
+!CliBridgeListener methodsFor: 'printing'!
+
+printOn: aStream
+	aStream nextPutAll: 'CliBridge ', (self isRunning ifTrue: ['on port ', port printString] ifFalse: ['stopped'])! !
+
+!CliBridgeListener methodsFor: 'private'!
+
+connections
+	^self platform atomically: [strangers asArray, admitted asArray]!
+
+acceptFrom: aSocket
+	"Accepting fails while the process has no descriptor to spare; the pause lets some be closed."
+	[socket == aSocket] whileTrue: [
+		(self server shield: [self welcome: aSocket accept]) ifFalse: [(Delay forMilliseconds: 100) wait].
+		Processor yield]!
+
+welcome: aSocket
+	| connection oldest |
+	aSocket isNil ifTrue: [^self].
+	connection := CliBridgeConnection on: aSocket for: self.
+	self platform atomically: [
+		strangers add: connection.
+		strangers size > (self limit: #strangers) ifTrue: [oldest := strangers removeFirst]].
+	oldest isNil ifFalse: [oldest close].
+	self server fork: [connection serve] named: 'connection'! !

@@ -1,0 +1,138 @@
+WriteStream subclass: #CliBridgeLimitedStream
+	instanceVariableNames: 'room count ceiling whenFull'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeLimitedStream comment: 'Keeps the start of what is written to it and counts the rest. At its ceiling, if it has one, it runs a block
+that does not return.'!
+
+!CliBridgeLimitedStream class methodsFor: 'instance creation'!
+
+keeping: aSize
+	^(self on: CliBridgePlatform current newStreamText) setRoom: aSize! !
+
+!CliBridgeLimitedStream methodsFor: 'initialization'!
+
+setRoom: aSize
+	room := aSize.
+	count := 0!
+
+above: aSize do: aBlock
+	ceiling := aSize.
+	whenFull := aBlock! !
+
+!CliBridgeLimitedStream methodsFor: 'accessing'!
+
+count
+	^count!
+
+isCut
+	^count > room!
+
+kept
+	^self isCut ifTrue: [CliBridgePlatform current first: room of: self contents] ifFalse: [self contents]!
+
+abridged
+	^self isCut ifTrue: [self kept, '...'] ifFalse: [self kept]! !
+
+!CliBridgeLimitedStream methodsFor: 'writing'!
+
+nextPut: aCharacter
+	count <= room ifTrue: [super nextPut: aCharacter].
+	self advance: 1.
+	^aCharacter!
+
+nextPutAll: aCollection
+	count > room ifTrue: [self advance: aCollection size] ifFalse: [aCollection do: [:each | self nextPut: each]].
+	^aCollection!
+
+next: size putAll: aCollection startingAt: start
+	self nextPutAll: (aCollection copyFrom: start to: start + size - 1).
+	^aCollection! !
+
+!CliBridgeLimitedStream methodsFor: 'private'!
+
+advance: size
+	count := count + size.
+	(ceiling notNil and: [count > ceiling]) ifTrue: [whenFull value]! !
+
+CliBridgeObject subclass: #CliBridgePrinter
+	instanceVariableNames: 'job budget'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgePrinter comment: 'Prints the application''s objects from within a job, although their printOn: may fail, recurse or never end.'!
+
+!CliBridgePrinter class methodsFor: 'instance creation'!
+
+for: aJob
+	^self new setJob: aJob! !
+
+!CliBridgePrinter class methodsFor: 'printing'!
+
+classNameOf: anObject
+	^CliBridgeCatalog labelOf: anObject class!
+
+placeholderFor: anObject
+	^'<', (self classNameOf: anObject), '>'! !
+
+!CliBridgePrinter methodsFor: 'initialization'!
+
+setJob: aJob
+	job := aJob! !
+
+!CliBridgePrinter methodsFor: 'printing'!
+
+attempt: aBlock
+	job failureOf: aBlock!
+
+brief: anObject
+	"At most 200 characters. Never fails."
+	| text |
+	self attempt: [(self isTangled: anObject) ifFalse: [text := self startOf: anObject]].
+	^text ifNil: [self class placeholderFor: anObject]!
+
+whole: anObject
+	"Answers a limited stream. Fails as printing does."
+	| stream ceiling |
+	ceiling := self limit: #printCharacters.
+	stream := CliBridgeLimitedStream keeping: (self limit: #resultCharacters).
+	stream above: ceiling do: [
+		self error: 'The expression ran, but printing its value did not end within ', ceiling printString, ' characters'].
+	self print: anObject on: stream.
+	^stream! !
+
+!CliBridgePrinter methodsFor: 'private'!
+
+startOf: anObject
+	| stream |
+	stream := CliBridgeLimitedStream keeping: 200.
+	stream above: 200 do: [^stream abridged].
+	self print: anObject on: stream.
+	^stream abridged!
+
+print: anObject on: aStream
+	"Some classes define printString in place of printOn:."
+	(anObject class whichClassIncludesSelector: #printString) == Object
+		ifTrue: [anObject printOn: aStream]
+		ifFalse: [aStream nextPutAll: anObject printString]!
+
+isTangled: anObject
+	"Finding a collection that holds itself is much cheaper than recovering from printing it."
+	budget := 200.
+	^self is: anObject nestedDeeperThan: 20!
+
+is: anObject nestedDeeperThan: depth
+	depth = 0 ifTrue: [^true].
+	(self isContainer: anObject) ifFalse: [^false].
+	anObject do: [:each |
+		(budget := budget - 1) < 0 ifTrue: [^false].
+		(self is: each nestedDeeperThan: depth - 1) ifTrue: [^true]].
+	^false!
+
+isContainer: anObject
+	| class |
+	class := anObject class.
+	^class == Array or: [class == OrderedCollection or: [class == Dictionary or: [class == Set]]]! !

@@ -1,0 +1,90 @@
+CliBridgeObject subclass: #CliBridgeReferences
+	instanceVariableNames: 'catalog'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeReferences comment: 'Finds the methods that use a class, a global or a variable.'!
+
+!CliBridgeReferences class methodsFor: 'instance creation'!
+
+in: aCatalog
+	^self new setCatalog: aCatalog! !
+
+!CliBridgeReferences class methodsFor: 'removing'!
+
+remove: aClass
+	"Methods that name the class work again once there is a new one."
+	| users |
+	users := (self in: CliBridgeCatalog new) toClass: aClass.
+	self platform
+		remove: aClass
+		keepingBinding: (users detect: [:each | each owner ~~ aClass] ifNone: [nil]) notNil! !
+
+!CliBridgeReferences methodsFor: 'initialization'!
+
+setCatalog: aCatalog
+	catalog := aCatalog! !
+
+!CliBridgeReferences methodsFor: 'finding'!
+
+toClass: aClass
+	^self in: catalog classes toShared: aClass name where: [:value | value isNil or: [value == aClass]]!
+
+toGlobal: aSymbol
+	^self in: catalog classes toShared: aSymbol where: [:value | true]!
+
+toVariable: aName of: aClass
+	"Associations of a method and its kind of access, which is nil where unknown."
+	| definer |
+	definer := self above: aClass detect: [:each | self list: each instVarNames has: aName].
+	definer isNil ifFalse: [^self toSlot: aName below: definer].
+	definer := self above: aClass detect: [:each | self list: each class instVarNames has: aName].
+	definer isNil ifFalse: [^self toSlot: aName below: definer class].
+	definer := self above: aClass detect: [:each | self list: (self platform classVariablesOf: each) has: aName].
+	definer isNil ifTrue: [self refuse: 'NOT_FOUND' because: 'Variable not found: ', aName].
+	^(self in: (self familyOf: definer) toShared: aName asSymbol where: [:value | true]) collect: [:each | each -> nil]! !
+
+!CliBridgeReferences methodsFor: 'private'!
+
+above: aClass detect: aBlock
+	(aClass isNil or: [aBlock value: aClass]) ifTrue: [^aClass].
+	^self above: aClass superclass detect: aBlock!
+
+list: names has: aString
+	^(names detect: [:each | each asString = aString] ifNone: [nil]) notNil!
+
+familyOf: aClass
+	^catalog classes select: [:each | each == aClass or: [each inheritsFrom: aClass]]!
+
+in: classes toShared: aSymbol where: aBlock
+	^catalog methodsIn: classes selectedBy: [:behavior | self in: behavior usersOf: aSymbol where: aBlock]!
+
+in: aBehavior usersOf: aSymbol where: aBlock
+	| users variable platform |
+	platform := self platform.
+	users := Set new.
+	aBehavior selectorsAndMethodsDo: [:selector :method |
+		(platform literalsOf: method) do: [:literal |
+			variable := platform variableIn: literal.
+			(variable notNil and: [variable key == aSymbol and: [aBlock value: variable value]]) ifTrue: [users add: selector]]].
+	^users!
+
+toSlot: aName below: aBehavior
+	| found |
+	found := OrderedCollection new.
+	(CliBridgeText sort: ((self familyOf: (CliBridgeCatalog classOf: aBehavior)) collect: [:each | catalog fullNameOf: each]))
+		do: [:name |
+			found addAll: (self toSlot: aName in: ((CliBridgeCatalog isClassSide: aBehavior)
+				ifTrue: [(catalog classNamed: name) class]
+				ifFalse: [catalog classNamed: name]))].
+	^found!
+
+toSlot: aName in: aBehavior
+	| readers writers |
+	readers := self platform readersOf: aName in: aBehavior.
+	writers := self platform writersOf: aName in: aBehavior.
+	^(CliBridgeMethod all: (Set new addAll: readers; addAll: writers; yourself) in: aBehavior) collect: [:each |
+		each -> ((writers includes: each selector asSymbol)
+			ifTrue: [(readers includes: each selector asSymbol) ifTrue: ['read/write'] ifFalse: ['write']]
+			ifFalse: ['read'])]! !

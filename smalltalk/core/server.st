@@ -1,0 +1,175 @@
+CliBridgeObject subclass: #CliBridgeServer
+	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeServer class instanceVariableNames: 'current'!
+
+CliBridgeServer comment: 'The state of the bridge in this image. It outlasts listeners, snapshots and further file-ins.'!
+
+!CliBridgeServer class methodsFor: 'accessing'!
+
+current
+	^current!
+
+install
+	current isNil ifTrue: [current := self new].
+	current install! !
+
+!CliBridgeServer methodsFor: 'initialization'!
+
+initialize
+	limits := CliBridgeLimits new.
+	keys := CliBridgeKeys new.
+	jobs := CliBridgeTicker every: 20.
+	connections := CliBridgeTicker every: 250.
+	editors := OrderedCollection new.
+	undoCopies := CliBridgeUndoCopies new.
+	errors := CliBridgeErrorLog new.
+	cancelledIds := OrderedCollection new!
+
+install
+	commands := CliBridgeCommandTable new.
+	imageId isNil ifTrue: [imageId := self newImageId].
+	(self shield: [self platform watchSnapshots]) ifFalse: [self platform log: 'cannot follow snapshots in this image']! !
+
+!CliBridgeServer methodsFor: 'accessing'!
+
+limits
+	^limits!
+
+keys
+	^keys!
+
+listener
+	^listener!
+
+commands
+	^commands!
+
+jobs
+	^jobs!
+
+connections
+	^connections!
+
+editors
+	"The transactions that hold or await the right to change code, in that order."
+	^editors!
+
+undoCopies
+	^undoCopies!
+
+errors
+	^errors!
+
+imageId
+	^imageId! !
+
+!CliBridgeServer methodsFor: 'starting'!
+
+loopback
+	^ByteArray with: 127 with: 0 with: 0 with: 1!
+
+listenOn: fourBytes port: aPort requiringKey: aBoolean
+	"A bridge that is running stays so unless the new one can start, or needs its port."
+	| fresh |
+	(aPort isInteger and: [aPort between: 0 and: 65535]) ifFalse: [^self error: 'A port is a number from 0 to 65535'].
+	aBoolean ifTrue: [keys requireKey].
+	(listener notNil and: [listener port = aPort]) ifTrue: [listener stop].
+	fresh := CliBridgeListener new listenOn: fourBytes port: aPort requiringKey: (aBoolean or: [keys areGiven]).
+	listener isNil ifFalse: [listener stop].
+	listener := fresh.
+	self platform log: 'listening on ', (CliBridgeText join: (fourBytes asArray collect: [:each | each printString]) with: '.'),
+		':', fresh port printString, (fresh requiresKey ifTrue: [' with a key'] ifFalse: [' without a key']).
+	^fresh!
+
+keysChanged
+	(listener notNil and: [keys areGiven]) ifTrue: [listener requireKey]! !
+
+!CliBridgeServer methodsFor: 'snapshots'!
+
+aboutToSave
+	keys forget!
+
+saved
+	keys remember!
+
+restarted
+	"Requests that were running at the snapshot have run on in the old process, and must not run twice."
+	| wasRunning |
+	keys forget; remember.
+	wasRunning := listener notNil and: [listener isRunning].
+	wasRunning ifTrue: [self shield: [listener abandon]].
+	connections clients do: [:each | self shield: [each abandon]].
+	jobs clients do: [:each | each isActive ifFalse: [each cancel]].
+	self report: [self resume: wasRunning]! !
+
+!CliBridgeServer methodsFor: 'jobs'!
+
+identify: aJob as: anId
+	(self platform atomically: [aJob id: anId. cancelledIds includes: anId])
+		ifTrue: [self refuse: 'CANCELLED' because: 'Cancelled before it ran']!
+
+cancel: anId
+	| stopped |
+	self platform atomically: [
+		cancelledIds add: anId.
+		cancelledIds size > 1000 ifTrue: [cancelledIds removeFirst]].
+	stopped := false.
+	jobs clients do: [:each | (each id = anId and: [each cancel]) ifTrue: [stopped := true]].
+	^stopped!
+
+noteTranscript: aString
+	jobs clients do: [:each | each isActive ifTrue: [each noteTranscript: aString]]! !
+
+!CliBridgeServer methodsFor: 'processes'!
+
+fork: aBlock named: aString
+	| process |
+	process := [self shield: aBlock] newProcess.
+	process priority: self platform serverPriority; name: 'CliBridge ', aString; resume!
+
+shield: aBlock
+	"Answers whether the block ran to its end. An unhandled exception would end some headless images."
+	self platform guard: aBlock onFailure: [:exception | ^false].
+	^true!
+
+report: aBlock
+	"For starting when nobody is there to see an error."
+	self platform guard: aBlock onFailure: [:exception |
+		^self shield: [self platform log: 'not started: ', (self platform messageOf: exception) asString]]! !
+
+!CliBridgeServer methodsFor: 'private'!
+
+resume: wasRunning
+	| port |
+	port := self commandLinePort.
+	wasRunning ifTrue: [
+		^self
+			listenOn: listener address
+			port: (port ifNil: [listener port])
+			requiringKey: (listener requiresKey or: [port notNil and: [keys areConfigured]])].
+	port isNil ifTrue: [^self].
+	self listenOn: self loopback port: port requiringKey: (keys areConfigured or: [listener notNil and: [listener requiresKey]])!
+
+commandLinePort
+	| parts |
+	self platform commandLine do: [:each |
+		parts := CliBridgeText split: each asString asLowercase at: $:.
+		parts first = '-clibridge' ifTrue: [
+			parts size = 1 ifTrue: [^9999].
+			(parts size = 2 and: [CliBridgeText isDigits: parts last]) ifFalse: [^self error: 'Expected -clibridge:PORT'].
+			^CliBridgeText integerFrom: parts last]].
+	^nil!
+
+newImageId
+	"It is no secret, so the clocks will do where there is no random source."
+	| id |
+	self shield: [id := CliBridgeText hex: (self platform randomBytes: 16)].
+	id isNil ifFalse: [^id].
+	id := Time millisecondClockValue printString.
+	self shield: [id := id, '-', self platform unixSeconds printString].
+	self shield: [id := id, '-', (self platform hashOf: self platform commandLine printString) printString].
+	^id! !

@@ -1,0 +1,149 @@
+package smalltalk
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+//go:embed core/*.st gnu/*.st squeak/*.st visualworks/*.st
+var sources embed.FS
+
+const (
+	// entryPoints defines CliBridge, a name that the original server has too, so it loads after the take-over.
+	entryPoints = "core/bridge.st"
+	// prelude is the optional file of an adapter that prepares the image.
+	prelude = "prelude.st"
+)
+
+type adapter struct {
+	platformClass string
+	lineEnd       string
+	define        func(class) string
+}
+
+var adapters = map[Dialect]adapter{
+	VisualWorks: {"CliBridgeVisualWorksPlatform", "\n", class.inNameSpace},
+	GNU:         {"CliBridgeGnuPlatform", "\n", class.classic},
+	Squeak:      {"CliBridgeSqueakPlatform", "\r", class.classic},
+}
+
+// FileIn returns the whole server as one ASCII file in chunk format, with the line ends that the dialect needs.
+// Loading it starts nothing, and can be repeated over a running bridge.
+func FileIn(d Dialect) (string, error) {
+	dialect, err := ParseDialect(string(d))
+	if err != nil {
+		return "", err
+	}
+	files, err := readFiles("core", string(dialect))
+	if err != nil {
+		return "", err
+	}
+	adapter := adapters[dialect]
+	var first, last, body string
+	for _, file := range files {
+		switch {
+		case path.Base(file.name) == prelude:
+			first = file.text + "\n"
+		case file.name == entryPoints:
+			last = file.text + "\n"
+		default:
+			body += file.text + "\n"
+		}
+	}
+	text := first + adapter.definitionsFirst(body) +
+		"CliBridgePlatform use: " + adapter.platformClass + "!\n\nCliBridgeServer install!\n\nCliBridgeUpgrade begin!\n\n" +
+		adapter.definitionsFirst(last) + "CliBridgeUpgrade finish!\n"
+	return strings.ReplaceAll(text, "\n", adapter.lineEnd), nil
+}
+
+type sourceFile struct{ name, text string }
+
+func readFiles(folders ...string) ([]sourceFile, error) {
+	var files []sourceFile
+	for _, folder := range folders {
+		entries, err := fs.ReadDir(sources, folder)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			name := path.Join(folder, entry.Name())
+			text, err := sources.ReadFile(name)
+			if err != nil {
+				return nil, err
+			}
+			// A checkout on Windows may have CRLF.
+			files = append(files, sourceFile{name, strings.ReplaceAll(string(text), "\r\n", "\n")})
+		}
+	}
+	return files, nil
+}
+
+// definition matches the one form in which the sources define a class.
+var definition = regexp.MustCompile(`(?m)^(\w+) subclass: #(\w+)
+\tinstanceVariableNames: '([^']*)'
+\tclassVariableNames: ''
+\tpoolDictionaries: ''
+\tcategory: 'CliBridge'!
+
+(?:\w+ class instanceVariableNames: '([^']*)'!
+
+)?`)
+
+type class struct{ superclass, name, variables, classSideVariables string }
+
+// definitionsFirst moves the class definitions to the front, superclasses first, so no method names an unknown class.
+func (a adapter) definitionsFirst(text string) string {
+	var classes []class
+	superclasses := map[string]string{}
+	for _, match := range definition.FindAllStringSubmatch(text, -1) {
+		classes = append(classes, class{match[1], match[2], match[3], match[4]})
+		superclasses[match[2]] = match[1]
+	}
+	depth := func(c class) (n int) {
+		for name := c.name; name != ""; name = superclasses[name] {
+			n++
+		}
+		return n
+	}
+	slices.SortStableFunc(classes, func(a, b class) int { return depth(a) - depth(b) })
+	var out strings.Builder
+	for _, c := range classes {
+		out.WriteString(a.define(c))
+	}
+	return out.String() + definition.ReplaceAllString(text, "")
+}
+
+func (c class) classic() string {
+	return fmt.Sprintf(`%s subclass: #%s
+	instanceVariableNames: '%s'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+%[2]s class instanceVariableNames: '%[4]s'!
+
+`, c.superclass, c.name, c.variables, c.classSideVariables)
+}
+
+// inNameSpace imports Core, because add-ons such as GemBuilder make names like Array ambiguous in Smalltalk.
+func (c class) inNameSpace() string {
+	nameSpace := "Core"
+	if strings.HasPrefix(c.superclass, "CliBridge") {
+		nameSpace = "Smalltalk"
+	}
+	return fmt.Sprintf(`Smalltalk defineClass: #%s
+	superclass: #{%s.%s}
+	indexedType: #none
+	private: false
+	instanceVariableNames: '%s'
+	classInstanceVariableNames: '%s'
+	imports: 'private Core.*'
+	category: 'CliBridge'!
+
+`, c.name, nameSpace, c.superclass, c.variables, c.classSideVariables)
+}

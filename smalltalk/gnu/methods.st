@@ -1,0 +1,133 @@
+!CliBridgeGnuPlatform methodsFor: 'methods'!
+
+sourceOf: aMethod
+	"The source is in a file, which may be gone or changed."
+	| text |
+	text := [aMethod methodSourceString] on: Error do: [:error | error return: nil].
+	text isNil ifTrue: [^nil].
+	aMethod isOldSyntax ifFalse: [text := CliBridgeGnuSyntax plain: text].
+	^(CliBridgeScanner on: text) readSelector = aMethod selector asString ifTrue: [text] ifFalse: [nil]!
+
+fingerprintOf: aMethod
+	"The kernel's files are the same wherever the version is."
+	| segment |
+	segment := aMethod methodSourceCode.
+	(segment class == FileSegment and: [CliBridgeText does: segment fileName startWith: Directory kernel asString])
+		ifFalse: [^nil].
+	^self hashOf: Smalltalk version, aMethod selector, ' ', segment filePos printString, ' ', segment size printString!
+
+protocolOf: aSelector in: aBehavior
+	^(aBehavior compiledMethodAt: aSelector) methodCategory!
+
+messagesOf: aMethod
+	"Bytecodes below 27 send a special selector, 28 and 29 a literal one, and 30 and 31 a special one by number."
+	| messages specials |
+	messages := Set new.
+	specials := CompiledCode specialSelectors.
+	(self codeOf: aMethod) do: [:code |
+		code allByteCodeIndicesDo: [:index :bytecode :operand |
+			bytecode < 27 ifTrue: [messages add: (specials at: bytecode + 1)].
+			bytecode // 2 = 14 ifTrue: [messages add: (code literals at: operand // 256 + 1)].
+			bytecode // 2 = 15 ifTrue: [messages add: (specials at: operand + 1)]]].
+	^messages!
+
+codeOf: aMethod
+	| all |
+	all := OrderedCollection with: aMethod.
+	aMethod allBlocksDo: [:each | all add: each].
+	^all!
+
+literalsOf: aMethod
+	^aMethod literals reject: [:each | each class == CompiledBlock or: [each class == BlockClosure]]!
+
+variableIn: aLiteral
+	"Asking a deferred binding for its value could define the variable."
+	aLiteral class == DeferredVariableBinding
+		ifTrue: [^(aLiteral path isNil ifTrue: [aLiteral key] ifFalse: [aLiteral path last]) -> nil].
+	^(aLiteral isKindOf: Association) ifTrue: [aLiteral] ifFalse: [nil]!
+
+sendersOf: aSelector in: aBehavior
+	"whichSelectorsReferTo: misses most special selectors."
+	| found isSpecial |
+	found := OrderedCollection new.
+	isSpecial := CompiledCode specialSelectors identityIncludes: aSelector.
+	aBehavior selectorsAndMethodsDo: [:selector :method |
+		((method literals identityIncludes: aSelector) or: [isSpecial and: [(self messagesOf: method) includes: aSelector]])
+			ifTrue: [found add: selector]].
+	^found! !
+
+!CliBridgeGnuPlatform methodsFor: 'compiling'!
+
+trialCompile: aString in: aBehavior
+	"The compiler always installs, so it is given a nameless subclass that nothing else knows of."
+	^self compile: aString in: (Behavior new superclass: aBehavior; yourself)!
+
+compile: aString in: aBehavior protocol: aProtocol
+	(self compile: aString in: aBehavior) methodCategory: aProtocol!
+
+compile: aString in: aBehavior
+	| method |
+	method := aBehavior
+		compile: (CliBridgeGnuSyntax bracketed: aString)
+		ifError: [:file :line :message | 'Line ', line printString, ': ', message].
+	^method class == CompiledMethod ifTrue: [method] ifFalse: [self compileError: (method ifNil: ['Syntax error'])]!
+
+reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol
+	aBehavior methodDictionary at: aSelector put: aMethod!
+
+undeclaredIn: aMethod
+	^(aMethod literals select: [:each | each class == VariableBinding and: [each isDefined not]]) collect: [:each | each key]!
+
+evaluate: aString compiled: aMethod
+	^nil perform: aMethod! !
+
+CliBridgeObject subclass: #CliBridgeGnuSyntax
+	instanceVariableNames: ''
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeGnuSyntax comment: 'Converts between plain method source and the bracketed form, so that plain source reads back as it was written.'!
+
+!CliBridgeGnuSyntax class methodsFor: 'converting'!
+
+bracketed: aString
+	| scanner |
+	(CliBridgeScanner on: aString) closesTooMuch ifTrue: [self platform compileError: 'A closing bracket has no opening one'].
+	scanner := (CliBridgeScanner on: aString) readSelector; yourself.
+	^scanner before, ' [', scanner rest, CliBridgeText lf, ']'!
+
+plain: aString
+	| scanner signature |
+	scanner := (CliBridgeScanner on: aString) readSelector; skipBlanks; yourself.
+	signature := scanner before.
+	(scanner accept: $[) ifFalse: [^aString].
+	signature last = Character space ifTrue: [signature := signature allButLast].
+	^signature, (self withoutCategory: (self withoutBracket: scanner rest))! !
+
+!CliBridgeGnuSyntax class methodsFor: 'private'!
+
+withoutBracket: aString
+	| size |
+	size := (aString findLast: [:each | each = $]]) - 1 max: 0.
+	(size > 0 and: [(aString at: size) value = 10]) ifTrue: [^aString copyFrom: 1 to: size - 1].
+	^self withoutTrailingBlanks: (aString copyFrom: 1 to: size)!
+
+withoutCategory: aString
+	"The protocol travels beside the source."
+	| scanner before |
+	scanner := CliBridgeScanner on: aString.
+	[scanner readTemporaries; skipBlanks.
+	before := scanner before.
+	scanner acceptAll: '<category:'] whileFalse: [
+		(scanner accept: $<) ifFalse: [^aString].
+		scanner skipPast: $>].
+	scanner skipPast: $>.
+	^(self withoutTrailingBlanks: before), scanner rest!
+
+withoutTrailingBlanks: aString
+	"A blank after a dollar sign is a character literal."
+	| size |
+	size := aString findLast: [:each | each isSeparator not].
+	(size > 0 and: [size < aString size and: [(aString at: size) = $$]]) ifTrue: [size := size + 1].
+	^aString copyFrom: 1 to: size! !

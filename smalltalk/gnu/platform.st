@@ -1,0 +1,239 @@
+CliBridgePlatform subclass: #CliBridgeGnuPlatform
+	instanceVariableNames: 'transcriptTarget'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeGnuPlatform comment: 'GNU Smalltalk 3.2. Its strings hold UTF-8 as bytes, and its compiler wants the body of a method in brackets.'!
+
+!CliBridgeGnuPlatform methodsFor: 'identity'!
+
+dialect
+	^'gnu'!
+
+version
+	^(CliBridgeText words: Smalltalk version) last! !
+
+!CliBridgeGnuPlatform methodsFor: 'system'!
+
+socketClass
+	^CliBridgeGnuSocket!
+
+watchSnapshots
+	ObjectMemory removeDependent: self; addDependent: self!
+
+update: anEvent
+	anEvent == #aboutToSnapshot ifTrue: [self server aboutToSave].
+	anEvent == #finishedSnapshot ifTrue: [self server saved].
+	anEvent == #returnFromSnapshot ifTrue: [self server restarted]!
+
+commandLine
+	^Smalltalk arguments!
+
+environmentAt: aName
+	^Smalltalk getenv: aName!
+
+unixSeconds
+	"The clock counts from the year 2000."
+	^Time utcSecondClock + 946684800!
+
+randomBytes: count
+	^self read: count from: '/dev/urandom'!
+
+readFile: aPath
+	^(File name: aPath) exists ifTrue: [self read: 1024 from: aPath] ifFalse: [nil]!
+
+writeSecret: aString to: aPath
+	| file stream |
+	file := File name: aPath.
+	file parent exists ifFalse: [file parent createDirectory; mode: 8r700].
+	stream := file writeStream.
+	[file mode: 8r600. stream nextPutAll: aString] ensure: [stream close]!
+
+read: count from: aPath
+	"Streams take a device for an empty file, so this reads from the descriptor."
+	| file bytes |
+	bytes := ByteArray new: count.
+	file := FileDescriptor open: aPath mode: FileStream read.
+	^[bytes copyFrom: 1 to: (file fileOp: 3 with: bytes with: 1 with: count)] ensure: [file close]!
+
+log: aString
+	super log: aString.
+	stdout flush!
+
+hasTranscriptTap
+	^Transcript respondsTo: #message:!
+
+tapTranscript
+	self atomically: [
+		Transcript message key == self ifFalse: [
+			transcriptTarget := Transcript message.
+			Transcript message: self -> #showOnTranscript:]]!
+
+showOnTranscript: aString
+	self server noteTranscript: aString.
+	transcriptTarget key perform: transcriptTarget value with: aString! !
+
+!CliBridgeGnuPlatform methodsFor: 'text'!
+
+lineEnd
+	^Character value: 10!
+
+textFromAscii: bytes
+	^(String new: bytes size) replaceFrom: 1 to: bytes size withByteArray: bytes startingAt: 1!
+
+decode: aUtf8Reader
+	^self textFromAscii: aUtf8Reader repaired!
+
+bytesFrom: aString
+	(aString isKindOf: UnicodeString) ifTrue: [^super bytesFrom: aString].
+	^(CliBridgeUtf8 on: aString asString asByteArray) repaired!
+
+lengthOf: aString
+	^(self bytesFrom: aString) count: [:each | (each bitAnd: 192) ~= 128]!
+
+first: count of: aString
+	"Never part of a character."
+	| size |
+	size := count.
+	[size > (count - 3 max: 0) and: [((aString at: size + 1) value bitAnd: 192) = 128]] whileTrue: [size := size - 1].
+	^aString copyFrom: 1 to: size!
+
+hashOf: aString
+	^aString asString hash!
+
+symbolFor: aString
+	Symbol hasInterned: aString ifTrue: [:symbol | ^symbol].
+	^nil! !
+
+!CliBridgeGnuPlatform methodsFor: 'exceptions'!
+
+guard: aBlock onFailure: handler
+	"Passing a notification on would end the block, so those are not caught at all. A handler is not active while
+	its exception unwinds the stack, so a second one stands by for unwind blocks that fail."
+	^[aBlock on: self failures do: [:exception | handler value: (self causeOf: exception)]]
+		on: self failures do: [:exception | handler value: (self causeOf: exception)]!
+
+failures
+	^Error, Warning, Halt, SystemExceptions.UnhandledException!
+
+causeOf: anException
+	^anException class == SystemExceptions.UnhandledException ifTrue: [anException originalException] ifFalse: [anException]! !
+
+!CliBridgeGnuPlatform methodsFor: 'processes'!
+
+atomically: aBlock
+	^aBlock valueWithoutPreemption!
+
+interrupt: aProcess with: aBlock
+	"After queueInterrupt: a process that was waiting would wait again, even on its way out."
+	aProcess suspend; suspendedContext: (aBlock asContext: aProcess suspendedContext); resume!
+
+kill: aProcess
+	aProcess suspend; removeToBeFinalized; suspendedContext: nil!
+
+stateOf: aProcess
+	aProcess isTerminated ifTrue: [^'terminated'].
+	aProcess isSuspended ifTrue: [^'suspended'].
+	^aProcess isReady ifTrue: ['ready'] ifFalse: ['waiting']! !
+
+!CliBridgeGnuPlatform methodsFor: 'stacks'!
+
+senderOf: aContext
+	^aContext parentContext!
+
+ownerOf: aContext
+	| owner |
+	owner := aContext method methodClass ifNil: [UndefinedObject].
+	^owner class == Behavior ifTrue: [owner superclass] ifFalse: [owner]!
+
+labelOf: aContext
+	^(aContext isBlock ifTrue: ['[] in '] ifFalse: ['']),
+		(CliBridgeCatalog labelOf: (self ownerOf: aContext)), '>>', (aContext selector ifNil: ['doIt'])!
+
+valuesOf: aContext
+	^(1 to: (aContext numArgs + aContext numTemps min: aContext size)) collect: [:index | aContext at: index]!
+
+namedMethodOf: aContext
+	^aContext isBlock ifTrue: [nil] ifFalse: [aContext method]! !
+
+!CliBridgeGnuPlatform methodsFor: 'classes'!
+
+allClasses
+	| classes |
+	classes := OrderedCollection new: 1024.
+	Class allSubclassesDo: [:each | (each isMetaclass and: [each instanceClass notNil]) ifTrue: [classes add: each instanceClass]].
+	^classes select: [:each | self isInstalled: each]!
+
+classesNamed: aString
+	| symbol found value |
+	symbol := (self symbolFor: aString) ifNil: [^#()].
+	found := OrderedCollection new.
+	Smalltalk withAllSubspacesDo: [:each |
+		value := each hereAt: symbol ifAbsent: [nil].
+		(value class class == Metaclass and: [value name == symbol and: [value environment == each]]) ifTrue: [found add: value]].
+	^found asSet!
+
+isInstalled: aClass
+	^aClass environment notNil and: [(aClass environment hereAt: aClass name ifAbsent: [nil]) == aClass]!
+
+classDescribedBy: aMetaclass
+	^aMetaclass instanceClass!
+
+qualifiedNameOf: aClass
+	^(self nameOfSpace: aClass environment), '.', aClass name!
+
+nameOfSpace: aNameSpace
+	(aNameSpace superspace isNil or: [aNameSpace superspace == Smalltalk]) ifTrue: [^aNameSpace name asString].
+	^(self nameOfSpace: aNameSpace superspace), '.', aNameSpace name!
+
+nameSpaceNames
+	^Smalltalk withAllSubspaces asArray collect: [:each | self nameOfSpace: each]!
+
+nameSpaceAt: names
+	^names inject: Smalltalk into: [:space :name |
+		space subspaces detect: [:each | each name asString = name] ifNone: [^nil]]!
+
+does: aNameSpace define: aSymbol
+	^aNameSpace definesKey: aSymbol!
+
+classVariablesOf: aClass
+	^aClass classPool keys!
+
+shapeOf: aClass
+	^Array
+		with: 'indexed' -> (aClass shape ifNil: ['']) asString
+		with: 'pools' -> (CliBridgeText join: (aClass sharedPoolDictionaries collect: [:each | self nameOfPool: each]) with: ' ')!
+
+nameOfPool: aPool
+	aPool isNamespace ifTrue: [^self nameOfSpace: aPool].
+	^Smalltalk keyAtValue: aPool ifAbsent: ['']!
+
+define: aDefinition
+	| parent shape class |
+	parent := aDefinition parent.
+	shape := (aDefinition shapeAt: 'indexed') isEmpty
+		ifTrue: [(parent notNil and: [parent inheritShape]) ifTrue: [#inherit] ifFalse: [nil]]
+		ifFalse: [(aDefinition shapeAt: 'indexed') asSymbol].
+	class := (Metaclass subclassOf: (parent isNil ifTrue: [Class] ifFalse: [parent class]))
+		name: aDefinition name
+		environment: aDefinition nameSpace
+		subclassOf: parent
+		instanceVariableNames: aDefinition instanceVariables
+		shape: shape
+		classVariableNames: aDefinition classVariables
+		poolDictionaries: (aDefinition shapeAt: 'pools')
+		category: aDefinition category.
+	aDefinition classInstanceVariables isEmpty
+		ifFalse: [class class instanceVariableNames: aDefinition classInstanceVariables].
+	^class!
+
+remove: aClass keepingBinding: isReferenced
+	| binding |
+	binding := aClass environment hereAssociationAt: aClass name.
+	aClass superclass isNil ifFalse: [aClass superclass removeSubclass: aClass].
+	aClass class superclass removeSubclass: aClass class.
+	aClass environment removeKey: aClass name.
+	(isReferenced and: [(Undeclared includesKey: aClass name) not]) ifTrue: [
+		binding value: nil; environment: Undeclared.
+		Undeclared add: binding]! !

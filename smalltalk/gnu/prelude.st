@@ -1,0 +1,1 @@
+PackageLoader fileInPackage: 'Sockets'!

@@ -1,0 +1,324 @@
+CliBridgePlatform subclass: #CliBridgeSqueakPlatform
+	instanceVariableNames: 'sources byteOrder'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeSqueakPlatform comment: 'Squeak as in Etoys 5, whose blocks are not closures. It has one name space, and no way to read the environment.'!
+
+!CliBridgeSqueakPlatform class methodsFor: 'snapshots'!
+
+shutDown: quitting
+	CliBridgeServer current aboutToSave!
+
+startUp: resuming
+	self platform sources close.
+	resuming ifTrue: [CliBridgeServer current restarted] ifFalse: [CliBridgeServer current saved]! !
+
+!CliBridgeSqueakPlatform methodsFor: 'initialization'!
+
+initialize
+	sources := CliBridgeSqueakSources new.
+	byteOrder := (0 to: 255) as: ByteArray! !
+
+!CliBridgeSqueakPlatform methodsFor: 'identity'!
+
+dialect
+	^'squeak'!
+
+version
+	^SystemVersion current version!
+
+hasNameSpaces
+	^false! !
+
+!CliBridgeSqueakPlatform methodsFor: 'system'!
+
+socketClass
+	^CliBridgeSqueakSocket!
+
+watchSnapshots
+	Smalltalk addToStartUpList: self class; addToShutDownList: self class!
+
+commandLine
+	| arguments each |
+	arguments := OrderedCollection new.
+	[(each := SmalltalkImage current getSystemAttribute: arguments size + 1) isNil] whileFalse: [arguments add: each].
+	^arguments!
+
+environmentAt: aName
+	^nil!
+
+unixSeconds
+	"The clock counts local time from 1901."
+	^Time totalSeconds - 2177452800 - (Locale current offsetLocalToUTC * 60)!
+
+randomBytes: count
+	| file |
+	file := StandardFileStream new open: '/dev/urandom' forWrite: false.
+	^[file binary; next: count] ensure: [file ifNotNil: [file close]]!
+
+readFile: aPath
+	"With no environment there is no home folder, and so no key file."
+	^nil!
+
+writeSecret: aString to: aPath
+	^self error: 'Squeak cannot keep a file from other users'!
+
+hasTranscriptTap
+	^Transcript isKindOf: TranscriptStream!
+
+tapTranscript
+	Transcript addDependent: self!
+
+flushTranscript
+	(self hasTranscriptTap and: [Transcript position > 0]) ifTrue: [Transcript endEntry]!
+
+update: anEvent
+	anEvent == #appendEntry ifTrue: [self server noteTranscript: Transcript contents]! !
+
+!CliBridgeSqueakPlatform methodsFor: 'text'!
+
+newText: size upTo: highestCodePoint
+	^highestCodePoint < 256 ifTrue: [ByteString new: size] ifFalse: [WideString new: size]!
+
+characterFor: codePoint
+	^Unicode value: codePoint!
+
+codePointOf: aCharacter
+	^aCharacter asUnicode!
+
+textFromAscii: bytes
+	^(ByteString new: bytes size) replaceFrom: 1 to: bytes size with: bytes startingAt: 1!
+
+bytesFrom: aString
+	(aString class isBytes and: [(self indexOfAny: CliBridgeByteSets nonAscii in: aString from: 1) = 0])
+		ifFalse: [^super bytesFrom: aString].
+	^(ByteArray new: aString size) replaceFrom: 1 to: aString size with: aString startingAt: 1!
+
+indexOfAny: aByteSet in: bytes from: start
+	^ByteString findFirstInString: bytes inSet: aByteSet startingAt: start!
+
+does: aString precede: another
+	^(aString class isBytes and: [another class isBytes])
+		ifTrue: [(ByteString compare: aString with: another collated: byteOrder) <= 2]
+		ifFalse: [super does: aString precede: another]! !
+
+!CliBridgeSqueakPlatform methodsFor: 'exceptions'!
+
+guard: aBlock onFailure: handler
+	^aBlock on: Exception do: [:exception |
+		(self isHarmless: exception) ifTrue: [exception pass] ifFalse: [handler value: exception]]!
+
+isHarmless: anException
+	"These three notifications open a window when nobody handles them."
+	^(anException isKindOf: Notification)
+		and: [((Warning, ProvideAnswerNotification, SyntaxErrorNotification) handles: anException) not]!
+
+messageOf: anException
+	(anException isKindOf: ProvideAnswerNotification)
+		ifTrue: [^'The code opens a dialog: ', (anException messageText ifNil: ['']) asString].
+	(anException isKindOf: NonBooleanReceiver) ifTrue: [^'Not a Boolean: ', anException object printString].
+	^anException messageText isEmptyOrNil ifTrue: [anException class name] ifFalse: [anException messageText]! !
+
+!CliBridgeSqueakPlatform methodsFor: 'processes'!
+
+interrupt: aProcess with: aBlock
+	"terminate would run the unwind blocks in the caller's process, at its priority."
+	aProcess suspend.
+	aProcess suspendedContext: (MethodContext
+		sender: aProcess suspendedContext
+		receiver: self
+		method: (self class compiledMethodAt: #runInterrupt:)
+		arguments: (Array with: aBlock)).
+	aProcess resume!
+
+runInterrupt: aBlock
+	aBlock value!
+
+kill: aProcess
+	aProcess suspend; suspendedContext: nil!
+
+stateOf: aProcess
+	(aProcess isTerminated and: [aProcess isSuspended]) ifTrue: [^'terminated'].
+	aProcess isSuspended ifTrue: [^'suspended'].
+	^(aProcess suspendingList isKindOf: Semaphore) ifTrue: ['waiting'] ifFalse: ['ready']! !
+
+!CliBridgeSqueakPlatform methodsFor: 'stacks'!
+
+ownerOf: aContext
+	^aContext method methodClass ifNil: [aContext receiver class]!
+
+labelOf: aContext
+	^(aContext home == aContext ifTrue: [''] ifFalse: ['[] in ']),
+		(CliBridgeCatalog labelOf: (self ownerOf: aContext)), '>>', (aContext method selector ifNil: ['doIt'])!
+
+valuesOf: aContext
+	^(1 to: (aContext method numTemps min: aContext home size)) collect: [:index | aContext tempAt: index]!
+
+variableNamesOf: aMethod
+	^aMethod holdsTempNames ifTrue: [aMethod tempNames] ifFalse: [super variableNamesOf: aMethod]! !
+
+!CliBridgeSqueakPlatform methodsFor: 'classes'!
+
+allClasses
+	| classes |
+	classes := OrderedCollection new: 4096.
+	Smalltalk associationsDo: [:each | (self isClass: each value named: each key) ifTrue: [classes add: each value]].
+	^classes!
+
+classesNamed: aString
+	| value |
+	value := Smalltalk at: aString asSymbol ifAbsent: [nil].
+	^(self isClass: value named: aString asSymbol) ifTrue: [Array with: value] ifFalse: [#()]!
+
+isClass: anObject named: aSymbol
+	^anObject class class == Metaclass and: [anObject name == aSymbol]!
+
+qualifiedNameOf: aClass
+	^aClass name!
+
+nameSpaceNames
+	^#('Smalltalk')!
+
+nameSpaceAt: names
+	^names isEmpty ifTrue: [Smalltalk] ifFalse: [nil]!
+
+commentOf: aClass
+	"The class itself answers a template when it has no comment."
+	^(sources textAt: (self commentPointerOf: aClass)) ifNil: ['']!
+
+commentFingerprintOf: aClass
+	^(sources fingerprintAt: (self commentPointerOf: aClass)) ifNil: [super commentFingerprintOf: aClass]!
+
+commentPointerOf: aClass
+	^(aClass organization commentRemoteStr ifNil: [^0]) sourcePointer!
+
+shapeOf: aClass
+	^Array
+		with: 'indexed' -> (aClass typeOfClass == #normal ifTrue: [''] ifFalse: [aClass typeOfClass asString])
+		with: 'pools' -> (aClass sharedPools isEmpty ifTrue: [''] ifFalse: [aClass sharedPoolsString])!
+
+define: aDefinition
+	| class |
+	self checkPoolsOf: aDefinition.
+	class := ClassBuilder new
+		name: aDefinition name
+		inEnvironment: Smalltalk
+		subclassOf: (aDefinition parent ifNil: [ProtoObject])
+		type: (self typeFor: aDefinition)
+		instanceVariableNames: aDefinition instanceVariables
+		classVariableNames: aDefinition classVariables
+		poolDictionaries: (aDefinition shapeAt: 'pools')
+		category: (aDefinition category isEmpty ifTrue: ['Unclassified'] ifFalse: [aDefinition category]).
+	aDefinition parent isNil ifTrue: [self makeRoot: class].
+	class class instanceVariableNames: aDefinition classInstanceVariables.
+	^Smalltalk at: aDefinition name!
+
+typeFor: aDefinition
+	| type |
+	type := (aDefinition shapeAt: 'indexed') asSymbol.
+	type isEmpty ifTrue: [^(aDefinition parent ifNil: [Object]) typeOfClass].
+	^(#(#variable #bytes #words #weak #compiledMethod) includes: type) ifTrue: [type] ifFalse: [self error: 'invalid shape']!
+
+checkPoolsOf: aDefinition
+	(CliBridgeText words: (aDefinition shapeAt: 'pools')) do: [:each |
+		(Smalltalk includesKey: each asSymbol) ifFalse: [self error: 'No pool is named ', each]]!
+
+makeRoot: aClass
+	ProtoObject removeSubclass: aClass.
+	aClass superclass: nil.
+	aClass class superclass: Class!
+
+remove: aClass keepingBinding: isReferenced
+	| binding |
+	binding := Smalltalk associationAt: aClass name.
+	aClass removeFromSystem.
+	(isReferenced and: [(Undeclared includesKey: binding key) not])
+		ifTrue: [Undeclared add: (binding isSpecialWriteBinding
+			ifTrue: [binding privateSetKey: binding key value: nil; yourself]
+			ifFalse: [binding value: nil; yourself])]! !
+
+!CliBridgeSqueakPlatform methodsFor: 'methods'!
+
+sources
+	^sources!
+
+sourceOf: aMethod
+	^sources textAt: aMethod sourcePointer!
+
+decompile: aMethod
+	| decompiler |
+	decompiler := aMethod methodClass decompilerClass new.
+	aMethod holdsTempNames ifTrue: [decompiler withTempNames: aMethod tempNames].
+	^[(decompiler decompile: aMethod selector in: aMethod methodClass method: aMethod) decompileString asString]
+		on: Error do: [:error | error return: nil]!
+
+fingerprintOf: aMethod
+	^sources fingerprintAt: aMethod sourcePointer!
+
+literalsOf: aMethod
+	"The last two are the method's own selector and class."
+	^(1 to: aMethod numLiterals - 2) collect: [:index | aMethod literalAt: index]!
+
+variableIn: aLiteral
+	^aLiteral isVariableBinding ifTrue: [aLiteral] ifFalse: [nil]!
+
+readersOf: aName in: aBehavior
+	| index |
+	index := aBehavior allInstVarNames indexOf: aName.
+	^aBehavior selectors select: [:each | (aBehavior compiledMethodAt: each) readsField: index]!
+
+writersOf: aName in: aBehavior
+	^aBehavior whichSelectorsStoreInto: aName! !
+
+!CliBridgeSqueakPlatform methodsFor: 'compiling'!
+
+trialCompile: aString in: aBehavior
+	| node |
+	node := aBehavior compilerClass new
+		compile: aString
+		in: aBehavior
+		notifying: CliBridgeSqueakRequestor new
+		ifFail: [self compileError: 'Syntax error'].
+	^[(node generate: #(0 0 0 0)) copyWithTempNames: node tempNames]
+		on: Error do: [:error | self compileError: error messageText]!
+
+compile: aString in: aBehavior protocol: aProtocol
+	"The trial finds a method that is too large before anything is logged. The changes file has one position for
+	all processes, so nobody else may run while the source is added to it."
+	self trialCompile: aString in: aBehavior.
+	self atomically: [
+		aBehavior compile: aString classified: aProtocol withStamp: self stamp notifying: CliBridgeSqueakRequestor new]!
+
+stamp
+	^'CliBridge ', Date today mmddyyyy, ' ', (Time now print24 first: 5)!
+
+reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol
+	aBehavior addAndClassifySelector: aSelector withMethod: aMethod inProtocol: aProtocol notifying: nil.
+	aBehavior organization classify: aSelector under: aProtocol suppressIfDefault: false!
+
+undeclaredIn: aMethod
+	^((self literalsOf: aMethod) select: [:each |
+		each isVariableBinding and: [(Undeclared associationAt: each key ifAbsent: [nil]) == each]])
+			collect: [:each | each key]!
+
+evaluate: aString compiled: aMethod
+	^nil withArgs: #() executeMethod: aMethod! !
+
+SyntaxError subclass: #CliBridgeSqueakRequestor
+	instanceVariableNames: ''
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeSqueakRequestor comment: 'Takes the compiler''s complaints. The compiler asks questions of any requestor that is not a SyntaxError.'!
+
+!CliBridgeSqueakRequestor methodsFor: 'notifying'!
+
+notify: aString at: location in: aStream
+	| before |
+	before := aStream contents first: (location - 1 min: aStream contents size max: 0).
+	CliBridgePlatform current compileError:
+		'Line ', (((CliBridgeText wireLines: before) occurrencesOf: Character lf) + 1) printString, ': ',
+		(aString copyReplaceAll: ' ->' with: '')! !

@@ -1,0 +1,1 @@
+Utilities authorInitialsPerSe isEmptyOrNil ifTrue: [Utilities setAuthorInitials: 'CliBridge']!
