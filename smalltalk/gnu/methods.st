@@ -59,8 +59,8 @@ sendersOf: aSelector in: aBehavior
 !CliBridgeGnuPlatform methodsFor: 'compiling'!
 
 trialCompile: aString in: aBehavior
-	"The compiler always installs, so it is given a nameless subclass that nothing else knows of."
-	^self compile: aString in: (Behavior new superclass: aBehavior; yourself)!
+	"The compiler always installs, so it is given a copy of the class that nothing else knows of."
+	^self compile: aString in: (aBehavior shallowCopy methodDictionary: MethodDictionary new; yourself)!
 
 compile: aString in: aBehavior protocol: aProtocol
 	(self compile: aString in: aBehavior) methodCategory: aProtocol!

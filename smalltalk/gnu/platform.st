@@ -143,9 +143,7 @@ senderOf: aContext
 	^aContext parentContext!
 
 ownerOf: aContext
-	| owner |
-	owner := aContext method methodClass ifNil: [UndefinedObject].
-	^owner class == Behavior ifTrue: [owner superclass] ifFalse: [owner]!
+	^aContext method methodClass ifNil: [UndefinedObject]!
 
 labelOf: aContext
 	^(aContext isBlock ifTrue: ['[] in '] ifFalse: ['']),
