@@ -11,10 +11,10 @@ CliBridgeCatalog comment: 'The classes of the image and their names on the wire,
 isBridge: aBehavior
 	| class |
 	class := self classOf: aBehavior.
-	^self isBridgeName: (class name ifNil: ['']) category: [class category]!
+	^self isBridgeName: (class name ifNil: ['']) category: [self platform categoryOf: class]!
 
 isBridgeName: aName category: aBlock
-	^(CliBridgeText does: aName startWith: 'CliBridge') and: [(aBlock value ifNil: ['']) asString = 'CliBridge']! !
+	^(CliBridgeText does: aName startWith: 'CliBridge') and: [aBlock value = 'CliBridge']! !
 
 !CliBridgeCatalog class methodsFor: 'naming'!
 

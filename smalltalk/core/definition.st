@@ -26,7 +26,7 @@ outline: aClass in: aCatalog
 		at: 'superclass' put: (self superclassOf: aClass in: aCatalog);
 		at: 'instanceVariables' put: aClass instVarNames asArray;
 		at: 'classVariables' put: (self classVariablesOf: aClass);
-		at: 'category' put: (self categoryOf: aClass);
+		at: 'category' put: (self platform categoryOf: aClass);
 		at: 'comment' put: (self commentOf: aClass);
 		yourself!
 
@@ -35,9 +35,6 @@ superclassOf: aClass in: aCatalog
 
 classVariablesOf: aClass
 	^CliBridgeText sort: (self platform classVariablesOf: aClass)!
-
-categoryOf: aClass
-	^(aClass category ifNil: ['']) asString!
 
 commentOf: aClass
 	^CliBridgeText wireLines: (self platform commentOf: aClass) asString!

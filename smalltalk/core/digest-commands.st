@@ -41,7 +41,7 @@ digestOf: aClass
 		add: (CliBridgeText join: aClass instVarNames with: ' ');
 		add: (CliBridgeText join: aClass class instVarNames with: ' ');
 		add: (CliBridgeText join: (CliBridgeDefinition classVariablesOf: aClass) with: ' ');
-		add: (CliBridgeDefinition categoryOf: aClass);
+		add: (self platform categoryOf: aClass);
 		add: (CliBridgeDefinition shapeOf: aClass);
 		add: (self platform commentFingerprintOf: aClass) printString;
 		add: (self sumOfMethodsIn: aClass);
@@ -53,7 +53,7 @@ sumOfMethodsIn: aBehavior
 	| low high fingerprint |
 	low := high := 0.
 	aBehavior selectorsAndMethodsDo: [:selector :method |
-		fingerprint := self fingerprintOf: method.
+		fingerprint := self fingerprintOf: method as: selector in: aBehavior.
 		low := low + (self square: fingerprint modulo: 268435399).
 		high := high + (self square: fingerprint + 1 modulo: 268435367)].
 	^low printString, ' ', high printString!
@@ -66,14 +66,13 @@ square: anInteger modulo: aPrime
 methodDigestsOf: aBehavior
 	| digests |
 	digests := self object.
-	aBehavior selectorsAndMethodsDo: [:selector :method | digests at: selector put: (self fingerprintOf: method) printString].
+	aBehavior selectorsAndMethodsDo: [:selector :method |
+		digests at: selector put: (self fingerprintOf: method as: selector in: aBehavior) printString].
 	^digests!
 
-fingerprintOf: aMethod
-	^(self platform fingerprintOf: aMethod) ifNil: [self platform hashOf: (self textOf: aMethod)]!
-
-textOf: aMethod
-	^(self platform sourceOf: aMethod) ifNil: [(self platform decompile: aMethod) ifNil: [self codeOf: aMethod]]!
+fingerprintOf: aMethod as: aSelector in: aBehavior
+	^(self platform fingerprintOf: aMethod) ifNil: [
+		self platform hashOf: ((self platform textOf: aMethod as: aSelector in: aBehavior) ifNil: [self codeOf: aMethod])]!
 
 codeOf: aMethod
 	"All that is left of a method whose source file is gone."

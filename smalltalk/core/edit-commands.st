@@ -172,7 +172,7 @@ describeCreated: aClass
 		at: 'created' put: true;
 		at: 'name' put: (catalog nameOf: aClass);
 		at: 'superclass' put: (CliBridgeDefinition superclassOf: aClass in: catalog);
-		at: 'category' put: (CliBridgeDefinition categoryOf: aClass);
+		at: 'category' put: (self platform categoryOf: aClass);
 		yourself!
 
 changeComment: aString

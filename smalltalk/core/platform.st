@@ -237,8 +237,11 @@ nameSpaceAt: names
 does: aNameSpace define: aSymbol
 	^aNameSpace includesKey: aSymbol!
 
+categoryOf: aClass
+	^(aClass category ifNil: ['']) asString!
+
 packagesOf: aClass
-	^Array with: (aClass category ifNil: ['']) asString!
+	^Array with: (self categoryOf: aClass)!
 
 classVariablesOf: aClass
 	^aClass classVarNames!
@@ -267,8 +270,14 @@ sourceOf: aMethod
 	"Nil when the image does not have it."
 	^self subclassResponsibility!
 
-decompile: aMethod
+decompile: aMethod as: aSelector in: aBehavior
 	^nil!
+
+textOf: aMethod as: aSelector in: aBehavior
+	^(self sourceOf: aMethod) ifNil: [self decompile: aMethod as: aSelector in: aBehavior]!
+
+does: aMethod as: aSelector in: aBehavior mention: lowercaseText
+	^CliBridgeText does: ((self textOf: aMethod as: aSelector in: aBehavior) ifNil: [^false]) asLowercase contain: lowercaseText!
 
 fingerprintOf: aMethod
 	"An integer that stands for the source and is cheaper than reading it, or nil."

@@ -89,28 +89,29 @@ searchSource
 	| text |
 	text := (CliBridgeText imageLines: (arguments word: 'pattern')) asLowercase.
 	^self
-		page: (self methodsSelectedBy: [:behavior | self selectorsIn: behavior mentioning: text])
+		page: (catalog methodsIn: self classesInFileOrder selectedBy: [:behavior | self selectorsIn: behavior mentioning: text])
 		collect: [:each | (self describeHit: each) at: 'line' put: (self lineOf: each mentioning: text); yourself]!
+
+classesInFileOrder
+	"Sources files tend to be in order of name, and reading them in order is much faster."
+	^catalog classes asSortedCollection: [:a :b | self platform does: a name precede: b name]!
 
 selectorsIn: aBehavior mentioning: aString
 	| found |
 	found := OrderedCollection new.
 	aBehavior selectorsAndMethodsDo: [:selector :method |
-		(CliBridgeText does: (self textOf: method) asLowercase contain: aString) ifTrue: [found add: selector]].
+		(self platform does: method as: selector in: aBehavior mention: aString) ifTrue: [found add: selector]].
 	^found!
-
-textOf: aCompiledMethod
-	^(self platform sourceOf: aCompiledMethod) ifNil: [(self platform decompile: aCompiledMethod) ifNil: ['']]!
 
 lineOf: aMethod mentioning: aString
 	| text index lines |
-	text := self textOf: (aMethod compiled ifNil: [^'']).
-	index := text asLowercase indexOfSubCollection: aString startingAt: 1.
+	text := aMethod version text ifNil: [^''].
+	index := text asLowercase indexOfSubCollection: (CliBridgeText wireLines: aString) startingAt: 1.
 	lines := self linesOf: (text copyFrom: 1 to: (index - 1 max: 0)).
 	^CliBridgeText cut: (CliBridgeText trim: ((self linesOf: text) at: lines size)) to: 200!
 
 linesOf: aString
-	^CliBridgeText split: (CliBridgeText wireLines: aString) at: (Character value: 10)! !
+	^CliBridgeText split: aString at: (Character value: 10)! !
 
 !CliBridgeSearchCommands methodsFor: 'private'!
 

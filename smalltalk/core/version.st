@@ -21,7 +21,7 @@ setMethod: aMethod
 	layout := aMethod behavior allInstVarNames asArray.
 	source := (self platform sourceOf: compiled) ifNil: [
 		isDecompiled := true.
-		self platform decompile: compiled]! !
+		self platform decompile: compiled as: aMethod selector asSymbol in: aMethod behavior]! !
 
 !CliBridgeVersion methodsFor: 'accessing'!
 

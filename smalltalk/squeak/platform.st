@@ -1,5 +1,5 @@
 CliBridgePlatform subclass: #CliBridgeSqueakPlatform
-	instanceVariableNames: 'sources byteOrder'
+	instanceVariableNames: 'sources byteOrder categories'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -19,6 +19,7 @@ startUp: resuming
 
 initialize
 	sources := CliBridgeSqueakSources new.
+	categories := CliBridgeSqueakCategories new.
 	byteOrder := (0 to: 255) as: ByteArray! !
 
 !CliBridgeSqueakPlatform methodsFor: 'identity'!
@@ -108,7 +109,14 @@ does: aString precede: another
 
 guard: aBlock onFailure: handler
 	^aBlock on: Exception do: [:exception |
-		(self isHarmless: exception) ifTrue: [exception pass] ifFalse: [handler value: exception]]!
+		(self isHarmless: exception) ifTrue: [exception pass] ifFalse: [self dismiss: exception. handler value: exception]]!
+
+dismiss: anException
+	"A prompt is on the screen by the time it asks whether anybody has an answer."
+	| asker |
+	(anException isKindOf: ProvideAnswerNotification) ifFalse: [^self].
+	asker := anException signalerContext receiver.
+	asker isMorph ifTrue: [asker delete]!
 
 isHarmless: anException
 	"These three notifications open a window when nobody handles them."
@@ -118,6 +126,8 @@ isHarmless: anException
 messageOf: anException
 	(anException isKindOf: ProvideAnswerNotification)
 		ifTrue: [^'The code opens a dialog: ', (anException messageText ifNil: ['']) asString].
+	(anException isKindOf: MessageNotUnderstood)
+		ifTrue: [^anException receiver class name, ' does not understand ', anException message selector printString].
 	(anException isKindOf: NonBooleanReceiver) ifTrue: [^'Not a Boolean: ', anException object printString].
 	^anException messageText isEmptyOrNil ifTrue: [anException class name] ifFalse: [anException messageText]! !
 
@@ -147,11 +157,16 @@ stateOf: aProcess
 !CliBridgeSqueakPlatform methodsFor: 'stacks'!
 
 ownerOf: aContext
-	^aContext method methodClass ifNil: [aContext receiver class]!
+	^(self isLabelled: aContext method) ifTrue: [aContext method methodClass] ifFalse: [aContext receiver class]!
 
 labelOf: aContext
 	^(aContext home == aContext ifTrue: [''] ifFalse: ['[] in ']),
-		(CliBridgeCatalog labelOf: (self ownerOf: aContext)), '>>', (aContext method selector ifNil: ['doIt'])!
+		(CliBridgeCatalog labelOf: (self ownerOf: aContext)), '>>',
+		((self isLabelled: aContext method) ifTrue: [aContext method selector] ifFalse: ['?'])!
+
+isLabelled: aMethod
+	"The oldest processes run methods from before those had their selector and class among the literals."
+	^aMethod numLiterals >= 2 and: [aMethod selector isSymbol and: [aMethod methodClass isBehavior]]!
 
 valuesOf: aContext
 	^(1 to: (aContext method numTemps min: aContext home size)) collect: [:index | aContext tempAt: index]!
@@ -183,6 +198,9 @@ nameSpaceNames
 
 nameSpaceAt: names
 	^names isEmpty ifTrue: [Smalltalk] ifFalse: [nil]!
+
+categoryOf: aClass
+	^categories at: aClass name!
 
 commentOf: aClass
 	"The class itself answers a template when it has no comment."
@@ -247,12 +265,19 @@ sources
 sourceOf: aMethod
 	^sources textAt: aMethod sourcePointer!
 
-decompile: aMethod
+decompile: aMethod as: aSelector in: aBehavior
 	| decompiler |
-	decompiler := aMethod methodClass decompilerClass new.
+	decompiler := aBehavior decompilerClass new.
 	aMethod holdsTempNames ifTrue: [decompiler withTempNames: aMethod tempNames].
-	^[(decompiler decompile: aMethod selector in: aMethod methodClass method: aMethod) decompileString asString]
+	^[(decompiler decompile: aSelector in: aBehavior method: aMethod) decompileString asString]
 		on: Error do: [:error | error return: nil]!
+
+does: aMethod as: aSelector in: aBehavior mention: lowercaseText
+	| text |
+	text := (self sourceOf: aMethod) ifNil: [
+		((CliBridgeSqueakSieve for: lowercaseText) mayBeIn: aMethod as: aSelector in: aBehavior) ifFalse: [^false].
+		(self decompile: aMethod as: aSelector in: aBehavior) ifNil: [^false]].
+	^text includesSubstring: lowercaseText caseSensitive: false!
 
 fingerprintOf: aMethod
 	^sources fingerprintAt: aMethod sourcePointer!
@@ -275,21 +300,27 @@ writersOf: aName in: aBehavior
 !CliBridgeSqueakPlatform methodsFor: 'compiling'!
 
 trialCompile: aString in: aBehavior
-	| node |
-	node := aBehavior compilerClass new
-		compile: aString
-		in: aBehavior
-		notifying: CliBridgeSqueakRequestor new
-		ifFail: [self compileError: 'Syntax error'].
-	^[(node generate: #(0 0 0 0)) copyWithTempNames: node tempNames]
-		on: Error do: [:error | self compileError: error messageText]!
+	| compiled |
+	compiled := self compile: aString for: aBehavior.
+	^compiled method copyWithTempNames: compiled node tempNames!
 
 compile: aString in: aBehavior protocol: aProtocol
-	"The trial finds a method that is too large before anything is logged. The changes file has one position for
-	all processes, so nobody else may run while the source is added to it."
-	self trialCompile: aString in: aBehavior.
+	"The changes file has one position for all processes, so none may run while the source is added to it."
+	| compiled |
+	compiled := self compile: aString for: aBehavior.
 	self atomically: [
-		aBehavior compile: aString classified: aProtocol withStamp: self stamp notifying: CliBridgeSqueakRequestor new]!
+		aBehavior logMethodSource: aString forMethodWithNode: compiled inCategory: aProtocol withStamp: self stamp notifying: nil].
+	self reinstall: compiled method as: compiled selector in: aBehavior protocol: aProtocol.
+	aBehavior theNonMetaClass noteCompilationOf: compiled selector meta: aBehavior isMeta!
+
+compile: aString for: aBehavior
+	"A method that is too large is an ordinary error, not a complaint to the requestor."
+	^[aBehavior
+		basicCompile: aString
+		notifying: CliBridgeSqueakRequestor new
+		trailer: aBehavior defaultMethodTrailer
+		ifFail: [self compileError: 'Syntax error']]
+			on: Error do: [:error | self compileError: error messageText]!
 
 stamp
 	^'CliBridge ', Date today mmddyyyy, ' ', (Time now print24 first: 5)!

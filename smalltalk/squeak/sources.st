@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeSqueakSources
-	instanceVariableNames: 'reader identity'
+	instanceVariableNames: 'reader identity blocks'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -26,7 +26,7 @@ fingerprintAt: aPointer
 	^aPointer + identity!
 
 close
-	reader := identity := nil! !
+	reader := identity := blocks := nil! !
 
 !CliBridgeSqueakSources methodsFor: 'private'!
 
@@ -34,8 +34,10 @@ isShared: aPointer
 	^(SourceFiles fileIndexFromSourcePointer: aPointer) = 1!
 
 sharedChunkAt: position
+	| text |
 	reader isNil ifTrue: [reader := ((SourceFiles at: 1) ifNil: [^nil]) readOnlyCopy].
-	^(self chunkIn: reader at: position) withoutLeadingBlanks!
+	text := self chunkIn: reader at: position.
+	^text copyFrom: ((text findFirst: [:each | each isSeparator not]) max: 1) to: text size!
 
 changedChunkAt: position
 	| file before |
@@ -44,16 +46,36 @@ changedChunkAt: position
 	^[self chunkIn: file at: position] ensure: [file position: before]!
 
 chunkIn: aFile at: position
-	| size text |
+	| size bytes text |
 	size := 512.
-	[aFile position: position.
-	text := self chunkIn: (self read: size from: aFile) isWhole: position + size >= aFile size.
+	[bytes := aFile == reader ifTrue: [self readShared: size at: position] ifFalse: [self read: size at: position from: aFile].
+	text := self chunkIn: bytes isWhole: bytes size < size.
 	text isNil] whileTrue: [size := size * 4].
 	^text!
 
-read: size from: aFile
+read: size at: position from: aFile
 	"As bytes, past any converter."
+	aFile position: position.
 	^(aFile isKindOf: MultiByteFileStream) ifTrue: [aFile basicNext: size] ifFalse: [aFile next: size]!
+
+readShared: size at: position
+	| text offset block |
+	text := ''.
+	[text size < size and: [position + text size < reader size]] whileTrue: [
+		offset := position + text size.
+		block := self blockAt: offset // self blockSize.
+		offset := offset \\ self blockSize.
+		text := text, (block copyFrom: offset + 1 to: (offset + size - text size min: block size))].
+	^text!
+
+blockAt: number
+	"Each move in a compressed sources file inflates a segment, so the latest few are kept."
+	(blocks isNil or: [blocks size > 32]) ifTrue: [blocks := Dictionary new].
+	^blocks at: number ifAbsentPut: [
+		self read: (self blockSize min: reader size - (number * self blockSize)) at: number * self blockSize from: reader]!
+
+blockSize
+	^20000!
 
 chunkIn: aString isWhole: isWhole
 	"Up to the first exclamation mark that is not doubled. Nil when more must be read."
