@@ -136,10 +136,15 @@ func (p *Pool) establish(s *slot, a *attempt) (*login, error) {
 
 // isWorthRepeating is true for a server that turns away some of many simultaneous logins. It does not always say so.
 func isWorthRepeating(err error, tries int) bool {
-	if err != nil && strings.Contains(err.Error(), "Exceeded MaxStartups") {
+	switch {
+	case !errors.Is(err, errTurnedAway):
+		return false
+	case strings.Contains(err.Error(), "Exceeded MaxStartups"):
 		return tries <= 40
+	case strings.Contains(err.Error(), "Not allowed at this time"): // newer servers, which also say it to a blocked address
+		return tries <= 12
 	}
-	return errors.Is(err, errTurnedAway) && tries <= 4
+	return tries <= 4
 }
 
 func (a *attempt) finished() bool {

@@ -186,6 +186,7 @@ func (o offer) SignWithAlgorithm(random io.Reader, data []byte, algorithm string
 	}
 	if o.inAgent {
 		o.auth.allow(personTimeout) // for a touch, or a confirmation
+		defer context.AfterFunc(o.auth.login.ctx, o.auth.ring.close)()
 	}
 	if choosy, ok := signer.(ssh.AlgorithmSigner); ok {
 		return choosy.SignWithAlgorithm(random, data, algorithm)
@@ -216,6 +217,7 @@ func (a *authenticator) refusal(cause error, banner string) *Error {
 	if a.hop.agentSocket == "" {
 		hint += " No agent is in use: some MCP clients do not pass SSH_AUTH_SOCK on, which IdentityAgent in ssh_config makes up for."
 	}
+	hint += " The same keys are not offered again for a while."
 	failure := a.hop.failure(StageLogin, errors.New(strings.Join(parts, "; ")), hint)
 	failure.refused = true
 	return failure

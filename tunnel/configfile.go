@@ -8,18 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
-
-	"github.com/kevinburke/ssh_config"
 )
 
 const (
 	maxIncludeDepth = 16 // OpenSSH's
 	maxConfigBytes  = 8 << 20
-	// includeKeyword stands for Include in the text given to the library, which would otherwise read the files
-	// itself, from a home that is not $HOME.
-	includeKeyword = "includefiles"
 )
 
 // sshConfig is every ssh_config file that ssh would read.
@@ -27,15 +21,14 @@ type sshConfig struct {
 	named    string // as with ssh -F
 	roots    []*configFile
 	files    map[string]*configFile
-	aliases  []string
+	inOrder  []*configFile
 	notPlain *ConfigError // the first place that only ssh can be trusted to read
 }
 
 type configFile struct {
+	*configText
 	path     string
-	text     string
-	parsed   *ssh_config.Config
-	includes map[int][]*configFile // by line
+	included map[int][]*configFile // by line
 }
 
 func userConfigPath() string { return filepath.Join(homeDir(), ".ssh", "config") }
@@ -83,32 +76,17 @@ func (c *sshConfig) load(path, includeDir string, depth int) (*configFile, error
 	if err != nil {
 		return nil, err
 	}
-	file := &configFile{path: path, text: string(data), includes: map[int][]*configFile{}}
+	file := &configFile{configText: configTextOf(path, data), path: path, included: map[int][]*configFile{}}
 	c.files[path] = file
+	c.inOrder = append(c.inOrder, file)
 	if path != c.named && othersMayWrite(path) {
 		c.leaveToSSH(path, 0, "can be written by other users")
 	}
-
-	var plain strings.Builder
-	for i, line := range strings.Split(file.text, "\n") {
-		keyword, rest := splitLine(line)
-		if keyword != "" && !isPlain(keyword, rest) {
-			c.leaveToSSH(path, i+1, fmt.Sprintf("has a %+.40q line that only ssh reads reliably", keyword))
-		}
-		switch keyword {
-		case "host":
-			c.aliases = append(c.aliases, looseWords(rest)...)
-			rest = strings.ReplaceAll(rest, "\t", " ")
-		case "include":
-			keyword = includeKeyword
-			file.includes[i+1] = c.include(file, i+1, looseWords(rest), includeDir, depth+1)
-		}
-		plain.WriteString(strings.TrimSpace(keyword+" "+rest) + "\n")
+	if file.notPlain != "" {
+		c.leaveToSSH(path, file.notPlainLine, file.notPlain)
 	}
-	if c.notPlain == nil {
-		if file.parsed, err = ssh_config.DecodeBytes([]byte(plain.String())); err != nil {
-			c.leaveToSSH(path, 0, err.Error())
-		}
+	for _, line := range file.includeLines {
+		file.included[line.number] = c.include(file, line.number, line.words, includeDir, depth+1)
 	}
 	return file, nil
 }
@@ -161,31 +139,23 @@ func (c *sshConfig) mentions(text string) bool {
 
 // collect adds what the file says about alias to found, in which the first value wins.
 func (f *configFile) collect(alias string, found settings) {
-	for _, block := range f.parsed.Hosts {
-		patterns := make([]string, len(block.Patterns))
-		for i, pattern := range block.Patterns {
-			patterns[i] = pattern.String()
-		}
+	for _, block := range f.blocks {
 		// The library's own matching lets ? stand for nothing.
-		if !matchesList(patterns, alias) {
+		if !matchesList(block.patterns, alias) {
 			continue
 		}
-		for _, node := range block.Nodes {
-			line, ok := node.(*ssh_config.KV)
-			switch {
-			case !ok:
-			case line.Key == includeKeyword:
-				for _, included := range f.includes[line.Pos().Line] {
-					included.collect(alias, found)
-				}
-			default:
+		for _, line := range block.lines {
+			if line.Key != includeKeyword {
 				found.add(line.Key, line.Value)
+			}
+			for _, included := range f.included[line.Pos().Line] {
+				included.collect(alias, found)
 			}
 		}
 	}
 }
 
-// Hosts lists the aliases without wildcards in an ssh_config file and the files it includes, in their order.
+// Hosts lists the aliases without wildcards in an ssh_config file and then in the files it includes.
 // An empty configFile means the user's and the system's.
 func Hosts(configFile string) ([]string, error) {
 	config, err := loadSSHConfig(configFile)
@@ -193,27 +163,15 @@ func Hosts(configFile string) ([]string, error) {
 		return nil, err
 	}
 	var hosts []string
-	for _, alias := range config.aliases {
-		if isHostName(alias) && !slices.Contains(hosts, alias) {
-			hosts = append(hosts, alias)
+	listed := map[string]bool{}
+	for _, file := range config.inOrder {
+		for _, alias := range file.aliases {
+			if isHostName(alias) && !listed[alias] {
+				hosts, listed[alias] = append(hosts, alias), true
+			}
 		}
 	}
 	return hosts, nil
-}
-
-// looseWords is exact for a plain line, and good enough to list the hosts of any other.
-func looseWords(text string) (words []string) {
-	quoted := false
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool {
-		quoted = quoted != (r == '"')
-		return !quoted && (r == ' ' || r == '\t')
-	}) {
-		if word[0] == '#' {
-			break
-		}
-		words = append(words, strings.Trim(word, `"'`))
-	}
-	return words
 }
 
 func othersMayWrite(path string) bool {

@@ -27,13 +27,18 @@ type channelConn struct {
 	closed             atomic.Bool
 	closing            sync.Once
 	flushed            chan struct{}
+	gone               chan struct{} // closed when the server has let go of the channel
 }
 
 func newChannelConn(l *login, channel ssh.Channel, requests <-chan *ssh.Request, target string) *channelConn {
 	incoming, received := net.Pipe()
 	outgoing, toSend := net.Pipe()
-	c := &channelConn{login: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing, flushed: make(chan struct{})}
-	go ssh.DiscardRequests(requests)
+	c := &channelConn{login: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing,
+		flushed: make(chan struct{}), gone: make(chan struct{})}
+	go func() {
+		ssh.DiscardRequests(requests)
+		close(c.gone)
+	}()
 	go func() {
 		defer received.Close()
 		if pump(received, channel) == nil || !c.closed.Load() {

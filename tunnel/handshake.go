@@ -168,6 +168,9 @@ func (hs *handshake) explain(err error) error {
 	if decided {
 		return failure
 	}
+	if l.previous != nil && l.previous.ctx.Err() != nil {
+		return l.previous.lost()
+	}
 	// x/crypto reports only that the connection broke; whoever broke it knows why.
 	err = cmp.Or(context.Cause(l.ctx), err)
 	if _, decided := errors.AsType[*Error](err); decided || errors.Is(err, errPoolClosed) {

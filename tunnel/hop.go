@@ -84,6 +84,9 @@ func newHop(s settings, previous *hop) (*hop, error) {
 		batchMode:       s.enabled("batchmode"),
 		passwordPrompts: s.number("numberofpasswordprompts"),
 	}}
+	if h.batchMode && h.aliveInterval == 300*time.Second {
+		h.aliveInterval = defaultAliveInterval // what Debian's ssh -G makes of an unset one under BatchMode
+	}
 	h.silenceLimit = h.aliveInterval * time.Duration(cmp.Or(s.number("serveralivecountmax"), defaultAliveCount))
 	for _, path := range withoutNone(s["globalknownhostsfile"]) {
 		h.globalKnownHosts = append(h.globalKnownHosts, expandHome(path))

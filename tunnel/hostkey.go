@@ -126,7 +126,7 @@ func (hs *handshake) decideOnUnknown(key ssh.PublicKey) (reason string, err erro
 	if !automatic && !canAsk {
 		return "", h.unknownKeyError(key, "is not known")
 	}
-	err = hs.withPerson(func(ctx context.Context) error {
+	decide := func(ctx context.Context) error {
 		// Another login may have saved a key for this host while this one waited for its turn.
 		known, err := h.loadKnownKeys(ctx)
 		if err != nil {
@@ -148,7 +148,12 @@ func (hs *handshake) decideOnUnknown(key ssh.PublicKey) (reason string, err erro
 			pool.log.Warn("cannot save the host key", "error", err)
 		}
 		return nil
-	})
+	}
+	if automatic {
+		err = pool.prompter.exclusively(hs.login.ctx, decide)
+	} else {
+		err = hs.withPerson(decide)
+	}
 	return reason, err
 }
 

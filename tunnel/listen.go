@@ -56,7 +56,7 @@ func Listen(address string, options ListenOptions) (net.Listener, error) {
 		return nil, err
 	}
 	if options.OwnUserOnly && canIdentifyPeers {
-		return &ownUserListener{listener, options}, nil
+		return &ownUserListener{listener, options, os.Geteuid()}, nil
 	}
 	return listener, nil
 }
@@ -99,6 +99,7 @@ func listenUnix(path string) (net.Listener, error) {
 type ownUserListener struct {
 	*net.TCPListener
 	options ListenOptions
+	user    int
 }
 
 func (l *ownUserListener) Accept() (net.Conn, error) {
@@ -121,7 +122,7 @@ func (l *ownUserListener) Accept() (net.Conn, error) {
 func (l *ownUserListener) judge(client, server netip.AddrPort) error {
 	user, err := socketOwner(client, server)
 	switch {
-	case err == nil && user == os.Geteuid():
+	case err == nil && user == l.user:
 		return nil
 	case err == nil:
 		return fmt.Errorf("refused %s: it belongs to user %d, not to you (--allow-other-users permits that)", client, user)

@@ -15,6 +15,8 @@ import (
 )
 
 const (
+	keepaliveRequest = "keepalive@openssh.com"
+
 	openTimeout = 20 * time.Second
 	// maxPatience bounds the wait for a sign of life while a caller is held up, whatever ServerAliveInterval says.
 	maxPatience = 10 * time.Second
@@ -43,7 +45,7 @@ type login struct {
 }
 
 func (p *Pool) newLogin(h *hop, previous *login) *login {
-	l := &login{pool: p, hop: h, previous: previous, sessions: make(chan struct{}, maxSessions)}
+	l := &login{pool: p, hop: h, previous: previous}
 	parent := p.ctx
 	if previous != nil {
 		parent = previous.ctx
@@ -62,7 +64,23 @@ func (l *login) attach(stream io.ReadWriteCloser) {
 }
 
 func (l *login) serve(conn ssh.Conn, channels <-chan ssh.NewChannel, requests <-chan *ssh.Request) {
-	l.conn = ssh.NewClient(conn, channels, requests) // which turns down whatever the server asks for
+	l.sessions = make(chan struct{}, sessionLimit(l.wire.serverVersion()))
+	l.conn = conn
+	l.pool.running.Go(func() {
+		for channel := range channels {
+			_ = channel.Reject(ssh.Prohibited, "")
+		}
+	})
+	l.pool.running.Go(func() {
+		for request := range requests {
+			_ = request.Reply(false, nil)
+			// sshd lists its keys after a login, and Nagle's algorithm then holds back its answer about our first channel
+			// until that is acknowledged. Any packet does so at once; a delayed ACK takes 40 ms.
+			if request.Type == "hostkeys-00@openssh.com" && !l.throughMaster {
+				_, _, _ = conn.SendRequest(keepaliveRequest, false, nil)
+			}
+		}
+	})
 	l.pool.running.Go(func() { l.end(errors.New(excerpt(conn.Wait().Error()))) })
 	l.pool.running.Go(l.keepAlive)
 }
@@ -148,7 +166,7 @@ func (l *login) sendProbe() <-chan struct{} {
 // roundTrip counts a refusal as an answer.
 func (l *login) roundTrip() error {
 	if !l.throughMaster {
-		_, _, err := l.conn.SendRequest("keepalive@openssh.com", true, nil)
+		_, _, err := l.conn.SendRequest(keepaliveRequest, true, nil)
 		return err
 	}
 	// A ControlMaster hangs up on a keepalive, but passes a request for a channel on.
@@ -177,7 +195,7 @@ func (l *login) forward(ctx context.Context, target string) (*channelConn, error
 		OriginPort uint32
 	}{host, uint32(port), "127.0.0.1", 65535}))
 
-	if _, timedOut := errors.AsType[timeoutError](err); timedOut && stageOf(err) == "" {
+	if _, timedOut := errors.AsType[timeoutError](err); timedOut && stageOf(err) == "" && ctx.Err() == nil {
 		return nil, l.hop.failure(StagePort, fmt.Errorf("%s: %w", target, err), "A firewall may be dropping connections to that address.")
 	}
 	refusal, refused := errors.AsType[*ssh.OpenChannelError](err)

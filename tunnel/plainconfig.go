@@ -95,6 +95,9 @@ func isPlain(keyword, rest string) bool {
 	case "port":
 		_, err := strconv.ParseUint(first, 10, 16)
 		return err == nil
+	case "identityagent": // ssh checks its variables even in a block for another host
+		_, err := tokens{}.expand(keyword, strings.ReplaceAll(rest, "%", ""), true)
+		return err == nil
 	case "controlpath":
 		return !strings.Contains(rest, "%C") // what goes into this hash depends on the version of ssh
 	case "proxyjump", "userknownhostsfile", "globalknownhostsfile":

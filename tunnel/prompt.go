@@ -83,13 +83,16 @@ func askWithProgram(ctx context.Context, program, question string) (string, erro
 
 // askOnTerminal reads in raw mode, so that the terminal is restored after Ctrl-C and when ctx ends.
 func askOnTerminal(ctx context.Context, question string, echo bool) (string, error) {
-	input, inErr := os.OpenFile(terminalInput, os.O_RDWR, 0)
-	defer input.Close()
-	output, outErr := os.OpenFile(terminalOutput, os.O_WRONLY, 0)
-	defer output.Close()
-	if err := errors.Join(inErr, outErr); err != nil {
+	input, err := os.OpenFile(terminalInput, os.O_RDWR, 0)
+	if err != nil {
 		return "", err
 	}
+	defer input.Close()
+	output, err := os.OpenFile(terminalOutput, os.O_WRONLY, 0)
+	if err != nil {
+		return "", err
+	}
+	defer output.Close()
 	// File.Fd would make reads blocking, and then Close could not interrupt one.
 	var fd int
 	raw, err := input.SyscallConn()

@@ -18,42 +18,46 @@ const (
 	maxRemoteFileBytes = 1 << 20
 	maxShellNoiseBytes = 1 << 20
 	scriptTimeout      = time.Minute
-	maxSessions        = 8 // below sshd's default MaxSessions of 10
 )
 
-// ReadFile returns a file of at most 1 MiB from the route's last hop, in two round trips. A path that is relative or
+// sessionLimit is how many remote commands run at once on one login.
+func sessionLimit(serverVersion string) int {
+	if strings.Contains(serverVersion, "dropbear") {
+		return 1 // it drops the output of a command that starts just as another ends
+	}
+	return 8 // below sshd's default MaxSessions of 10
+}
+
+// ReadFile returns a file of at most 1 MiB from the route's last hop. A path that is relative or
 // begins with ~/ is in the remote home. The account needs a shell, and sh. No error quotes the file's content;
 // that for a missing file matches [fs.ErrNotExist].
 func (p *Pool) ReadFile(ctx context.Context, route *Route, path string) ([]byte, error) {
-	return p.runOnFile(ctx, route, "read", path, fmt.Sprintf(
+	return p.runOnFile(ctx, route, "read", path, nil, fmt.Sprintf(
 		`[ -e "$f" ] || exit 3; [ -d "$f" ] && exit 4; [ -r "$f" ] || exit 5; head -c %d <"$f"`, maxRemoteFileBytes+1))
 }
 
 // WriteFile replaces a file on the route's last hop, all at once or not at all, and returns its absolute path. It makes
 // the folder if needed. What it makes, only the remote user can read. Paths are as for [Pool.ReadFile].
 func (p *Pool) WriteFile(ctx context.Context, route *Route, path string, data []byte) (absolutePath string, err error) {
-	var script strings.Builder
-	script.WriteString(`[ -d "$f" ] && exit 4; umask 077; mkdir -p "${f%/*}/" || exit 5; t="$f.$$.tmp"; {`)
-	// The data travels inside the script, which the shell runs only once it has all of it.
-	for start := 0; start == 0 || start < len(data); start += 4096 {
-		script.WriteString("\nprintf '" + printfFormat(data[start:min(start+4096, len(data))]) + "' &&")
-	}
-	script.WriteString(` :; } >"$t" && mv -f "$t" "$f" || { rm -f "$t"; exit 6; }; printf %s "$f"`)
-	written, err := p.runOnFile(ctx, route, "write", path, script.String())
+	// The count keeps a transfer that was cut short from taking the file's place.
+	written, err := p.runOnFile(ctx, route, "write", path, data, fmt.Sprintf(
+		`[ -d "$f" ] && exit 4; umask 077; mkdir -p "${f%%/*}/" || exit 5; t="$f.$$.tmp"; `+
+			`cat >"$t" && [ $(wc -c <"$t") -eq %d ] && mv -f "$t" "$f" || { rm -f "$t"; exit 6; }; printf %%s "$f"`, len(data)))
 	return string(written), err
 }
 
-// printfFormat is a format, safe between single quotes, that prints exactly data.
-func printfFormat(data []byte) string {
-	var format strings.Builder
-	for _, b := range data {
-		if b < ' ' || b > '~' || strings.IndexByte(`'\%-`, b) >= 0 {
-			fmt.Fprintf(&format, `\%03o`, b)
-		} else {
-			format.WriteByte(b)
-		}
+// assignPath is shell code that puts the absolute path into $f. It spells every byte in octal, so that no shell on the
+// way finds anything to interpret; the x keeps a final line end.
+func assignPath(path string) string {
+	home := "$HOME/"
+	if path[0] == '/' {
+		home = ""
 	}
-	return format.String()
+	var octal strings.Builder
+	for _, b := range []byte(strings.TrimPrefix(path, "~/")) {
+		fmt.Fprintf(&octal, `\%03o`, b)
+	}
+	return fmt.Sprintf(`f=$(printf "%sx"); f="%s${f%%x}"; `, &octal, home)
 }
 
 // scriptFailures are the meanings of the scripts' exit statuses.
@@ -65,17 +69,13 @@ var scriptFailures = map[string]error{
 }
 
 // runOnFile runs a script with the file's absolute path in $f, and returns what it prints.
-func (p *Pool) runOnFile(ctx context.Context, route *Route, verb, path, script string) (output []byte, err error) {
+func (p *Pool) runOnFile(ctx context.Context, route *Route, verb, path string, input []byte, script string) (output []byte, err error) {
 	if path == "" || strings.ContainsRune(path, 0) || path[0] == '~' && !strings.HasPrefix(path, "~/") {
 		return nil, configError("Write an absolute path, or one that begins with ~/.", "%q is not a remote file's path", path)
 	}
-	file := shellQuote(path)
-	if path[0] != '/' {
-		file = `"$HOME"/` + shellQuote(strings.TrimPrefix(path, "~/"))
-	}
 	err = p.use(ctx, route, StageFile, nil, func(ctx context.Context, l *login) error {
 		var status string
-		output, status, err = l.runScript(ctx, "f="+file+"\n"+script)
+		output, status, err = l.runScript(ctx, assignPath(path)+script, input)
 		hint := "Check the path and its permissions, as the user " + l.hop.user + " on that host."
 		switch {
 		case stageOf(err) != "" || err != nil && ctx.Err() != nil:
@@ -99,30 +99,40 @@ func (p *Pool) runOnFile(ctx context.Context, route *Route, verb, path, script s
 	return output, nil
 }
 
-// runScript gives the script to sh on standard input, so that the login shell's syntax does not matter. Markers part
-// its output from whatever the shell's start-up files print.
-func (l *login) runScript(ctx context.Context, script string) (output []byte, status string, err error) {
+// runScript has sh run a script of one line without single quotes or exclamation marks, which any login shell passes
+// on unchanged. Markers part its output from whatever the shell's start-up files print.
+func (l *login) runScript(ctx context.Context, script string, input []byte) (output []byte, status string, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, scriptTimeout, timeoutError(scriptTimeout))
 	defer cancel()
 	select {
 	case l.sessions <- struct{}{}:
-		defer func() { <-l.sessions }()
 	case <-ctx.Done():
 		return nil, "", context.Cause(ctx)
 	}
 	session, err := l.openSession(ctx)
 	if err != nil {
+		<-l.sessions
 		return nil, "", err
 	}
-	defer session.Close()
+	defer func() {
+		session.Close()
+		go func() {
+			select {
+			case <-session.gone:
+			case <-time.After(linger):
+			}
+			<-l.sessions
+		}()
+	}()
 	defer context.AfterFunc(ctx, func() { session.Close() })()
 
 	marker := rand.Text()
+	command := fmt.Sprintf(`sh -c 'printf "<%%s>" %[1]s; (%[2]s); printf "<%%s>%%d;" %[1]s $?'`, marker, script)
 	go func() { _, _ = io.Copy(io.Discard, session.channel.Stderr()) }()
 	go func() {
 		// Not waiting for the request's answer saves a round trip. Failures show in what is read.
-		_, _ = session.channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{"sh"}))
-		_, _ = fmt.Fprintf(session, "printf '<%%s>' %[1]s; (%[2]s\n) </dev/null; printf '<%%s>%%d;' %[1]s $?\n", marker, script)
+		_, _ = session.channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{command}))
+		_, _ = session.Write(input)
 		_ = session.CloseWrite()
 	}()
 	output, status, err = readMarked(session, "<"+marker+">")

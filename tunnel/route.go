@@ -155,7 +155,7 @@ func (r *resolver) chain(ctx context.Context, s settings, waiting []string) (*ho
 	if start := slices.Index(waiting, name); start >= 0 || len(waiting) > maxHops {
 		loop := configError("Exempt the jump host from its own ProxyJump, as in `Host * !bastion`.",
 			"ProxyJump loop: %s", strings.Join(append(waiting, name), " needs "))
-		if start == 0 {
+		if start <= 0 {
 			return nil, loop
 		}
 		r.loop = loop
@@ -172,6 +172,10 @@ func (r *resolver) chain(ctx context.Context, s settings, waiting []string) (*ho
 			return nil, err
 		}
 		jump, err := r.lookUp(ctx, to)
+		if err != nil && strings.Contains(err.Error(), "jumphost loop") { // ssh -G saw it first
+			r.loop = err
+			return r.hop(s, nil)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -60,7 +60,7 @@ func (w *wire) Write(data []byte) (int, error) {
 func (w *wire) broken(err error) error {
 	switch {
 	case err == nil || w.login.closedBySSH.Load():
-	case errors.Is(err, io.EOF):
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe):
 		w.login.end(errHungUp)
 	default:
 		w.login.end(err)

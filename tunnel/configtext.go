@@ -1,0 +1,108 @@
+package tunnel
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/kevinburke/ssh_config"
+)
+
+// includeKeyword stands for Include in the text given to the library, which would otherwise read the files itself,
+// from a home that is not $HOME.
+const includeKeyword = "includefiles"
+
+// configText is what one ssh_config file says by itself. It does not change once made.
+type configText struct {
+	text         string
+	aliases      []string
+	includeLines []includeLine
+	blocks       []configBlock // only for a plain text
+
+	notPlain     string // why only ssh can be trusted to read it
+	notPlainLine int
+}
+
+type includeLine struct {
+	number int
+	words  []string
+}
+
+type configBlock struct {
+	patterns []string
+	lines    []*ssh_config.KV
+}
+
+// configTexts has the latest text of each path, so that resolving every host of a file does not parse it for each.
+var configTexts = struct {
+	sync.Mutex
+	byPath map[string]*configText
+}{byPath: map[string]*configText{}}
+
+func configTextOf(path string, data []byte) *configText {
+	configTexts.Lock()
+	defer configTexts.Unlock()
+	known := configTexts.byPath[path]
+	// Whether a line with a variable is plain depends on the environment.
+	if known == nil || known.text != string(data) || strings.Contains(known.text, "${") {
+		known = parseConfigText(string(data))
+		configTexts.byPath[path] = known
+	}
+	return known
+}
+
+func parseConfigText(text string) *configText {
+	t := &configText{text: text}
+	var tidied strings.Builder
+	for i, line := range strings.Split(text, "\n") {
+		keyword, rest := splitLine(line)
+		if keyword != "" && t.notPlain == "" && !isPlain(keyword, rest) {
+			t.notPlain, t.notPlainLine = fmt.Sprintf("has a %+.40q line that only ssh reads reliably", keyword), i+1
+		}
+		switch keyword {
+		case "host":
+			t.aliases = append(t.aliases, looseWords(rest)...)
+			rest = strings.ReplaceAll(rest, "\t", " ")
+		case "include":
+			keyword = includeKeyword
+			t.includeLines = append(t.includeLines, includeLine{i + 1, looseWords(rest)})
+		}
+		tidied.WriteString(strings.Trim(keyword+" "+rest, " ") + "\n")
+	}
+	if t.notPlain != "" {
+		return t
+	}
+	parsed, err := ssh_config.DecodeBytes([]byte(tidied.String()))
+	if err != nil {
+		t.notPlain = err.Error()
+		return t
+	}
+	for _, host := range parsed.Hosts {
+		var block configBlock
+		for _, pattern := range host.Patterns {
+			block.patterns = append(block.patterns, pattern.String())
+		}
+		for _, node := range host.Nodes {
+			if line, ok := node.(*ssh_config.KV); ok {
+				block.lines = append(block.lines, line)
+			}
+		}
+		t.blocks = append(t.blocks, block)
+	}
+	return t
+}
+
+// looseWords is exact for a plain line, and good enough to list the hosts of any other.
+func looseWords(text string) (words []string) {
+	quoted := false
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool {
+		quoted = quoted != (r == '"')
+		return !quoted && (r == ' ' || r == '\t')
+	}) {
+		if word[0] == '#' {
+			break
+		}
+		words = append(words, strings.Trim(word, `"'`))
+	}
+	return words
+}

@@ -1,0 +1,270 @@
+package tunnel
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+	"golang.org/x/sync/errgroup"
+
+	"clibridge/internal/testrig"
+)
+
+// impatient makes a silence count as a loss after two seconds.
+var impatient = []string{"ServerAliveInterval 1", "ServerAliveCountMax 2", "ConnectTimeout 2"}
+
+func TestLostLinkIsNamedAndHealed(t *testing.T) {
+	t.Parallel()
+	for _, hop := range []string{"gate", "box"} {
+		for name, fault := range map[string]func(*testrig.SSHD, *testrig.Link){
+			"cut":       func(_ *testrig.SSHD, link *testrig.Link) { link.Cut() },
+			"silent":    func(_ *testrig.SSHD, link *testrig.Link) { link.Strand() },
+			"restarted": func(server *testrig.SSHD, _ *testrig.Link) { server.Restart() },
+		} {
+			t.Run(hop+" "+name, func(t *testing.T) {
+				t.Parallel()
+				servers := map[string]*testrig.SSHD{"gate": testrig.StartSSHD(t), "box": testrig.StartSSHD(t)}
+				link := testrig.StartLink(t, servers[hop].Addr)
+				servers[hop] = servers[hop].Via(link)
+				route := routeThrough(t, servers["gate"], servers["box"], "ServerAliveInterval 1", "ServerAliveCountMax 4")
+				pool, echo := newPool(t, Options{}), startEcho(t)
+				conn, err := pool.Dial(t.Context(), route, echo)
+				check(t, err)
+				defer conn.Close()
+
+				fault(servers[hop], link)
+				_, err = conn.Read(make([]byte, 1))
+				wantFailure(t, err, hop, StageLink)
+				wantEqual(t, "passes for EOF", errors.Is(err, io.EOF), false)
+				n, err := conn.Write([]byte("x"))
+				wantFailure(t, err, hop, StageLink)
+				wantEqual(t, "bytes taken by a dead link", n, 0)
+
+				var callers errgroup.Group
+				for range 8 {
+					callers.Go(func() error { return echoThrough(t.Context(), pool, route, echo) })
+				}
+				check(t, callers.Wait())
+				wantEqual(t, "logins at the box", servers["box"].Logins(), 2)
+				wantEqual(t, "logins at the gate", servers["gate"].Logins(), map[string]int{"gate": 2, "box": 1}[hop])
+			})
+		}
+	}
+}
+
+func TestDialReplacesAStaleLoginWhateverTheKeepaliveInterval(t *testing.T) {
+	t.Parallel()
+	gate := testrig.StartSSHD(t)
+	link := testrig.StartLink(t, gate.Addr)
+	route := routeThrough(t, gate.Via(link), testrig.StartSSHD(t), "ServerAliveInterval 1h")
+	pool, echo := newPool(t, Options{}), startEcho(t)
+	check(t, echoThrough(t.Context(), pool, route, echo))
+	link.Strand()
+	check(t, echoThrough(t.Context(), pool, route, echo))
+	wantEqual(t, "logins", gate.Logins(), 2)
+}
+
+func TestIdleAndBrieflyStalledLinksAreKept(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartSSHD(t, "ClientAliveInterval 1")
+	link := testrig.StartLink(t, server.Addr)
+	conn, err := newPool(t, Options{}).Dial(t.Context(), routeTo(t, server.Via(link), "ServerAliveInterval 1"), startEcho(t))
+	check(t, err)
+	defer conn.Close()
+	time.Sleep(3500 * time.Millisecond)
+	link.Silence()
+	time.AfterFunc(300*time.Millisecond, link.Restore)
+	check(t, exchange(conn, "after the stall"))
+}
+
+// A server that says goodbye ends the connection inside x/crypto, with no error from the socket.
+func TestServersDisconnectIsNotAnEndOfStream(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartSSHD(t)
+	route, pool, echo := routeTo(t, server), newPool(t, Options{}), startEcho(t)
+	for range 5 {
+		conn, err := pool.Dial(t.Context(), route, echo)
+		check(t, err)
+		_, err = conn.(*channelConn).login.wire.stream.Write([]byte("\xff\xff\xff\xff is no packet's length"))
+		check(t, err)
+		_, err = conn.Read(make([]byte, 1))
+		wantFailure(t, err, "box", StageLink)
+		conn.Close()
+	}
+}
+
+func TestKeepTellsEachChangeOnce(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartSSHD(t)
+	link := testrig.StartLink(t, server.Addr)
+	server.Stop()
+	route := routeTo(t, server.Via(link))
+	states := make(chan State, 100)
+	pool := newPool(t, Options{OnState: func(state State) { states <- state }})
+	var keeping sync.WaitGroup
+	keeping.Go(func() { pool.Keep(t.Context(), route) })
+	expect := func(up bool) {
+		t.Helper()
+		if state := <-states; state.Up != up || (state.Err == nil) != up || state.Route != route.String() {
+			t.Fatalf("got %+v, want Up %v", state, up)
+		}
+	}
+	expect(false)
+	for range 2 {
+		server.Restart()
+		expect(true)
+		server.Stop()
+		expect(false)
+		wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", StageConnect)
+	}
+	check(t, pool.Close())
+	keeping.Wait()
+	wantEqual(t, "further states", len(states), 0)
+}
+
+// ledger answers each line with itself, and counts how often it came.
+type ledger struct {
+	mu   sync.Mutex
+	seen map[string]int
+}
+
+func (l *ledger) handle(conn net.Conn) {
+	line, err := bufio.NewReader(conn).ReadString('\n')
+	if err == nil {
+		l.mu.Lock()
+		l.seen[line]++
+		l.mu.Unlock()
+		_, _ = io.WriteString(conn, line)
+	}
+}
+
+// callOnce is a whole life of a route: login, a remote file, and one request with its answer and end of stream.
+func callOnce(pool *Pool, route *Route, address, request string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if _, err := pool.ReadFile(ctx, route, ".ssh/authorized_keys"); err != nil {
+		return err
+	}
+	conn, err := pool.Dial(ctx, route, address)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	if _, err := io.WriteString(conn, request); err != nil {
+		return err
+	}
+	answer, err := io.ReadAll(conn)
+	if err == nil && string(answer) != request {
+		return fmt.Errorf("%q came as the whole answer", answer)
+	}
+	return err
+}
+
+func openDescriptors(t *testing.T) int {
+	t.Helper()
+	dir, err := os.Open("/dev/fd")
+	check(t, err)
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	check(t, err)
+	return len(names)
+}
+
+// It is not parallel, because it counts the whole process's goroutines and descriptors.
+func TestFaultAtEveryPhase(t *testing.T) {
+	goroutines, descriptors := goleak.IgnoreCurrent(), openDescriptors(t)
+	t.Run("faults", func(t *testing.T) {
+		gate, box := testrig.StartSSHD(t, "MaxStartups 200"), testrig.StartSSHD(t, "MaxStartups 200")
+		requests := &ledger{seen: map[string]int{}}
+		address := serve(t, requests.handle)
+
+		clean := testrig.StartLink(t, gate.Addr)
+		check(t, callOnce(newPool(t, Options{}), routeThrough(t, gate.Via(clean), box), address, "clean\n"))
+		total := clean.Bytes()
+		// Evenly through the two handshakes, then closely through the short messages at the end.
+		var offsets []int64
+		for i := range int64(10) {
+			offsets = append(offsets, total*i/10, total-1-i*120)
+		}
+
+		var trials errgroup.Group
+		trials.SetLimit(12)
+		for i, offset := range offsets {
+			for _, fault := range []string{"cut", "stall", "silence"} {
+				link := testrig.StartLink(t, gate.Addr)
+				lines := impatient
+				if i%5 == 0 {
+					lines = append([]string{"ProxyCommand " + relayCommand()}, impatient...)
+				}
+				route := routeThrough(t, gate.Via(link), box, lines...)
+				trials.Go(func() error { return suffer(fault, offset, link, route, address) })
+			}
+		}
+		check(t, trials.Wait())
+		requests.mu.Lock()
+		defer requests.mu.Unlock()
+		for request, times := range requests.seen {
+			wantEqual(t, "arrivals of "+request, times, 1)
+		}
+	})
+	goleak.VerifyNone(t, goroutines)
+	eventually(t, "every descriptor is closed", func() bool { return openDescriptors(t) <= descriptors })
+}
+
+// suffer makes one call through a fault, which may fail only in the name of the right hop, and then requires the route to heal.
+func suffer(fault string, offset int64, link *testrig.Link, route *Route, address string) error {
+	name := fmt.Sprintf("%s after %d bytes", fault, offset)
+	pool := NewPool(Options{})
+	defer pool.Close()
+	switch fault {
+	case "cut":
+		link.CutAfter(offset)
+	case "stall":
+		link.SilenceAfter(offset)
+		defer time.AfterFunc(time.Second, link.Restore).Stop()
+	case "silence":
+		link.SilenceAfter(offset)
+	}
+	if err := callOnce(pool, route, address, name+"\n"); err != nil && !isBlamedOnGate(err) {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	link.Restore()
+	var err error
+	for try := range 5 { // a busy machine can look like one more silence
+		if err = callOnce(pool, route, address, fmt.Sprintf("%s, healed %d\n", name, try)); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("no healing from %s: %w", name, err)
+}
+
+// isBlamedOnGate lets a timeout of the box pass too, which a busy machine can cause by itself.
+func isBlamedOnGate(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	_, timedOut := errors.AsType[timeoutError](err)
+	return ok && (strings.HasPrefix(failure.Hop, "gate ") || timedOut)
+}
+
+func TestTimeoutBehindAJumpHostNamesTheSilentHop(t *testing.T) {
+	t.Parallel()
+	gate, box := testrig.StartSSHD(t), testrig.StartSSHD(t)
+	outer, inner := testrig.StartLink(t, gate.Addr), testrig.StartLink(t, box.Addr)
+	inner.Silence()
+	route := resolve(t, Spec{Host: "box", Jump: []string{"gate"}, ConfigFile: configFileOf(t,
+		hostBlock(t, "gate", gate.Via(outer), "ServerAliveInterval 1", "ServerAliveCountMax 4", "ConnectTimeout 3"),
+		hostBlock(t, "box", box.Via(inner), "ConnectTimeout 1"))})
+	pool := newPool(t, Options{})
+	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "box", StageConnect, "no answer within 1s")
+	outer.Silence()
+	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "gate", StageConnect, "no answer within 3s")
+}

@@ -1,0 +1,299 @@
+package tunnel
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"clibridge/internal/testrig"
+)
+
+// TestMain gives the tests an empty home and no agent. With roleVariable set, the binary plays a child process instead.
+func TestMain(m *testing.M) {
+	if role := os.Getenv(roleVariable); role != "" {
+		playRole(role, os.Args[1:])
+		return
+	}
+	home, err := os.MkdirTemp("", "tunnel-home")
+	if err != nil {
+		panic(err)
+	}
+	for name, value := range map[string]string{
+		"HOME": home, "SHELL": "/bin/sh", "SSH_AUTH_SOCK": "", "SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "",
+		"PATH":   filepath.Join(testrig.Root(), ".tools", "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"GORACE": "atexit_sleep_ms=0",
+	} {
+		os.Setenv(name, value)
+	}
+	_ = flag.Set("test.parallel", "4") // most tests wait rather than work
+	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
+		os.RemoveAll(home)
+		os.Exit(status)
+	}))
+}
+
+const roleVariable = "TUNNEL_TEST_ROLE"
+
+func playRole(role string, arguments []string) {
+	var err error
+	switch role {
+	case "relay": // HOST PORT; stands in for `aws ssm start-session`
+		var conn net.Conn
+		if conn, err = net.Dial("tcp", net.JoinHostPort(arguments[0], arguments[1])); err == nil {
+			go func() { _, _ = io.Copy(conn, os.Stdin); os.Exit(0) }()
+			_, err = io.Copy(os.Stdout, conn)
+		}
+	case "dial": // CONFIG ADDRESS TIMEOUT; a program with a terminal
+		timeout, _ := time.ParseDuration(arguments[2])
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
+		defer cancel()
+		var route *Route
+		if route, err = Resolve(context.Background(), Spec{Host: "box", ConfigFile: arguments[0]}); err == nil {
+			_, err = NewPool(Options{Terminal: true}).Dial(ctx, route, arguments[1])
+		}
+	}
+	fmt.Fprintln(os.Stderr, "outcome:", err)
+}
+
+func relayCommand() string {
+	return fmt.Sprintf("env %s=relay %s %%h %%p", roleVariable, shellQuote(os.Args[0]))
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t testing.TB, path, text string) string {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	check(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func read(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	check(t, err)
+	return string(data)
+}
+
+func script(t testing.TB, body string) string {
+	t.Helper()
+	path := write(t, filepath.Join(t.TempDir(), "script"), "#!/bin/sh\n"+body+"\n")
+	check(t, os.Chmod(path, 0o700))
+	return path
+}
+
+func run(t testing.TB, program string, arguments ...string) {
+	t.Helper()
+	output, err := exec.Command(program, arguments...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %v: %v\n%s", program, arguments, err, output)
+	}
+}
+
+// newKey makes a key pair with ssh-keygen, and returns the private file.
+func newKey(t testing.TB, options ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "key")
+	run(t, "ssh-keygen", append([]string{"-q", "-t", "ed25519", "-N", "", "-a", "1", "-f", path}, options...)...)
+	return path
+}
+
+// hostBlock is the ssh_config for a server. The extra lines win, and an IdentityFile among them replaces the server's.
+func hostBlock(t testing.TB, alias string, server *testrig.SSHD, extra ...string) string {
+	t.Helper()
+	lines := strings.Join(extra, "\n")
+	if !strings.Contains(lines, "IdentityFile") {
+		lines += "\nIdentityFile " + server.IdentityFile
+	}
+	return fmt.Sprintf("Host %s\n%s\nHostName 127.0.0.1\nPort %d\nUser %s\nGlobalKnownHostsFile /dev/null\nUserKnownHostsFile %s\n",
+		alias, lines, server.Port, server.User, write(t, filepath.Join(t.TempDir(), "known_hosts"), server.KnownHostsLine+"\n"))
+}
+
+func configFileOf(t testing.TB, blocks ...string) string {
+	t.Helper()
+	return write(t, filepath.Join(t.TempDir(), "config"), strings.Join(blocks, "\n"))
+}
+
+func resolve(t testing.TB, spec Spec) *Route {
+	t.Helper()
+	route, err := Resolve(t.Context(), spec)
+	check(t, err)
+	return route
+}
+
+func routeTo(t testing.TB, server *testrig.SSHD, extra ...string) *Route {
+	t.Helper()
+	return resolve(t, Spec{Host: "box", ConfigFile: configFileOf(t, hostBlock(t, "box", server, extra...))})
+}
+
+// routeThrough is a route to "box" by way of "gate". The extra lines hold for both.
+func routeThrough(t testing.TB, gate, box *testrig.SSHD, extra ...string) *Route {
+	t.Helper()
+	return resolve(t, Spec{Host: "box", Jump: []string{"gate"},
+		ConfigFile: configFileOf(t, hostBlock(t, "gate", gate, extra...), hostBlock(t, "box", box, extra...))})
+}
+
+func newPool(t testing.TB, options Options) *Pool {
+	pool := NewPool(options)
+	t.Cleanup(func() { pool.Close() })
+	return pool
+}
+
+// serve runs handle for each connection to a new loopback port.
+func serve(t testing.TB, handle func(net.Conn)) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	var running sync.WaitGroup
+	t.Cleanup(func() { listener.Close(); running.Wait() })
+	running.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			running.Go(func() {
+				defer conn.Close()
+				defer context.AfterFunc(t.Context(), func() { conn.Close() })()
+				handle(conn)
+			})
+		}
+	})
+	return listener.Addr().String()
+}
+
+func startEcho(t testing.TB) string {
+	return serve(t, func(conn net.Conn) { _ = pump(conn, conn) })
+}
+
+// closedPort is an address of the test's own that refuses connections: the local end of an open connection.
+func closedPort(t testing.TB) string {
+	t.Helper()
+	conn, err := net.Dial("tcp", startEcho(t))
+	check(t, err)
+	t.Cleanup(func() { conn.Close() })
+	return conn.LocalAddr().String()
+}
+
+func exchange(conn net.Conn, text string) error {
+	if _, err := io.WriteString(conn, text); err != nil {
+		return err
+	}
+	answer := make([]byte, len(text))
+	if _, err := io.ReadFull(conn, answer); err != nil {
+		return err
+	}
+	if string(answer) != text {
+		return fmt.Errorf("sent %q, got %q", text, answer)
+	}
+	return nil
+}
+
+// echoThrough has one line echoed. Its deadline is only there to turn a hang into a failure.
+func echoThrough(ctx context.Context, pool *Pool, route *Route, echo string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	conn, err := pool.Dial(ctx, route, echo)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	return exchange(conn, "hello\n")
+}
+
+// try uses a route once, with a pool of its own.
+func try(t testing.TB, route *Route) error {
+	t.Helper()
+	pool := NewPool(Options{})
+	defer pool.Close()
+	return echoThrough(t.Context(), pool, route, startEcho(t))
+}
+
+// wantFailure requires an *Error at the hop and stage, with each phrase in its text or hint, and returns both.
+func wantFailure(t testing.TB, err error, hop string, stage Stage, phrases ...string) string {
+	t.Helper()
+	failure, ok := errors.AsType[*Error](err)
+	if !ok || !strings.HasPrefix(failure.Hop+" ", hop+" ") || failure.Stage != stage {
+		t.Fatalf("want a failure of %s at stage %q, got: %v", hop, stage, err)
+	}
+	text := failure.Error() + "\n" + failure.Hint()
+	wantPhrases(t, text, phrases...)
+	return text
+}
+
+func wantConfigError(t testing.TB, err error, phrases ...string) {
+	t.Helper()
+	mistake, ok := errors.AsType[*ConfigError](err)
+	if !ok {
+		t.Fatalf("want a ConfigError with %q, got: %v", phrases, err)
+	}
+	wantPhrases(t, mistake.Error()+"\n"+mistake.Hint(), phrases...)
+}
+
+func wantPhrases(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Fatalf("%q is missing from:\n%s", phrase, text)
+		}
+	}
+}
+
+func wantEqual[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("it never happened that %s", what)
+		}
+	}
+}
+
+// startChild runs a program until the test ends, and waits for it to make a socket.
+func startChild(t testing.TB, socket, program string, arguments ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(program, arguments...)
+	check(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
+	eventually(t, program+" listens", func() bool {
+		conn, err := net.Dial("unix", socket)
+		if err == nil {
+			conn.Close()
+		}
+		return err == nil
+	})
+	return cmd
+}
+
+// socketPath is short enough for a Unix socket, which a path in t.TempDir may not be.
+func socketPath(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "s") //nolint:usetesting // see above
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	return filepath.Join(dir, "socket")
+}

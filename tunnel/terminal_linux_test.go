@@ -1,0 +1,86 @@
+package tunnel
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"clibridge/internal/testrig"
+)
+
+// person sits at the terminal of a child that dials a route.
+type person struct {
+	t              *testing.T
+	keyboard, tty  *os.File
+	screen, stderr *tailBuffer
+	child          *exec.Cmd
+}
+
+func dialOnTerminal(t *testing.T, config, timeout string) *person {
+	t.Helper()
+	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
+	check(t, err)
+	check(t, unix.IoctlSetPointerInt(int(keyboard.Fd()), unix.TIOCSPTLCK, 0))
+	number, err := unix.IoctlGetInt(int(keyboard.Fd()), unix.TIOCGPTN)
+	check(t, err)
+	tty, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
+	check(t, err)
+	t.Cleanup(func() { tty.Close(); keyboard.Close() })
+
+	p := &person{t, keyboard, tty, &tailBuffer{limit: 1 << 16}, &tailBuffer{limit: 1 << 16},
+		exec.CommandContext(t.Context(), os.Args[0], config, startEcho(t), timeout)}
+	p.child.Env = append(os.Environ(), roleVariable+"=dial")
+	p.child.Stdout, p.child.Stderr, p.child.ExtraFiles = p.stderr, p.stderr, []*os.File{tty}
+	p.child.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 3}
+	check(t, p.child.Start())
+	go func() { _, _ = io.Copy(p.screen, keyboard) }()
+	return p
+}
+
+func (p *person) answer(question, keys string) {
+	p.t.Helper()
+	eventually(p.t, "the terminal shows "+question, func() bool { return strings.Contains(p.screen.String(), question) })
+	_, err := p.keyboard.WriteString(keys)
+	check(p.t, err)
+}
+
+// outcome is all that the child wrote to its standard output and error.
+func (p *person) outcome() string {
+	p.t.Helper()
+	check(p.t, p.child.Wait())
+	modes, err := unix.IoctlGetTermios(int(p.tty.Fd()), unix.TCGETS)
+	check(p.t, err)
+	wantEqual(p.t, "echo is back on", modes.Lflag&unix.ECHO != 0, true)
+	return p.stderr.String()
+}
+
+func TestQuestionsOnTheTerminal(t *testing.T) {
+	t.Parallel()
+	server, key := testrig.StartSSHD(t), newKey(t, "-N", "open sesame")
+	authorize(t, server, key)
+	config := configFileOf(t, hostBlock(t, "box", server, "IdentityFile "+key, "UserKnownHostsFile "+filepath.Join(t.TempDir(), "known")))
+
+	p := dialOnTerminal(t, config, "1m")
+	p.answer("Trust it", "no\r")
+	wantPhrases(t, p.outcome(), "was not accepted")
+
+	p = dialOnTerminal(t, config, "1m")
+	p.answer("Trust it", "yes\r")
+	p.answer("passphrase", "\x03")
+	wantPhrases(t, p.outcome(), "cancelled")
+
+	p = dialOnTerminal(t, config, "2s")
+	p.answer("passphrase", "open ")
+	time.Sleep(2 * time.Second) // past the caller's deadline
+	p.answer("passphrase", "sesame\r")
+	wantEqual(t, "outcome", p.outcome(), "outcome: <nil>\n")
+	wantEqual(t, "the passphrase shows", strings.Contains(p.screen.String(), "sesame"), false)
+}
