@@ -36,6 +36,7 @@ type login struct {
 
 	wire           *wire
 	conn           ssh.Conn
+	used           atomic.Bool // a channel has been asked for
 	closedBySSH    atomic.Bool
 	sessions       chan struct{} // a slot for each remote command
 	sessionsOpened atomic.Int64  // shows that a refusal of one more is only for now
@@ -65,22 +66,7 @@ func (l *login) attach(stream io.ReadWriteCloser) {
 
 func (l *login) serve(conn ssh.Conn, channels <-chan ssh.NewChannel, requests <-chan *ssh.Request) {
 	l.sessions = make(chan struct{}, sessionLimit(l.wire.serverVersion()))
-	l.conn = conn
-	l.pool.running.Go(func() {
-		for channel := range channels {
-			_ = channel.Reject(ssh.Prohibited, "")
-		}
-	})
-	l.pool.running.Go(func() {
-		for request := range requests {
-			_ = request.Reply(false, nil)
-			// sshd lists its keys after a login, and Nagle's algorithm then holds back its answer about our first channel
-			// until that is acknowledged. Any packet does so at once; a delayed ACK takes 40 ms.
-			if request.Type == "hostkeys-00@openssh.com" && !l.throughMaster {
-				_, _, _ = conn.SendRequest(keepaliveRequest, false, nil)
-			}
-		}
-	})
+	l.conn = ssh.NewClient(conn, channels, requests) // which turns down whatever the server asks for
 	l.pool.running.Go(func() { l.end(errors.New(excerpt(conn.Wait().Error()))) })
 	l.pool.running.Go(l.keepAlive)
 }
@@ -181,6 +167,23 @@ func (l *login) roundTrip() error {
 	return err
 }
 
+// hurry acknowledges whatever arrives, until stop is called. sshd answers a login's first channel, and a command, with
+// several small writes; Nagle's algorithm holds the later ones back for an ACK, which comes at once with any packet of
+// ours and otherwise after 40 ms.
+func (l *login) hurry() (stop func()) {
+	ctx, stop := context.WithTimeout(l.ctx, slowOpen)
+	acknowledged := l.wire.lastHeard()
+	go func() {
+		for !l.throughMaster && sleep(ctx, 2*time.Millisecond) {
+			if heard := l.wire.lastHeard(); heard.After(acknowledged) {
+				acknowledged = heard
+				_, _, _ = l.conn.SendRequest(keepaliveRequest, false, nil)
+			}
+		}
+	}()
+	return stop
+}
+
 // forward opens a connection from the hop to target.
 func (l *login) forward(ctx context.Context, target string) (*channelConn, error) {
 	host, portText, err := net.SplitHostPort(target)
@@ -220,6 +223,9 @@ func refusalText(refusal *ssh.OpenChannelError) string {
 // open asks for a channel. It returns the server's *ssh.OpenChannelError, a timeoutError, the cause of ctx or the loss
 // of the link.
 func (l *login) open(ctx context.Context, kind, target string, payload []byte) (*channelConn, error) {
+	if !l.used.Swap(true) {
+		defer l.hurry()()
+	}
 	type outcome struct {
 		conn *channelConn
 		err  error

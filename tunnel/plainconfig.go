@@ -26,7 +26,7 @@ const (
 var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 	forms := map[string]*regexp.Regexp{}
 	for keywords, form := range map[string]string{
-		"host":                     `!?[\w.*?:@-]+([ \t]+!?[\w.*?:@-]+)*`,
+		"host":                     `!?[\w.*?:@/%-]+([ \t]+!?[\w.*?:@/%-]+)*`,
 		"include":                  `(~/)?[\w./*?:@+-]+([ \t]+(~/)?[\w./*?:@+-]+)*`,
 		"hostname":                 `([\w.:-]|%h)+`,
 		"user hostkeyalias":        `[\w.@-]+|"[\w.@-]+"`,

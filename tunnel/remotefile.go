@@ -126,6 +126,8 @@ func (l *login) runScript(ctx context.Context, script string, input []byte) (out
 	}()
 	defer context.AfterFunc(ctx, func() { session.Close() })()
 
+	defer l.hurry()()
+
 	marker := rand.Text()
 	command := fmt.Sprintf(`sh -c 'printf "<%%s>" %[1]s; (%[2]s); printf "<%%s>%%d;" %[1]s $?'`, marker, script)
 	go func() { _, _ = io.Copy(io.Discard, session.channel.Stderr()) }()

@@ -58,7 +58,7 @@ func TestRecordedConfigsResolveAsSSHDoes(t *testing.T) {
 }
 
 var (
-	generatedPatterns = []string{"*", "app", "App", "ap?", "app?", "a*", "*.test", "db.test", "* !app", "app\tdb.test", "!db.test", "?*p", "10.0.*"}
+	generatedPatterns = []string{"*", "app", "App", "ap?", "app?", "a*", "*.test", "db.test", "* !app", "app\tdb.test", "!db.test", "?*p", "10.0.*", "unix/* unix%*"}
 	plainLines        = []string{
 		"HostName real.test", "HostName %h.Corp.test", "HostName 2001:DB8:0::1", "HostName 2001:DB8::A", "HostName 10.0.0.7",
 		"User deploy", `User "ops"`, "User me@corp", "Port 2222", "Port 65535", "IdentityFile ~/.ssh/a", `IdentityFile "/k/b c"`,
