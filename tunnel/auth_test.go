@@ -258,3 +258,14 @@ func TestControlMaster(t *testing.T) {
 	check(t, echoThrough(t.Context(), pool, route, echo))
 	wantEqual(t, "logins, once the master is gone", gate.Logins(), 2)
 }
+
+func TestSilentControlMasterIsPassedOver(t *testing.T) {
+	t.Parallel()
+	server, socket := testrig.StartSSHD(t), socketPath(t)
+	link := testrig.StartLink(t, server.Addr)
+	config := configFileOf(t, hostBlock(t, "box", server.Via(link), "ControlPath "+socket))
+	startChild(t, socket, "ssh", "-F", config, "-M", "-N", "box")
+	link.Strand()
+	check(t, try(t, routeTo(t, server.Via(link), "ControlPath "+socket, "ServerAliveInterval 1")))
+	wantEqual(t, "logins, with the master's", server.Logins(), 2)
+}

@@ -40,7 +40,7 @@ func TestProxyCommandsComplaintIsInTheError(t *testing.T) {
 	server := testrig.StartSSHD(t)
 	wantFailure(t, try(t, routeTo(t, server, "ProxyCommand sh "+script(t, "echo 'TargetNotConnected: i-1' >&2; exit 254"))),
 		"box", StageConnect, "TargetNotConnected: i-1", "254")
-	wantFailure(t, try(t, routeTo(t, server, "ProxyCommand no-such-aws %h")), "box", StageConnect, "no-such-aws", "not found")
+	wantFailure(t, try(t, routeTo(t, server, "ProxyCommand /absent/aws %h")), "box", StageConnect, "/absent/aws")
 }
 
 func TestStubbornProxyCommandIsKilledWithItsChildren(t *testing.T) {

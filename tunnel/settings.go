@@ -128,7 +128,7 @@ func (c *sshConfig) plainSettings(to destination) (settings, error) {
 	hostname := strings.ReplaceAll(s.get("hostname"), "%h", to.host)
 	if address, err := netip.ParseAddr(hostname); err != nil {
 		hostname = strings.ToLower(hostname)
-	} else if !strings.EqualFold(address.String(), hostname) {
+	} else if s.get("addressfamily") != "inet" && !strings.EqualFold(address.String(), hostname) {
 		hostname = address.String()
 	}
 	s.set("hostname", hostname)
