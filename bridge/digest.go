@@ -1,0 +1,53 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+)
+
+// ClassHashes gives a hash for each class whose name contains the pattern. Equal hashes mean equal code; unequal
+// ones mean only that the text has to be compared.
+func (c *Client) ClassHashes(ctx context.Context, pattern string) (map[string]string, error) {
+	if err := checkPattern(pattern); err != nil {
+		return nil, err
+	}
+	return dataOf[map[string]string](c.exchange(ctx, newCall("DIGEST", arguments{Pattern: pattern})))
+}
+
+// MethodHashes gives a hash, as [Client.ClassHashes] does, for each method of the named classes.
+func (c *Client) MethodHashes(ctx context.Context, classes []string) (map[MethodRef]string, error) {
+	if err := checkEach(classes, checkClass); err != nil {
+		return nil, err
+	}
+	nested, err := dataOf[map[string]map[Side]map[string]string](c.exchange(ctx, newCall("METHODDIGEST", arguments{Classes: classes})))
+	hashes := map[MethodRef]string{}
+	for class, sides := range nested {
+		for side, selectors := range sides {
+			for selector, hash := range selectors {
+				hashes[MethodRef{Class: class, Side: side, Selector: selector}] = hash
+			}
+		}
+	}
+	return hashes, err
+}
+
+// Sources is the answer to [Client.Sources], in the order of the question; nil stands for what is missing.
+type Sources struct {
+	Methods []*Method `json:"methods"`
+	Classes []*Class  `json:"classes"`
+}
+
+// Sources gives many methods and class definitions: in one round trip, or from the original server class by class.
+// The names may be any that the image itself has listed.
+func (c *Client) Sources(ctx context.Context, methods []MethodRef, classes []string) (Sources, error) {
+	sources, err := either(
+		func() (Sources, error) {
+			return dataOf[Sources](c.exchange(ctx, newCall("SOURCES", arguments{Methods: methods, Classes: classes})))
+		},
+		func() (Sources, error) { return original{c}.sources(ctx, methods, classes) },
+	)
+	if len(sources.Methods) != len(methods) || len(sources.Classes) != len(classes) {
+		return Sources{}, cmp.Or[error](err, &Error{Code: CodeBadReply, Message: "the image answered for other methods than were asked for"})
+	}
+	return sources, err
+}

@@ -1,0 +1,109 @@
+package bridge
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"sync/atomic"
+)
+
+const (
+	// hiddenKey stands for the key in everything that comes out of an image. Code that is written back gets the key again.
+	hiddenKey = "[clibridge:hidden-key]"
+	// A shorter key would be found in ordinary words.
+	minHiddenKey = 8
+)
+
+var (
+	validKey = regexp.MustCompile(`^[!-~]*$`)
+	// otherKeys finds keys that this client does not hold: generated ones, and those being set.
+	otherKeys = regexp.MustCompile(`vw_[0-9a-fA-F]{32}|((?:apiKey|readOnlyKey):\s*')(?:[^']|'')+`)
+)
+
+// keyCache reads the key once for all requests.
+type keyCache struct {
+	read    func(context.Context) (string, error)
+	reading chan struct{}
+	current *atomic.Pointer[string]
+}
+
+func newKeyCache(read func(context.Context) (string, error)) keyCache {
+	return keyCache{read: read, reading: make(chan struct{}, 1), current: new(atomic.Pointer[string])}
+}
+
+// get gives the key, and reads it anew if it is still the rejected one.
+func (k keyCache) get(ctx context.Context, rejected string) (string, error) {
+	if k.read == nil {
+		return "", nil
+	}
+	select {
+	case k.reading <- struct{}{}:
+		defer func() { <-k.reading }()
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+	if key := k.current.Load(); key != nil && *key != rejected {
+		return *key, nil
+	}
+	key, err := k.read(ctx)
+	if err != nil {
+		return "", err
+	}
+	if !validKey.MatchString(key) {
+		return "", errors.New("the API key has a space, a line break or a character that is not ASCII")
+	}
+	k.current.Store(&key)
+	return key, nil
+}
+
+// LoadKey reads the key now, if that has not been done. Requests do so by themselves.
+func (c *Client) LoadKey(ctx context.Context) error {
+	ctx, cancel := withTimeout(ctx, c.config.Timeout)
+	defer cancel()
+	if _, err := c.key.get(ctx, ""); err != nil {
+		return unreachable(err)
+	}
+	return nil
+}
+
+func (k keyCache) secret() (string, bool) {
+	key := k.current.Load()
+	if key == nil || len(*key) < minHiddenKey {
+		return "", false
+	}
+	return *key, true
+}
+
+// hide takes the key out of text. Reveal undoes it.
+func (k keyCache) hide(text string) string {
+	if key, ok := k.secret(); ok {
+		return strings.ReplaceAll(text, key, hiddenKey)
+	}
+	return text
+}
+
+func (k keyCache) hideInReply(text []byte) []byte {
+	key, ok := k.secret()
+	if !ok {
+		return text
+	}
+	quoted := encodeJSON(&key)
+	if escaped := []byte(quoted[1 : len(quoted)-1]); bytes.Contains(text, escaped) {
+		return bytes.ReplaceAll(text, escaped, []byte(hiddenKey))
+	}
+	return text
+}
+
+func (k keyCache) reveal(text string) string {
+	if key, ok := k.secret(); ok {
+		return strings.ReplaceAll(text, hiddenKey, key)
+	}
+	return text
+}
+
+// hideAll takes out whatever looks like a key as well, for text that never goes back to the image.
+func (k keyCache) hideAll(text string) string {
+	return otherKeys.ReplaceAllString(k.hide(text), "${1}"+hiddenKey)
+}

@@ -1,0 +1,144 @@
+package bridge
+
+import "encoding/json"
+
+// Side is the instance side or the class side of a class.
+type Side string
+
+// The sides of a class. Where a side may be left empty, the documentation says what that means.
+const (
+	InstanceSide Side = "instance"
+	ClassSide    Side = "class"
+)
+
+// Page picks a part of a list. A zero Limit means all the rest.
+type Page struct {
+	Limit, Offset int
+}
+
+// List is a page of a longer list.
+type List[Item any] struct {
+	Items []Item `json:"items"`
+	Total int    `json:"total"`
+	// MayBeCut is true when the original server has stopped at its limit of 100.
+	MayBeCut bool `json:"mayBeCut,omitempty"`
+}
+
+func pageOf[Item any](all []Item, page Page) List[Item] {
+	items := all[min(page.Offset, len(all)):]
+	if page.Limit > 0 {
+		items = items[:min(page.Limit, len(items))]
+	}
+	return List[Item]{Items: items, Total: len(all)}
+}
+
+// MethodRef names a method.
+type MethodRef struct {
+	Class    string `json:"class"`
+	Side     Side   `json:"side"`
+	Selector string `json:"selector"`
+}
+
+// String spells the reference as Smalltalk does, such as "Date class>>today".
+func (m MethodRef) String() string {
+	if m.Side == ClassSide {
+		return m.Class + " class>>" + m.Selector
+	}
+	return m.Class + ">>" + m.Selector
+}
+
+// Method is a method with its source.
+type Method struct {
+	MethodRef
+	// FullName is the qualified name of the class.
+	FullName string `json:"fullName,omitempty"`
+	// Source has LF for line ends. It is empty when the image has no source for the method.
+	Source     string `json:"source"`
+	Protocol   string `json:"protocol,omitempty"`
+	Decompiled bool   `json:"decompiled,omitempty"`
+}
+
+// MethodEntry is a line in the list of a class's methods. The original server tells no protocol.
+type MethodEntry struct {
+	Selector string `json:"selector"`
+	Protocol string `json:"protocol,omitempty"`
+}
+
+// Class is the definition of a class.
+type Class struct {
+	Name                   string   `json:"name"`
+	FullName               string   `json:"fullName,omitempty"`
+	Superclass             string   `json:"superclass,omitempty"`
+	InstanceVariables      []string `json:"instanceVariables,omitzero"`
+	ClassVariables         []string `json:"classVariables,omitzero"`
+	ClassInstanceVariables []string `json:"classInstanceVariables,omitzero"`
+	Category               string   `json:"category,omitempty"`
+	Comment                string   `json:"comment,omitempty"`
+	// Shape is what else defines the class, in its dialect's terms: indexed slots, pools, imports.
+	Shape string `json:"shape,omitempty"`
+	// Methods has both sides' methods, where they were asked for.
+	Methods []Method `json:"methods,omitempty"`
+}
+
+// Hierarchy gives the superclasses of a class, nearest first, and its direct subclasses.
+type Hierarchy struct {
+	Class        string   `json:"class"`
+	Superclasses []string `json:"superclasses"`
+	Subclasses   []string `json:"subclasses"`
+}
+
+// Messages is what a compiled method sends and holds.
+type Messages struct {
+	MethodRef
+	Messages []string `json:"messages"`
+	Literals []string `json:"literals"`
+}
+
+// Match is a class or a method that a search found. A class has no selector.
+type Match struct {
+	Class    string `json:"class"`
+	Side     Side   `json:"side,omitempty"`
+	Selector string `json:"selector,omitempty"`
+	// Line is the first matching line, after a search in source.
+	Line string `json:"line,omitempty"`
+	// Access is "read", "write" or "read/write", for a variable's references.
+	Access string `json:"access,omitempty"`
+}
+
+// Global is a global variable. Value is set for simple objects.
+type Global struct {
+	Name  string          `json:"name"`
+	Class string          `json:"class"`
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+// Frame is one activation on a stack.
+type Frame struct {
+	Method    string     `json:"method"`
+	Receiver  string     `json:"receiver,omitempty"`
+	Variables []Variable `json:"variables,omitempty"`
+}
+
+// Variable is an argument or a temporary, with its print string.
+type Variable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Failure is an exception with its stack, innermost frame first.
+type Failure struct {
+	Exception  string  `json:"exception"`
+	Message    string  `json:"message"`
+	Frames     []Frame `json:"frames"`
+	Transcript string  `json:"transcript,omitempty"`
+	// Time is set for a recorded error, as the image prints it.
+	Time string `json:"time,omitempty"`
+}
+
+// Process is a Smalltalk process.
+type Process struct {
+	Name     string  `json:"name"`
+	Priority int     `json:"priority"`
+	State    string  `json:"state"`
+	Frames   []Frame `json:"frames"`
+}

@@ -1,0 +1,149 @@
+package bridge
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	identifier = `[\pL_][\pL\pN_]*`
+	binary     = `[-+*/\\<>=~@%|&?!,]+`
+	// gap is what may stand between the words of a method's signature.
+	gap = `(?:\s|"[^"]*")*`
+
+	maxName = 1024
+)
+
+var (
+	variableName  = regexp.MustCompile(`^` + identifier + `$`)
+	qualifiedName = regexp.MustCompile(`^` + identifier + `(?:\.` + identifier + `)*$`)
+	selectorName  = regexp.MustCompile(`^(?:` + identifier + `|(?:` + identifier + `:)+|` + binary + `)$`)
+
+	keywordPart = regexp.MustCompile(`^` + gap + `(` + identifier + `:)` + gap + identifier)
+	simplePart  = regexp.MustCompile(`^` + gap + `(?:(` + binary + `)` + gap + identifier + `|(` + identifier + `)(?:[^:\pL\pN_]|$))`)
+)
+
+func checkName(kind string, form *regexp.Regexp, name, example string) error {
+	switch {
+	case name == "":
+		return badRequest(fmt.Sprintf("the %s is empty", kind))
+	case len(name) > maxName:
+		return badRequest(fmt.Sprintf("the %s is over the limit of %d bytes", kind, maxName))
+	case !form.MatchString(name):
+		return badRequest(fmt.Sprintf("%q is not a %s, such as %s", name, kind, example))
+	}
+	return nil
+}
+
+func checkClass(name string) error {
+	if class, isMeta := strings.CutSuffix(name, " class"); isMeta && qualifiedName.MatchString(class) {
+		return badRequest(fmt.Sprintf("%q is not a class name: give %s, and the side \"class\"", name, class))
+	}
+	return checkName("class name", qualifiedName, name, "Ledger or Bank.Ledger")
+}
+
+func checkSelector(selector string) error {
+	return checkName("selector", selectorName, selector, "size, at:put: or +")
+}
+
+func checkSide(side Side) error {
+	if side != "" && side != InstanceSide && side != ClassSide {
+		return badRequest(fmt.Sprintf("the side is \"instance\" or \"class\", not %.40q", side))
+	}
+	return nil
+}
+
+func checkMethod(ref MethodRef) error {
+	return cmp.Or(checkClass(ref.Class), checkSelector(ref.Selector), checkSide(ref.Side))
+}
+
+func checkEach(names []string, check func(string) error) error {
+	for _, name := range names {
+		if err := check(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkVariable(name string) error {
+	return checkName("variable name", variableName, name, "balance")
+}
+
+func checkText(kind, text string) error {
+	if !utf8.ValidString(text) {
+		return badRequest(fmt.Sprintf("the %s is not valid UTF-8", kind))
+	}
+	return nil
+}
+
+func checkCode(kind, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return badRequest(fmt.Sprintf("the %s is empty", kind))
+	}
+	return checkText(kind, text)
+}
+
+// checkLabel allows one short line, which may be empty.
+func checkLabel(kind, text string) error {
+	if len(text) > maxName || strings.ContainsFunc(text, unicode.IsControl) {
+		return badRequest(fmt.Sprintf("the %s must be one line of at most %d bytes", kind, maxName))
+	}
+	return checkText(kind, text)
+}
+
+func checkPattern(pattern string) error {
+	if strings.ContainsFunc(pattern, unicode.IsSpace) {
+		return badRequest(fmt.Sprintf("the pattern %.80q has white space, which no name has", pattern))
+	}
+	return checkLabel("pattern", pattern)
+}
+
+func checkPage(page Page) error {
+	if page.Limit < 0 || page.Offset < 0 {
+		return badRequest("limit and offset cannot be negative")
+	}
+	return nil
+}
+
+func checkDefinition(class Class) error {
+	err := cmp.Or(
+		checkClass(class.Name),
+		checkClass(cmp.Or(class.Superclass, "Object")),
+		checkEach(class.InstanceVariables, checkVariable),
+		checkEach(class.ClassVariables, checkVariable),
+		checkEach(class.ClassInstanceVariables, checkVariable),
+		checkLabel("category", class.Category),
+		checkText("comment", class.Comment),
+	)
+	for _, method := range class.Methods {
+		err = cmp.Or(err, checkSelector(method.Selector), checkSide(method.Side), checkCode("source", method.Source))
+	}
+	return err
+}
+
+// selectorOf reads the signature that a method's source begins with.
+func selectorOf(source string) (string, error) {
+	var selector strings.Builder
+	for rest := source; ; {
+		part := keywordPart.FindStringSubmatch(rest)
+		if part == nil {
+			break
+		}
+		selector.WriteString(part[1])
+		rest = rest[len(part[0]):]
+	}
+	if selector.Len() > 0 {
+		return selector.String(), nil
+	}
+	if part := simplePart.FindStringSubmatch(source); part != nil {
+		return part[1] + part[2], nil
+	}
+	return "", &Error{Code: CodeCompileError, Message: "the source must begin with the method's signature, such as `at: index put: value`"}
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
