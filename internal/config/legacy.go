@@ -1,0 +1,102 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"clibridge/internal/jsonobject"
+)
+
+// The original tool's host when none is given.
+const legacyHost = "localhost"
+
+type jsonValue json.RawMessage
+
+func (v jsonValue) decode(target any) bool {
+	return json.Unmarshal(v, target) == nil
+}
+
+func (v jsonValue) members() ([]member, bool) {
+	object, ok := jsonobject.Parse(v)
+	members := make([]member, len(object))
+	for at, entry := range object {
+		members[at] = member{entry.Name, jsonValue(entry.Value)}
+	}
+	return members, ok
+}
+
+// LegacyPaths are where the original tool looks for servers.json.
+func LegacyPaths() []string {
+	return []string{Expand("~/.config/clibridge/servers.json"), Expand("~/.clibridge/servers.json")}
+}
+
+// IsServersJSON tells the two formats apart. No TOML document begins with a brace.
+func IsServersJSON(path, content string) bool {
+	return strings.HasPrefix(strings.TrimSpace(content), "{") || strings.EqualFold(filepath.Ext(path), ".json")
+}
+
+func parseServers(content string) (*Config, *Error) {
+	var root json.RawMessage
+	if err := json.Unmarshal([]byte(content), &root); err != nil {
+		fault := &Error{Problem: "not valid JSON", Advice: "JSON has no comments, no single quotes and no comma after the last member"}
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			fault.Problem += fmt.Sprintf(" at line %d", 1+strings.Count(content[:syntax.Offset], "\n"))
+		}
+		return nil, fault
+	}
+	config := &Config{Legacy: true}
+	return config, readTable("", jsonValue(root), []field{
+		textField("default", &config.Default),
+		readProfiles("servers", config, readServer),
+	})
+}
+
+func readServer(key string, table value, profile *Profile) *Error {
+	profile.Host, profile.AllowCleartext = "", true
+	err := readTable(key, table, []field{
+		textField("host", &profile.Host),
+		{"port", func(key string, v value) *Error {
+			var written string
+			if !v.decode(&written) || written == "" {
+				return portField(&profile.Port).read(key, v)
+			}
+			return parsePort(key, written, &profile.Port)
+		}},
+		textField("apiKey", &profile.Key.Value),
+	})
+	profile.Host = cmp.Or(profile.Host, legacyHost)
+	return err
+}
+
+func parsePort(key, written string, port *int) *Error {
+	*port, _ = strconv.Atoi(strings.TrimSpace(written))
+	return checkPort(key, *port)
+}
+
+func legacyVariable(name string) string {
+	return strings.TrimSpace(os.Getenv("VWCLI_" + name))
+}
+
+// EnvironmentIsSet reports whether any VWCLI_ variable has a value.
+func EnvironmentIsSet() bool {
+	return legacyVariable("HOST")+legacyVariable("PORT")+legacyVariable("API_KEY") != ""
+}
+
+// FromEnvironment gives the one image, "default", that the VWCLI_ variables describe.
+func FromEnvironment() (*Config, error) {
+	profile := Profile{
+		Name: "default", Host: cmp.Or(legacyVariable("HOST"), legacyHost), AllowCleartext: true,
+		Key: KeySource{Value: legacyVariable("API_KEY")},
+	}
+	port := cmp.Or(legacyVariable("PORT"), strconv.Itoa(DefaultPort))
+	if err := cmp.Or(parsePort("VWCLI_PORT", port, &profile.Port), profile.settleHost("VWCLI_HOST")); err != nil {
+		return nil, err
+	}
+	return &Config{Legacy: true, Default: profile.Name, Profiles: []Profile{profile}}, nil
+}

@@ -1,0 +1,134 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"clibridge/tunnel"
+)
+
+type tomlDocument struct {
+	meta toml.MetaData
+	// place is where each key, or table that a longer key implies, first stands.
+	place map[string]int
+}
+
+type tomlValue struct {
+	document  *tomlDocument
+	key       toml.Key
+	primitive toml.Primitive
+}
+
+func (v tomlValue) decode(target any) bool {
+	return v.document.meta.PrimitiveDecode(v.primitive, target) == nil
+}
+
+func (v tomlValue) members() ([]member, bool) {
+	var entries map[string]toml.Primitive
+	// The decoder leaves a map nil, with no error, for a value that is no table.
+	if !v.decode(&entries) || entries == nil {
+		return nil, false
+	}
+	var members []member
+	for name, primitive := range entries {
+		members = append(members, member{name, tomlValue{v.document, append(slices.Clone(v.key), name), primitive}})
+	}
+	place := func(m member) int { return v.document.place[strings.Join(m.value.(tomlValue).key, "\x00")] }
+	slices.SortFunc(members, func(a, b member) int { return place(a) - place(b) })
+	return members, true
+}
+
+var tooDeep = regexp.MustCompile(`(?:[\[{][^\]}]*?){32}|(?m:^[^=#\n.]*(?:\.[^=#\n.]*){32})`)
+
+func parseTOML(content string) (*Config, *Error) {
+	// The parser's time and memory grow with the square of the depth.
+	if tooDeep.MatchString(content) {
+		return nil, &Error{Problem: "its lists, tables or keys are nested too deeply"}
+	}
+	var root toml.Primitive
+	meta, err := toml.Decode(content, &root)
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	document := &tomlDocument{meta: meta, place: map[string]int{}}
+	for at, key := range slices.Backward(meta.Keys()) {
+		for length := range key {
+			document.place[strings.Join(key[:length+1], "\x00")] = at
+		}
+	}
+	config := &Config{}
+	return config, readTable("", tomlValue{document: document, primitive: root}, []field{
+		textField("default", &config.Default),
+		readProfiles("images", config, readImage),
+	})
+}
+
+// quotedInput is where the parser's messages begin to quote the file, which may hold a key.
+var quotedInput = regexp.MustCompile(`(?s),? but (got|found) .*|^(?i:(invalid|not an?|cannot use|escaped)[a-z -]*).*`)
+
+func syntaxError(err error) *Error {
+	fault := &Error{Problem: "not valid TOML", Advice: "text needs quotes, and a Windows path needs 'single' ones"}
+	if parse, ok := errors.AsType[toml.ParseError](err); ok {
+		reason := quotedInput.ReplaceAllString(parse.Message, "")
+		if strings.Contains(reason, "out of range") || reason == "" {
+			reason = "a malformed value"
+		}
+		fault.Problem = fmt.Sprintf("not valid TOML at line %d, column %d: %s", parse.Position.Line, parse.Position.Col, reason)
+		fault.Key = parse.LastKey
+	}
+	return fault
+}
+
+func readImage(key string, table value, profile *Profile) *Error {
+	err := readTable(key, table, []field{
+		filled("host", &profile.Host),
+		portField(&profile.Port),
+		boolField("read_only", &profile.ReadOnly),
+		timeoutField(&profile.Timeout),
+		listenField(&profile.Listen),
+		boolField("allow_cleartext", &profile.AllowCleartext),
+		filled("api_key", &profile.Key.Value),
+		filled("api_key_env", &profile.Key.Env),
+		filled("api_key_file", &profile.Key.File),
+		filled("api_key_remote_file", &profile.Key.RemoteFile),
+		listField("api_key_command", &profile.Key.Command, `["pass", "show", "clibridge"]`),
+		{"ssh", func(key string, v value) *Error {
+			profile.SSH = &tunnel.Spec{}
+			return readSSH(key, v, profile.SSH)
+		}},
+	})
+	switch sources := profile.Key.Names(); {
+	case err != nil:
+		return err
+	case len(sources) > 1:
+		return &Error{Key: key, Problem: "more than one source for the key: " + strings.Join(sources, " and "), Advice: "keep one"}
+	case profile.Key.RemoteFile != "" && profile.SSH == nil:
+		return &Error{Key: key + ".api_key_remote_file", Problem: "it needs an ssh table", Advice: "for a file on this machine, use api_key_file"}
+	}
+	return nil
+}
+
+func readSSH(key string, table value, spec *tunnel.Spec) *Error {
+	err := readTable(key, table, []field{
+		filled("host", &spec.Host),
+		listField("jump", &spec.Jump, `["bastion"]`),
+		filled("user", &spec.User),
+		portField(&spec.Port),
+		filled("identity_file", &spec.IdentityFile),
+		filled("known_hosts", &spec.KnownHosts),
+		filled("proxy_command", &spec.ProxyCommand),
+		filled("config_file", &spec.ConfigFile),
+	})
+	for i, hop := range spec.Jump {
+		spec.Jump[i] = strings.TrimSpace(hop)
+	}
+	if err == nil && spec.Host == "" {
+		return &Error{Key: key + ".host", Problem: "it is missing", Advice: "give an ssh_config alias, or [user@]host[:port]"}
+	}
+	return err
+}
