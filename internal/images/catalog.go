@@ -1,0 +1,154 @@
+// Package images turns the profiles of the configuration into connected clients, and follows edits to it.
+package images
+
+import (
+	"cmp"
+	"log/slog"
+	"path/filepath"
+	"reflect"
+	"sync"
+	"time"
+
+	"clibridge/bridge"
+	"clibridge/internal/config"
+	"clibridge/internal/journal"
+	"clibridge/internal/ops"
+	"clibridge/tunnel"
+)
+
+// Options hold for every image of a catalog.
+type Options struct {
+	// Image replaces the configuration's default.
+	Image    string
+	ReadOnly bool
+	// Timeout, if set, is stronger than the profiles' own.
+	Timeout time.Duration
+	// LongRunning is true of a process that serves many requests.
+	LongRunning bool
+	Logger      *slog.Logger
+	SSH         tunnel.Options
+	// OnDial, if set, hears how each connection to a bridge port went.
+	OnDial func(image string, err error)
+}
+
+// Catalog opens images on first use. Those with a common route share their logins.
+type Catalog struct {
+	options Options
+	pool    *tunnel.Pool
+
+	mu     sync.Mutex
+	loader *config.Loader
+	config *config.Config
+	open   map[string]*Image
+}
+
+// NewCatalog does no I/O.
+func NewCatalog(loader *config.Loader, options Options) *Catalog {
+	options.SSH.Logger = options.Logger
+	return &Catalog{options: options, pool: tunnel.NewPool(options.SSH), loader: loader, open: map[string]*Image{}}
+}
+
+// Close ends every connection.
+func (c *Catalog) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, image := range c.open {
+		_ = image.Client.Close()
+	}
+	return c.pool.Close()
+}
+
+// Pool holds the catalog's SSH logins.
+func (c *Catalog) Pool() *tunnel.Pool { return c.pool }
+
+// Config gives the configuration as it is now. While it is broken, no image can be reached.
+func (c *Catalog) Config() (*config.Config, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.reload()
+}
+
+func (c *Catalog) reload() (*config.Config, error) {
+	current, err := c.loader.Load()
+	if err != nil || current == c.config {
+		return current, err
+	}
+	c.config = current
+	for _, warning := range current.Warnings {
+		c.options.Logger.Warn(warning)
+	}
+	for name, image := range c.open {
+		if profile, err := current.Profile(name); err != nil || !reflect.DeepEqual(profile, image.Profile) {
+			_ = image.Client.Close()
+			delete(c.open, name)
+		}
+	}
+	return current, nil
+}
+
+// Open gives the image of that name, or the default one. It does not connect.
+func (c *Catalog) Open(name string) (*Image, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	current, err := c.reload()
+	if err != nil {
+		return nil, err
+	}
+	profile, err := current.Profile(cmp.Or(name, c.options.Image))
+	if err != nil {
+		return nil, err
+	}
+	if c.open[profile.Name] == nil {
+		c.open[profile.Name] = c.OpenProfile(profile)
+	}
+	return c.open[profile.Name], nil
+}
+
+// OpenProfile gives the image of a profile that need not be in the configuration. The caller closes its client.
+func (c *Catalog) OpenProfile(profile config.Profile) *Image {
+	image := &Image{
+		Profile: profile, Timeout: cmp.Or(c.options.Timeout, profile.Timeout, 30*time.Second), pool: c.pool, logger: c.options.Logger,
+		onDial: c.options.OnDial,
+	}
+	folder := filepath.Join(config.XDGHome("XDG_STATE_HOME", "~/.local/state"), "clibridge")
+	image.journal = journal.New(folder, profile.Name, image.address, c.options.Logger)
+	settings := bridge.Config{
+		Dial: image.Dial, ReadOnly: c.readOnly(profile), Timeout: image.Timeout, Recorder: image.journal,
+		OpenAhead: c.options.LongRunning, Logger: c.options.Logger.With("image", profile.Name),
+	}
+	if profile.HasKey() {
+		settings.Key = image.Key
+	}
+	image.Client = bridge.New(settings)
+	return image
+}
+
+func (c *Catalog) readOnly(profile config.Profile) bool {
+	return c.options.ReadOnly || profile.ReadOnly
+}
+
+// Image implements [ops.Catalog].
+func (c *Catalog) Image(name string) (ops.Image, error) {
+	image, err := c.Open(name)
+	if err != nil {
+		return ops.Image{}, err
+	}
+	return ops.Image{Name: image.Profile.Name, Address: image.Profile.Where(), Client: image.Client, Journal: image.journal}, nil
+}
+
+// Images implements [ops.Catalog].
+func (c *Catalog) Images() ([]ops.Summary, error) {
+	current, err := c.Config()
+	if err != nil {
+		return nil, err
+	}
+	preferred, _ := current.Profile(c.options.Image) // With no default, none is marked.
+	summaries := make([]ops.Summary, len(current.Profiles))
+	for i, profile := range current.Profiles {
+		summaries[i] = ops.Summary{
+			Name: profile.Name, Address: profile.Where(), HasKey: profile.HasKey(), ReadOnly: c.readOnly(profile),
+			Default: profile.Name == preferred.Name,
+		}
+	}
+	return summaries, nil
+}

@@ -1,0 +1,98 @@
+package images
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"clibridge/bridge"
+	"clibridge/internal/config"
+	"clibridge/internal/journal"
+	"clibridge/internal/text"
+	"clibridge/tunnel"
+)
+
+// Image is a profile with the means to reach it.
+type Image struct {
+	Profile config.Profile
+	Client  *bridge.Client
+	Timeout time.Duration
+
+	journal *journal.Journal
+	pool    *tunnel.Pool
+	logger  *slog.Logger
+	onDial  func(image string, err error)
+	route   atomic.Pointer[tunnel.Route]
+}
+
+// Route resolves the profile's ssh table. It is nil for an image that is dialled directly.
+func (i *Image) Route(ctx context.Context) (*tunnel.Route, error) {
+	if route := i.route.Load(); route != nil || i.Profile.SSH == nil {
+		return route, nil
+	}
+	route, err := tunnel.Resolve(ctx, *i.Profile.SSH)
+	if err == nil {
+		i.route.Store(route)
+	}
+	return route, err
+}
+
+// address is where the profile leads once aliases are resolved.
+func (i *Image) address(ctx context.Context) (string, error) {
+	route, err := i.Route(ctx)
+	if route == nil {
+		return i.Profile.Address(), err
+	}
+	return route.String() + " -> " + i.Profile.Address(), nil
+}
+
+// Dial opens a connection to the bridge port.
+func (i *Image) Dial(ctx context.Context) (net.Conn, error) {
+	socket, err := i.dial(ctx)
+	if i.onDial != nil {
+		i.onDial(i.Profile.Name, err)
+	}
+	return socket, err
+}
+
+func (i *Image) dial(ctx context.Context) (net.Conn, error) {
+	if i.Profile.SSH == nil {
+		socket, err := new(net.Dialer).DialContext(ctx, "tcp", i.Profile.Address())
+		if err != nil {
+			refusal := &bridge.Error{Code: bridge.CodeUnreachable, Message: "cannot connect to the bridge: " + err.Error()}
+			return nil, text.WithHint(refusal, i.startHint())
+		}
+		return socket, nil
+	}
+	route, err := i.Route(ctx)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := i.pool.Dial(ctx, route, i.Profile.Address())
+	return socket, i.Explain(err)
+}
+
+// Explain adds to an SSH error what only the profile knows, and has ssh_config read again, as the fix may be there.
+func (i *Image) Explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	i.route.Store(nil)
+	if hop, ok := errors.AsType[*tunnel.Error](err); ok && hop.Stage == tunnel.StagePort {
+		return text.WithHint(err, i.startHint())
+	}
+	return err
+}
+
+func (i *Image) startHint() string {
+	start := "startOn:"
+	if i.Profile.HasKey() {
+		start = "startWithAuthOn:"
+	}
+	return fmt.Sprintf("start the bridge: in the image, file in what `clibridge smalltalk` prints and evaluate `CliBridge %s %d`",
+		start, i.Profile.Port)
+}

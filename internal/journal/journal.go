@@ -1,0 +1,193 @@
+// Package journal keeps the durable record of everything that was sent to change or evaluate.
+//
+// Each image has one file of JSON lines that is only ever appended to. docs/journal.md gives the format.
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"clibridge/bridge"
+)
+
+const (
+	formatVersion = 1
+	lockWait      = 10 * time.Second
+)
+
+// record is one line: the beginning of a request, or its outcome.
+type record struct {
+	Version int `json:"v"`
+	// Last is the highest ID so far, so that a writer needs only the last line.
+	Last    int             `json:"last"`
+	ID      int             `json:"id"`
+	Time    time.Time       `json:"time"`
+	Address string          `json:"address,omitempty"`
+	Reverts int             `json:"reverts,omitempty"`
+	Scratch bool            `json:"scratch,omitempty"`
+	Entry   *bridge.Entry   `json:"entry,omitempty"`
+	Outcome *bridge.Outcome `json:"outcome,omitempty"`
+}
+
+// Journal is the record of one image. Several goroutines and processes may write it at once.
+type Journal struct {
+	path    string
+	address func(context.Context) (string, error)
+	logger  *slog.Logger
+	// writing keeps this process's writers in a queue, so that only one polls the file lock.
+	writing chan struct{}
+}
+
+// New gives the journal of a profile, and does no I/O. Address tells where the profile leads.
+func New(folder, profile string, address func(context.Context) (string, error), logger *slog.Logger) *Journal {
+	return &Journal{
+		path: filepath.Join(folder, fileName(profile)), address: address, logger: logger, writing: make(chan struct{}, 1),
+	}
+}
+
+// fileName keeps names apart, and inside the folder, on file systems that ignore letter case too.
+func fileName(profile string) string {
+	var name strings.Builder
+	name.WriteString("journal-")
+	for _, char := range []byte(profile) {
+		if strings.IndexByte("abcdefghijklmnopqrstuvwxyz0123456789-_", char) >= 0 {
+			name.WriteByte(char)
+		} else {
+			fmt.Fprintf(&name, "%%%02X", char)
+		}
+	}
+	return name.String() + ".jsonl"
+}
+
+// Path is the journal's file.
+func (j *Journal) Path() string { return j.path }
+
+// Address tells where the profile leads now.
+func (j *Journal) Address(ctx context.Context) (string, error) { return j.address(ctx) }
+
+// Slip goes along with a request: it tells the journal what the request reverts, and brings back the request's ID.
+type Slip struct {
+	Reverts int
+	ID      int
+}
+
+type slipKey struct{}
+
+// WithSlip attaches a slip to the requests made with the context.
+func WithSlip(ctx context.Context, slip *Slip) context.Context {
+	return context.WithValue(ctx, slipKey{}, slip)
+}
+
+type scratchKey struct{}
+
+// AsScratch marks requests as work on throwaway classes. They are in the audit trail, but are not listed as changes.
+func AsScratch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, scratchKey{}, true)
+}
+
+// Begin syncs the entry to disk. It implements [bridge.Recorder].
+func (j *Journal) Begin(ctx context.Context, entry bridge.Entry) (func(bridge.Outcome), error) {
+	slip, ok := ctx.Value(slipKey{}).(*Slip)
+	if !ok {
+		slip = &Slip{}
+	}
+	// With no route nothing is sent either, and the request itself reports why.
+	address, _ := j.address(ctx)
+	id, err := j.append(record{Address: address, Reverts: slip.Reverts, Scratch: ctx.Value(scratchKey{}) != nil, Entry: &entry})
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the journal: %w", err)
+	}
+	slip.ID = id
+	return func(outcome bridge.Outcome) {
+		if _, err := j.append(record{ID: id, Outcome: &outcome}); err != nil {
+			j.logger.Warn(fmt.Sprintf("the journal will show the outcome of #%d as unknown: %v", id, err))
+		}
+	}, nil
+}
+
+// append writes a record, and gives it the next ID if it has none. The sync is outside the lock, so writers share it.
+func (j *Journal) append(next record) (int, error) {
+	if err := os.MkdirAll(filepath.Dir(j.path), 0o700); err != nil {
+		return 0, err
+	}
+	file, err := os.OpenFile(j.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	if err := j.locked(func() error { return write(file, &next) }); err != nil {
+		return 0, err
+	}
+	if err := file.Sync(); err != nil {
+		return 0, err
+	}
+	if next.Last == 1 {
+		return next.ID, syncFolder(filepath.Dir(j.path))
+	}
+	return next.ID, nil
+}
+
+func write(file *os.File, next *record) error {
+	last, torn, err := readTail(file)
+	if err != nil {
+		return err
+	}
+	if next.ID == 0 {
+		next.ID = last + 1
+	}
+	next.Version, next.Last, next.Time = formatVersion, max(last, next.ID), time.Now().UTC().Truncate(time.Millisecond)
+	var line strings.Builder
+	if torn {
+		line.WriteByte('\n')
+	}
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(next); err != nil {
+		return err
+	}
+	_, err = file.WriteString(line.String())
+	return err
+}
+
+func (j *Journal) locked(work func() error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	busy := fmt.Errorf("%s has been locked for %v", j.path, lockWait)
+	select {
+	case j.writing <- struct{}{}:
+		defer func() { <-j.writing }()
+	case <-ctx.Done():
+		return busy
+	}
+	lock := flock.New(j.path+".lock", flock.SetPermissions(0o600))
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return busy
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return work()
+}
+
+// syncFolder makes a new file's name as durable as its content. Windows cannot sync a folder.
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}

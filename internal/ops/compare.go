@@ -1,0 +1,44 @@
+package ops
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// essence is a text without what images and file-ins change by themselves: line ends, and white space around it.
+func essence(text string) string {
+	return strings.TrimSpace(lineEnds.Replace(text))
+}
+
+func sameDefinition(a, b bridge.Class) bool {
+	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
+	return a.Superclass == b.Superclass && a.Category == b.Category && a.Shape == b.Shape &&
+		slices.Equal(a.InstanceVariables, b.InstanceVariables) &&
+		slices.Equal(sorted(a.ClassVariables), sorted(b.ClassVariables)) &&
+		slices.Equal(a.ClassInstanceVariables, b.ClassInstanceVariables)
+}
+
+// partsOf gives a class's comment and methods as targets of their own.
+func partsOf(name string, class *bridge.Class) map[bridge.Target]*bridge.State {
+	parts := map[bridge.Target]*bridge.State{{Kind: bridge.KindComment, Class: name}: {Text: class.Comment}}
+	for _, method := range class.Methods {
+		parts[bridge.Target{Kind: bridge.KindMethod, Class: name, Side: method.Side, Selector: method.Selector}] = method.State()
+	}
+	return parts
+}
+
+// sameState compares protocols only where both are known.
+func sameState(a, b *bridge.State) bool {
+	switch {
+	case a == nil || b == nil:
+		return a == b
+	case a.Class != nil && b.Class != nil:
+		return sameDefinition(*a.Class, *b.Class) && maps.EqualFunc(partsOf("", a.Class), partsOf("", b.Class), sameState)
+	}
+	return essence(a.Text) == essence(b.Text) && (a.Protocol == b.Protocol || a.Protocol == "" || b.Protocol == "")
+}

@@ -1,0 +1,224 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/sync/errgroup"
+
+	"clibridge/bridge"
+	"clibridge/internal/text"
+)
+
+const (
+	maxDiffMethods = 5000
+	// With the original server each class costs requests of its own.
+	maxOriginalDiffClasses = 200
+)
+
+// difference is a class, a definition or a method that two images do not share.
+type difference struct {
+	Name string `json:"name"`
+	// OnlyIn is the image that has it, if just one does.
+	OnlyIn string `json:"onlyIn,omitempty"`
+	Diff   string `json:"diff,omitempty"`
+}
+
+// pair has one thing of each image.
+type pair[Thing any] [2]Thing
+
+// both asks the two images at once.
+func both[Answer any](images pair[Image], ask func(*bridge.Client) (Answer, error)) (pair[Answer], error) {
+	var answers pair[Answer]
+	var asking errgroup.Group
+	for at, image := range images {
+		asking.Go(func() (err error) {
+			if answers[at], err = ask(image.Client); err != nil {
+				return fmt.Errorf("reading %s: %w", image.Name, err)
+			}
+			return nil
+		})
+	}
+	err := asking.Wait()
+	return answers, err
+}
+
+// Diff compares the classes that match a pattern in this image and another.
+func (c Call) Diff(ctx context.Context, other, pattern string, page bridge.Page) (Result, error) {
+	if other == "" {
+		return Result{}, refusal(bridge.CodeBadRequest, "the name of the other image is empty", "")
+	}
+	second, err := c.catalog.Image(other)
+	if err != nil {
+		return Result{}, err
+	}
+	if second.Name == c.Name {
+		return Result{}, refusal(bridge.CodeBadRequest, "both images are "+c.Name, "name another image to compare it with")
+	}
+	comparing := comparison{images: pair[Image]{c.Image, second}, found: []difference{}}
+	if err = comparing.byHashes(ctx, pattern); errors.Is(err, bridge.ErrOriginalServer) {
+		err = comparing.classByClass(ctx, pattern)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	slices.SortFunc(comparing.found, func(a, b difference) int { return cmp.Compare(a.Name, b.Name) })
+	return c.cutText(newResult(map[string][]difference{"differences": comparing.found}, comparing.String()), page), nil
+}
+
+type comparison struct {
+	images pair[Image]
+	// classes is how many there are in either image.
+	classes int
+	found   []difference
+}
+
+// common notes the classes that only one image has, and gives the others.
+func (c *comparison) common(classes pair[map[string]string]) []string {
+	var common []string
+	for at, own := range classes {
+		for name := range own {
+			if _, shared := classes[1-at][name]; !shared {
+				c.found = append(c.found, difference{Name: name, OnlyIn: c.images[at].Name})
+			} else if at == 0 {
+				common = append(common, name)
+			}
+		}
+	}
+	c.classes = len(common) + len(c.found)
+	slices.Sort(common)
+	return common
+}
+
+// byHashes takes three requests to each image, however many classes there are.
+func (c *comparison) byHashes(ctx context.Context, pattern string) error {
+	classHashes, err := both(c.images, func(client *bridge.Client) (map[string]string, error) { return client.ClassHashes(ctx, pattern) })
+	if err != nil {
+		return err
+	}
+	classes := slices.DeleteFunc(c.common(classHashes), func(name string) bool { return classHashes[0][name] == classHashes[1][name] })
+	if len(classes) == 0 {
+		return nil
+	}
+	hashes, err := both(c.images, func(client *bridge.Client) (map[bridge.MethodRef]string, error) {
+		return client.MethodHashes(ctx, classes)
+	})
+	if err != nil {
+		return err
+	}
+	every := maps.Clone(hashes[0])
+	maps.Copy(every, hashes[1])
+	methods := slices.DeleteFunc(slices.Collect(maps.Keys(every)), func(ref bridge.MethodRef) bool { return hashes[0][ref] == hashes[1][ref] })
+	if len(methods) > maxDiffMethods {
+		return refusal(bridge.CodeTooLarge, fmt.Sprintf("%d methods may differ, and the limit is %d", len(methods), maxDiffMethods), "narrow the pattern")
+	}
+	sources, err := both(c.images, func(client *bridge.Client) (bridge.Sources, error) { return client.Sources(ctx, methods, classes) })
+	if err != nil {
+		return err
+	}
+	for at, name := range classes {
+		c.compare(name, pair[string]{definitionText(sources[0].Classes[at]), definitionText(sources[1].Classes[at])})
+	}
+	for at, ref := range methods {
+		c.compare(ref.String(), pair[string]{methodText(sources[0].Methods[at]), methodText(sources[1].Methods[at])})
+	}
+	return nil
+}
+
+func (c *comparison) classByClass(ctx context.Context, pattern string) error {
+	names, err := both(c.images, func(client *bridge.Client) (map[string]string, error) {
+		list, err := client.Classes(ctx, pattern, "", bridge.Page{})
+		set := map[string]string{}
+		for _, name := range list.Items {
+			set[name] = ""
+		}
+		return set, err
+	})
+	if err != nil {
+		return err
+	}
+	common := c.common(names)
+	if len(common) > maxOriginalDiffClasses {
+		return fmt.Errorf("%d classes match: narrow the pattern to at most %d. For more, %w", len(common), maxOriginalDiffClasses, bridge.ErrOriginalServer)
+	}
+	for _, name := range common {
+		classes, err := both(c.images, func(client *bridge.Client) (bridge.Class, error) { return client.ClassWithMethods(ctx, name) })
+		if err != nil {
+			return err
+		}
+		c.compareClasses(name, classes)
+	}
+	return nil
+}
+
+func (c *comparison) compareClasses(name string, classes pair[bridge.Class]) {
+	var definitions pair[string]
+	methods := map[bridge.MethodRef]pair[string]{}
+	for at, class := range classes {
+		class.ClassInstanceVariables, class.Shape = nil, "" // The original server tells neither.
+		definitions[at] = definitionText(&class)
+		for _, method := range class.Methods {
+			method.Class = name
+			texts := methods[method.MethodRef]
+			texts[at] = methodText(&method)
+			methods[method.MethodRef] = texts
+		}
+	}
+	c.compare(name, definitions)
+	for ref, texts := range methods {
+		c.compare(ref.String(), texts)
+	}
+}
+
+func definitionText(class *bridge.Class) string {
+	if class == nil {
+		return ""
+	}
+	slices.Sort(class.ClassVariables)
+	return essence(describeClass(*class)) + "\n"
+}
+
+func methodText(method *bridge.Method) string {
+	if method == nil {
+		return ""
+	}
+	return cmp.Or(essence(method.Source), noSource) + "\n"
+}
+
+// compare takes an empty text for something that is missing.
+func (c *comparison) compare(name string, texts pair[string]) {
+	if texts[0] == texts[1] {
+		return
+	}
+	found := difference{Name: name, Diff: udiff.Unified(c.images[0].Name+": "+name, c.images[1].Name+": "+name, texts[0], texts[1])}
+	if missing := slices.Index(texts[:], ""); missing >= 0 {
+		found.OnlyIn = c.images[1-missing].Name
+	}
+	c.found = append(c.found, found)
+}
+
+func (c *comparison) String() string {
+	scope := fmt.Sprintf("between %s and %s, in %s", c.images[0].Name, c.images[1].Name, text.Count(c.classes, "class"))
+	if len(c.found) == 0 {
+		return "No differences " + scope + "."
+	}
+	lines := []string{fmt.Sprintf("%s %s:", text.Count(len(c.found), "difference"), scope)}
+	var diffs []string
+	for _, found := range c.found {
+		if found.OnlyIn == "" {
+			lines = append(lines, "  "+found.Name+": differs")
+		} else {
+			lines = append(lines, "  "+found.Name+": only in "+found.OnlyIn)
+		}
+		if found.Diff != "" {
+			diffs = append(diffs, "", strings.TrimSuffix(found.Diff, "\n"))
+		}
+	}
+	return strings.Join(append(lines, diffs...), "\n")
+}

@@ -1,0 +1,127 @@
+package ops
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"clibridge/bridge"
+	"clibridge/internal/text"
+)
+
+// An agent that gives no limit gets at most this many items, which is about what fits its budget.
+const agentPageSize = 2000
+
+// Result is what an operation has to show.
+type Result struct {
+	Text string
+	// Notes are about the result and no part of it, such as that it was cut.
+	Notes []string
+	// Failed is true when the operation worked and its answer is no, as with failing tests.
+	Failed bool
+
+	encode func(*json.Encoder) error
+}
+
+func newResult[Data any](data Data, text string) Result {
+	return Result{Text: text, encode: func(encoder *json.Encoder) error { return encoder.Encode(data) }}
+}
+
+// WriteJSON writes the result's data as one line.
+func (r Result) WriteJSON(out io.Writer) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return r.encode(encoder)
+}
+
+func (r *Result) note(note string) {
+	r.Notes = append(r.Notes, note)
+}
+
+// listing says how to show a list.
+type listing[Item any] struct {
+	heading, empty string
+	line           func(Item) string
+}
+
+func pageOf[Item any](all []Item, page bridge.Page) bridge.List[Item] {
+	items := all[min(max(page.Offset, 0), len(all)):]
+	if page.Limit > 0 {
+		items = items[:min(page.Limit, len(items))]
+	}
+	return bridge.List[Item]{Items: items, Total: len(all)}
+}
+
+// bounded keeps an agent from fetching more than it can be shown.
+func (s *Session) bounded(page bridge.Page) bridge.Page {
+	if s.budget > 0 {
+		page.Limit = min(cmp.Or(page.Limit, agentPageSize), agentPageSize)
+	}
+	return page
+}
+
+// listResult shows as many whole items as fit the budget, and says where to go on.
+func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, format listing[Item]) Result {
+	var lines []string
+	if format.heading != "" {
+		lines = append(lines, format.heading)
+	}
+	used, shown := utf8.RuneCountInString(format.heading), 0
+	for _, item := range list.Items {
+		line := format.line(item)
+		if used += utf8.RuneCountInString(line) + 1; s.budget > 0 && used > s.budget {
+			if shown > 0 {
+				break
+			}
+			line = text.Head(line, s.budget/2) + "…"
+		}
+		lines = append(lines, line)
+		shown++
+	}
+	list.Items = append([]Item{}, list.Items[:shown]...)
+	result := newResult(list, strings.Join(lines, "\n"))
+	switch next := page.Offset + shown; {
+	case list.Total == 0 && format.empty != "":
+		result.note(format.empty)
+	case shown == 0 && list.Total > 0:
+		result.note(fmt.Sprintf("Nothing at offset %d: the total is %d.", page.Offset, list.Total))
+	case next < list.Total:
+		result.note(fmt.Sprintf("Showing %d-%d of %d. Go on with offset %d.", page.Offset+1, next, list.Total, next))
+	}
+	if list.MayBeCut {
+		result.note("The list may be cut: the original CLI Bridge server stops at 100.")
+	}
+	return result
+}
+
+// cutText narrows a result to a page of characters, ending at a line end where the budget decides.
+func (s *Session) cutText(result Result, page bridge.Page) Result {
+	total := utf8.RuneCountInString(result.Text)
+	rest := result.Text[len(text.Head(result.Text, page.Offset)):]
+	if page.Limit > 0 {
+		rest = text.Head(rest, page.Limit)
+	}
+	if fits := text.Head(rest, s.budget); s.budget > 0 && len(fits) < len(rest) {
+		rest = fits
+		if end := strings.LastIndexByte(fits, '\n'); end > len(fits)/2 {
+			rest = fits[:end+1]
+		}
+	}
+	result.Text = rest
+	switch next := page.Offset + utf8.RuneCountInString(rest); {
+	case rest == "" && total > 0:
+		result.note(fmt.Sprintf("Nothing at offset %d: the total is %d characters.", page.Offset, total))
+	case next < total:
+		result.note(fmt.Sprintf("Showing characters %d-%d of %d. Go on with offset %d.", page.Offset+1, next, total, next))
+	}
+	return result
+}
+
+func itself(name string) string { return name }
+
+func refusal(code bridge.Code, message, hint string) error {
+	return text.WithHint(&bridge.Error{Code: code, Message: message}, hint)
+}

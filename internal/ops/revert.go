@@ -1,0 +1,172 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/journal"
+	"clibridge/internal/text"
+)
+
+const forceHint = "look at `changes` and at the code; `force` reverts all the same"
+
+// Revert takes back a change of the journal; for id 0, the newest that has not been reverted and is no revert itself.
+func (c Call) Revert(ctx context.Context, id int, force bool) (Result, error) {
+	item, err := c.findChange(id, force)
+	if err != nil {
+		return Result{}, err
+	}
+	// Everything is checked before anything is changed, so that a set is not left half reverted by a refusal.
+	states, err := c.checkRevert(ctx, item, force)
+	if err != nil {
+		return Result{}, err
+	}
+	data := changed{Image: c.Name}
+	var lines []string
+	for at, change := range slices.Backward(item.Changes) {
+		slip := journal.Slip{Reverts: item.ID}
+		back, line, err := c.takeBack(ctx, &slip, item, change, states[at])
+		if err != nil && len(lines) > 0 {
+			return Result{}, fmt.Errorf("#%d is reverted in part (%s); revert it again to finish: %w", item.ID, strings.Join(lines, ", "), err)
+		} else if err != nil {
+			return Result{}, err
+		}
+		c.shown.saw(c.Name, back.Target, back.After)
+		data.ID, data.Changes = slip.ID, append(data.Changes, back)
+		lines = append(lines, fmt.Sprintf("%s (change #%d)", line, slip.ID))
+	}
+	return newResult(data, fmt.Sprintf("Reverted #%d in %s: %s", item.ID, c.Name, strings.Join(lines, ", "))), nil
+}
+
+func (c Call) findChange(id int, force bool) (journal.Item, error) {
+	history, err := c.Journal.Read(false)
+	if err != nil {
+		return journal.Item{}, err
+	}
+	for _, item := range slices.Backward(history.Items) {
+		switch {
+		case id == 0 && item.MayHaveChanged() && item.RevertedBy == 0 && item.Reverts == 0:
+			return item, nil
+		case id != item.ID:
+		case !item.MayHaveChanged():
+			return item, refusal(bridge.CodeRefused, fmt.Sprintf("#%d changed nothing (%s), so there is nothing to revert", id, item.Status), "")
+		case item.RevertedBy != 0 && !force:
+			return item, refusal(bridge.CodeRefused, fmt.Sprintf("#%d has been reverted already, by #%d", id, item.RevertedBy), forceHint)
+		default:
+			return item, nil
+		}
+	}
+	if id == 0 {
+		return journal.Item{}, refusal(bridge.CodeNotFound, "the journal has no change left to revert", "")
+	}
+	return journal.Item{}, refusal(bridge.CodeNotFound, fmt.Sprintf("the journal has no change #%d", id),
+		"`changes` lists them; an evaluation cannot be reverted")
+}
+
+// checkRevert gives the present state of each of the item's targets.
+func (c Call) checkRevert(ctx context.Context, item journal.Item, force bool) ([]*bridge.State, error) {
+	if !force {
+		if err := c.checkSameImage(ctx, item); err != nil {
+			return nil, err
+		}
+	}
+	states := make([]*bridge.State, len(item.Changes))
+	for at, change := range item.Changes {
+		now, err := c.Client.Current(ctx, change.Target)
+		if err != nil {
+			return nil, err
+		}
+		states[at] = now
+		switch before := change.Before; {
+		case sameState(now, before):
+		case before != nil && before.Unknown:
+			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("the image had no source for %v, so it cannot be brought back", change.Target), "")
+		case force:
+		case !sameState(now, change.After):
+			conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has changed since #%d; nothing was reverted", change.Target, item.ID)}
+			if now != nil && now.Class == nil {
+				conflict.Current = &now.Text
+			}
+			return nil, text.WithHint(conflict, "revert the later changes first; `force` reverts all the same")
+		case before != nil && before.Class != nil && slices.ContainsFunc(before.Class.Methods, hasNoSource):
+			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("the image had no source for some methods of %s", change.Class),
+				"`force` brings the class back without them")
+		}
+	}
+	return states, nil
+}
+
+func hasNoSource(method bridge.Method) bool { return method.Source == "" }
+
+func (c Call) checkSameImage(ctx context.Context, item journal.Item) error {
+	address, err := c.Journal.Address(ctx)
+	if err != nil {
+		return err
+	}
+	if address != item.Address {
+		return refusal(bridge.CodeRefused,
+			fmt.Sprintf("#%d was made at %s, and the profile now points at another image, at %s", item.ID, item.Address, address), forceHint)
+	}
+	server, err := c.Client.Ping(ctx)
+	// The original server has no identity, and upgrading it does not make the image another one.
+	if err == nil && item.Image != "" && server.Image != item.Image {
+		return refusal(bridge.CodeRefused,
+			fmt.Sprintf("#%d was made in another image than the one that now answers at %s", item.ID, address), forceHint)
+	}
+	return err
+}
+
+// takeBack brings a target from its present state to what it was before the change.
+func (c Call) takeBack(ctx context.Context, slip *journal.Slip, item journal.Item, change bridge.Change, now *bridge.State) (bridge.Change, string, error) {
+	reverting := journal.WithSlip(ctx, slip)
+	before := change.Before
+	if sameState(now, before) {
+		// Recorded all the same, so that the next revert goes on to the change before this one.
+		back := bridge.Change{Target: change.Target, Before: now, After: now}
+		finish, err := c.Journal.Begin(reverting, bridge.Entry{Command: noRequest, Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{back}})
+		if err == nil {
+			finish(bridge.Outcome{Status: bridge.StatusDone})
+		}
+		return back, fmt.Sprintf("%v was as before already", change.Target), err
+	}
+	back, err := c.restore(ctx, reverting, change.Target, now, before)
+	line := describeChange(back)
+	if before != nil && before.Decompiled {
+		line += " from decompiled source"
+	}
+	return back, line, err
+}
+
+// noRequest is the journal's command for a revert that found nothing to do.
+const noRequest = "NONE"
+
+func (c Call) restore(ctx, reverting context.Context, target bridge.Target, now, wanted *bridge.State) (bridge.Change, error) {
+	unchanged := func(change bridge.Change) error {
+		if !sameState(change.Before, now) {
+			return refusal(bridge.CodeConflict, fmt.Sprintf("%v has changed just now; it was not reverted", target), "")
+		}
+		return nil
+	}
+	switch {
+	case target.Kind == bridge.KindComment:
+		return c.Client.SetComment(reverting, target.Class, wanted.Text, unchanged)
+	case target.Kind == bridge.KindMethod && wanted == nil:
+		return c.Client.DeleteMethod(reverting, target.Method(), unchanged)
+	case target.Kind == bridge.KindMethod:
+		edit := bridge.Edit{MethodRef: target.Method(), Source: wanted.Text, Protocol: wanted.Protocol, AllowUndeclared: true}
+		return c.Client.Edit(reverting, edit, unchanged)
+	case wanted == nil:
+		return c.Client.DeleteClass(reverting, target.Class, unchanged)
+	}
+	if now != nil {
+		if _, err := c.Client.DeleteClass(ctx, target.Class, unchanged); err != nil {
+			return bridge.Change{}, err
+		}
+	}
+	class := *wanted.Class
+	class.Methods = slices.DeleteFunc(slices.Clone(class.Methods), hasNoSource)
+	return c.Client.CreateClass(reverting, class)
+}
