@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"clibridge/internal/doctor"
+	"clibridge/internal/images"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor [IMAGE]", Short: "Find the first broken link on the way to an image, or to all",
+		Args: arguments("doctor [IMAGE]"), ValidArgsFunction: a.completeArguments,
+		RunE: func(command *cobra.Command, args []string) error {
+			catalog := a.open(a.atTerminal())
+			current, err := catalog.Config()
+			if err != nil {
+				return err
+			}
+			names := current.Names()
+			if len(args) > 0 || a.image != "" {
+				names = []string{optional(unshield(args), 0)}
+			}
+			all := make([]*images.Image, len(names))
+			for at, name := range names {
+				if all[at], err = catalog.Open(name); err != nil {
+					return err
+				}
+			}
+			done := a.console.waitFor("the checks")
+			reports := doctor.CheckAll(command.Context(), catalog.Pool(), current.Source(), all)
+			done()
+			return a.showReports(reports)
+		},
+	}
+}
+
+func (a *app) showReports(reports []doctor.Report) error {
+	var failure error
+	for _, report := range reports {
+		if !a.json {
+			a.console.printReport(report)
+		}
+		if failure == nil && report.Err != nil {
+			failure = reported{report.Err}
+		}
+	}
+	if a.json {
+		if err := printJSON(a.console, reports); err != nil {
+			return err
+		}
+	}
+	return failure
+}
+
+func (c *console) printReport(report doctor.Report) {
+	_ = c.print(report.Image)
+	for _, step := range report.Steps {
+		row := fmt.Sprintf("%-10s %6.0f ms  %s", step.Name, step.Milliseconds, step.Detail)
+		verdict, shade, advice := "ok", green, "note"
+		if step.Failed {
+			verdict, shade, advice = "FAIL", red, "fix"
+		}
+		c.printCheck(verdict, shade, row)
+		if step.Advice != "" {
+			c.printCheck(advice, yellow, step.Advice)
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"clibridge/bridge"
+	"clibridge/internal/ops"
+	"clibridge/smalltalk"
+	"clibridge/tunnel"
+)
+
+// version is set by the linker in a release.
+var version string
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Show the build", Args: arguments("version"),
+		RunE: func(*cobra.Command, []string) error {
+			platform := runtime.GOOS + "/" + runtime.GOARCH
+			if a.json {
+				return printJSON(a.console, map[string]string{"version": buildVersion(), "go": runtime.Version(), "platform": platform})
+			}
+			return a.console.print(fmt.Sprintf("clibridge %s (%s, %s)", buildVersion(), runtime.Version(), platform))
+		},
+	}
+}
+
+func (a *app) pingCommand() *cobra.Command {
+	return a.onImage("ping", "Test the connection", func(ctx context.Context, call ops.Call, _ []string) (ops.Result, error) {
+		return call.Ping(ctx)
+	})
+}
+
+func (a *app) imagesCommand() *cobra.Command {
+	var check bool
+	command := &cobra.Command{
+		Use: "images", Short: "List the configured images", Args: arguments("images"),
+		RunE: func(command *cobra.Command, _ []string) error {
+			done := a.console.waitFor("the images")
+			result, err := ops.NewSession(a.open(a.atTerminal())).ListImages(command.Context(), check, bridge.Page{})
+			done()
+			if err != nil {
+				return err
+			}
+			return a.show(result)
+		},
+	}
+	command.Flags().BoolVar(&check, "check", false, "also try to reach each")
+	return command
+}
+
+func dialectFlag(command *cobra.Command, dialect *string, byDefault string) {
+	command.Flags().StringVar(dialect, "dialect", byDefault, "visualworks, gnu or squeak")
+	_ = command.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions([]string{"visualworks", "gnu", "squeak"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (a *app) smalltalkCommand() *cobra.Command {
+	var name string
+	command := &cobra.Command{
+		Use: "smalltalk", Short: "Print the server as one file-in for an image", Args: arguments("smalltalk"),
+		Example: "  clibridge smalltalk --dialect visualworks > CliBridge.st",
+		RunE: func(*cobra.Command, []string) error {
+			dialect, err := smalltalk.ParseDialect(name)
+			if err != nil {
+				return usageError{error: err}
+			}
+			fileIn, err := smalltalk.FileIn(dialect)
+			if err != nil {
+				return err
+			}
+			_, err = a.console.stdout.WriteString(fileIn)
+			return err
+		},
+	}
+	dialectFlag(command, &name, string(smalltalk.VisualWorks))
+	return command
+}
+
+func (a *app) sshConfigCommand() *cobra.Command {
+	var spec tunnel.Spec
+	command := &cobra.Command{
+		Use: "ssh-config HOST", Short: "Show how an SSH host resolves, as ssh -G spells it", Args: arguments("ssh-config HOST"),
+		RunE: func(command *cobra.Command, args []string) error {
+			spec.Host = args[0]
+			route, err := tunnel.Resolve(command.Context(), spec)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return printJSON(a.console, map[string]string{"route": route.String(), "settings": route.Settings()})
+			}
+			return a.console.print(route.Settings())
+		},
+	}
+	command.Flags().StringVarP(&spec.ConfigFile, "ssh-config", "F", "", "read this `file` only, like ssh -F")
+	return command
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"clibridge/internal/config"
+	"clibridge/internal/images"
+	"clibridge/internal/ports"
+	"clibridge/tunnel"
+)
+
+type tunnelOptions struct {
+	ports.Options
+	all  bool
+	spec tunnel.Spec
+	to   string
+}
+
+func (a *app) tunnelCommand() *cobra.Command {
+	var options tunnelOptions
+	command := &cobra.Command{
+		Use:   "tunnel [IMAGE...]",
+		Short: "Offer images on local ports, with the key added",
+		Long: `Offer images on local ports, with the key added, for clients that know neither SSH nor the key.
+
+Without --listen or a profile's listen, one image gets its own port number, unless a profile uses that
+for a local image; otherwise a free port is picked.`,
+		Example: `  clibridge tunnel production --listen 9999
+  clibridge tunnel production --listen unix:~/.clibridge/production.sock
+  clibridge tunnel --ssh app-prod --jump bastion --to 127.0.0.1:9999`,
+		ValidArgsFunction: a.completeImages,
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.runTunnel(command, options, unshield(args))
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Listen, "listen", "", "where to listen: PORT, HOST:PORT or unix:PATH")
+	flags.BoolVar(&options.all, "all", false, "every image whose profile has a listen address")
+	flags.BoolVar(&options.Raw, "raw", false, "forward bytes only: no key, no read-only rule, no journal")
+	flags.BoolVar(&options.AllowRemote, "allow-remote", false, "allow a listen address that is not loopback")
+	flags.BoolVar(&options.AllowOtherUsers, "allow-other-users", false, "let other users of this machine use the key-adding port")
+	flags.StringVar(&options.spec.Host, "ssh", "", "forward bytes through this SSH `host`, with no profile")
+	flags.StringVar(&options.to, "to", "", "with --ssh: the `HOST:PORT` to reach from there")
+	flags.StringSliceVar(&options.spec.Jump, "jump", nil, "with --ssh: jump `hosts`, like ssh -J")
+	flags.StringVar(&options.spec.ConfigFile, "ssh-config", "", "with --ssh: read this `file` only, like ssh -F")
+	command.MarkFlagsRequiredTogether("ssh", "to")
+	command.MarkFlagsMutuallyExclusive("all", "listen")
+	command.MarkFlagsMutuallyExclusive("all", "ssh")
+	return command
+}
+
+func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, names []string) error {
+	if a.image != "" && len(names) == 0 {
+		names = []string{a.image}
+	}
+	switch adHoc := command.Flag("ssh").Changed; {
+	case (adHoc || options.all) && len(names) > 0:
+		return usageError{error: errors.New("name images, or give --all or --ssh, but not both")}
+	case !adHoc && (len(options.spec.Jump) > 0 || options.spec.ConfigFile != ""):
+		return usageError{errors.New("--jump and --ssh-config go with --ssh"), "a profile has them in its ssh table"}
+	case len(names) > 1 && options.Listen != "":
+		return usageError{errors.New("--listen is for one image"), "give each profile a listen key"}
+	}
+	status := ports.NewStatus(func(line string) { a.console.tell("clibridge: " + line) })
+	settings := a.atTerminal()
+	settings.LongRunning, settings.SSH.OnState, settings.OnDial = true, status.Route, status.Dialled
+	catalog := a.open(settings)
+	offered, err := options.pick(catalog, names)
+	if err != nil {
+		return err
+	}
+	open, err := ports.Open(command.Context(), catalog, offered, options.Options, status)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		if err := printJSON(a.console, open.Addresses()); err != nil {
+			return err
+		}
+	}
+	return open.Serve(command.Context())
+}
+
+func (options *tunnelOptions) pick(catalog *images.Catalog, names []string) ([]*images.Image, error) {
+	if options.to != "" || options.spec.Host != "" {
+		host, port, err := net.SplitHostPort(options.to)
+		number, _ := strconv.ParseUint(port, 10, 16)
+		if err != nil || host == "" || strconv.FormatUint(number, 10) != port || number == 0 {
+			return nil, usageError{error: fmt.Errorf("--to is HOST:PORT, such as 127.0.0.1:9999, not %q", options.to)}
+		}
+		options.Raw = true
+		return []*images.Image{catalog.OpenProfile(config.Profile{Name: options.spec.Host, Host: host, Port: int(number), SSH: &options.spec})}, nil
+	}
+	current, err := catalog.Config()
+	if err != nil {
+		return nil, err
+	}
+	options.Profiles = current.Profiles
+	for _, profile := range current.Profiles {
+		if options.all && profile.Listen != "" {
+			names = append(names, profile.Name)
+		}
+	}
+	if options.all && len(names) == 0 {
+		return nil, &config.Error{File: current.Source(), Problem: "no image has a listen address", Advice: `add one, such as listen = "19999"`}
+	} else if len(names) == 0 {
+		names = []string{""}
+	}
+	offered := make([]*images.Image, len(names))
+	for at, name := range names {
+		if offered[at], err = catalog.Open(name); err != nil {
+			return nil, err
+		}
+	}
+	return offered, nil
+}

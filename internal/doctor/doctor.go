@@ -1,0 +1,137 @@
+// Package doctor walks the way to an image link by link, and stops at the first that is broken.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"clibridge/bridge"
+	"clibridge/internal/images"
+	"clibridge/internal/ops"
+	"clibridge/internal/text"
+	"clibridge/tunnel"
+)
+
+// Step is one link. Only a report's last step can have failed.
+type Step struct {
+	Name string `json:"name"`
+	// Detail says what was found, or why the step failed.
+	Detail       string  `json:"detail"`
+	Failed       bool    `json:"failed,omitempty"`
+	Advice       string  `json:"advice,omitempty"`
+	Milliseconds float64 `json:"milliseconds"`
+}
+
+// Report is the walk to one image.
+type Report struct {
+	Image string `json:"image"`
+	OK    bool   `json:"ok"`
+	Steps []Step `json:"steps"`
+	// Err is why the last step failed.
+	Err error `json:"-"`
+}
+
+// NoBridge reports that the way is open up to the image's port, where nothing listens.
+func (r Report) NoBridge() bool {
+	return r.Err != nil && r.Steps[len(r.Steps)-1].Name == string(tunnel.StagePort)
+}
+
+const originalAdvice = "it listens on all interfaces, starts with no key from -clibridge, keeps a guessable key where others can read it, " +
+	"and takes a wrong class name for a similar one. An upgrade fixes these: file in what `clibridge smalltalk --dialect visualworks` prints"
+
+// CheckAll checks images side by side. Source names the configuration.
+func CheckAll(ctx context.Context, pool *tunnel.Pool, source string, all []*images.Image) []Report {
+	reports := make([]Report, len(all))
+	var checking sync.WaitGroup
+	for at, image := range all {
+		checking.Go(func() { reports[at] = Check(ctx, pool, source, image) })
+	}
+	checking.Wait()
+	return reports
+}
+
+// Check walks the way to one image.
+func Check(ctx context.Context, pool *tunnel.Pool, source string, image *images.Image) Report {
+	w := walk{ctx: ctx, image: image, report: Report{Image: image.Profile.Name}, since: time.Now()}
+	w.pass("config", source+": "+image.Profile.Where(), "")
+	w.report.OK = w.reachPort(pool) && w.readKey() && w.askServer()
+	return w.report
+}
+
+type walk struct {
+	ctx    context.Context
+	image  *images.Image
+	report Report
+	since  time.Time
+}
+
+func (w *walk) add(step Step, took time.Duration) {
+	step.Milliseconds = float64(took.Microseconds()) / 1000
+	w.report.Steps, w.since = append(w.report.Steps, step), time.Now()
+}
+
+func (w *walk) pass(name, detail, advice string) bool {
+	w.add(Step{Name: name, Detail: detail, Advice: advice}, time.Since(w.since))
+	return true
+}
+
+func (w *walk) fail(name string, err error) bool {
+	if hop, ok := errors.AsType[*tunnel.Error](err); ok && hop.Stage != tunnel.StageFile {
+		name = string(hop.Stage)
+	}
+	w.add(Step{Name: name, Detail: err.Error(), Failed: true, Advice: text.Hint(err)}, time.Since(w.since))
+	w.report.Err = err
+	return false
+}
+
+func (w *walk) reachPort(pool *tunnel.Pool) bool {
+	ctx, cancel := context.WithTimeout(w.ctx, w.image.Timeout)
+	defer cancel()
+	route, err := w.image.Route(ctx)
+	if err != nil {
+		return w.fail("route", err)
+	}
+	if route == nil {
+		socket, err := w.image.Dial(ctx)
+		if err != nil {
+			return w.fail("port", err)
+		}
+		_ = socket.Close()
+		return w.pass("port", w.image.Profile.Address()+" accepts connections", "")
+	}
+	w.pass("route", route.String(), "")
+	err = pool.Check(ctx, route, w.image.Profile.Address(), func(step tunnel.Step) {
+		w.add(Step{Name: string(step.Stage), Detail: strings.TrimSuffix(step.Hop+": "+step.Detail, ": ")}, step.Took)
+	})
+	if err != nil {
+		return w.fail("connect", w.image.Explain(err))
+	}
+	return true
+}
+
+func (w *walk) readKey() bool {
+	profile := w.image.Profile
+	if !profile.HasKey() {
+		return w.pass("key", "the profile has none", "")
+	}
+	if err := w.image.Client.LoadKey(w.ctx); err != nil {
+		return w.fail("key", err)
+	}
+	return w.pass("key", "read from "+profile.Key.Names()[0], "")
+}
+
+func (w *walk) askServer() bool {
+	server, err := w.image.Client.Ping(w.ctx)
+	switch code := bridge.CodeOf(err); {
+	case code == bridge.CodeAuthFailed || code == bridge.CodeAuthRequired:
+		return w.fail("key", err)
+	case err != nil:
+		return w.fail("server", err)
+	case server.Original:
+		return w.pass("server", ops.DescribeServer(server), originalAdvice)
+	}
+	return w.pass("server", ops.DescribeServer(server)+"; has "+strings.Join(server.Capabilities, ", "), "")
+}

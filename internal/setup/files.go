@@ -1,0 +1,42 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// writeFile replaces a file all at once, with mode 600. A symbolic link stays one.
+func writeFile(path, content string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// keepCopy saves content under the first free name of path.bak, path.bak2 and so on.
+func keepCopy(path, content string) (string, error) {
+	name := path + ".bak"
+	for number := 2; ; number++ {
+		if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+			return name, writeFile(name, content)
+		} else if err != nil {
+			return "", err
+		}
+		name = fmt.Sprintf("%s.bak%d", path, number)
+	}
+}
