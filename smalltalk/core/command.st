@@ -5,7 +5,7 @@ CliBridgeObject subclass: #CliBridgeCommand
 	category: 'CliBridge'!
 
 CliBridgeCommand comment: 'One row of a family''s table: name, selector, kind and, for a plain command, the names of its arguments.
-The kinds are #read, #write, #job (writes, and takes a deadline and an id), and #status and #control, which
+The kinds are #read, #write, #job (writes, and can be cancelled), and #status and #control, which
 read and write from above the application''s priority, so that they are answered while it is busy.'!
 
 !CliBridgeCommand class methodsFor: 'instance creation'!

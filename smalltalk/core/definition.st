@@ -85,7 +85,7 @@ shapeAt: aName
 
 removeClass
 	"Takes back however much of the class was made."
-	(CliBridgeCatalog new classesNamed: 'Smalltalk.', (CliBridgeText join: path with: '.'))
+	(CliBridgeCatalog new classesNamed: (path inject: 'Smalltalk' into: [:all :each | all, '.', each]))
 		do: [:each | CliBridgeReferences remove: each]! !
 
 !CliBridgeDefinition methodsFor: 'private'!

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeEdit
-	instanceVariableNames: 'method source protocol'
+	instanceVariableNames: 'method source protocol tolerated'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -32,20 +32,21 @@ method
 
 checkAllowingUndeclared: aBoolean
 	"Names that the present method leaves undeclared are no fault of the edit."
-	| names |
-	self platform keepingUndeclaredClean: [
-		names := self platform undeclaredIn: (self platform trialCompile: source in: method behavior).
-		method exists ifTrue: [names := self without: (self platform undeclaredIn: method compiled) in: names].
-		(aBoolean or: [names isEmpty]) ifFalse: [self platform undeclaredError: names]]!
+	aBoolean ifFalse: [tolerated := method exists ifTrue: [self platform undeclaredIn: method compiled] ifFalse: [#()]].
+	self platform keepingUndeclaredClean: [self checkNamesIn: (self platform trialCompile: source in: method behavior)]!
 
 install
 	self platform
 		compile: source
 		in: method behavior
 		protocol: (protocol ifNil: [method exists ifTrue: [method protocol] ifFalse: ['as yet unclassified']]).
-	method exists ifFalse: [self platform compileError: 'The compiler did not install ', method selector]! !
+	method exists ifFalse: [self platform compileError: 'The compiler did not install ', method selector].
+	self checkNamesIn: method compiled! !
 
 !CliBridgeEdit methodsFor: 'private'!
 
-without: known in: names
-	^names reject: [:each | known includes: each]! !
+checkNamesIn: aCompiledMethod
+	| names |
+	(tolerated isNil or: [aCompiledMethod isNil]) ifTrue: [^self].
+	names := (self platform undeclaredIn: aCompiledMethod) reject: [:each | tolerated includes: each].
+	names isEmpty ifFalse: [self platform undeclaredError: names]! !

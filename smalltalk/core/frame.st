@@ -42,7 +42,7 @@ setContext: aContext
 	label := self platform labelOf: aContext.
 	method := self platform namedMethodOf: aContext.
 	values := self platform valuesOf: aContext.
-	objects := (Array with: aContext receiver), (values copyFrom: 1 to: (values size min: 20)).
+	objects := (Array with: (self platform receiverOf: aContext)), (values copyFrom: 1 to: (values size min: 20)).
 	prints := objects collect: [:each | CliBridgePrinter placeholderFor: each].
 	names := #()! !
 

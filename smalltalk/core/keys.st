@@ -86,9 +86,10 @@ variable: aName
 	^self keyIn: ((self platform environmentAt: aName) ifNil: ['']) from: aName!
 
 path
+	| home |
 	#('HOME' 'USERPROFILE') do: [:each |
-		((self platform environmentAt: each) ifNil: ['']) isEmpty
-			ifFalse: [^(self platform environmentAt: each), '/.clibridge/api-key']].
+		home := (self platform environmentAt: each) ifNil: [''].
+		home isEmpty ifFalse: [^self platform pathOf: 'api-key' in: (self platform pathOf: '.clibridge' in: home)]].
 	^nil!
 
 fileBytes

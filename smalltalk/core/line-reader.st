@@ -60,7 +60,7 @@ lineSoFar
 	^bytes copyFrom: first to: first + (self lineSizeFrom: 0) - 1!
 
 discardInput
-	"What is read may hold keys, so it is overwritten."
+	"What is read may hold keys, so none of it is kept."
 	| scratch |
 	bytes := nil.
 	scratch := ByteArray new: 2048.

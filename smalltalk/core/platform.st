@@ -51,6 +51,9 @@ randomBytes: count
 	"From the operating system. Fails when there is no secure source."
 	^self subclassResponsibility!
 
+pathOf: aName in: aFolder
+	^aFolder, '/', aName!
+
 readFile: aPath
 	"At most 1024 bytes, or nil when there is no such file."
 	^self subclassResponsibility!
@@ -159,8 +162,15 @@ messageOf: anException
 !CliBridgePlatform methodsFor: 'processes'!
 
 atomically: aBlock
-	"No other process runs meanwhile, so the block must be short and must not wait."
-	^aBlock valueUnpreemptively!
+	"Only the timer's process runs meanwhile, so the block must be short and must not wait. Lowering a priority does
+	not make the scheduler look again for a more urgent process, but the end of another process does."
+	| process priority |
+	process := Processor activeProcess.
+	priority := process priority.
+	priority >= (Processor highestPriority - 1) ifTrue: [^aBlock value].
+	^[process priority: Processor highestPriority - 1. aBlock value] ensure: [
+		process priority: priority.
+		priority < self serverPriority ifTrue: [[nil] forkAt: self serverPriority]]!
 
 serverPriority
 	^Processor lowIOPriority!
@@ -184,13 +194,16 @@ kill: aProcess
 	^self subclassResponsibility!
 
 stateOf: aProcess
-	"One of ready, waiting, suspended and terminated."
+	"One of ready, waiting, suspended, terminated and unknown."
 	^self subclassResponsibility! !
 
 !CliBridgePlatform methodsFor: 'stacks'!
 
 senderOf: aContext
 	^aContext sender!
+
+receiverOf: aContext
+	^aContext receiver!
 
 ownerOf: aContext
 	"The class or metaclass that defines the running method."
@@ -211,6 +224,9 @@ variableNamesOf: aMethod
 	^(CliBridgeScanner on: ((self sourceOf: aMethod) ifNil: [''])) variableNames! !
 
 !CliBridgePlatform methodsFor: 'classes'!
+
+globals
+	^Smalltalk!
 
 allClasses
 	^self subclassResponsibility!
@@ -309,7 +325,7 @@ writersOf: aName in: aBehavior
 !CliBridgePlatform methodsFor: 'compiling'!
 
 trialCompile: aString in: aBehavior
-	"Answers a method that is not installed, or sends compileError:."
+	"Answers a method that is not installed, or sends compileError:. Nil leaves the checks until it is installed."
 	^self subclassResponsibility!
 
 compile: aString in: aBehavior protocol: aProtocol

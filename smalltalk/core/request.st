@@ -81,15 +81,15 @@ execute: aCommand
 	| arguments |
 	aCommand writes ifTrue: [self checkWritable].
 	arguments := aCommand argumentsIn: line.
-	aCommand isJob ifTrue: [self configureJob: arguments].
+	self configureJobFor: aCommand with: arguments.
 	reply at: 'data' put: (aCommand runFor: self with: arguments).
 	^CliBridgeJsonWriter lineFor: reply!
 
-configureJob: arguments
+configureJobFor: aCommand with: arguments
 	| milliseconds |
 	milliseconds := arguments count: 'timeoutMs' ifAbsent: 0.
 	milliseconds > 0 ifTrue: [job allow: (milliseconds min: (self limit: #longestJobMilliseconds))].
-	(arguments has: 'id') ifTrue: [self server identify: job as: arguments id]!
+	(aCommand isJob and: [arguments has: 'id']) ifTrue: [self server identify: job as: arguments id]!
 
 refusal
 	| failure refusal |

@@ -75,7 +75,8 @@ references
 globals
 	| pattern names |
 	pattern := arguments pattern.
-	names := CliBridgeText sort: (Smalltalk keys asArray select: [:each | each isSymbol and: [pattern matches: each]]).
+	names := CliBridgeText
+		sort: (self platform globals keys asArray select: [:each | each isSymbol and: [pattern matches: each]]).
 	^self object
 		at: 'items' put: ((arguments pageOf: names size limit: 50) collect: [:index | self describeGlobal: (names at: index)]);
 		at: 'total' put: names size;
@@ -131,7 +132,7 @@ usersOf: aName with: aFinder
 	class isNil ifFalse: [^aFinder toClass: class].
 	symbol := self platform symbolFor: (CliBridgeCatalog pathIn: aName) last.
 	users := symbol isNil ifTrue: [#()] ifFalse: [aFinder toGlobal: symbol].
-	(users isEmpty and: [symbol isNil or: [(Smalltalk includesKey: symbol) not]])
+	(users isEmpty and: [symbol isNil or: [(self platform globals includesKey: symbol) not]])
 		ifTrue: [self refuse: 'NOT_FOUND' because: 'Class or global not found: ', aName].
 	^users!
 
@@ -150,7 +151,7 @@ describeReference: anAssociation
 
 describeGlobal: aName
 	| value item |
-	value := Smalltalk at: aName asSymbol ifAbsent: [nil].
+	value := self platform globals at: aName asSymbol ifAbsent: [nil].
 	item := self object at: 'name' put: aName; at: 'class' put: (CliBridgePrinter classNameOf: value); yourself.
 	(value == nil or: [value == true or: [value == false]]) ifTrue: [item at: 'value' put: value].
 	(value class inheritsFrom: Number) ifTrue: [item at: 'value' put: (self previewOfNumber: value)].

@@ -127,9 +127,12 @@ noteTranscript: aString
 !CliBridgeServer methodsFor: 'processes'!
 
 fork: aBlock named: aString
+	self fork: aBlock named: aString at: self platform serverPriority!
+
+fork: aBlock named: aString at: aPriority
 	| process |
 	process := [self shield: aBlock] newProcess.
-	process priority: self platform serverPriority; name: 'CliBridge ', aString; resume!
+	process priority: aPriority; name: 'CliBridge ', aString; resume!
 
 shield: aBlock
 	"Answers whether the block ran to its end. An unhandled exception would end some headless images."

@@ -13,7 +13,7 @@ it defines that class again, and finish at its end. Our own bridge needs none of
 
 begin
 	| old |
-	old := Smalltalk at: #CliBridge ifAbsent: [^self].
+	old := self platform globals at: #CliBridge ifAbsent: [^self].
 	(old allInstVarNames detect: [:each | each asString = 'serverProcess'] ifNone: [nil]) isNil
 		ifFalse: [pending := self new retire: old]!
 

@@ -1,0 +1,130 @@
+package chunks_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"clibridge/internal/chunks"
+	"clibridge/internal/testrig"
+	"clibridge/smalltalk"
+)
+
+const awkward = "Bang! bang!! 'quoted' é λ 😀 \x01\n\tsecond line!"
+
+type method struct{ Side, Protocol, Source string }
+
+var methods = []method{
+	{"instance", "accessing", "at: i put: v \"a comment!\"\n\t^i + v"},
+	{"instance", "it's odd!", "say\n\t^'" + strings.ReplaceAll(awkward, "'", "''") + "'"},
+	{"instance", "accessing", "shout\n\t^'Hey!', (String with: $!)"},
+	{"class", "λ", "  \"first\" + other ^Rate\n"},
+}
+
+func changes(dialect smalltalk.Dialect, ledger chunks.Class) string {
+	set := chunks.New(dialect)
+	set.RemoveClass("Nowhere.Absent")
+	set.RemoveMethod("Absent", true, "absent")
+	set.DefineClass(ledger)
+	set.DefineClass(chunks.Class{Name: "Journal", Superclass: "Ledger", Category: "Bank"})
+	set.DefineClass(chunks.Class{Name: "Doomed", Superclass: ledger.FullName, Category: "Bank"})
+	set.SetComment(ledger.FullName, "  "+awkward)
+	for _, m := range methods {
+		set.AddMethod(ledger.FullName, m.Side == "class", m.Protocol, m.Source)
+	}
+	set.AddMethod(ledger.FullName, true, "", "at: a put: b ^a")
+	set.RemoveMethod(ledger.FullName, true, "at:put:")
+	set.RemoveMethod(ledger.FullName, false, "absent")
+	set.RemoveClass("Doomed")
+	return set.String()
+}
+
+func ledger(fullName, shape string) chunks.Class {
+	return chunks.Class{
+		Name: "Ledger", FullName: fullName, Superclass: "Object", Category: "Bank's books!", Shape: shape,
+		InstanceVariables: []string{"owner", "total"}, ClassVariables: []string{"Rate"}, ClassInstanceVariables: []string{"count"},
+	}
+}
+
+func TestLoadsIntoAnImageWithNoBridge(t *testing.T) {
+	for runtime, want := range map[testrig.Runtime]chunks.Class{
+		testrig.GNU:    ledger("Bank.Books.Ledger", "indexed: pointer; pools: SystemExceptions"),
+		testrig.Squeak: ledger("Ledger", "indexed: variable; pools: TextConstants"),
+	} {
+		t.Run(string(runtime), func(t *testing.T) {
+			t.Parallel()
+			home := testrig.NewImageHome(t, runtime)
+			// The bridge comes afterwards, only to look.
+			port := home.Run([]string{
+				home.Load(changes(home.Dialect(), want)), home.LoadBridge(), home.Report("(CliBridge startOn: 0) port printString"),
+			}).AwaitPort()
+
+			got := ask[struct {
+				chunks.Class
+				Comment string
+				Methods []method
+			}](t, port, `CALL CLASS {"class":"Ledger","withMethods":true}`)
+			if !reflect.DeepEqual(got.Class, want) || got.Comment != "  "+awkward || !reflect.DeepEqual(got.Methods, methods) {
+				t.Errorf("got %q\nwant %q %q", got, want, methods)
+			}
+			if got := ask[struct{ Subclasses []string }](t, port, "HIERARCHY Ledger"); fmt.Sprint(got.Subclasses) != "[Journal]" {
+				t.Errorf("subclasses: %v", got.Subclasses)
+			}
+			if got := ask[struct{ Result string }](t, port, "EVAL Journal basicNew shout"); got.Result != "'Hey!!'" {
+				t.Errorf("shout gave %s", got.Result)
+			}
+		})
+	}
+}
+
+// VisualWorks cannot be run, so its file is held to ASCII, and each of its statements to another dialect's parser.
+func TestVisualWorksStatementsParse(t *testing.T) {
+	t.Parallel()
+	text := changes(smalltalk.VisualWorks, ledger("Bank.Ledger", "indexed: objects; private: true; imports: private OS.*"))
+	if strings.ContainsFunc(text, func(r rune) bool { return r > 126 || r < 32 && r != '\n' && r != '\t' }) {
+		t.Error("the file is not printable ASCII")
+	}
+	for _, want := range []string{
+		"defineClass: #Ledger", "indexedType: #objects", "private: true", "imports: 'private OS.*'",
+		"defineSharedVariable: #Rate", "!Root.Smalltalk.Bank.Ledger methodsFor: 'accessing'!\n\nshout\n\t^'Hey!!', (String with: $!!)! !",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in\n%s", want, text)
+		}
+	}
+	image := testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{FileIns: []string{"Smalltalk at: #Root put: Smalltalk!"}})
+	for chunk := range strings.SplitSeq(text, "!\n\n") {
+		if strings.HasPrefix(chunk, "!") || strings.HasSuffix(chunk, "! ") || chunk == "" {
+			continue // an ordinary method
+		}
+		request, _ := json.Marshal(map[string]string{"expression": "[" + strings.ReplaceAll(chunk, "!!", "!") + "] numArgs"})
+		if got := ask[struct{ Result string }](t, image.Port, "CALL EVAL "+string(request)); got.Result != "0" {
+			t.Errorf("%s gave %s", chunk, got.Result)
+		}
+	}
+}
+
+func ask[Data any](t *testing.T, port int, request string) Data {
+	t.Helper()
+	conn, err := net.Dial("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	fmt.Fprintln(conn, request)
+	line, _ := bufio.NewReader(conn).ReadBytes('\n')
+	var reply struct {
+		Status string
+		Data   Data
+	}
+	if err := json.Unmarshal(line, &reply); err != nil || reply.Status != "ok" {
+		t.Fatalf("%s: %s (%v)", request, line, err)
+	}
+	return reply.Data
+}

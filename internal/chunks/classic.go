@@ -1,0 +1,132 @@
+package chunks
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Squeak and VisualWorks read chunks alike: an exclamation mark is doubled, and the encoding of a file is anybody's
+// guess. So their files are ASCII, and other characters are given by number.
+
+func classicChunk(text string) string {
+	return strings.ReplaceAll(text, "!", "!!") + "!\n\n"
+}
+
+var unprintable = regexp.MustCompile(`[^\t\n -~]`)
+
+// classicText is an expression for a string. The class character makes a character from a code point with value:.
+func classicText(text, character string) string {
+	if !unprintable.MatchString(text) {
+		return quote(text)
+	}
+	parts := unprintable.ReplaceAllStringFunc(quote(text), func(found string) string {
+		return fmt.Sprintf("' %d '", []rune(found)[0])
+	})
+	return "(#(" + parts + ")\n\t\tinject: '' into: [:text :part | text, " +
+		"(part isString ifTrue: [part] ifFalse: [String with: (" + character + " value: part)])])"
+}
+
+var (
+	plainName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*(\.[A-Z][A-Za-z0-9]*)*$`)
+	// A reader skips blanks before a chunk, and takes an exclamation mark there for the end of the methods.
+	plainStart = regexp.MustCompile(`^[^\s!]`)
+)
+
+// classicMethod writes an ordinary method chunk wherever that keeps the source as it is.
+func classicMethod(d dialect, class name, reference string, classSide bool, protocol, source string) string {
+	if plainName.MatchString(reference) && plainStart.MatchString(source) && !unprintable.MatchString(protocol+source) {
+		methods := classicChunk(side(reference, classSide)+" methodsFor: "+quote(protocol)) + classicChunk(source)
+		return "!" + strings.TrimSuffix(methods, "\n\n") + " !\n\n"
+	}
+	return classicChunk(side(d.class(class), classSide) + "\n\tcompile: " + d.text(source) + "\n\tclassified: " + d.text(protocol))
+}
+
+type squeak struct{}
+
+var squeakKinds = map[string]string{
+	"variable": "variableSubclass:", "bytes": "variableByteSubclass:", "words": "variableWordSubclass:", "weak": "weakSubclass:",
+}
+
+func (s squeak) define(c Class) string {
+	kind, indexed := squeakKinds[c.shapePart("indexed")]
+	if !indexed {
+		kind = "subclass:"
+	}
+	superclass, unlink := c.Superclass, ""
+	if superclass == "nil" {
+		superclass, unlink = "ProtoObject", ".\n"+s.class(parseName(c.FullName))+" superclass: nil"
+	}
+	return "((Smalltalk at: " + symbol(s, parseName(superclass).short) + ") " + kind + " " + classicKeywords(s, c) + ")\n" +
+		"\t\tclass instanceVariableNames: " + words(s, c.ClassInstanceVariables) + unlink
+}
+
+func (s squeak) class(n name) string {
+	return "(Smalltalk at: " + symbol(s, n.short) + " ifAbsent: [nil])"
+}
+
+func (s squeak) method(class name, classSide bool, protocol, source string) string {
+	return classicMethod(s, class, class.short, classSide, protocol, source)
+}
+
+func (squeak) removeClass() string            { return "class removeFromSystem" }
+func (squeak) text(text string) string        { return classicText(text, "Unicode") }
+func (squeak) chunk(statements string) string { return classicChunk(statements) }
+
+// file first makes sure of initials, which Squeak would ask for in a dialog.
+func (squeak) file(chunks string) string {
+	initials := classicChunk("Utilities authorInitialsPerSe isEmptyOrNil ifTrue: [Utilities setAuthorInitials: 'CliBridge']")
+	return strings.ReplaceAll(initials+chunks, "\n", "\r")
+}
+
+type visualWorks struct{}
+
+func (v visualWorks) define(c Class) string {
+	place := parseName(c.FullName)
+	statements, space := "", "Root.Smalltalk"
+	for _, each := range place.spaces {
+		statements += "(" + space + " includesKey: " + symbol(v, each) + ") ifFalse: [" + space + " defineNameSpace: " +
+			symbol(v, each) + " private: false imports: 'private Smalltalk.*' category: " + v.text(c.Category) + "].\n"
+		space = "(" + space + " at: " + symbol(v, each) + ")"
+	}
+	superclass, indexed := "nil", c.shapePart("indexed")
+	if c.Superclass != "nil" {
+		superclass = v.class(parseName(c.Superclass)) + " fullyQualifiedReference"
+	}
+	if indexed == "" {
+		indexed = "none"
+	}
+	statements += space + " defineClass: " + symbol(v, place.short) + "\n\tsuperclass: " + superclass +
+		"\n\tindexedType: " + symbol(v, indexed) + fmt.Sprintf("\n\tprivate: %t", c.shapePart("private") == "true") +
+		"\n\tinstanceVariableNames: " + words(v, c.InstanceVariables) +
+		"\n\tclassInstanceVariableNames: " + words(v, c.ClassInstanceVariables) +
+		"\n\timports: " + v.text(c.shapePart("imports")) + "\n\tcategory: " + v.text(c.Category)
+	for _, each := range c.ClassVariables {
+		statements += ".\n(" + space + " at: " + symbol(v, place.short) + ") defineSharedVariable: " + symbol(v, each) +
+			" private: false constant: false category: 'As yet unclassified' initializer: nil"
+	}
+	return statements
+}
+
+func (v visualWorks) class(n name) string {
+	if !n.qualified {
+		return "(Root.Smalltalk allClasses detect: [:each | each name == " + symbol(v, n.short) + "] ifNone: [nil])"
+	}
+	return "(" + v.text(v.reference(n)) + " asQualifiedReference valueOrDo: [nil])"
+}
+
+func (visualWorks) reference(n name) string {
+	if !n.qualified {
+		return n.short
+	}
+	return strings.Join(append(append([]string{"Root", "Smalltalk"}, n.spaces...), n.short), ".")
+}
+
+func (v visualWorks) method(class name, classSide bool, protocol, source string) string {
+	return classicMethod(v, class, v.reference(class), classSide, protocol, source)
+}
+
+func (visualWorks) removeClass() string            { return "class removeFromSystem" }
+func (visualWorks) text(text string) string        { return classicText(text, "Character") }
+func (visualWorks) chunk(statements string) string { return classicChunk(statements) }
+func (visualWorks) file(chunks string) string      { return chunks }
