@@ -106,32 +106,27 @@ func (h *ImageHome) Report(expression string) string {
 		"value: ([%s] on: Error do: [:error | error return: 'error: ', error messageText])", reportFile, expression)
 }
 
-// Run starts the image, which evaluates the statements one by one and stays up.
-func (h *ImageHome) Run(statements []string) *ImageProcess {
+// Run starts the image, which evaluates the statements one by one and stays up. The arguments go on its command line.
+func (h *ImageHome) Run(statements []string, arguments ...string) *ImageProcess {
 	h.t.Helper()
 	if h.runtime == GNU {
-		return h.launch("gst", h.script(statements))
+		return h.launch("gst", append([]string{h.script(statements), "-a"}, arguments...)...)
 	}
-	return h.launch("squeak", "etoys.image", h.script(statements))
+	return h.launch("squeak", append([]string{"etoys.image", h.script(statements)}, arguments...)...)
 }
 
-// Save returns a statement that saves the image for [ImageHome.Resume], and the file that it writes.
+// Save returns a statement that saves a GNU Smalltalk image for [ImageHome.Resume], and the file that it writes.
+// Squeak does not let an image that was started with a script be saved.
 func (h *ImageHome) Save() (statement, path string) {
-	if h.runtime == GNU {
-		path = filepath.Join(h.Dir, "saved.im")
-		return fmt.Sprintf("ObjectMemory snapshot: '%s'", path), path
-	}
-	return "SmalltalkImage current snapshot: true andQuit: false", filepath.Join(h.Dir, "etoys.image")
+	path = filepath.Join(h.Dir, "saved.im")
+	return fmt.Sprintf("ObjectMemory snapshot: '%s'", path), path
 }
 
-// Resume is like Run for the saved image, with arguments on its command line.
+// Resume is like Run for the saved image.
 func (h *ImageHome) Resume(statements []string, arguments ...string) *ImageProcess {
 	h.t.Helper()
 	_, path := h.Save()
-	if h.runtime == GNU {
-		return h.launch("gst", append([]string{"-I", path, h.script(statements), "-a"}, arguments...)...)
-	}
-	return h.launch("squeak", append([]string{path, h.script(statements)}, arguments...)...)
+	return h.launch("gst", append([]string{"-I", path, h.script(statements), "-a"}, arguments...)...)
 }
 
 func (h *ImageHome) script(statements []string) string {

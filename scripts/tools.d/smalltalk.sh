@@ -4,7 +4,8 @@ get_gst() {
     gnu-smalltalk gnu-smalltalk-common libgst7 libffi7 libsigsegv2 libltdl7 libreadline8 unzip
   launcher gst <<END
 export SMALLTALK_MODULES="$root/usr/lib/gnu-smalltalk" PATH="\$PATH:$root/usr/bin"
-exec "$root/usr/bin/gst" -q -g -I "$tools/gst.im" --kernel-directory "$root/usr/share/gnu-smalltalk/kernel" "\$@"
+[ "\$1" = -I ] || set -- -I "$tools/gst.im" "\$@"
+exec "$root/usr/bin/gst" -q -g --kernel-directory "$root/usr/share/gnu-smalltalk/kernel" "\$@"
 END
   "$tools/bin/gst" -i /dev/null
 }

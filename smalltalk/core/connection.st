@@ -89,11 +89,15 @@ readAccess
 answer: aRequest
 	busy := true.
 	deadline := nil.
-	self send: aRequest answer.
+	self send: (self replyTo: aRequest).
 	busy := false.
 	self allow: #idleSeconds.
 	(persistent not and: [reader hasUnread]) ifTrue: [self linger].
 	^persistent!
+
+replyTo: aRequest
+	^self platform guard: [^aRequest answer] onFailure: [:exception |
+		^CliBridgeJsonWriter lineFor: (CliBridgeRefusal code: 'INTERNAL' message: (self platform messageOf: exception) asString) reply]!
 
 turnAway: aCode because: aString
 	(aCode = 'AUTH_REQUIRED' and: [(CliBridgeRequestLine on: reader lineSoFar) isHttp]) ifTrue: [^false].

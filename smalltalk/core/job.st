@@ -1,12 +1,12 @@
 CliBridgeObject subclass: #CliBridgeJob
-	instanceVariableNames: 'process deadline grace finished outcome result failure exit escape overflowed id transcript'
+	instanceVariableNames: 'process deadline grace finished outcome result failure exit escape overflowed id transcript memoryAtStart'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeJob comment: 'Runs a block in a process of its own, which cannot outlive its deadline, recurse for ever or open a debugger.
-The outcome is #done, #failed, #timeout or #cancelled. A process that is told to stop has a second for its
-unwind blocks, and is then killed.'!
+CliBridgeJob comment: 'Runs a block in a process of its own, which cannot outlive its deadline, recurse for ever, fill the memory or
+open a debugger. The outcome is #done, #failed, #timeout or #cancelled. A process that is told to stop has
+a second for its unwind blocks, and is then killed.'!
 
 !CliBridgeJob methodsFor: 'initialization'!
 
@@ -76,19 +76,21 @@ failureOf: aBlock
 
 tick
 	outcome isNil ifFalse: [^self killIfOverdue].
-	deadline hasPassed ifTrue: [^self stop: #timeout because: 'Timed out after ', self allowed printString, ' ms'].
+	deadline hasPassed ifTrue: [^self stop: #timeout as: 'Timeout' because: 'Timed out after ', self allowed printString, ' ms'].
+	self isTooLarge ifTrue: [
+		^self stop: #failed as: 'OutOfMemory' because: 'The image grew by more than ', (self limit: #growthMegabytes) printString, ' MB'].
 	self platform atomically: [
 		(outcome isNil and: [escape notNil and: [overflowed not and: [self isTooDeep]]]) ifTrue: [self overflow]]!
 
 cancel
-	^self stop: #cancelled because: 'Cancelled'!
+	^self stop: #cancelled as: 'Cancelled' because: 'Cancelled'!
 
-stop: anOutcome because: aString
+stop: anOutcome as: aName because: aString
 	"Answers whether the job was still running."
 	^self platform atomically: [
 		outcome isNil and: [
 			outcome := anOutcome.
-			failure := self failureNamed: (anOutcome == #timeout ifTrue: ['Timeout'] ifFalse: ['Cancelled']) because: aString.
+			failure := self failureNamed: aName because: aString.
 			exit isNil ifFalse: [self platform stop: process by: exit].
 			true]]! !
 
@@ -102,6 +104,7 @@ attempt: aBlock
 	exit := [^self].
 	outcome isNil ifFalse: [^self].
 	caught := self failureOf: [result := aBlock value].
+	transcript isNil ifFalse: [self platform flushTranscript].
 	self end: (caught isNil ifTrue: [#done] ifFalse: [#failed]) with: caught!
 
 catch: aBlock
@@ -131,6 +134,14 @@ killIfOverdue
 	grace hasPassed ifFalse: [^self].
 	self platform atomically: [process isNil ifFalse: [self platform kill: process]].
 	self finish!
+
+isTooLarge
+	"Memory has no owner, so all growth while the job runs is put down to it."
+	| now |
+	self server shield: [now := self platform bytesInUse].
+	now isNil ifTrue: [^false].
+	memoryAtStart := (memoryAtStart ifNil: [now]) min: now.
+	^now - memoryAtStart // 1048576 > (self limit: #growthMegabytes)!
 
 isTooDeep
 	| context platform |

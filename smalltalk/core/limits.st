@@ -17,7 +17,8 @@ defaults
 	^#(#requestBytes 4194304 #replyBytes 16777216 #jsonDepth 32
 		#connections 128 #strangers 256
 		#firstRequestSeconds 30 #idleSeconds 300 #writeSeconds 30
-		#jobMilliseconds 30000 #longestJobMilliseconds 3600000 #stackDepth 100000
+		#jobMilliseconds 30000 #longestJobMilliseconds 3600000
+		#stackDepth 100000 #growthMegabytes 512
 		#resultCharacters 1000000 #printCharacters 16000000 #transcriptCharacters 20000
 		#undoCopies 1000 #recordedErrors 50)!
 

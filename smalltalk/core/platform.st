@@ -47,6 +47,9 @@ environmentAt: aName
 unixSeconds
 	^self subclassResponsibility!
 
+bytesInUse
+	^self subclassResponsibility!
+
 randomBytes: count
 	"From the operating system. Fails when there is no secure source."
 	^self subclassResponsibility!
@@ -352,6 +355,9 @@ compileExpression: aString
 
 evaluate: aString compiled: aMethod
 	^self subclassResponsibility!
+
+prepareTestCase: aTestCase
+	^self!
 
 compileError: aString
 	^self refuse: 'COMPILE_ERROR' because: aString!

@@ -44,7 +44,11 @@ nextPut: aCharacter
 	^aCharacter!
 
 nextPutAll: aCollection
-	count > room ifTrue: [self advance: aCollection size] ifFalse: [aCollection do: [:each | self nextPut: each]].
+	| wanted |
+	aCollection isString ifFalse: [aCollection do: [:each | self nextPut: each]. ^aCollection].
+	wanted := room + 1 - count min: aCollection size.
+	1 to: wanted do: [:index | super nextPut: (aCollection at: index)].
+	self advance: aCollection size.
 	^aCollection!
 
 next: size putAll: aCollection startingAt: start

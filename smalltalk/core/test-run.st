@@ -120,6 +120,7 @@ runTest: aTest
 	class := aTest behavior.
 	(class respondsTo: #resources) ifTrue: [class resources do: [:each | self prepare: each]].
 	case := (class respondsTo: #selector:) ifTrue: [class selector: aTest selector asSymbol] ifFalse: [class new].
+	self platform prepareTestCase: case.
 	((class respondsTo: #selector:) and: [case respondsTo: #runCase]) ifTrue: [^case runCase].
 	[(case respondsTo: #setUp) ifTrue: [case setUp].
 	case perform: aTest selector asSymbol]

@@ -29,6 +29,7 @@ messagesOf: aMethod
 			bytecode < 27 ifTrue: [messages add: (specials at: bytecode + 1)].
 			bytecode // 2 = 14 ifTrue: [messages add: (code literals at: operand // 256 + 1)].
 			bytecode // 2 = 15 ifTrue: [messages add: (specials at: operand + 1)]]].
+	messages remove: #thisContext ifAbsent: [nil].
 	^messages!
 
 codeOf: aMethod
@@ -45,6 +46,15 @@ variableIn: aLiteral
 	aLiteral class == DeferredVariableBinding
 		ifTrue: [^(aLiteral path isNil ifTrue: [aLiteral key] ifFalse: [aLiteral path last]) -> nil].
 	^(aLiteral isKindOf: Association) ifTrue: [aLiteral] ifFalse: [nil]!
+
+readersOf: aName in: aBehavior
+	"whichSelectorsRead: looks in the wrong place for the variable that a plain accessor answers."
+	| index |
+	index := (aBehavior allInstVarNames indexOf: aName asSymbol) - 1.
+	^aBehavior selectors select: [:each | self does: (aBehavior compiledMethodAt: each) read: index]!
+
+does: aMethod read: index
+	^aMethod flags = 2 ifTrue: [aMethod primitive = index] ifFalse: [aMethod reads: index]!
 
 sendersOf: aSelector in: aBehavior
 	"whichSelectorsReferTo: misses most special selectors."
@@ -77,6 +87,21 @@ reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol
 
 undeclaredIn: aMethod
 	^(aMethod literals select: [:each | each class == VariableBinding and: [each isDefined not]]) collect: [:each | each key]!
+
+compileExpression: aString
+	"What follows ## would run inside the compiler, where no deadline reaches. In an expression it may as well run later."
+	| scanner text |
+	scanner := CliBridgeScanner on: aString.
+	text := aString copy.
+	[scanner atEnd] whileFalse: [
+		(scanner acceptAll: '##(')
+			ifTrue: [text replaceFrom: scanner position - 3 to: scanner position - 2 with: '  ']
+			ifFalse: [scanner skipToken]].
+	^super compileExpression: text!
+
+prepareTestCase: aTestCase
+	"The usual log fails unless a TestResult has started it."
+	(aTestCase respondsTo: #logPolicy:) ifTrue: [aTestCase logPolicy: (Smalltalk at: #TestLogPolicy) null]!
 
 evaluate: aString compiled: aMethod
 	^nil perform: aMethod! !

@@ -34,8 +34,13 @@ environmentAt: aName
 	^Smalltalk getenv: aName!
 
 unixSeconds
-	"The clock counts from the year 2000."
-	^Time utcSecondClock + 946684800!
+	"The clock counts from 1901."
+	^Time utcSecondClock - 2177452800!
+
+bytesInUse
+	| memory |
+	memory := ObjectMemory current.
+	^memory oldSpaceUsedBytes + memory fixedSpaceUsedBytes!
 
 randomBytes: count
 	^self read: count from: '/dev/urandom'!

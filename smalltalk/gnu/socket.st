@@ -46,7 +46,8 @@ write: bytes from: first
 !CliBridgeGnuSocket methodsFor: 'closing'!
 
 finishWriting
-	handle fileOp: 19 ifFail: [nil]!
+	"Only the primitive for files has this operation."
+	handle isOpen ifTrue: [(FileDescriptor basicNew setFD: handle fd) fileOp: 19 ifFail: [nil]]!
 
 close
 	self platform atomically: [handle isNil ifFalse: [handle close]].

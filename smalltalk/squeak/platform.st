@@ -54,6 +54,9 @@ unixSeconds
 	"The clock counts local time from 1901."
 	^Time totalSeconds - 2177452800 - (Locale current offsetLocalToUTC * 60)!
 
+bytesInUse
+	^SmalltalkImage current vmParameterAt: 2!
+
 randomBytes: count
 	| file |
 	file := StandardFileStream new open: '/dev/urandom' forWrite: false.
@@ -120,7 +123,7 @@ dismiss: anException
 
 isHarmless: anException
 	"These three notifications open a window when nobody handles them."
-	^(anException isKindOf: Notification)
+	^((Notification, ProgressInitiationException) handles: anException)
 		and: [((Warning, ProvideAnswerNotification, SyntaxErrorNotification) handles: anException) not]!
 
 messageOf: anException

@@ -41,6 +41,9 @@ unixSeconds
 	"The clock counts from 1901."
 	^Time secondClock - 2177452800!
 
+bytesInUse
+	^ObjectMemory current dynamicallyAllocatedFootprint!
+
 randomBytes: count
 	| stream |
 	('/dev/urandom' asFilename isKindOf: OS.UnixFilename) ifFalse: [^self error: 'No secure random source'].

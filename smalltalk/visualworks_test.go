@@ -1,0 +1,181 @@
+package smalltalk_test
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"clibridge/internal/testrig"
+	"clibridge/smalltalk"
+)
+
+// VisualWorks cannot be run here. These tests hold its file-in to all that can be checked without it.
+
+// program is a file-in, read as a reader of chunk format would.
+type program struct {
+	superclasses map[string]string
+	variables    map[string][2]string // instance side, class side
+	order        []string
+	commented    map[string]bool
+	methods      []method
+	statements   []string
+}
+
+var (
+	defineClass = regexp.MustCompile(`^Smalltalk defineClass: #(\w+)\s+superclass: #\{(?:Core|Smalltalk)\.(\w+)\}\s+indexedType: #none\s+` +
+		`private: false\s+instanceVariableNames: '(.*)'\s+classInstanceVariableNames: '(.*)'\s+imports: '.*'\s+category: 'CliBridge'$`)
+	methodsFor = regexp.MustCompile(`^(\w+)( class)? methodsFor: '([a-z ]+)'$`)
+	comment    = regexp.MustCompile(`^(\w+) comment: '(?:[^']|'')+'$`)
+)
+
+func readProgram(t *testing.T, text string) program {
+	p := program{superclasses: map[string]string{}, variables: map[string][2]string{}, commented: map[string]bool{}}
+	var header []string
+	for chunk := range strings.SplitSeq(text, "!") {
+		chunk = strings.TrimSpace(chunk)
+		switch class := defineClass.FindStringSubmatch(chunk); {
+		case chunk == "":
+			header = nil
+		case header != nil:
+			side := map[string]string{"": "instance", " class": "class"}[header[2]]
+			p.methods = append(p.methods, method{Class: header[1], Side: side, Protocol: header[3], Source: chunk})
+		case methodsFor.MatchString(chunk):
+			header = methodsFor.FindStringSubmatch(chunk)
+		case class != nil:
+			p.order, p.superclasses[class[1]], p.variables[class[1]] = append(p.order, class[1]), class[2], [2]string{class[3], class[4]}
+		case comment.MatchString(chunk):
+			p.commented[comment.FindStringSubmatch(chunk)[1]] = true
+		default:
+			p.statements = append(p.statements, chunk)
+		}
+	}
+	if want := "CliBridgePlatform use: CliBridgeVisualWorksPlatform|CliBridgeServer install|CliBridgeUpgrade begin|CliBridgeUpgrade finish"; strings.Join(p.statements, "|") != want {
+		t.Fatalf("unexpected chunks: %q", p.statements)
+	}
+	return p
+}
+
+func TestEveryFileInIsASCII(t *testing.T) {
+	for dialect, lineEnd := range map[smalltalk.Dialect]rune{smalltalk.VisualWorks: '\n', smalltalk.GNU: '\n', smalltalk.Squeak: '\r'} {
+		text, err := smalltalk.FileIn(dialect)
+		if err != nil || strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' && r != lineEnd }) {
+			t.Errorf("%s: %v", dialect, err)
+		}
+		// GNU Smalltalk would keep both marks.
+		if strings.Contains(text, "!!") {
+			t.Errorf("%s has a doubled exclamation mark", dialect)
+		}
+	}
+}
+
+func TestVisualWorksFileIn(t *testing.T) {
+	t.Parallel()
+	text, _ := smalltalk.FileIn(smalltalk.VisualWorks)
+	p := readProgram(t, text)
+	s := serverAt(t, testrig.GNU, testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{SUnit: true}).Port, "")
+	sent := compileCopy(s, &p)
+
+	for _, class := range p.order {
+		if !p.commented[class] {
+			t.Errorf("%s has no comment", class)
+		}
+	}
+	// GNU Smalltalk's own adapter and Squeak's are held to the protocol by running.
+	for _, m := range p.methods {
+		adapter := strings.Replace(m.Class, "CliBridge", "CliBridgeVisualWorks", 1)
+		if strings.Contains(m.Source, "subclassResponsibility") &&
+			!slices.ContainsFunc(p.methods, func(each method) bool { return each.Class == adapter && each.Selector == m.Selector }) {
+			t.Errorf("%s lacks %s", adapter, m.Selector)
+		}
+	}
+
+	used, own := sent, map[string]bool{}
+	for _, m := range p.methods {
+		own[m.Selector], own[m.Class] = true, true
+		code := notCode.ReplaceAllString(m.Source, " ")
+		if strings.ContainsAny(code, "{_") {
+			t.Errorf("%s>>%s has a brace or an underscore", m.Class, m.Selector)
+		}
+		for _, name := range global.FindAllString(code, -1) {
+			used[name] = true
+		}
+		if !strings.Contains(m.Class, "VisualWorks") && dialectName.MatchString(code) {
+			t.Errorf("%s>>%s asks for the dialect", m.Class, m.Selector)
+		}
+	}
+	checkEvidence(s, used, own)
+}
+
+var (
+	notCode     = regexp.MustCompile(`\$.|"[^"]*"|'[^']*'|#\w+|\b\d+r[0-9A-F]+|AF_INET|SOCK_STREAM`)
+	global      = regexp.MustCompile(`\b[A-Z]\w*(\.[A-Z]\w*)*`)
+	dialectName = regexp.MustCompile(`Gnu|Squeak|VisualWorks|dialect\s*=`)
+	quoted      = regexp.MustCompile("`([^`]+)`")
+)
+
+// compileCopy has a real compiler compile every method, in classes of other names. It returns the selectors sent.
+func compileCopy(s server, p *program) map[string]bool {
+	c, sent := s.session(), map[string]bool{}
+	s.eval("Smalltalk at: #Root put: Smalltalk; addSubspace: #OS")
+	rename := strings.NewReplacer("CliBridge", "Copy").Replace
+	for _, class := range p.order {
+		s.expect(c.ask(call("CREATECLASS", `{"name":%s,"superclass":%s,"instanceVariables":%s,"classInstanceVariables":%s}`,
+			rename(class), rename(p.superclasses[class]), p.variables[class][0], p.variables[class][1])), "")
+	}
+	for i, m := range p.methods {
+		edit := call("EDIT", `{"class":%s,"side":%s,"source":%s,"expect":null,"allowUndeclared":true}`, rename(m.Class), m.Side, rename(m.Source))
+		p.methods[i].Selector = data[method](s, s.expect(c.ask(edit), "")).Selector
+		messages := s.expect(c.ask("MESSAGES "+rename(m.Class)+" "+p.methods[i].Selector+" "+m.Side), "")
+		for _, selector := range data[struct{ Messages []string }](s, messages).Messages {
+			sent[selector] = true
+		}
+	}
+	return sent
+}
+
+// checkEvidence compares what is used with the sections of the evidence list.
+func checkEvidence(s server, used, own map[string]bool) {
+	text, err := os.ReadFile("visualworks/evidence.md")
+	if err != nil {
+		s.Fatal(err)
+	}
+	listed := map[string]string{}
+	for _, section := range strings.Split(string(text), "\n## ")[1:] {
+		title, _, _ := strings.Cut(section, "\n")
+		for row := range strings.Lines(section) {
+			if cells := strings.Split(row, " | "); len(cells) > 1 {
+				for _, name := range quoted.FindAllStringSubmatch(cells[0], -1) {
+					listed[name[1]] = title
+				}
+			}
+		}
+	}
+	var unlisted []string
+	for _, name := range slices.Sorted(maps.Keys(used)) {
+		if listed[name] == "Absent" || listed[name] == "" && !own[name] {
+			unlisted = append(unlisted, name)
+		}
+	}
+	if len(unlisted) > 0 {
+		s.Errorf("no evidence for: %s", strings.Join(unlisted, " "))
+	}
+	var common []string
+	for name, section := range listed {
+		if section != "Absent" && !used[name] {
+			s.Errorf("%s is listed but not used", name)
+		}
+		if section == "Common Smalltalk" {
+			common = append(common, "'"+name+"'")
+		}
+	}
+	missing := "(#(" + strings.Join(common, " ") + `) reject: [:name | (Smalltalk includesKey: name asSymbol) or: [
+		(CliBridgeCatalog new classes reject: [:each | (CliBridgeCatalog isBridge: each) or: ['Copy*' match: each name]])
+			anySatisfy: [:each | (each includesSelector: name asSymbol) or: [each class includesSelector: name asSymbol]]]]) printString`
+	squeak := serverAt(s.T, testrig.Squeak, testrig.StartImage(s.T, testrig.Squeak, testrig.ImageOptions{}).Port, "")
+	for _, image := range []server{s, squeak} {
+		image.evaluatesTo(missing, image.eval("#() printString"))
+	}
+}
