@@ -41,25 +41,23 @@ func (c *Client) exchange(ctx context.Context, r request) (*reply, error) {
 }
 
 func (c *Client) exchangeWithKey(ctx context.Context, r request) (*reply, error) {
-	connecting, cancel := withTimeout(ctx, c.config.Timeout)
-	defer cancel()
-	key, err := c.key.get(connecting, "")
+	key, err := c.readKey(ctx, "")
 	if err != nil {
-		return nil, unreachable(err)
+		return nil, err
 	}
-	answer, err := c.persist(ctx, connecting, r, key)
+	answer, err := c.persist(ctx, r, key)
 	if err != nil || answer.Code != CodeAuthFailed {
 		return answer, err
 	}
 	// The image has said that it ran nothing, so even a change can go again with a newer key.
-	newer, err := c.key.get(connecting, key)
+	newer, err := c.readKey(ctx, key)
 	if err != nil {
-		return nil, unreachable(err)
+		return nil, err
 	}
 	if newer == key {
 		return answer, nil
 	}
-	return c.persist(ctx, connecting, r, newer)
+	return c.persist(ctx, r, newer)
 }
 
 func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
@@ -67,7 +65,9 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 }
 
 // persist tries again for as long as that is safe: always for a read, and for a change only while none of it has left.
-func (c *Client) persist(ctx, connecting context.Context, r request, key string) (*reply, error) {
+func (c *Client) persist(ctx context.Context, r request, key string) (*reply, error) {
+	connecting, cancel := withTimeout(ctx, c.config.Timeout)
+	defer cancel()
 	for attempt := 1; ; attempt++ {
 		answer, err := c.attempt(ctx, connecting, r, key)
 		broken, isBroken := errors.AsType[*brokenExchange](err)
@@ -139,7 +139,7 @@ func (c *Client) attempt(ctx, connecting context.Context, r request, key string)
 	if toOriginal && link.server == nil {
 		answer, err = c.askOriginal(ctx, link, r, key, known)
 	} else {
-		answer, err = c.ask(ctx, connecting, link, r, key)
+		answer, err = c.ask(ctx, link, r, key)
 	}
 	if errors.Is(err, ErrOriginalServer) && !r.call {
 		return c.attempt(ctx, connecting, r, key)

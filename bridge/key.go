@@ -60,12 +60,18 @@ func (k keyCache) get(ctx context.Context, rejected string) (string, error) {
 
 // LoadKey reads the key now, if that has not been done. Requests do so by themselves.
 func (c *Client) LoadKey(ctx context.Context) error {
+	_, err := c.readKey(ctx, "")
+	return err
+}
+
+func (c *Client) readKey(ctx context.Context, rejected string) (string, error) {
 	ctx, cancel := withTimeout(ctx, c.config.Timeout)
 	defer cancel()
-	if _, err := c.key.get(ctx, ""); err != nil {
-		return unreachable(err)
+	key, err := c.key.get(ctx, rejected)
+	if err != nil {
+		return "", unreachable(err)
 	}
-	return nil
+	return key, nil
 }
 
 func (k keyCache) secret() (string, bool) {

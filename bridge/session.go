@@ -11,7 +11,7 @@ import (
 var closingCodes = []Code{CodeAuthRequired, CodeAuthFailed, CodeTooLarge, CodeBadRequest, codeBusy, codeUnknownCommand}
 
 // ask runs a request on a connection that stays open, and greets the server first if the connection is new.
-func (c *Client) ask(ctx, connecting context.Context, link *conn, r request, key string) (*reply, error) {
+func (c *Client) ask(ctx context.Context, link *conn, r request, key string) (*reply, error) {
 	reusable := false
 	defer func() {
 		if reusable {
@@ -27,7 +27,7 @@ func (c *Client) ask(ctx, connecting context.Context, link *conn, r request, key
 		if (r.call || r.reads()) && r.image == "" && !r.forOriginal && len(unsent) <= maxBehindHello {
 			hello, unsent = hello+unsent, ""
 		}
-		if refusal, err := c.greet(connecting, link, hello); refusal != nil || err != nil {
+		if refusal, err := c.greet(ctx, link, hello); refusal != nil || err != nil {
 			if broken, ok := errors.AsType[*brokenExchange](err); ok {
 				broken.sent = unsent == ""
 			}
@@ -48,6 +48,9 @@ func (c *Client) ask(ctx, connecting context.Context, link *conn, r request, key
 
 // greet finds out who listens. A refusal, such as of the key, comes back as the reply.
 func (c *Client) greet(ctx context.Context, link *conn, hello string) (*reply, error) {
+	// The time starts anew, as the dial may have waited for somebody to type a passphrase.
+	ctx, cancel := withTimeout(ctx, c.config.Timeout)
+	defer cancel()
 	if err := link.write(ctx, hello); err != nil {
 		return nil, &brokenExchange{cause: err}
 	}

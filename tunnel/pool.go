@@ -26,6 +26,8 @@ type Options struct {
 	// context ends.
 	ConfirmHostKey func(context.Context, HostKey) (bool, error)
 
+	// OnPrompt hears when a question to the user begins and ends, so that the caller can keep off the terminal.
+	OnPrompt func(asking bool)
 	// OnState hears when a route comes up or goes down, and when one that is down begins to need a person. Calls come
 	// one at a time, and must not use the pool.
 	OnState func(State)
@@ -54,7 +56,7 @@ func NewPool(options Options) *Pool {
 	p := &Pool{
 		options:  options,
 		log:      options.Logger,
-		prompter: &prompter{mayUseTerminal: options.Terminal, turn: make(chan struct{}, 1)},
+		prompter: &prompter{mayUseTerminal: options.Terminal, onPrompt: options.OnPrompt, turn: make(chan struct{}, 1)},
 		unlocked: map[[sha256.Size]byte]ssh.Signer{},
 		slots:    map[[sha256.Size]byte]*slot{},
 	}

@@ -25,6 +25,7 @@ var (
 // prompter asks a person one question at a time, never on standard input or output.
 type prompter struct {
 	mayUseTerminal bool
+	onPrompt       func(asking bool)
 	turn           chan struct{}
 }
 
@@ -35,6 +36,10 @@ func (p *prompter) exclusively(ctx context.Context, ask func(context.Context) er
 		return context.Cause(ctx)
 	}
 	defer func() { <-p.turn }()
+	if p.onPrompt != nil {
+		p.onPrompt(true)
+		defer p.onPrompt(false)
+	}
 	return ask(ctx)
 }
 

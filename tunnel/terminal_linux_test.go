@@ -1,7 +1,6 @@
 package tunnel
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -26,15 +25,7 @@ type person struct {
 
 func dialOnTerminal(t *testing.T, config, timeout string) *person {
 	t.Helper()
-	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
-	check(t, err)
-	check(t, unix.IoctlSetPointerInt(int(keyboard.Fd()), unix.TIOCSPTLCK, 0))
-	number, err := unix.IoctlGetInt(int(keyboard.Fd()), unix.TIOCGPTN)
-	check(t, err)
-	tty, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
-	check(t, err)
-	t.Cleanup(func() { tty.Close(); keyboard.Close() })
-
+	keyboard, tty := testrig.OpenTerminal(t)
 	p := &person{t, keyboard, tty, &tailBuffer{limit: 1 << 16}, &tailBuffer{limit: 1 << 16},
 		exec.CommandContext(t.Context(), os.Args[0], config, startEcho(t), timeout)}
 	p.child.Env = append(os.Environ(), roleVariable+"=dial")

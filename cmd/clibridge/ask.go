@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"golang.org/x/term"
 
@@ -13,32 +14,39 @@ import (
 
 // Ask reads an answer from the terminal on standard input, which hands over one line at a time.
 func (c *console) Ask(ctx context.Context, question string, secret bool) (string, error) {
-	descriptor := int(c.stdin.Fd())
-	before, err := term.GetState(descriptor)
-	if err != nil {
-		return "", err
+	question = text.Inert(question)
+	readAnswer := func() (string, error) {
+		_, _ = fmt.Fprint(c.stderr, question)
+		return bufio.NewReader(c.stdin).ReadString('\n')
 	}
-	_, _ = fmt.Fprint(c.stderr, text.Inert(question))
-	var answer []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		if secret {
-			answer, err = term.ReadPassword(descriptor)
-			_, _ = fmt.Fprintln(c.stderr)
-		} else {
-			answer, err = bufio.NewReader(c.stdin).ReadBytes('\n')
+	if secret {
+		// The echo is off before the question shows, so that not even a quick paste appears.
+		before, err := term.MakeRaw(int(c.stdin.Fd()))
+		if err != nil {
+			return "", err
 		}
-		read <- err
+		defer func() { _ = term.Restore(int(c.stdin.Fd()), before) }()
+		readAnswer = func() (string, error) {
+			return term.NewTerminal(struct {
+				io.Reader
+				io.Writer
+			}{c.stdin, c.stderr}, "").ReadPassword(question)
+		}
+	}
+	answers := make(chan string, 1)
+	go func() {
+		defer close(answers)
+		if answer, err := readAnswer(); err == nil {
+			answers <- answer
+		}
 	}()
 	select {
-	case err = <-read:
-		if err == nil {
-			return string(answer), nil
+	case answer, given := <-answers:
+		if given {
+			return answer, nil
 		}
 	case <-ctx.Done():
-		_ = term.Restore(descriptor, before)
 	}
-	_, _ = fmt.Fprintln(c.stderr)
+	_, _ = fmt.Fprint(c.stderr, "\r\n")
 	return "", errors.New("set-up was stopped at a question")
 }

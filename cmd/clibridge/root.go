@@ -88,7 +88,7 @@ func (a *app) open(options images.Options) *images.Catalog {
 // atTerminal are the options of a command that may ask its user for a passphrase, or about a host key.
 func (a *app) atTerminal() images.Options {
 	var options images.Options
-	options.SSH.Terminal = true
+	options.SSH.Terminal, options.SSH.OnPrompt = true, a.console.pauseSpinner
 	return options
 }
 

@@ -3,6 +3,7 @@ package journal
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -120,7 +121,12 @@ func (j *Journal) Read(all bool) (History, error) {
 func (i *Item) finish(outcome bridge.Outcome) {
 	i.Status, i.Error = outcome.Status, outcome.Error
 	for at := range min(len(outcome.After), len(i.Changes)) {
-		i.Changes[at].After = outcome.After[at]
+		change := &i.Changes[at]
+		change.After = outcome.After[at]
+		// Only the image can tell a new class's qualified name.
+		if change.After != nil && change.After.Class != nil {
+			change.Class = cmp.Or(change.After.Class.FullName, change.Class)
+		}
 	}
 }
 

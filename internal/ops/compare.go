@@ -24,7 +24,11 @@ func sameDefinition(a, b bridge.Class) bool {
 }
 
 // partsOf gives a class's comment and methods as targets of their own.
-func partsOf(name string, class *bridge.Class) map[bridge.Target]*bridge.State {
+func partsOf(name string, state *bridge.State) map[bridge.Target]*bridge.State {
+	if state == nil || state.Class == nil {
+		return nil
+	}
+	class := state.Class
 	parts := map[bridge.Target]*bridge.State{{Kind: bridge.KindComment, Class: name}: {Text: class.Comment}}
 	for _, method := range class.Methods {
 		parts[bridge.Target{Kind: bridge.KindMethod, Class: name, Side: method.Side, Selector: method.Selector}] = method.State()
@@ -38,7 +42,7 @@ func sameState(a, b *bridge.State) bool {
 	case a == nil || b == nil:
 		return a == b
 	case a.Class != nil && b.Class != nil:
-		return sameDefinition(*a.Class, *b.Class) && maps.EqualFunc(partsOf("", a.Class), partsOf("", b.Class), sameState)
+		return sameDefinition(*a.Class, *b.Class) && maps.EqualFunc(partsOf("", a), partsOf("", b), sameState)
 	}
 	return essence(a.Text) == essence(b.Text) && (a.Protocol == b.Protocol || a.Protocol == "" || b.Protocol == "")
 }

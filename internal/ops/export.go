@@ -39,15 +39,11 @@ func (n *netChanges) add(change bridge.Change) {
 	if change.Kind != bridge.KindClass {
 		return
 	}
-	if change.Before != nil {
-		for target, state := range partsOf(change.Class, change.Before.Class) {
-			n.step(bridge.Change{Target: target, Before: state})
-		}
-	}
-	if change.After != nil {
-		for target, state := range partsOf(change.Class, change.After.Class) {
-			n.step(bridge.Change{Target: target, After: state})
-		}
+	before, after := partsOf(change.Class, change.Before), partsOf(change.Class, change.After)
+	targets := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
+	slices.SortFunc(targets, func(a, b bridge.Target) int { return cmp.Compare(a.String(), b.String()) })
+	for _, target := range targets {
+		n.step(bridge.Change{Target: target, Before: before[target], After: after[target]})
 	}
 }
 
@@ -68,7 +64,6 @@ func (n *netChanges) result() []bridge.Change {
 			defined = append(defined, net.Change)
 		}
 	}
-	slices.SortFunc(parts, func(a, b bridge.Change) int { return cmp.Compare(a.String(), b.String()) })
 	return slices.Concat(defined, parts, deleted)
 }
 

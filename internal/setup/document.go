@@ -129,7 +129,7 @@ func (d *document) set(path toml.Key, value string) {
 	case after >= 0:
 		d.statements = slices.Insert(d.statements, after+1, assignment(d.statements[after].table))
 	case len(table) == 0:
-		d.statements = slices.Insert(d.statements, 0, assignment(nil))
+		d.statements = slices.Insert(d.statements, 0, assignment(nil), statement{})
 	default:
 		d.addTable(table)
 		d.statements = append(d.statements, assignment(table))

@@ -107,7 +107,7 @@ func rewrite(path, content string, old, wanted *config.Config) (string, error) {
 		d.putProfile(previous, profile)
 	}
 	// A lone image is the default without saying so, and must stay it when a second one comes.
-	if key := (toml.Key{"default"}); wanted.Default != "" && (wanted.Default != old.Default || (len(wanted.Profiles) > 1 && !d.has(key))) {
+	if key := (toml.Key{"default"}); wanted.Default != "" && len(wanted.Profiles) > 1 && (wanted.Default != old.Default || !d.has(key)) {
 		d.set(key, literal(wanted.Default))
 	}
 	written, err := config.Parse(path, d.String())

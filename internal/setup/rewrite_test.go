@@ -38,7 +38,7 @@ host = "a#b"
 		},
 		"add, and the default stays": {
 			commented,
-			"default = \"prod\"\n" + commented + "\n[images.\"x.y \\\"z\\\"\"]\nport = 9999\n",
+			"default = \"prod\"\n\n" + commented + "\n[images.\"x.y \\\"z\\\"\"]\nport = 9999\n",
 			func(c *config.Config) {
 				c.Profiles = append(c.Profiles, config.Profile{Name: `x.y "z"`, Host: config.DefaultHost, Port: 9999})
 			},

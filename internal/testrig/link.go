@@ -59,6 +59,9 @@ func StartLink(t testing.TB, target string) *Link {
 	return l
 }
 
+// SetTarget leads new connections elsewhere.
+func (l *Link) SetTarget(target string) { l.change(func() { l.target = target }) }
+
 // Cut closes the current connections. New ones work.
 func (l *Link) Cut() { l.change(l.cutAll) }
 
@@ -128,8 +131,9 @@ func (l *Link) drop(r *relayed) {
 
 func (l *Link) relay(near *net.TCPConn) {
 	var connected time.Time
-	l.change(func() { l.accepted++; connected = time.Now().Add(l.delay) })
-	far, err := net.DialTimeout("tcp", l.target, 10*time.Second)
+	var target string
+	l.change(func() { l.accepted++; connected, target = time.Now().Add(l.delay), l.target })
+	far, err := net.DialTimeout("tcp", target, 10*time.Second)
 	if err != nil {
 		near.Close()
 		return

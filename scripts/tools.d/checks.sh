@@ -9,3 +9,15 @@ get_lint() {
     GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
   fi
 }
+
+# The official TypeScript MCP clients, and a Node to run them.
+get_clients() {
+  if ! adopt node; then
+    command -v micromamba >/dev/null || { echo 'tools: the MCP client tests need Node 20 or later, with npm (Debian: apt install nodejs npm).' >&2; exit 1; }
+    micromamba create -q -y -p "$tools/node" --override-channels -c conda-forge nodejs
+    ln -sf "$tools/node/bin/node" "$tools/bin/"
+  fi
+  mkdir -p "$tools/clients"
+  cp "$scripts/../integration/testdata/clients/package.json" "$tools/clients/"
+  (cd "$tools/clients" && PATH=$PATH:$tools/node/bin npm install --ignore-scripts --no-audit --no-fund --loglevel=error)
+}

@@ -1,0 +1,40 @@
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+
+.PHONY: build demo tools lint test generate dist bench soak fuzz
+
+build:
+	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge
+
+demo: build
+	@scripts/tools gst
+	@bin/clibridge demo $(ARGS)
+
+tools:
+	@scripts/tools gst squeak sshd dropbear lint clients
+
+lint: tools
+	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run ./...
+
+test: lint
+	go test -race -count=1 -timeout 9m ./...
+
+generate:
+	CLIBRIDGE_GENERATE=1 go test -count=1 -run '^TestGenerated' ./cmd/clibridge ./mcpserver
+
+dist:
+	scripts/dist '$(VERSION)' dist
+
+bench: tools
+	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m ./integration
+
+soak: tools
+	go test -count=1 -v -run '^TestSoak$$' -timeout 45m ./integration -args -soak.calls=100000 -soak.faults=200
+
+fuzz:
+	@for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),20s) $$package || exit; done; done

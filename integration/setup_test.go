@@ -1,0 +1,145 @@
+package integration
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/crypto/ssh"
+
+	"clibridge/internal/testrig"
+)
+
+func quietSetup(args ...string) []string {
+	return append([]string{"setup", "--yes", "--test=false"}, args...)
+}
+
+func TestSetupWithNoTerminal(t *testing.T) {
+	t.Parallel()
+	s, image := newHops(t), startBank(t, testrig.GNU)
+	s.write(".ssh/known_hosts", s.bastion.Via(s.link).KnownHostsLine+"\n")
+	args := []string{"setup", "--ssh", "app", "--jump", "bastion", "--port", strconv.Itoa(image.Port)}
+	s.fails(2, args...).has("--yes")
+
+	s.run(append(args, "--dry-run")...).has("+[images.app.ssh]", "Would write", "claude mcp add visualworks -s user -- "+binary+" mcp")
+	if s.exists(".config") || s.bastion.Logins() > 0 {
+		t.Fatal("a dry run did something")
+	}
+	fingerprint := ssh.FingerprintSHA256(s.app.HostKey)
+	report, _ := s.exits(3, append(args, "--yes")...)
+	report.has("--accept-host-key " + fingerprint)
+	s.run(append(args, "--yes", "--accept-host-key", fingerprint)...).has("needs no change", "There is no claude on the PATH", "Ready.")
+	s.run("eval", "3 + 4").has("7")
+}
+
+func TestSetupAgainKeepsTheRest(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const first = "# Mine.\n[images.one]\nport = 1 # odd\nread_only = true\n"
+	u.write(configFile, first)
+	u.typing(imageKey + "\n").run(quietSetup("--local", "-i", "two", "--port", "2", "--api-key-stdin")...).lacks(imageKey)
+	u.run(quietSetup("-i", "one", "--port", "3")...)
+	u.read(configFile).is("default = \"one\"\n\n# Mine.\n[images.one]\nport = 3 # odd\nread_only = true\n\n[images.two]\nport = 2\napi_key = \"" + imageKey + `"`)
+	u.read(configFile + ".bak").is(strings.TrimSpace(first))
+	u.wantMode(configFile+".bak2", 0o600)
+	u.run(quietSetup("-i", "two", "--no-key", "--dry-run")...).has(`-api_key = "(hidden)"`).lacks(imageKey)
+
+	u.write(configFile, "[images.one]\nprot = 1\n")
+	u.fails(2, quietSetup("--local")...).has("did you mean port?")
+	u.read(configFile).is("[images.one]\nprot = 1")
+}
+
+func TestSetupImports(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write(".clibridge/servers.json", `{"servers":{"near":{"port":"9001"},"far":{"host":"vw.example.test","port":9002,"apiKey":"far-key"}},"default":"far"}`)
+	u.run(quietSetup()...).lacks("far-key")
+	u.read(configFile).is("default = \"far\"\n\n[images.near]\nhost = \"localhost\"\nport = 9001\n\n" +
+		"[images.far]\nhost = \"vw.example.test\"\nport = 9002\nallow_cleartext = true\napi_key = \"far-key\"")
+
+	u = newUser(t).with("VWCLI_PORT=9003", "VWCLI_API_KEY=env-key")
+	u.run(quietSetup()...)
+	u.read(configFile).has("[images.default]\nhost = \"localhost\"\nport = 9003\napi_key = \"env-key\"")
+}
+
+func TestSetupReplacesAnEntryOrLeavesIt(t *testing.T) {
+	t.Parallel()
+	const old = `{"user/visualworks":{"command":"node","args":["vw_mcp_server.js"]}}`
+	u := newUser(t)
+	u.install("claude", peer("claude"))
+	u.write(".claude.json", old)
+	args := quietSetup("--local")
+
+	u.run(append(args, "--replace=false")...).has("Left it as it is")
+	for _, failing := range []string{"mcp add", "mcp add visualworks -s", "mcp remove visualworks -s"} {
+		_, complaint := u.with("CLAUDE_FAILS="+failing).exits(1, args...)
+		complaint.has("the old entry")
+		u.read(".claude.json").is(old)
+	}
+	ours := fmt.Sprintf(`{"user/visualworks":{"command":%q,"args":["mcp"]}}`, binary)
+	u.run(args...).has("Registered")
+	u.read(".claude.json").is(ours)
+	u.run(args...).has("already")
+
+	u.write(".claude.json", strings.Replace(old, "user/", "local/", 1))
+	u.run(args...)
+	u.read(".claude.json").is(ours)
+	u.run(append(args, "--name", "other", "--scope", "local", "--config", "elsewhere.toml")...)
+	u.read("claude.log").has("mcp add other -s local -- " + binary + " --config " + u.path("elsewhere.toml") + " mcp")
+}
+
+func TestSetupMergesIntoTheProject(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write(".mcp.json", "\ufeff{\"mcpServers\": {\"zeta\": {\"url\": \"a&b\"},\r\n\"visualworks\": {\"command\": \"node\"}}, \"extra\": 1.50}")
+	u.run(quietSetup("--local", "--scope", "project")...)
+	output{t, ".mcp.json", strings.Join(strings.Fields(u.read(".mcp.json").text), "")}.
+		is(`{"mcpServers":{"zeta":{"url":"a&b"},"visualworks":{"type":"stdio","command":"clibridge","args":["mcp"]}},"extra":1.50}`)
+	u.write(".mcp.json", "{broken")
+	u.exits(2, quietSetup("--local", "--scope", "project")...)
+	u.read(".mcp.json").is("{broken")
+}
+
+func TestSetupPrintsSnippets(t *testing.T) {
+	t.Parallel()
+	u := newUser(t).with("SSH_AUTH_SOCK=/run/agent")
+	type servers map[string]struct {
+		Command string
+		Env     map[string]string
+		EnvVars []string `toml:"env_vars"`
+	}
+	for client, want := range map[string][2]string{
+		"Claude-Desktop": {"mcpServers", "/run/agent"}, "cursor": {"mcpServers", "${env:SSH_AUTH_SOCK}"}, "vscode": {"servers", "${env:SSH_AUTH_SOCK}"},
+	} {
+		var snippet map[string]servers
+		check(t, json.Unmarshal([]byte(u.run("setup", "--print", client).text), &snippet))
+		if entry := snippet[want[0]]["visualworks"]; entry.Command != binary || entry.Env["SSH_AUTH_SOCK"] != want[1] {
+			t.Errorf("%s: %+v", client, snippet)
+		}
+	}
+	var snippet map[string]servers
+	must(toml.Decode(u.run("setup", "--print", "codex").text, &snippet))
+	if entry := snippet["mcp_servers"]["visualworks"]; entry.Command != binary || fmt.Sprint(entry.EnvVars) != "[SSH_AUTH_SOCK]" || u.exists(".config") {
+		t.Errorf("codex: %+v", snippet)
+	}
+}
+
+// The printed lines are run as they are, in an image on the remote account.
+func TestSetupWritesTheFileInOntoTheHost(t *testing.T) {
+	t.Parallel()
+	s := newHops(t)
+	check(t, os.RemoveAll(s.app.Home+"/.clibridge"))
+	earlier := startBank(t, testrig.GNU)
+	earlier.Stop()
+	report, _ := s.exits(3, "setup", "--yes", "--ssh", "app", "--jump", "bastion", "--port", strconv.Itoa(earlier.Port), "--install", "remote", "--dialect", "gnu")
+	_, lines, _ := strings.Cut(report.has("Wrote "+s.app.Home+"/.clibridge/CliBridge.st").text, "evaluate:\n\n")
+	lines, _, _ = strings.Cut(lines, "The configuration is saved")
+
+	s.write("start.st", lines+"\nstdout nextPutAll: 'started'; nl; flush. Processor activeProcess suspend")
+	s.with("HOME="+s.app.Home, "PATH="+os.Getenv("PATH")).running(testrig.Tool(t, "gst")).start("start.st").await("started")
+	s.run("eval", "3 + 4").has("Result: 7")
+}

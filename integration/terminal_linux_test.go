@@ -1,0 +1,152 @@
+package integration
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"golang.org/x/crypto/ssh"
+
+	"clibridge/internal/testrig"
+)
+
+// screen is a command in a real terminal.
+type screen struct {
+	*process
+	keyboard *os.File
+	// read is how much of the screen earlier questions have used up.
+	read int
+}
+
+func (u *user) inTerminal(args ...string) *screen {
+	keyboard, tty := testrig.OpenTerminal(u.t)
+	command := u.with("TERM=xterm").command(context.Background(), args...)
+	command.Stdin, command.Stdout, command.Stderr, command.SysProcAttr.Setctty = tty, tty, tty, true
+	said := &transcript{}
+	go func() { _, _ = io.Copy(said, keyboard) }()
+	return &screen{process: launch(u.t, command, said), keyboard: keyboard}
+}
+
+func (s *screen) see(text string) {
+	s.t.Helper()
+	pattern := regexp.MustCompile(regexp.QuoteMeta(text))
+	eventually(s.t, text, func() bool {
+		at := pattern.FindStringIndex(s.said.String()[s.read:])
+		if at != nil {
+			s.read += at[1]
+		}
+		return at != nil
+	})
+}
+
+func (s *screen) answer(question, answer string) {
+	s.t.Helper()
+	s.see(question)
+	_, err := s.keyboard.WriteString(answer + "\r")
+	check(s.t, err)
+}
+
+func (s *screen) ends(code int) {
+	s.t.Helper()
+	if got := s.exitCode(); got != code {
+		s.t.Fatalf("exit code %d", got)
+	}
+}
+
+// registeredAgent starts the server as Claude Code would, from what has been registered.
+func (u *user) registeredAgent() *agent {
+	var entries map[string]struct {
+		Command string
+		Args    []string
+	}
+	check(u.t, json.Unmarshal([]byte(u.read(".claude.json").text), &entries))
+	entry := entries["user/visualworks"]
+	return u.running(entry.Command).startServer(entry.Args...)
+}
+
+func TestGuidedSetupFromNothing(t *testing.T) {
+	t.Parallel()
+	s, image := newHops(t), startBank(t, testrig.GNU)
+	s.install("claude", peer("claude"))
+	s.write(".ssh/config", "Host app\n  ProxyJump bastion\n"+s.read(".ssh/config").text)
+	s.write(".ssh/known_hosts", s.bastion.Via(s.link).KnownHostsLine+"\n")
+
+	for _, trust := range []string{"no", "yes"} {
+		setup := s.inTerminal("setup")
+		setup.see("1  app")
+		setup.answer("SSH host of the image", "7")
+		setup.answer("no host has that number", "1")
+		setup.answer("Name for the image [app]", "bank")
+		setup.answer("Port of the bridge [9999]", strconv.Itoa(image.Port))
+		setup.answer("[remote]", "")
+		setup.answer("[~/.clibridge/api-key]", "")
+		setup.answer("Read-only", "")
+		setup.see(ssh.FingerprintSHA256(s.app.HostKey))
+		setup.answer("Is that the host's key?", trust)
+		if trust == "no" {
+			setup.ends(1)
+			if s.exists(configFile) || s.app.Logins() > 0 {
+				t.Fatal("went on with a host that was not approved")
+			}
+			continue
+		}
+		setup.answer("config.toml? (yes/no)", "")
+		setup.answer("Register the MCP server", "Y")
+		setup.answer("[user]", "")
+		setup.answer("Test the connection", "")
+		setup.see("Ready.")
+		setup.ends(0)
+	}
+	s.wantMode(configFile, 0o600)
+	s.read(configFile).is(fmt.Sprintf("[images.bank]\nport = %d\napi_key_remote_file = \"~/.clibridge/api-key\"\n\n[images.bank.ssh]\nhost = \"app\"", image.Port))
+	s.registeredAgent().eval("BankTeller float").is("90 (SmallInteger)")
+}
+
+func TestGuidedSetupFromServersJSON(t *testing.T) {
+	t.Parallel()
+	s, image := newHops(t), startBank(t, testrig.GNU)
+	s.install("claude", peer("claude"))
+	s.write(".claude.json", `{"user/visualworks":{"command":"node","args":["vw_mcp_server.js"]}}`)
+	s.write(".config/clibridge/servers.json", fmt.Sprintf(`{"servers":{"bank":{"host":"localhost","port":%d,"apiKey":%q}}}`, image.Port, imageKey))
+
+	setup := s.inTerminal("setup", "--jump", "bastion")
+	setup.answer("Import bank from", "")
+	setup.answer("Name of the image, new or known", "bank")
+	setup.answer("SSH host of the image", "app")
+	setup.answer("Port of the bridge", "")
+	setup.answer("[keep]", "paste")
+	setup.answer("Key (not shown)", imageKey)
+	setup.answer("Read-only", "no")
+	setup.answer("config.toml? (yes/no)", "")
+	setup.answer("Register the MCP server", "")
+	setup.answer("[user]", "")
+	setup.answer("Replace it?", "yes")
+	setup.answer("Test the connection", "")
+	setup.see("Ready.")
+	setup.ends(0)
+	setup.output().lacks(imageKey)
+	s.read("claude.log").lacks(imageKey)
+	s.registeredAgent().call("ping", `{}`).has("via ssh bastion -> app")
+}
+
+func TestImageCannotDriveTheTerminal(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	const escape = "\x1b]0;owned\a\u009b2J"
+	u.typing("A"+escape+"Z").run("comment", "BankTeller", "-")
+	u.run("comment", "BankTeller").is("A" + escape + "Z")
+	for _, args := range [][]string{
+		{"comment", "BankTeller"}, {"class", "BankTeller", "--json"}, {"eval", "self error: BankTeller comment"}, {"raw", "COMMENT", "BankTeller"},
+	} {
+		shown := u.with("NO_COLOR=1").inTerminal(args...)
+		shown.see("2JZ")
+		shown.output().lacks("\x1b]", "\x1b[3", "\a", "\u009b")
+	}
+	u.inTerminal("class", "Nothing").see("\x1b[31merror:")
+	u.inTerminal("eval", "(Delay forSeconds: 20) wait").see("waiting for bank (")
+}
