@@ -55,7 +55,7 @@ func checkConnectionLimits(s server) {
 	strangers[0].expectEnd()
 
 	// The refusal comes although the line has no end, so it was not buffered.
-	for start, code := range map[string]string{"": "AUTH_REQUIRED", "AUTH:": "AUTH_FAILED", "AUTH:wrong EVAL ": "AUTH_FAILED"} {
+	for start, code := range map[string]string{"": "AUTH_REQUIRED", "AUTH:": "AUTH_FAILED", "AUTH:wrong EVAL 1": "AUTH_FAILED"} {
 		c := s.dial()
 		c.write(start + strings.Repeat("x", 2000))
 		s.expect(c.read(), code)
@@ -197,7 +197,8 @@ func checkConcurrentCallers(s server) {
 			c.send(call("EDIT", `{"class":"Scratch","source":"winner ^%d + 1","expect":"winner ^0"}`, caller))
 			r, _ := c.next()
 			codes <- r.Status + r.Code
-			for i := range 15 {
+			// Jobs end while others' requests arrive, which is when a scheduler's races show.
+			for i := range 60 {
 				c.send(fmt.Sprintf("EVAL Processor yield. %d * 100 + %d", caller, i))
 				if r, err := c.next(); !strings.Contains(r.Line, `"result":"`+strconv.Itoa(caller*100+i)+`"`) {
 					s.Errorf("caller %d got %.300s %v", caller, r.Line, err)

@@ -1,6 +1,7 @@
 package smalltalk_test
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"regexp"
@@ -40,7 +41,7 @@ func readProgram(t *testing.T, text string) program {
 		case chunk == "":
 			header = nil
 		case header != nil:
-			side := map[string]string{"": "instance", " class": "class"}[header[2]]
+			side := cmp.Or(strings.TrimSpace(header[2]), "instance")
 			p.methods = append(p.methods, method{Class: header[1], Side: side, Protocol: header[3], Source: chunk})
 		case methodsFor.MatchString(chunk):
 			header = methodsFor.FindStringSubmatch(chunk)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"sync"
 	"testing"
@@ -94,6 +95,9 @@ func (h *ImageHome) launch(tool string, arguments ...string) *ImageProcess {
 	started := make(chan error)
 	go func() {
 		defer close(p.exited)
+		// The signal of endImageWithTest comes when the thread that started the process ends, so this one is kept.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		endImageWithTest(p.command)
 		err := p.command.Start()
 		started <- err

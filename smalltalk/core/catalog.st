@@ -22,7 +22,7 @@ classOf: aBehavior
 	^(self isClassSide: aBehavior) ifTrue: [self platform classDescribedBy: aBehavior] ifFalse: [aBehavior]!
 
 isClassSide: aBehavior
-	^aBehavior isKindOf: Metaclass!
+	^self platform isClassSide: aBehavior!
 
 labelOf: aBehavior
 	| name |
@@ -73,14 +73,15 @@ classesMatching: aPattern
 
 methodsIn: someClasses selectedBy: aBlock
 	"The block answers selectors for a behavior. The result is sorted by class, side and selector."
-	| found selectors methods |
+	| found selectors methods platform |
 	found := OrderedCollection new.
 	someClasses do: [:class |
 		(selectors := aBlock value: class) isEmpty ifFalse: [found add: (self entryFor: class selectors: selectors)].
 		(selectors := aBlock value: class class) isEmpty
 			ifFalse: [found add: (self entryFor: class class selectors: selectors)]].
 	methods := OrderedCollection new.
-	(found asSortedCollection: [:a :b | self platform does: a key precede: b key]) do: [:each | methods addAll: each value].
+	platform := self platform.
+	(found asSortedCollection: [:a :b | platform does: a key precede: b key]) do: [:each | methods addAll: each value].
 	^methods! !
 
 !CliBridgeCatalog methodsFor: 'naming'!

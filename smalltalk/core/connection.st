@@ -106,7 +106,9 @@ turnAway: aCode because: aString
 	^false!
 
 linger
-	"Closing a socket that has unread input resets the connection, which can cost the client its reply."
+	"Closing a socket that has unread input resets the connection, which can cost the client its reply.
+	A flood of such input must not hold up the application."
 	deadline := CliBridgeDeadline inSeconds: 1.
 	socket finishWriting.
+	Processor activeProcess priority: self platform jobPriority.
 	reader discardInput! !

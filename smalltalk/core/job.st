@@ -59,11 +59,9 @@ addTranscriptTo: aJsonObject
 
 run: aBlock at: aPriority
 	"Returns when the job has an outcome and its process runs no more of the block."
-	| started |
-	started := process := [self main: aBlock] newProcess.
-	started priority: aPriority; name: 'CliBridge job'.
+	process := self platform newProcess: [self main: aBlock] at: aPriority named: 'CliBridge job'.
 	self server jobs add: self.
-	self platform atomically: [process isNil ifFalse: [started resume]].
+	self platform atomically: [process isNil ifFalse: [process resume]].
 	finished wait!
 
 failureOf: aBlock

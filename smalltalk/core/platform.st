@@ -175,6 +175,10 @@ atomically: aBlock
 		process priority: priority.
 		priority < self serverPriority ifTrue: [[nil] forkAt: self serverPriority]]!
 
+newProcess: aBlock at: aPriority named: aString
+	"It does not run until it is resumed."
+	^aBlock newProcess priority: aPriority; name: aString; yourself!
+
 serverPriority
 	^Processor lowIOPriority!
 
@@ -238,6 +242,9 @@ classesNamed: aString
 	| symbol |
 	symbol := self symbolFor: aString.
 	^self allClasses select: [:each | each name == symbol]!
+
+isClassSide: aBehavior
+	^aBehavior isMeta!
 
 classDescribedBy: aMetaclass
 	^aMetaclass soleInstance!

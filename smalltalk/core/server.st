@@ -130,9 +130,7 @@ fork: aBlock named: aString
 	self fork: aBlock named: aString at: self platform serverPriority!
 
 fork: aBlock named: aString at: aPriority
-	| process |
-	process := [self shield: aBlock] newProcess.
-	process priority: aPriority; name: 'CliBridge ', aString; resume!
+	(self platform newProcess: [self shield: aBlock] at: aPriority named: 'CliBridge ', aString) resume!
 
 shield: aBlock
 	"Answers whether the block ran to its end. An unhandled exception would end some headless images."

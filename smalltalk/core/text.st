@@ -96,10 +96,11 @@ integerFrom: digits
 
 sort: strings
 	"By character code, which unlike the dialects' own orders is the same everywhere."
-	| platform |
+	| all platform |
+	all := strings asArray collect: [:each | each asString].
+	all size < 2 ifTrue: [^all].
 	platform := self platform.
-	^((strings asArray collect: [:each | each asString])
-		asSortedCollection: [:a :b | platform does: a precede: b]) asArray!
+	^(all asSortedCollection: [:a :b | platform does: a precede: b]) asArray!
 
 wireLines: aString
 	^self in: aString endLinesWith: (Character value: 10)!

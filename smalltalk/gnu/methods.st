@@ -3,7 +3,7 @@
 sourceOf: aMethod
 	"The source is in a file, which may be gone or changed."
 	| text |
-	text := [aMethod methodSourceString] on: Error do: [:error | error return: nil].
+	text := self atomically: [[aMethod methodSourceString] on: Error do: [:error | error return: nil]].
 	text isNil ifTrue: [^nil].
 	aMethod isOldSyntax ifFalse: [text := CliBridgeGnuSyntax plain: text].
 	^(CliBridgeScanner on: text) readSelector = aMethod selector asString ifTrue: [text] ifFalse: [nil]!

@@ -59,8 +59,9 @@ read: count from: aPath
 	"Streams take a device for an empty file, so this reads from the descriptor."
 	| file bytes |
 	bytes := ByteArray new: count.
-	file := FileDescriptor open: aPath mode: FileStream read.
-	^[bytes copyFrom: 1 to: (file fileOp: 3 with: bytes with: 1 with: count)] ensure: [file close]!
+	^self atomically: [
+		file := FileDescriptor open: aPath mode: FileStream read.
+		[bytes copyFrom: 1 to: (file fileOp: 3 with: bytes with: 1 with: count)] ensure: [file close]]!
 
 log: aString
 	super log: aString.
@@ -130,12 +131,23 @@ causeOf: anException
 atomically: aBlock
 	^aBlock valueWithoutPreemption!
 
+newProcess: aBlock at: aPriority named: aString
+	"The image keeps processes, sockets and files that await finalization in one set with no lock, which a busy
+	server would corrupt, so ours stay out of it. And its own way of ending a process crashes the virtual machine if
+	the process is preempted between losing its context and suspending."
+	| process body |
+	process := Process basicNew.
+	body := [[aBlock on: SystemExceptions.ProcessBeingTerminated do: [:request | request return]]
+		ensure: [Processor disableInterrupts. process suspendedContext: nil; suspend]].
+	process instVarAt: (Process allInstVarNames indexOf: #priority) put: aPriority.
+	^process name: aString; suspendedContext: (body asContext: nil); yourself!
+
 interrupt: aProcess with: aBlock
 	"After queueInterrupt: a process that was waiting would wait again, even on its way out."
 	aProcess suspend; suspendedContext: (aBlock asContext: aProcess suspendedContext); resume!
 
 kill: aProcess
-	aProcess suspend; removeToBeFinalized; suspendedContext: nil!
+	aProcess suspend; suspendedContext: nil!
 
 stateOf: aProcess
 	aProcess isTerminated ifTrue: [^'terminated'].
@@ -179,6 +191,9 @@ classesNamed: aString
 
 isInstalled: aClass
 	^aClass environment notNil and: [(aClass environment hereAt: aClass name ifAbsent: [nil]) == aClass]!
+
+isClassSide: aBehavior
+	^aBehavior isMetaclass!
 
 classDescribedBy: aMetaclass
 	^aMetaclass instanceClass!

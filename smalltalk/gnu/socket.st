@@ -4,7 +4,8 @@ CliBridgeSocket subclass: #CliBridgeGnuSocket
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeGnuSocket comment: 'Works on the descriptor, below the streams of the Sockets package, which buffer and can block the whole image.'!
+CliBridgeGnuSocket comment: 'Works on the descriptor, below the streams of the Sockets package, which buffer and can block the whole image.
+Like the bridge''s processes, its sockets are not registered for finalization.'!
 
 !CliBridgeGnuSocket methodsFor: 'initialization'!
 
@@ -15,7 +16,7 @@ setHandle: aSocketImpl
 !CliBridgeGnuSocket methodsFor: 'listening'!
 
 listenOn: fourBytes port: aPort
-	handle := Sockets.TCPSocketImpl newFor: Sockets.IPAddress.
+	handle := self platform atomically: [(Sockets.TCPSocketImpl newFor: Sockets.IPAddress) removeToBeFinalized; yourself].
 	handle soReuseAddr: true; bindTo: (Sockets.IPAddress fromBytes: fourBytes) port: aPort.
 	(handle isOpen and: [(handle listen: handle fd log: 512) = 0]) ifFalse: [^self error: 'Cannot listen on port ', aPort printString].
 	port := handle localPort!
@@ -28,7 +29,7 @@ accept
 	(self await: 0) ifFalse: [^nil].
 	descriptor := handle accept: handle fd peer: (ByteArray new: 128) addrLen: (CInt gcValue: 128).
 	descriptor < 0 ifTrue: [^self broken].
-	^self class new setHandle: (Sockets.TCPSocketImpl on: descriptor)! !
+	^self class new setHandle: (Sockets.TCPSocketImpl basicNew setFD: descriptor; yourself)! !
 
 !CliBridgeGnuSocket methodsFor: 'transferring'!
 
@@ -50,17 +51,18 @@ finishWriting
 	handle isOpen ifTrue: [(FileDescriptor basicNew setFD: handle fd) fileOp: 19 ifFail: [nil]]!
 
 close
-	self platform atomically: [handle isNil ifFalse: [handle close]].
+	self platform atomically: [(handle notNil and: [handle isOpen]) ifTrue: [handle fileOp: 1 ifFail: [nil]; invalidate]].
 	wakeUp isNil ifFalse: [wakeUp signal]!
 
 abandon
-	handle removeToBeFinalized; invalidate.
+	handle invalidate.
 	self close! !
 
 !CliBridgeGnuSocket methodsFor: 'private'!
 
 await: direction
-	"Direction 0 is reading and 1 is writing. Operation 13 polls and 14 waits. Answers whether the socket is usable."
+	"Direction 0 is reading and 1 is writing. Operation 13 polls and 14 waits, as 1 closes and 3 reads.
+	Answers whether the socket is usable."
 	[handle isOpen] whileTrue: [
 		(handle fileOp: 13 with: direction ifFail: [^true]) = 1 ifTrue: [^true].
 		wakeUp := Semaphore new.
