@@ -85,7 +85,7 @@ func FuzzSelector(f *testing.F) {
 	f.Add("at: i \"c\" put: v ^1")
 	f.Add("+ x")
 	f.Fuzz(func(t *testing.T, source string) {
-		if selector, err := selectorOf(source); err == nil && !selectorName.MatchString(selector) {
+		if selector, err := selectorOf(source); err == nil && !selectorName().MatchString(selector) {
 			t.Fatalf("%q gave %q", source, selector)
 		}
 	})

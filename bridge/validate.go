@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -19,28 +20,33 @@ const (
 )
 
 var (
-	variableName  = regexp.MustCompile(`^` + identifier + `$`)
-	qualifiedName = regexp.MustCompile(`^` + identifier + `(?:\.` + identifier + `)*$`)
-	selectorName  = regexp.MustCompile(`^(?:` + identifier + `|(?:` + identifier + `:)+|` + binary + `)$`)
+	variableName  = lazily(`^` + identifier + `$`)
+	qualifiedName = lazily(`^` + identifier + `(?:\.` + identifier + `)*$`)
+	selectorName  = lazily(`^(?:` + identifier + `|(?:` + identifier + `:)+|` + binary + `)$`)
 
-	keywordPart = regexp.MustCompile(`^` + gap + `(` + identifier + `:)` + gap + identifier)
-	simplePart  = regexp.MustCompile(`^` + gap + `(?:(` + binary + `)` + gap + identifier + `|(` + identifier + `)(?:[^:\pL\pN_]|$))`)
+	keywordPart = lazily(`^` + gap + `(` + identifier + `:)` + gap + identifier)
+	simplePart  = lazily(`^` + gap + `(?:(` + binary + `)` + gap + identifier + `|(` + identifier + `)(?:[^:\pL\pN_]|$))`)
 )
 
-func checkName(kind string, form *regexp.Regexp, name, example string) error {
+// lazily keeps the compiling of Unicode classes, which takes milliseconds, out of every start of the program.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+func checkName(kind string, form func() *regexp.Regexp, name, example string) error {
 	switch {
 	case name == "":
 		return badRequest(fmt.Sprintf("the %s is empty", kind))
 	case len(name) > maxName:
 		return badRequest(fmt.Sprintf("the %s is over the limit of %d bytes", kind, maxName))
-	case !form.MatchString(name):
+	case !form().MatchString(name):
 		return badRequest(fmt.Sprintf("%q is not a %s, such as %s", name, kind, example))
 	}
 	return nil
 }
 
 func checkClass(name string) error {
-	if class, isMeta := strings.CutSuffix(name, " class"); isMeta && qualifiedName.MatchString(class) {
+	if class, isMeta := strings.CutSuffix(name, " class"); isMeta && qualifiedName().MatchString(class) {
 		return badRequest(fmt.Sprintf("%q is not a class name: give %s, and the side \"class\"", name, class))
 	}
 	return checkName("class name", qualifiedName, name, "Ledger or Bank.Ledger")
@@ -130,7 +136,7 @@ func checkDefinition(class Class) error {
 func selectorOf(source string) (string, error) {
 	var selector strings.Builder
 	for rest := source; ; {
-		part := keywordPart.FindStringSubmatch(rest)
+		part := keywordPart().FindStringSubmatch(rest)
 		if part == nil {
 			break
 		}
@@ -140,7 +146,7 @@ func selectorOf(source string) (string, error) {
 	if selector.Len() > 0 {
 		return selector.String(), nil
 	}
-	if part := simplePart.FindStringSubmatch(source); part != nil {
+	if part := simplePart().FindStringSubmatch(source); part != nil {
 		return part[1] + part[2], nil
 	}
 	return "", &Error{Code: CodeCompileError, Message: "the source must begin with the method's signature, such as `at: index put: value`"}

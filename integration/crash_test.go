@@ -14,6 +14,7 @@ type journalItem struct {
 	ID      int
 	Command string
 	Text    string
+	Image   string
 	Status  string
 	InImage *bool
 	Changes []struct {

@@ -12,7 +12,9 @@ func TestReadsSurviveABrokenLink(t *testing.T) {
 	s := newSite(t, testrig.GNU)
 	s.write(".ssh/config", "ServerAliveInterval 1\nServerAliveCountMax 2\n"+s.read(".ssh/config").text)
 	a := s.startAgent()
-	read := func() { a.call("source", `{"class_name":"BankTeller","selector":"float","side":"class"}`).is("float\n\t^90") }
+	read := func() {
+		a.call("source", `{"class_name":"BankTeller","selector":"float","side":"class"}`).is("float\n\t^90")
+	}
 	for _, fault := range []func(){func() {}, s.link.Cut, func() { s.link.CutAfter(200) }, s.link.Strand, s.app.Restart, s.bastion.Restart, s.image.Restart} {
 		fault()
 		read()

@@ -19,8 +19,9 @@ type tomlDocument struct {
 }
 
 type tomlValue struct {
-	document  *tomlDocument
-	key       toml.Key
+	document *tomlDocument
+	// path is the value's key, with a NUL before each part.
+	path      string
 	primitive toml.Primitive
 }
 
@@ -36,18 +37,39 @@ func (v tomlValue) members() ([]member, bool) {
 	}
 	var members []member
 	for name, primitive := range entries {
-		members = append(members, member{name, tomlValue{v.document, append(slices.Clone(v.key), name), primitive}})
+		members = append(members, member{name, tomlValue{v.document, v.path + "\x00" + name, primitive}})
 	}
-	place := func(m member) int { return v.document.place[strings.Join(m.value.(tomlValue).key, "\x00")] }
+	place := func(m member) int { return v.document.place[m.value.(tomlValue).path] }
 	slices.SortFunc(members, func(a, b member) int { return place(a) - place(b) })
 	return members, true
 }
 
-var tooDeep = regexp.MustCompile(`(?:[\[{][^\]}]*?){32}|(?m:^[^=#\n.]*(?:\.[^=#\n.]*){32})`)
+const maxDepth = 100
+
+// tooDeep is rough, in that it counts inside texts and comments too, but no real file comes near the limit.
+func tooDeep(content string) bool {
+	depth, dots := 0, 0
+	for _, char := range []byte(content) {
+		switch char {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth = max(0, depth-1)
+		case '.':
+			dots++
+		case '=', '#', ',', '\n':
+			dots = 0
+		}
+		if depth > maxDepth || dots > 10*maxDepth {
+			return true
+		}
+	}
+	return false
+}
 
 func parseTOML(content string) (*Config, *Error) {
 	// The parser's time and memory grow with the square of the depth.
-	if tooDeep.MatchString(content) {
+	if tooDeep(content) {
 		return nil, &Error{Problem: "its lists, tables or keys are nested too deeply"}
 	}
 	var root toml.Primitive
@@ -57,8 +79,10 @@ func parseTOML(content string) (*Config, *Error) {
 	}
 	document := &tomlDocument{meta: meta, place: map[string]int{}}
 	for at, key := range slices.Backward(meta.Keys()) {
-		for length := range key {
-			document.place[strings.Join(key[:length+1], "\x00")] = at
+		var path string
+		for _, part := range key {
+			path += "\x00" + part
+			document.place[path] = at
 		}
 	}
 	config := &Config{}

@@ -19,7 +19,7 @@ const maxKeySize = 4 << 10
 var (
 	keyForm = regexp.MustCompile(`^[!-~]+$`)
 	// Anything else may be the key itself, pasted where a name belongs, and is not quoted.
-	variableForm = regexp.MustCompile(`^[A-Z_][A-Z0-9_]{0,63}$`)
+	variableForm = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 )
 
 func (i *Image) keyFault(problem, advice string) error {

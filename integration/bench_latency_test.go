@@ -1,0 +1,172 @@
+package integration
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"clibridge/internal/testrig"
+)
+
+const keyedEval = "AUTH:" + imageKey + " EVAL 3 + 4\n"
+
+func BenchmarkWarmCalls(b *testing.B) {
+	s, old := newSite(b, testrig.GNU), startOriginal(b)
+	s.write(configFile, "default = 'bank'\n"+remoteProfile("bank", s.image.Port)+remoteProfile("old", old.Port))
+	a, viaOpenSSH, viaTunnel := s.startAgent(), s.forwardWithOpenSSH(s.image.Addr), s.start("tunnel", "--listen", "0").await(listening)
+	trip, edits := slowDown(b, s.link), 0
+	for _, each := range []struct {
+		measure, target string
+		call            func()
+	}{
+		{"ssh -L, a connection per request", "", func() { ask(b, viaOpenSSH, keyedEval).has(`"7"`) }},
+		{"Warm eval", "at most 1.1", func() { a.eval("3 + 4") }},
+		{"Warm source", "at most 1.1", func() { a.call("source", `{"class_name":"BankAccount","selector":"label"}`) }},
+		{"Warm eval through clibridge tunnel", "", func() { ask(b, viaTunnel, "EVAL 3 + 4\n").has(`"7"`) }},
+		{"Original server: eval", "at most 1.1", func() { a.call("eval_smalltalk", `{"image":"old","expression":"3 + 4"}`) }},
+		{"Original server: classes", "at most 1.1", func() { a.call("classes", `{"image":"old"}`) }},
+		{"Original server: source, with the name checked", "at most 1.1", func() {
+			a.call("source", `{"image":"old","class_name":"BankLedger","selector":"total"}`)
+		}},
+		{"Guarded edit with journal", "at most 2.1", func() {
+			edits++
+			a.call("edit_method", fmt.Sprintf(`{"class_name":"BankAccount","selector":"label","source":"label ^%d"}`, edits))
+		}},
+	} {
+		took := inTurn(31, timing(each.call))[0]
+		row(each.measure, ratio(took, trip), "round trips", each.target, ms(took))
+	}
+}
+
+func BenchmarkColdCall(b *testing.B) {
+	s := newSite(b, testrig.GNU)
+	s.write(configFile, remoteProfile("remote", s.image.Port)+directProfile("local", s.image.Port, `ssh = { host = "app", jump = ["bastion"] }`))
+	trip := slowDown(b, s.link)
+	times := inTurn(9,
+		func() time.Duration {
+			ssh, args := s.openSSH("-W", s.image.Addr)
+			command := ssh.command(context.Background(), args...)
+			command.Stdin = strings.NewReader(keyedEval)
+			replies := bufio.NewReader(must(command.StdoutPipe()))
+			defer func() { _ = command.Wait() }()
+			return timed(func() {
+				check(b, command.Start())
+				output{b, "ssh -W", must(replies.ReadString('\n'))}.has(`"7"`)
+			})
+		},
+		timing(func() { s.run("-i", "local", "eval", "3 + 4") }),
+		timing(func() { s.run("-i", "remote", "eval", "3 + 4") }))
+	trips := func(took time.Duration) string {
+		return fmt.Sprintf("%.1f round trips, ssh -W %.1f", ratio(took, trip), ratio(times[0], trip))
+	}
+	row("Cold CLI eval", ratio(times[1], times[0]), "of ssh -W", "at most 0.85", trips(times[1]))
+	row("Cold CLI eval that first fetches the remote key", ratio(times[2], times[0]), "of ssh -W", "", trips(times[2]))
+}
+
+func BenchmarkRawForward(b *testing.B) {
+	const size = 256 << 20
+	pour := func(socket net.Conn) {
+		for block, sent := make([]byte, 256<<10), 0; sent < size; sent += len(block) {
+			must(socket.Write(block))
+		}
+	}
+	drain := func(socket net.Conn) int64 {
+		// The wrappers keep io.Discard from reading in small pieces.
+		return must(io.CopyBuffer(struct{ io.Writer }{io.Discard}, struct{ io.Reader }{socket}, make([]byte, 256<<10)))
+	}
+	s := newHops(b)
+	testrig.WriteSSHConfig(b, s.home, map[string]*testrig.SSHD{"bastion": s.bastion, "app": s.app})
+	target := serve(b, func(socket net.Conn) {
+		direction := make([]byte, 1)
+		if _, _ = socket.Read(direction); direction[0] == 'd' {
+			pour(socket)
+		} else if drain(socket) == size {
+			must(socket.Write(direction))
+		}
+	}).String()
+	theirs, ours := s.forwardWithOpenSSH(target), s.start("tunnel", "--ssh", "app", "--jump", "bastion", "--to", target, "--listen", "0").await(listening)
+	for _, direction := range []string{"down", "up"} {
+		transfer := func(address string) func() time.Duration {
+			return timing(func() {
+				socket, want := must(net.Dial("tcp", address)).(*net.TCPConn), int64(size)
+				defer socket.Close()
+				must(io.WriteString(socket, direction[:1]))
+				if direction == "up" {
+					pour(socket)
+					check(b, socket.CloseWrite())
+					want = 1
+				}
+				if got := drain(socket); got != want {
+					b.Fatalf("%d bytes arrived", got)
+				}
+			})
+		}
+		times := inTurn(5, transfer(theirs), transfer(ours))
+		row("Raw forward on loopback, "+direction, ratio(times[0], times[1]), "of ssh -L", "at least 1.2",
+			fmt.Sprintf("%.0f MiB/s, ssh -L %.0f", (size>>20)/times[1].Seconds(), (size>>20)/times[0].Seconds()))
+	}
+}
+
+func numbered(count int, piece func(number int) string) string {
+	var whole strings.Builder
+	for number := range count {
+		whole.WriteString(piece(number))
+	}
+	return whole.String()
+}
+
+func BenchmarkStart(b *testing.B) {
+	u := newUser(b)
+	u.write(configFile, numbered(100, func(number int) string { return remoteProfile(fmt.Sprint("image", number), 9999) }))
+	idle := map[string][]int{}
+	start := func(program string) func() time.Duration {
+		return func() time.Duration {
+			var a *agent
+			took := timed(func() { a = u.running(program).startAgent() })
+			a.toolNames()
+			idle[program] = append(idle[program], memory(a.pid(), "VmRSS"))
+			a.stop(syscall.SIGKILL)
+			return took
+		}
+	}
+	times := inTurn(41, start(peer("baremcp")), start(binary))
+	ours, bare := median(idle[binary]), median(idle[peer("baremcp")])
+	row("MCP start to first answer, 100 profiles", ratio(times[1], times[0]), "of bare mcp-go", "at most 2", ms(times[1])+", bare "+ms(times[0]))
+	row("MCP idle memory, 100 profiles", ratio(ours, bare), "of bare mcp-go", "at most 2", mib(ours)+", bare "+mib(bare))
+}
+
+func BenchmarkManyImages(b *testing.B) {
+	s := newSite(b, testrig.GNU)
+	hosts := map[string]*testrig.SSHD{"bastion": s.bastion.Via(s.link), "app": s.app}
+	for number := range 100 {
+		hosts[fmt.Sprint("host", number)] = testrig.StartSSHD(b)
+	}
+	testrig.WriteSSHConfig(b, s.home, hosts)
+	slowDown(b, s.link)
+	for _, layout := range []struct {
+		name string
+		host func(int) string
+	}{
+		{"on one host", func(int) string { return "app" }},
+		{"on 100 hosts", func(number int) string { return fmt.Sprint("host", number) }},
+	} {
+		checking := func(count int) func() time.Duration {
+			return func() time.Duration {
+				s.write(configFile, numbered(count, func(number int) string {
+					return directProfile(fmt.Sprint("image", number), s.image.Port, fmt.Sprintf(`ssh = { host = %q, jump = ["bastion"] }`, layout.host(number)))
+				}))
+				return timed(func() { s.run("images", "--check").lacks("down") })
+			}
+		}
+		logins := s.bastion.Logins()
+		times := inTurn(5, checking(1), checking(100))
+		row("Checking 100 images "+layout.name, ratio(times[1], times[0]), "of one", "at most 3",
+			fmt.Sprintf("%s; %.0f bastion login", ms(times[1]), ratio(s.bastion.Logins()-logins, 10)))
+	}
+}

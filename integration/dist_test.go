@@ -1,0 +1,39 @@
+package integration
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"clibridge/internal/testrig"
+)
+
+func TestArchivesRunOutsideTheCheckout(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	if log, err := exec.CommandContext(t.Context(), filepath.Join(testrig.Root(), "scripts", "dist"), "v0-test", u.path("dist")).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, log)
+	}
+	sums := u.read("dist/SHA256SUMS")
+	for _, platform := range strings.Fields("linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64") {
+		name := "clibridge-v0-test-" + platform + ".tar.gz"
+		sums.has(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(u.read("dist/"+name).text)), name))
+	}
+
+	u = u.with("PATH=" + filepath.Dir(testrig.Tool(t, "gst")) + ":" + os.Getenv("PATH"))
+	tar := u.running(must(exec.LookPath("tar")))
+	tar.run("-tzf", "dist/clibridge-v0-test-windows-arm64.tar.gz").has("/clibridge.exe\n", "/smalltalk/CliBridge-visualworks.st\n", "/LICENSE\n")
+	own := "clibridge-v0-test-" + runtime.GOOS + "-" + runtime.GOARCH
+	tar.run("-xzf", "dist/"+own+".tar.gz")
+	unpacked := u.running(u.path(own + "/clibridge"))
+	unpacked.run("version").has("clibridge v0-test (go")
+	unpacked.run("demo").has("Result: 'Goodbye, 3'", "Done.")
+	if unpacked.run("smalltalk", "--dialect", "gnu").text != u.read(own+"/smalltalk/CliBridge-gnu.st").text {
+		t.Fatal("the archive's file-in is not the binary's")
+	}
+}
