@@ -17,7 +17,7 @@ import (
 const keyedEval = "AUTH:" + imageKey + " EVAL 3 + 4\n"
 
 func BenchmarkWarmCalls(b *testing.B) {
-	s, old := newSite(b, testrig.GNU), startOriginal(b)
+	s, old := newSite(b), startOriginal(b)
 	s.write(configFile, "default = 'bank'\n"+remoteProfile("bank", s.image.Port)+remoteProfile("old", old.Port))
 	a, viaOpenSSH, viaTunnel := s.startAgent(), s.forwardWithOpenSSH(s.image.Addr), s.start("tunnel", "--listen", "0").await(listening)
 	trip, edits := slowDown(b, s.link), 0
@@ -45,7 +45,7 @@ func BenchmarkWarmCalls(b *testing.B) {
 }
 
 func BenchmarkColdCall(b *testing.B) {
-	s := newSite(b, testrig.GNU)
+	s := newSite(b)
 	s.write(configFile, remoteProfile("remote", s.image.Port)+directProfile("local", s.image.Port, `ssh = { host = "app", jump = ["bastion"] }`))
 	trip := slowDown(b, s.link)
 	times := inTurn(9,
@@ -142,7 +142,7 @@ func BenchmarkStart(b *testing.B) {
 }
 
 func BenchmarkManyImages(b *testing.B) {
-	s := newSite(b, testrig.GNU)
+	s := newSite(b)
 	hosts := map[string]*testrig.SSHD{"bastion": s.bastion.Via(s.link), "app": s.app}
 	for number := range 100 {
 		hosts[fmt.Sprint("host", number)] = testrig.StartSSHD(b)

@@ -12,7 +12,7 @@ import (
 
 func TestCommandsThroughTwoHops(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	for line, want := range map[string]string{
 		"classes banks":                 "BankSavings",
 		"class BankSavings":             "Class: BankSavings\nSuperclass: BankAccount\nInstance Variables: \nClass Variables: \nCategory: Bank",

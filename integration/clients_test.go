@@ -9,7 +9,7 @@ import (
 
 func TestTypeScriptClients(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	s.run("create-class", "SlowTest", "--superclass", "TestCase")
 	for _, selector := range []string{"testOne", "testTwo"} {
 		s.typing(selector+" (Delay forMilliseconds: 400) wait").run("edit", "SlowTest", selector)

@@ -12,7 +12,7 @@ import (
 
 func TestDoctorWalksEveryLink(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	report := s.run("doctor").lacks(imageKey).has("gnu 3.", "api_key_remote_file")
 	var steps []string
 	for _, row := range regexp.MustCompile(`(?m)^  ok    (.*?) +\d+ ms`).FindAllStringSubmatch(report.text, -1) {
@@ -56,7 +56,7 @@ func TestDoctorStopsAtTheBrokenLink(t *testing.T) {
 
 func TestManyImagesShareOneBastionLogin(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	profiles := remoteProfile("down", closedPort(t))
 	for number := range 30 {
 		profiles += remoteProfile(fmt.Sprint("bank", number), s.image.Port)

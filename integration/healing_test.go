@@ -3,13 +3,11 @@ package integration
 import (
 	"strings"
 	"testing"
-
-	"clibridge/internal/testrig"
 )
 
 func TestReadsSurviveABrokenLink(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	s.write(".ssh/config", "ServerAliveInterval 1\nServerAliveCountMax 2\n"+s.read(".ssh/config").text)
 	a := s.startAgent()
 	read := func() {
@@ -23,7 +21,7 @@ func TestReadsSurviveABrokenLink(t *testing.T) {
 
 func TestChangeIsNeverSentTwice(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	a := s.startAgent()
 	counter := func() string { return ask(t, s.image.Addr, "AUTH:"+imageKey+" EVAL BankCounter\n").text }
 	go func() {
@@ -42,7 +40,7 @@ func TestChangeIsNeverSentTwice(t *testing.T) {
 
 func TestRotatedKeyIsReadAgain(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	a := s.startAgent()
 	a.eval("CliBridge apiKey: 'rotated-key-9876543210'. 1")
 	a.refused("ping", `{}`).has("Invalid API key")
@@ -53,7 +51,7 @@ func TestRotatedKeyIsReadAgain(t *testing.T) {
 
 func TestUnreachableImageDelaysNoOther(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	s.write(configFile, remoteProfile("stuck", s.image.Port, `timeout = "10m"`)+directProfile("near", s.image.Port))
 	s.link.Silence()
 	a := s.startAgent()
@@ -71,7 +69,7 @@ func TestUnreachableImageDelaysNoOther(t *testing.T) {
 
 func TestProxyCommandProfile(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	profile := strings.Replace(remoteProfile("ec2", s.image.Port), `jump = ["bastion"]`, `proxy_command = "sh aws.sh %h %p"`, 1)
 	s.write("aws.sh", `exec ssh -F ~/.ssh/config -W "$1:$2" bastion`)
 	s.write(configFile, profile)

@@ -45,7 +45,7 @@ func TestSetupAgainKeepsTheRest(t *testing.T) {
 	u.run(quietSetup("-i", "one", "--port", "3")...)
 	u.read(configFile).is("default = \"one\"\n\n# Mine.\n[images.one]\nport = 3 # odd\nread_only = true\n\n[images.two]\nport = 2\napi_key = \"" + imageKey + `"`)
 	u.read(configFile + ".bak").is(strings.TrimSpace(first))
-	u.wantMode(configFile+".bak2", 0o600)
+	u.wantPrivate(configFile + ".bak2")
 	u.run(quietSetup("-i", "two", "--no-key", "--dry-run")...).has(`-api_key = "(hidden)"`).lacks(imageKey)
 
 	u.write(configFile, "[images.one]\nprot = 1\n")

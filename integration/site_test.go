@@ -34,9 +34,9 @@ type site struct {
 	image        *testrig.Image
 }
 
-func newSite(t testing.TB, runtime testrig.Runtime) *site {
+func newSite(t testing.TB) *site {
 	s := newHops(t)
-	s.image = startBank(t, runtime)
+	s.image = startBank(t, testrig.GNU)
 	s.write(configFile, remoteProfile("bank", s.image.Port))
 	return s
 }

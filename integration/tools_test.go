@@ -9,7 +9,7 @@ import (
 
 func TestOriginalToolsThroughTwoHops(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	a := s.startAgent()
 	address := fmt.Sprintf("127.0.0.1:%d via ssh bastion -> app", s.image.Port)
 

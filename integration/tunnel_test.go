@@ -6,8 +6,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"clibridge/internal/testrig"
 )
 
 const (
@@ -19,7 +17,7 @@ func encoded(text string) string { return base64.StdEncoding.EncodeToString([]by
 
 func TestTunnelAddsTheKey(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	tunnel := s.start("tunnel", "--listen", "0")
 	address := tunnel.await(listening)
 
@@ -60,7 +58,7 @@ func TestTunnelAddsTheKey(t *testing.T) {
 
 func TestRawTunnels(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	for _, args := range [][]string{
 		{"tunnel", "bank", "--raw", "--listen", "127.0.0.1:0"},
 		{"tunnel", "--ssh", "app", "--jump", "bastion", "--ssh-config", ".ssh/config", "--to", s.image.Addr, "--listen", "0"},
@@ -77,13 +75,13 @@ func TestRawTunnels(t *testing.T) {
 
 func TestTunnelForAllImages(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	s.write(configFile, remoteProfile("open", s.image.Port, `listen = "unix:~/open.sock"`)+
 		remoteProfile("frozen", s.image.Port, `listen = "0"`, "read_only = true")+
 		remoteProfile("down", closedPort(t), `listen = "0"`)+remoteProfile("unlisted", s.image.Port))
 	tunnel := s.start("tunnel", "--all")
 	frozen, down := tunnel.await("frozen: "+listening), tunnel.await("down: "+listening)
-	s.wantMode("open.sock", 0o600)
+	s.wantPrivate("open.sock")
 
 	ask(t, "unix:"+s.path("open.sock"), "EVAL 3 + 4\n").has(`"result":"7"`)
 	ask(t, frozen, "PING\n").is(pong)
@@ -100,7 +98,7 @@ func TestTunnelForAllImages(t *testing.T) {
 
 func TestTunnelOutlastsAnOutage(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, testrig.GNU)
+	s := newSite(t)
 	tunnel := s.start("tunnel", "--listen", "0")
 	address := tunnel.await(listening)
 	ask(t, address, "PING\n").is(pong)

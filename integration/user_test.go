@@ -27,8 +27,7 @@ type user struct {
 }
 
 func newUser(t testing.TB) *user {
-	// A short path, because that of a Unix socket has a limit.
-	home := must(os.MkdirTemp("", "home"))
+	home := must(os.MkdirTemp("", "home")) //nolint:usetesting // That of t.TempDir is too long for a Unix socket.
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	u := &user{t: t, home: home, program: binary}
 	u.env = []string{"HOME=" + home, "PATH=" + u.path("bin"), "GORACE=atexit_sleep_ms=0 halt_on_error=1", "TZ=UTC"}
@@ -62,9 +61,9 @@ func (u *user) exists(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func (u *user) wantMode(name string, mode fs.FileMode) {
+func (u *user) wantPrivate(name string) {
 	u.t.Helper()
-	if got := must(os.Stat(u.path(name))).Mode().Perm(); got != mode {
+	if got := must(os.Stat(u.path(name))).Mode().Perm(); got != 0o600 {
 		u.t.Fatalf("%s has mode %o", name, got)
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"clibridge/tunnel"
 )
 
+// Where a bridge listens unless a profile says otherwise.
 const (
-	// DefaultHost and DefaultPort are where a bridge listens unless a profile says otherwise.
 	DefaultHost = "127.0.0.1"
 	DefaultPort = 9999
 )

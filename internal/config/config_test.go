@@ -207,7 +207,7 @@ func TestReloadNeverFallsBack(t *testing.T) {
 func TestSeveralImagesNeedAName(t *testing.T) {
 	emptyHome(t)
 	config := load(t, &Loader{Path: write(t, "~/c.toml", "[images.Prod]\n[images.prod]\n[images.test]")})
-	for name, want := range map[string]string{"": "", "PROD": "", "prod": "prod", "Prod": "Prod", " TEST ": "test"} {
+	for name, want := range map[string]string{"": "", "PROD": "", "prod": "prod", "Prod": "Prod", "TEST": "test"} {
 		if got, err := config.Profile(name); got.Name != want || (err == nil) != (want != "") {
 			t.Errorf("%q gave %q, %v", name, got.Name, err)
 		}

@@ -43,13 +43,13 @@ func (r *run) register() error {
 		r.Scope = r.oneOf("For all your projects (user), this folder (local), or the team in .mcp.json (project)?", "user", Scopes...)
 	}
 	if r.err != nil {
-		return nil
+		return r.err
 	}
 	if r.Scope == "project" {
 		return r.registerInProject()
 	}
 	line := text.ShellLine(append([]string{"claude", "mcp"}, r.addWords(r.ServerName)...)...)
-	if _, err := exec.LookPath("claude"); err != nil {
+	if path, _ := exec.LookPath("claude"); path == "" {
 		r.Say("There is no claude on the PATH. Once Claude Code is installed, run:\n  " + line)
 		return nil
 	}

@@ -84,9 +84,9 @@ func (d *document) putProfile(old, profile config.Profile) {
 		}
 	}
 	for at, s := range after {
-		switch {
-		case s.value == before[at].value:
-		case s.value == "":
+		switch s.value {
+		case before[at].value:
+		case "":
 			d.remove(s.key)
 		default:
 			d.set(s.key, s.value)

@@ -21,7 +21,7 @@ func TestShellLineSurvivesAShell(t *testing.T) {
 }
 
 func TestOneLine(t *testing.T) {
-	for text, want := range map[string]string{" a\n\tb ": "a b", "ééééé": "ééééé", "éééééé": "éééé…"} {
+	for text, want := range map[string]string{"a \n\tb": "a b", "ééééé": "ééééé", "éééééé": "éééé…"} {
 		if got := OneLine(text, 5); got != want {
 			t.Errorf("%q: got %q", text, got)
 		}

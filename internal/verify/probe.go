@@ -56,16 +56,16 @@ func (p *probe) contains(what, text, part string) {
 }
 
 // refused expects an error with a code, and gives it.
-func (p *probe) refused(what string, err error, code bridge.Code) *bridge.Error {
+func (p *probe) refused(what string, err error, code bridge.Code) bridge.Error {
 	refusal, ok := errors.AsType[*bridge.Error](err)
 	switch {
 	case !ok:
 		p.ok(fmt.Errorf("%s was not refused with %s", what, code))
-		return &bridge.Error{}
+		return bridge.Error{}
 	case refusal.Code != code:
 		p.ok(fmt.Errorf("%s gave %s, not %s: %w", what, refusal.Code, code, err))
 	}
-	return refusal
+	return *refusal
 }
 
 func (p *probe) create(class bridge.Class) {
@@ -112,7 +112,7 @@ func (p *probe) evaluates(expression, want string) {
 	equal(p, expression, value.Result, want)
 }
 
-func (p *probe) fails(expression string, job bridge.Job, code bridge.Code) *bridge.Error {
+func (p *probe) fails(expression string, job bridge.Job, code bridge.Code) bridge.Error {
 	_, err := p.client.Eval(p.ctx, p.scratch(expression), job)
 	return p.refused(expression, err, code)
 }
