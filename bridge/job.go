@@ -28,8 +28,9 @@ type Progress struct {
 
 // Evaluation is the value of an expression.
 type Evaluation struct {
-	// Result is the print string. Size is its full length, which is more if the image has cut it.
+	// Result is the print string; only its beginning if Truncated, and then Size is its full length.
 	Result     string `json:"result"`
+	Truncated  bool   `json:"truncated,omitempty"`
 	Size       int    `json:"size,omitempty"`
 	Class      string `json:"class"`
 	Transcript string `json:"transcript,omitempty"`

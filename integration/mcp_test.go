@@ -91,6 +91,7 @@ func TestLongResultsArePaged(t *testing.T) {
 	a.call("eval_smalltalk", `{`+long+`,"offset":39000}`).is(strings.Repeat("x", 11001) + "end' (String)")
 	a.refused("eval_smalltalk", `{"expression":"BankCounter := 9","offset":1}`).has("nothing was evaluated")
 	a.eval("BankCounter").is("1 (SmallInteger)")
+	a.eval("String new: 1100000 withAll: $x").has("only the beginning of the print string, which has 1100002 characters")
 	for _, result := range []output{first, a.call("search", `{"pattern":"e"}`).has("Go on with offset "), a.call("fullsource", `{"class_name":"Object"}`)} {
 		if len(result.text) > 40_000 {
 			t.Errorf("%s has %d characters", result.what, len(result.text))

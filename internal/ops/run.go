@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"clibridge/bridge"
 	"clibridge/internal/text"
@@ -62,8 +61,8 @@ func (c Call) Eval(ctx context.Context, expression string, job bridge.Job, page 
 		result = c.cutText(newResult(value, whole), page)
 		c.values.keep(keptValue{c.Name, expression, whole}, len(result.Text) < len(whole))
 	}
-	if shown := utf8.RuneCountInString(value.Result); value.Size > len(value.Result) {
-		result.note(fmt.Sprintf("The image cut the print string after %d characters.", shown))
+	if value.Truncated {
+		result.note(fmt.Sprintf("The image sent only the beginning of the print string, which has %d characters.", value.Size))
 	}
 	return result, nil
 }
