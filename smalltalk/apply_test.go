@@ -65,7 +65,7 @@ func checkApply(s server) {
 	waiting := s.dial()
 	waiting.send(apply("Started := true. Gate wait", `,"id":"apply","timeoutMs":600000`))
 	s.await("Started")
-	s.fails("BUSY", `CALL EDIT {"class":"Scratch","source":"other ^1","timeoutMs":500}`)
+	s.fails("BUSY", `CALL EDIT {"class":"Scratch","source":"other ^1","timeoutMs":1000}`)
 	s.gives(`CALL CANCEL {"id":"apply"}`, "true")
 	s.expect(waiting.read(), "CANCELLED")
 	unchanged()

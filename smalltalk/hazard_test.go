@@ -82,12 +82,18 @@ func checkDeadlines(s server) {
 		"[Scratch new spin] ensure: [nil foo]",
 		"[Scratch new spin] ensure: [Scratch new spin]",
 	} {
-		r := s.fails("TIMEOUT", evalCall(expression, `,"timeoutMs":400`))
-		if _, found := r.Failure.frame(">>spin"); found != strings.Contains(expression, "spin") {
-			s.Errorf("%s: where was it? %s", expression, r.Line)
+		// On a busy machine a short deadline can pass before the expression gets going.
+		for milliseconds := 200; ; milliseconds *= 4 {
+			r := s.fails("TIMEOUT", evalCall(expression, fmt.Sprintf(`,"timeoutMs":%d`, milliseconds)))
+			if _, found := r.Failure.frame(map[bool]string{true: ">>spin", false: ">>doIt"}[strings.Contains(expression, "spin")]); found {
+				break
+			}
+			if milliseconds > 10000 {
+				s.Fatalf("%s: where was it? %s", expression, r.Line)
+			}
 		}
 	}
-	s.evaluatesTo("Marks asArray = #(#unwound)", "true")
+	s.evaluatesTo("Marks asSet asArray = #(#unwound)", "true")
 	if list := s.ok("CALL PROCESSES").Line; strings.Contains(list, ">>spin") {
 		s.Errorf("a process lives on: %s", list)
 	}

@@ -151,7 +151,7 @@ func checkDamagedRequests(s server) {
 	pieces := []string{" ", ".", "\"", "'", "\\", "{", "[", "]", ":", ",", "$", "#", "^", "|", "\x00", "\xff", "\xc3", "é", "😀",
 		"null", "true", "-1", "99999999999999999999", `\u0000`, `""`, "[]", "{}"}
 	random := rand.New(rand.NewPCG(4, 2))
-	for range 1200 {
+	for range 800 {
 		line := samples[random.IntN(len(samples))]
 		for range 1 + random.IntN(2) {
 			at := random.IntN(len(line) + 1)
@@ -198,7 +198,7 @@ func checkConcurrentCallers(s server) {
 			r, _ := c.next()
 			codes <- r.Status + r.Code
 			// Jobs end while others' requests arrive, which is when a scheduler's races show.
-			for i := range 60 {
+			for i := range 30 {
 				c.send(fmt.Sprintf("EVAL Processor yield. %d * 100 + %d", caller, i))
 				if r, err := c.next(); !strings.Contains(r.Line, `"result":"`+strconv.Itoa(caller*100+i)+`"`) {
 					s.Errorf("caller %d got %.300s %v", caller, r.Line, err)

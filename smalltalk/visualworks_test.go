@@ -172,9 +172,10 @@ func checkEvidence(s server, used, own map[string]bool) {
 			common = append(common, "'"+name+"'")
 		}
 	}
-	missing := "(#(" + strings.Join(common, " ") + `) reject: [:name | (Smalltalk includesKey: name asSymbol) or: [
-		(CliBridgeCatalog new classes reject: [:each | (CliBridgeCatalog isBridge: each) or: ['Copy*' match: each name]])
-			anySatisfy: [:each | (each includesSelector: name asSymbol) or: [each class includesSelector: name asSymbol]]]]) printString`
+	missing := `| known | known := Set new.
+		CliBridgeCatalog new classes do: [:each | ((CliBridgeCatalog isBridge: each) or: ['Copy*' match: each name])
+			ifFalse: [known addAll: each selectors; addAll: each class selectors]].
+		(#(` + strings.Join(common, " ") + `) reject: [:name | (Smalltalk includesKey: name asSymbol) or: [known includes: name asSymbol]]) printString`
 	squeak := serverAt(s.T, testrig.Squeak, testrig.StartImage(s.T, testrig.Squeak, testrig.ImageOptions{}).Port, "")
 	for _, image := range []server{s, squeak} {
 		image.evaluatesTo(missing, image.eval("#() printString"))

@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeArguments
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeArguments comment: 'The named arguments of a command, with checks of their types. Null means absent, except for expect.'!
+CliBridgeArguments comment: 'The named arguments of a command, with checks of their types. Null means absent, except for
+expect.'!
 
 !CliBridgeArguments class methodsFor: 'instance creation'!
 

@@ -4,7 +4,8 @@ Object subclass: #CliBridge
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridge comment: 'Lets the clibridge program browse, edit and evaluate code in this image. These are all of its entry points.
+CliBridge comment: 'Lets the clibridge program browse, edit and evaluate code in this image. These are all of its entry
+points.
 	CliBridge startWithAuthOn: 9999.
 	CliBridge default stop.'!
 

@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeBuffer
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeBuffer comment: 'Bytes that are added at the end, in linear time. Passing the limit, if there is one, refuses the request.'!
+CliBridgeBuffer comment: 'Bytes that are added at the end, in linear time. Passing the limit, if there is one, refuses
+the request.'!
 
 !CliBridgeBuffer methodsFor: 'initialization'!
 
@@ -12,7 +13,7 @@ initialize
 	bytes := ByteArray new: 256.
 	size := 0!
 
-limit: anInteger
+atMost: anInteger
 	limit := anInteger! !
 
 !CliBridgeBuffer methodsFor: 'adding'!

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeCatalog
-	instanceVariableNames: 'classes sharedNames'
+	instanceVariableNames: 'classes sharedNames names'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -87,7 +87,7 @@ methodsIn: someClasses selectedBy: aBlock
 !CliBridgeCatalog methodsFor: 'naming'!
 
 nameOf: aClass
-	^(self sharedNames includes: aClass name) ifTrue: [self fullNameOf: aClass] ifFalse: [aClass name asString]!
+	^(self isShared: aClass name) ifTrue: [self fullNameOf: aClass] ifFalse: [aClass name asString]!
 
 labelOf: aBehavior
 	| name |
@@ -111,11 +111,17 @@ pathOf: aClass
 entryFor: aBehavior selectors: selectors
 	^(self labelOf: aBehavior) -> (CliBridgeMethod all: selectors in: aBehavior)!
 
+isShared: aSymbol
+	"A request about one class need not list them all."
+	self platform hasNameSpaces ifFalse: [^false].
+	classes isNil ifFalse: [^self sharedNames includes: aSymbol].
+	names isNil ifTrue: [names := Dictionary new].
+	^names at: aSymbol ifAbsent: [names at: aSymbol put: (self platform classesNamed: aSymbol asString) size > 1]!
+
 sharedNames
 	| seen |
 	sharedNames isNil ifFalse: [^sharedNames].
 	sharedNames := IdentitySet new.
-	self platform hasNameSpaces ifFalse: [^sharedNames].
 	seen := IdentitySet new: self classes size * 2.
 	self classes do: [:each | (seen includes: each name) ifTrue: [sharedNames add: each name] ifFalse: [seen add: each name]].
 	^sharedNames! !

@@ -4,9 +4,9 @@ CliBridgeObject subclass: #CliBridgeCommand
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeCommand comment: 'One row of a family''s table: name, selector, kind and, for a plain command, the names of its arguments.
-The kinds are #read, #write, #job (writes, and can be cancelled), and #status and #control, which
-read and write from above the application''s priority, so that they are answered while it is busy.'!
+CliBridgeCommand comment: 'One row of a family''s table: name, selector, kind and, for a plain command, the names of its
+arguments. The kinds are #read, #write, #job (writes, and can be cancelled), and #status and #control, which read and
+write from above the application''s priority, so that they are answered while it is busy.'!
 
 !CliBridgeCommand class methodsFor: 'instance creation'!
 
@@ -93,7 +93,8 @@ CliBridgeObject subclass: #CliBridgeCommands
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeCommands comment: 'A family of commands. An instance serves one request, and each command is a method that answers its data.'!
+CliBridgeCommands comment: 'A family of commands. An instance serves one request, and each command is a method that
+answers its data.'!
 
 !CliBridgeCommands class methodsFor: 'instance creation'!
 

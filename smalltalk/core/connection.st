@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeConnection
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeConnection comment: 'Serves one client: one request, or after HELLO many. Whenever it waits for the client it has a deadline, at
-which the ticker closes its socket.'!
+CliBridgeConnection comment: 'Serves one client: one request, or after HELLO many. Whenever it waits for the client it
+has a deadline, at which the ticker closes its socket.'!
 
 !CliBridgeConnection class methodsFor: 'instance creation'!
 

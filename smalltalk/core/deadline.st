@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeDeadline
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeDeadline comment: 'A length of time that runs out. It adds up steps of the millisecond clock, which may wrap round or start again.'!
+CliBridgeDeadline comment: 'A length of time that runs out. It adds up steps of the millisecond clock, which may wrap
+round or start again.'!
 
 !CliBridgeDeadline class methodsFor: 'instance creation'!
 

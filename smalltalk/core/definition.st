@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeDefinition
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeDefinition comment: 'A class that is to be made: the arguments of CREATECLASS, checked so that no dialect gets to ask a question.'!
+CliBridgeDefinition comment: 'A class that is to be made: the arguments of CREATECLASS, checked so that no dialect gets
+to ask a question.'!
 
 !CliBridgeDefinition class methodsFor: 'instance creation'!
 

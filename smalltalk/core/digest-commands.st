@@ -4,7 +4,8 @@ CliBridgeCommands subclass: #CliBridgeDigestCommands
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeDigestCommands comment: 'Hashes of code, by which a client finds what differs between two images without fetching the rest.'!
+CliBridgeDigestCommands comment: 'Hashes of code, by which a client finds what differs between two images without
+fetching the rest.'!
 
 !CliBridgeDigestCommands class methodsFor: 'tables'!
 

@@ -4,7 +4,8 @@ CliBridgeCommands subclass: #CliBridgeEditCommands
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeEditCommands comment: 'Commands that change code. Each takes its turn before it looks at anything, so check and change are one step.'!
+CliBridgeEditCommands comment: 'Commands that change code. Each takes its turn before it looks at anything, so check and
+change are one step.'!
 
 !CliBridgeEditCommands class methodsFor: 'tables'!
 

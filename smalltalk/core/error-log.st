@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeErrorLog
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeErrorLog comment: 'The latest errors that the application has recorded, newest first. It holds text, never the application''s objects.'!
+CliBridgeErrorLog comment: 'The latest errors that the application has recorded, newest first. It holds text, never the
+application''s objects.'!
 
 !CliBridgeErrorLog methodsFor: 'initialization'!
 

@@ -4,8 +4,9 @@ CliBridgeObject subclass: #CliBridgeFailure
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeFailure comment: 'What went wrong, and the stack at that moment. Taking one runs none of the application''s code. Describing it
-does, and so happens in a job, after which whatever could not be printed in time is shown by its class.'!
+CliBridgeFailure comment: 'What went wrong, and the stack at that moment. Taking one runs none of the application''s
+code. Describing it does, and so happens in a job, after which whatever could not be printed in time is shown by its
+class.'!
 
 !CliBridgeFailure class methodsFor: 'instance creation'!
 

@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeFrame
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeFrame comment: 'One activation on a stack. The first of its objects is the receiver; the others are arguments and temporaries.'!
+CliBridgeFrame comment: 'One activation on a stack. The first of its objects is the receiver; the others are arguments
+and temporaries.'!
 
 !CliBridgeFrame class methodsFor: 'instance creation'!
 

@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeInspector
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeInspector comment: 'The slots of one object: its named variables, then its elements. Those of a dictionary are named by their keys''
-print strings, and all others by number. It goes one level deep, so cycles do no harm.'!
+CliBridgeInspector comment: 'The slots of one object: its named variables, then its elements. Those of a dictionary are
+named by their keys'' print strings, and all others by number. It goes one level deep, so cycles do no harm.'!
 
 !CliBridgeInspector class methodsFor: 'instance creation'!
 

@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeJob
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeJob comment: 'Runs a block in a process of its own, which cannot outlive its deadline, recurse for ever, fill the memory or
-open a debugger. The outcome is #done, #failed, #timeout or #cancelled. A process that is told to stop has
+CliBridgeJob comment: 'Runs a block in a process of its own, which cannot outlive its deadline, recurse for ever, fill
+the memory or open a debugger. The outcome is #done, #failed, #timeout or #cancelled. A process that is told to stop has
 a second for its unwind blocks, and is then killed.'!
 
 !CliBridgeJob methodsFor: 'initialization'!
@@ -76,7 +76,10 @@ tick
 	outcome isNil ifFalse: [^self killIfOverdue].
 	deadline hasPassed ifTrue: [^self stop: #timeout as: 'Timeout' because: 'Timed out after ', self allowed printString, ' ms'].
 	self isTooLarge ifTrue: [
-		^self stop: #failed as: 'OutOfMemory' because: 'The image grew by more than ', (self limit: #growthMegabytes) printString, ' MB'].
+		^self
+			stop: #failed
+			as: 'OutOfMemory'
+			because: 'The image grew by more than ', (self limit: #growthMegabytes) printString, ' MB'].
 	self platform atomically: [
 		(outcome isNil and: [escape notNil and: [overflowed not and: [self isTooDeep]]]) ifTrue: [self overflow]]!
 
@@ -136,8 +139,7 @@ killIfOverdue
 isTooLarge
 	"Memory has no owner, so all growth while the job runs is put down to it."
 	| now |
-	self server shield: [now := self platform bytesInUse].
-	now isNil ifTrue: [^false].
+	now := self server bytesInUse ifNil: [^false].
 	memoryAtStart := (memoryAtStart ifNil: [now]) min: now.
 	^now - memoryAtStart // 1048576 > (self limit: #growthMegabytes)!
 

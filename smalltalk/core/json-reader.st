@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeJsonReader
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeJsonReader comment: 'Parses JSON from bytes into dictionaries, arrays, strings and integers. No argument of the protocol is a
-fraction, so any other number is read as the symbol #number.'!
+CliBridgeJsonReader comment: 'Parses JSON from bytes into dictionaries, arrays, strings and integers. No argument of the
+protocol is a fraction, so any other number is read as the symbol #number.'!
 
 !CliBridgeJsonReader class methodsFor: 'reading'!
 

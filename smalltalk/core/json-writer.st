@@ -38,7 +38,8 @@ CliBridgeObject subclass: #CliBridgeJsonWriter
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeJsonWriter comment: 'Turns a reply into one line of valid UTF-8 JSON, and stops as soon as that passes the reply limit.'!
+CliBridgeJsonWriter comment: 'Turns a reply into one line of valid UTF-8 JSON, and stops as soon as that passes the
+reply limit.'!
 
 !CliBridgeJsonWriter class methodsFor: 'writing'!
 
@@ -48,7 +49,7 @@ lineFor: anObject
 !CliBridgeJsonWriter methodsFor: 'initialization'!
 
 initialize
-	buffer := CliBridgeBuffer new limit: (self limit: #replyBytes).
+	buffer := CliBridgeBuffer new atMost: (self limit: #replyBytes).
 	platform := self platform.
 	specials := CliBridgeByteSets jsonSpecials! !
 

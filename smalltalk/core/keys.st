@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeKeys
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeKeys comment: 'The key and the read-only key. One that is given in the image stays in it. One from the environment or the key
-file is forgotten before a snapshot, and found again afterwards.'!
+CliBridgeKeys comment: 'The key and the read-only key. One that is given in the image stays in it. One from the
+environment or the key file is forgotten before a snapshot, and found again afterwards.'!
 
 !CliBridgeKeys methodsFor: 'initialization'!
 

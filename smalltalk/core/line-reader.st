@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeLineReader
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeLineReader comment: 'Reads requests from a socket in two steps, the key and then the rest, so that a client with no valid key gets
-no more than the first kilobyte of buffer. The unread bytes are those from first to last.'!
+CliBridgeLineReader comment: 'Reads requests from a socket in two steps, the key and then the rest, so that a client
+with no valid key gets no more than the first kilobyte of buffer. The unread bytes are those from first to last.'!
 
 !CliBridgeLineReader class methodsFor: 'instance creation'!
 

@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeListener
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeListener comment: 'Accepts connections on one port. A connection is a stranger until it has shown a key, if one is needed.
-Strangers are counted apart, and the oldest makes way for the newest, so they cannot keep anybody out.'!
+CliBridgeListener comment: 'Accepts connections on one port. A connection is a stranger until it has shown a key, if one
+is needed. Strangers are counted apart, and the oldest makes way for the newest, so they cannot keep anybody out.'!
 
 !CliBridgeListener methodsFor: 'initialization'!
 

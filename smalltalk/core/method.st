@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeMethod
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeMethod comment: 'The place of a method: one side of a class, and a selector as a string. There need not be a method in it.'!
+CliBridgeMethod comment: 'The place of a method: one side of a class, and a selector as a string. There need not be a
+method in it.'!
 
 !CliBridgeMethod class methodsFor: 'instance creation'!
 

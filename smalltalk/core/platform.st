@@ -6,8 +6,8 @@ CliBridgeObject subclass: #CliBridgePlatform
 
 CliBridgePlatform class instanceVariableNames: 'current'!
 
-CliBridgePlatform comment: 'All that differs between dialects. A subclass implements each method that is its responsibility, and overrides
-a default only where that is wrong or slow.'!
+CliBridgePlatform comment: 'All that differs between dialects. A subclass implements each method that is its
+responsibility, and overrides a default only where that is wrong or slow.'!
 
 !CliBridgePlatform class methodsFor: 'accessing'!
 

@@ -4,8 +4,8 @@ WriteStream subclass: #CliBridgeLimitedStream
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeLimitedStream comment: 'Keeps the start of what is written to it and counts the rest. At its ceiling, if it has one, it runs a block
-that does not return.'!
+CliBridgeLimitedStream comment: 'Keeps the start of what is written to it and counts the rest. At its ceiling, if it has
+one, it runs a block that does not return.'!
 
 !CliBridgeLimitedStream class methodsFor: 'instance creation'!
 
@@ -62,12 +62,13 @@ advance: size
 	(ceiling notNil and: [count > ceiling]) ifTrue: [whenFull value]! !
 
 CliBridgeObject subclass: #CliBridgePrinter
-	instanceVariableNames: 'job budget'
+	instanceVariableNames: 'job budget unprintable'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgePrinter comment: 'Prints the application''s objects from within a job, although their printOn: may fail, recurse or never end.'!
+CliBridgePrinter comment: 'Prints the application''s objects from within a job, although their printOn: may fail,
+recurse or never end.'!
 
 !CliBridgePrinter class methodsFor: 'instance creation'!
 
@@ -85,7 +86,8 @@ placeholderFor: anObject
 !CliBridgePrinter methodsFor: 'initialization'!
 
 setJob: aJob
-	job := aJob! !
+	job := aJob.
+	unprintable := OrderedCollection new! !
 
 !CliBridgePrinter methodsFor: 'printing'!
 
@@ -93,10 +95,13 @@ attempt: aBlock
 	job failureOf: aBlock!
 
 brief: anObject
-	"At most 200 characters. Never fails."
+	"At most 200 characters. Never fails. An object whose printing recurses is in every frame, and is tried once."
 	| text |
+	unprintable do: [:each | each == anObject ifTrue: [^self class placeholderFor: anObject]].
 	self attempt: [(self isTangled: anObject) ifFalse: [text := self startOf: anObject]].
-	^text ifNil: [self class placeholderFor: anObject]!
+	text isNil ifFalse: [^text].
+	unprintable size < 20 ifTrue: [unprintable add: anObject].
+	^self class placeholderFor: anObject!
 
 whole: anObject
 	"Answers a limited stream. Fails as printing does."

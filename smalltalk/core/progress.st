@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeProgress
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeProgress comment: 'Sends progress lines from a process of its own, so that a client that does not read them holds up neither the
-job nor its rollback. Such a client misses all but the latest.'!
+CliBridgeProgress comment: 'Sends progress lines from a process of its own, so that a client that does not read them
+holds up neither the job nor its rollback. Such a client misses all but the latest.'!
 
 !CliBridgeProgress class methodsFor: 'instance creation'!
 

@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeRequest
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeRequest comment: 'Answers one request. Its command runs as a job. The changes of that job are kept or taken back here, in the
-connection''s process, where neither a deadline nor a lost client can interrupt.'!
+CliBridgeRequest comment: 'Answers one request. Its command runs as a job. The changes of that job are kept or taken
+back here, in the connection''s process, where neither a deadline nor a lost client can interrupt.'!
 
 !CliBridgeRequest class methodsFor: 'instance creation'!
 

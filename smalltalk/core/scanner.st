@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeScanner
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeScanner comment: 'Reads just enough of a method or expression, without compiling it: its signature, its variables and its brackets.'!
+CliBridgeScanner comment: 'Reads just enough of a method or expression, without compiling it: its signature, its
+variables and its brackets.'!
 
 !CliBridgeScanner class methodsFor: 'instance creation'!
 

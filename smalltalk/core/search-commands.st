@@ -4,7 +4,8 @@ CliBridgeCommands subclass: #CliBridgeSearchCommands
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSearchCommands comment: 'Commands that look through the whole image. Like all that is not urgent they run below the application''s priority.'!
+CliBridgeSearchCommands comment: 'Commands that look through the whole image. Like all that is not urgent they run below
+the application''s priority.'!
 
 !CliBridgeSearchCommands class methodsFor: 'tables'!
 
@@ -155,7 +156,8 @@ describeGlobal: aName
 	item := self object at: 'name' put: aName; at: 'class' put: (CliBridgePrinter classNameOf: value); yourself.
 	(value == nil or: [value == true or: [value == false]]) ifTrue: [item at: 'value' put: value].
 	(value class inheritsFrom: Number) ifTrue: [item at: 'value' put: (self previewOfNumber: value)].
-	(value class == String or: [value class inheritsFrom: String]) ifTrue: [item at: 'value' put: (CliBridgeText cut: value to: 100)].
+	(value class == String or: [value class inheritsFrom: String])
+		ifTrue: [item at: 'value' put: (CliBridgeText cut: value to: 100)].
 	^item!
 
 previewOfNumber: aNumber

@@ -1,12 +1,13 @@
 CliBridgeObject subclass: #CliBridgeServer
-	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId'
+	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
 CliBridgeServer class instanceVariableNames: 'current'!
 
-CliBridgeServer comment: 'The state of the bridge in this image. It outlasts listeners, snapshots and further file-ins.'!
+CliBridgeServer comment: 'The state of the bridge in this image. It outlasts listeners, snapshots and further
+file-ins.'!
 
 !CliBridgeServer class methodsFor: 'accessing'!
 
@@ -120,6 +121,13 @@ cancel: anId
 	stopped := false.
 	jobs clients do: [:each | (each id = anId and: [each cancel]) ifTrue: [stopped := true]].
 	^stopped!
+
+bytesInUse
+	"Measured once for all the jobs of a tick. Nil where it cannot be."
+	(memoryExpiry isNil or: [memoryExpiry hasPassed]) ifTrue: [
+		self shield: [memory := self platform bytesInUse].
+		memoryExpiry := CliBridgeDeadline in: 15].
+	^memory!
 
 noteTranscript: aString
 	jobs clients do: [:each | each isActive ifTrue: [each noteTranscript: aString]]! !

@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeSocket
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSocket comment: 'A TCP socket, with a subclass for each dialect. Its waits block only the calling process and have no deadline
-of their own: closing the socket, from any process, ends them.'!
+CliBridgeSocket comment: 'A TCP socket, with a subclass for each dialect. Its waits block only the calling process and
+have no deadline of their own: closing the socket, from any process, ends them.'!
 
 !CliBridgeSocket methodsFor: 'listening'!
 

@@ -88,7 +88,8 @@ CliBridgeObject subclass: #CliBridgeCapabilities
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeCapabilities comment: 'Tries each optional part, so that one that does not work in this image is simply not offered.'!
+CliBridgeCapabilities comment: 'Tries each optional part, so that one that does not work in this image is simply not
+offered.'!
 
 !CliBridgeCapabilities methodsFor: 'accessing'!
 

@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeTestRun
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeTestRun comment: 'Runs SUnit tests one by one under the job''s own guard, because SUnit''s results keep no exceptions or stacks.
-Any class named TestCase will do, whenever it was loaded.'!
+CliBridgeTestRun comment: 'Runs SUnit tests one by one under the job''s own guard, because SUnit''s results keep no
+exceptions or stacks. Any class named TestCase will do, whenever it was loaded.'!
 
 !CliBridgeTestRun class methodsFor: 'instance creation'!
 

@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeText
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeText comment: 'String operations that the dialects spell differently, or that take quadratic time in one of them.'!
+CliBridgeText comment: 'String operations that the dialects spell differently, or that take quadratic time in one of
+them.'!
 
 !CliBridgeText class methodsFor: 'constants'!
 
@@ -127,7 +128,8 @@ CliBridgeObject subclass: #CliBridgePattern
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgePattern comment: 'Matches names that hold the pattern in any letter case. A star stands for any run of characters.'!
+CliBridgePattern comment: 'Matches names that hold the pattern in any letter case. A star stands for any run of
+characters.'!
 
 !CliBridgePattern class methodsFor: 'instance creation'!
 

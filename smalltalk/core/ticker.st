@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeTicker
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeTicker comment: 'Sends tick to its clients at intervals, from above the priority of any job. It enforces deadlines only: no
-reply waits for a tick. With no clients it has no process.'!
+CliBridgeTicker comment: 'Sends tick to its clients at intervals, from above the priority of any job. It enforces
+deadlines only: no reply waits for a tick. With no clients it has no process.'!
 
 !CliBridgeTicker class methodsFor: 'instance creation'!
 

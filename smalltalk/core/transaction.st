@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeTransaction
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeTransaction comment: 'The changes of one request. One transaction runs at a time, in order of arrival. The job notes each change
-before making it, so that the connection can take everything back wherever the job was stopped.'!
+CliBridgeTransaction comment: 'The changes of one request. One transaction runs at a time, in order of arrival. The job
+notes each change before making it, so that the connection can take everything back wherever the job was stopped.'!
 
 !CliBridgeTransaction methodsFor: 'initialization'!
 
@@ -71,7 +71,8 @@ CliBridgeObject subclass: #CliBridgeUndoCopies
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeUndoCopies comment: 'The previous version of each method that was changed lately. Only the running transaction uses it.'!
+CliBridgeUndoCopies comment: 'The previous version of each method that was changed lately. Only the running transaction
+uses it.'!
 
 !CliBridgeUndoCopies methodsFor: 'initialization'!
 

@@ -6,8 +6,9 @@ CliBridgeObject subclass: #CliBridgeUpgrade
 
 CliBridgeUpgrade class instanceVariableNames: 'pending'!
 
-CliBridgeUpgrade comment: 'Takes over from the original CLI Bridge, whose one class is also named CliBridge. The file-in sends begin before
-it defines that class again, and finish at its end. Our own bridge needs none of this, and keeps running.'!
+CliBridgeUpgrade comment: 'Takes over from the original CLI Bridge, whose one class is also named CliBridge. The file-in
+sends begin before it defines that class again, and finish at its end. Our own bridge needs none of this, and keeps
+running.'!
 
 !CliBridgeUpgrade class methodsFor: 'loading'!
 

@@ -4,7 +4,8 @@ CliBridgeObject subclass: #CliBridgeVersion
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeVersion comment: 'What was in the place of a method at one moment, which may be nothing, and the means to put it back.'!
+CliBridgeVersion comment: 'What was in the place of a method at one moment, which may be nothing, and the means to put
+it back.'!
 
 !CliBridgeVersion class methodsFor: 'instance creation'!
 

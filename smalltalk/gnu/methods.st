@@ -112,7 +112,8 @@ CliBridgeObject subclass: #CliBridgeGnuSyntax
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeGnuSyntax comment: 'Converts between plain method source and the bracketed form, so that plain source reads back as it was written.'!
+CliBridgeGnuSyntax comment: 'Converts between plain method source and the bracketed form, so that plain source reads
+back as it was written.'!
 
 !CliBridgeGnuSyntax class methodsFor: 'converting'!
 

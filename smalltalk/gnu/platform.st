@@ -4,7 +4,8 @@ CliBridgePlatform subclass: #CliBridgeGnuPlatform
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeGnuPlatform comment: 'GNU Smalltalk 3.2. Its strings hold UTF-8 as bytes, and its compiler wants the body of a method in brackets.'!
+CliBridgeGnuPlatform comment: 'GNU Smalltalk 3.2. Its strings hold UTF-8 as bytes, and its compiler wants the body of a
+method in brackets.'!
 
 !CliBridgeGnuPlatform methodsFor: 'identity'!
 

@@ -4,8 +4,8 @@ CliBridgeSocket subclass: #CliBridgeGnuSocket
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeGnuSocket comment: 'Works on the descriptor, below the streams of the Sockets package, which buffer and can block the whole image.
-Like the bridge''s processes, its sockets are not registered for finalization.'!
+CliBridgeGnuSocket comment: 'Works on the descriptor, below the streams of the Sockets package, which buffer and can
+block the whole image. Like the bridge''s processes, its sockets are not registered for finalization.'!
 
 !CliBridgeGnuSocket methodsFor: 'initialization'!
 
@@ -18,7 +18,8 @@ setHandle: aSocketImpl
 listenOn: fourBytes port: aPort
 	handle := self platform atomically: [(Sockets.TCPSocketImpl newFor: Sockets.IPAddress) removeToBeFinalized; yourself].
 	handle soReuseAddr: true; bindTo: (Sockets.IPAddress fromBytes: fourBytes) port: aPort.
-	(handle isOpen and: [(handle listen: handle fd log: 512) = 0]) ifFalse: [^self error: 'Cannot listen on port ', aPort printString].
+	(handle isOpen and: [(handle listen: handle fd log: 512) = 0])
+		ifFalse: [^self error: 'Cannot listen on port ', aPort printString].
 	port := handle localPort!
 
 port

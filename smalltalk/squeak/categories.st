@@ -4,8 +4,9 @@ CliBridgeObject subclass: #CliBridgeSqueakCategories
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSqueakCategories comment: 'Finds the category of a class without the organizer''s search through all classes. The organizer replaces its
-arrays whenever a class or category comes, goes or moves, which shows when the index is stale.'!
+CliBridgeSqueakCategories comment: 'Finds the category of a class without the organizer''s search through all classes.
+The organizer replaces its arrays whenever a class or category comes, goes or moves, which shows when the index is
+stale.'!
 
 !CliBridgeSqueakCategories methodsFor: 'accessing'!
 

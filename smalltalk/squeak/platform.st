@@ -4,7 +4,8 @@ CliBridgePlatform subclass: #CliBridgeSqueakPlatform
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSqueakPlatform comment: 'Squeak as in Etoys 5, whose blocks are not closures. It has one name space, and no way to read the environment.'!
+CliBridgeSqueakPlatform comment: 'Squeak as in Etoys 5, whose blocks are not closures. It has one name space, and no way
+to read the environment.'!
 
 !CliBridgeSqueakPlatform class methodsFor: 'snapshots'!
 
@@ -317,12 +318,14 @@ compile: aString in: aBehavior protocol: aProtocol
 	aBehavior theNonMetaClass noteCompilationOf: compiled selector meta: aBehavior isMeta!
 
 compile: aString for: aBehavior
-	"A method that is too large is an ordinary error, not a complaint to the requestor."
-	^[aBehavior
+	"A method that is too large is an ordinary error, not a complaint to the requestor. The decompiler sometimes
+	writes a block's variable outside it, which works where blocks are not closures."
+	^[[aBehavior
 		basicCompile: aString
 		notifying: CliBridgeSqueakRequestor new
 		trailer: aBehavior defaultMethodTrailer
 		ifFail: [self compileError: 'Syntax error']]
+			on: OutOfScopeNotification do: [:question | question resume: true]]
 			on: Error do: [:error | self compileError: error messageText]!
 
 stamp
@@ -346,7 +349,8 @@ SyntaxError subclass: #CliBridgeSqueakRequestor
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSqueakRequestor comment: 'Takes the compiler''s complaints. The compiler asks questions of any requestor that is not a SyntaxError.'!
+CliBridgeSqueakRequestor comment: 'Takes the compiler''s complaints. The compiler asks questions of any requestor that
+is not a SyntaxError.'!
 
 !CliBridgeSqueakRequestor methodsFor: 'notifying'!
 

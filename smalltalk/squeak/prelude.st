@@ -6,7 +6,8 @@ Object subclass: #CliBridgeSqueakLoader
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSqueakLoader comment: 'Reads the rest of the file-in without announcing each class and method to the tools, which takes ten times as long.'!
+CliBridgeSqueakLoader comment: 'Reads the rest of the file-in without announcing each class and method to the tools,
+which takes ten times as long.'!
 
 !CliBridgeSqueakLoader methodsFor: 'reading'!
 

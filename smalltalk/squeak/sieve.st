@@ -6,8 +6,9 @@ CliBridgeObject subclass: #CliBridgeSqueakSieve
 
 CliBridgeSqueakSieve class instanceVariableNames: 'latest'!
 
-CliBridgeSqueakSieve comment: 'Rules out methods whose decompiled source cannot hold a text, since decompiling a whole image takes a minute.
-Each word of such source is the decompiler''s own, or comes from the selector, a variable or a literal.'!
+CliBridgeSqueakSieve comment: 'Rules out methods whose decompiled source cannot hold a text, since decompiling a whole
+image takes a minute. Each word of such source is the decompiler''s own, or comes from the selector, a variable or a
+literal.'!
 
 !CliBridgeSqueakSieve class methodsFor: 'instance creation'!
 

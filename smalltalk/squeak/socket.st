@@ -4,7 +4,8 @@ CliBridgeSocket subclass: #CliBridgeSqueakSocket
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSqueakSocket comment: 'Uses Socket''s primitives, because its own methods will not write once the peer has finished writing.'!
+CliBridgeSqueakSocket comment: 'Uses Socket''s primitives, because its own methods will not write once the peer has
+finished writing.'!
 
 !CliBridgeSqueakSocket methodsFor: 'initialization'!
 

@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeSqueakSources
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSqueakSources comment: 'Reads source by its pointer. The image''s own reader takes a character at a time, drops leading blanks, and moves
-the position of files that all processes share.'!
+CliBridgeSqueakSources comment: 'Reads source by its pointer. The image''s own reader takes a character at a time, drops
+leading blanks, and moves the position of files that all processes share.'!
 
 !CliBridgeSqueakSources methodsFor: 'reading'!
 

@@ -4,8 +4,8 @@ CliBridgePlatform subclass: #CliBridgeVisualWorksPlatform
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeVisualWorksPlatform comment: 'VisualWorks 8 and 9. This adapter is written from public evidence and has never been run, so it leaves all that it
-can to the core, and guards whatever that evidence leaves in doubt.'!
+CliBridgeVisualWorksPlatform comment: 'VisualWorks 8 and 9. This adapter is written from public evidence and has never
+been run, so it leaves all that it can to the core, and guards whatever that evidence leaves in doubt.'!
 
 !CliBridgeVisualWorksPlatform methodsFor: 'identity'!
 

@@ -4,7 +4,8 @@ CliBridgeSocket subclass: #CliBridgeVisualWorksSocket
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeVisualWorksSocket comment: 'A SocketAccessor. Each wait ends as soon as the socket is ready, and after a while to see whether it was closed.'!
+CliBridgeVisualWorksSocket comment: 'A SocketAccessor. Each wait ends as soon as the socket is ready, and after a while
+to see whether it was closed.'!
 
 !CliBridgeVisualWorksSocket methodsFor: 'initialization'!
 
