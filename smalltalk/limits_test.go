@@ -65,10 +65,30 @@ func checkConnectionLimits(s server) {
 	for len(sessions) < 128 {
 		sessions = append(sessions, s.session())
 	}
-	s.fails("BUSY", "EVAL Smalltalk at: #Busy put: 1")
+	// The one that has been idle longest makes way.
+	sessions = append(sessions[1:], s.session())
+	first.expectEnd()
 	for _, c := range sessions[1:] {
 		c.ask("QUIT")
 		c.expectEnd()
+	}
+
+	s.eval("Smalltalk at: #Crowd put: 0; at: #Exit put: Semaphore new")
+	s.limit("connections", 4)
+	var waiting []*connection
+	for len(waiting) < 3 {
+		waiting = append(waiting, s.dial())
+		waiting[len(waiting)-1].send("EVAL Crowd := Crowd + 1. Exit wait")
+		s.await(fmt.Sprint("Crowd = ", len(waiting)))
+	}
+	// With its next request there already, it is not idle after the replies to the first two.
+	last, auth := s.dial(), "AUTH:"+s.key+" "
+	last.write(auth + "HELLO\n" + auth + "PING\n" + auth + "EVAL (Delay forSeconds: 4) wait. 3 timesRepeat: [Exit signal]\n")
+	s.expect(last.read(), "")
+	s.expect(last.read(), "")
+	s.fails("BUSY", "EVAL Smalltalk at: #Busy put: 1")
+	for _, c := range append(waiting, last) {
+		s.expect(c.read(), "")
 	}
 	s.evaluatesTo("Smalltalk includesKey: #Busy", "false")
 }

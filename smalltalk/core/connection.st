@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeConnection
-	instanceVariableNames: 'socket listener reader deadline persistent busy'
+	instanceVariableNames: 'socket listener reader deadline persistent busy idle held'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -18,14 +18,15 @@ setSocket: aSocket listener: aListener
 	socket := aSocket.
 	listener := aListener.
 	reader := CliBridgeLineReader on: aSocket.
-	persistent := busy := false.
+	persistent := busy := idle := false.
 	self allow: #firstRequestSeconds! !
 
 !CliBridgeConnection methodsFor: 'serving'!
 
 serve
 	self server connections add: self.
-	[[listener isRunning and: [reader awaitRequest and: [self serveRequest]]] whileTrue]
+	[[listener isRunning and: [reader awaitRequest and: [self serveRequest]]] whileTrue.
+	held isNil ifFalse: [self send: (ByteArray new: 0)]]
 		ensure: [
 			self server connections remove: self.
 			listener forget: self.
@@ -34,9 +35,14 @@ serve
 stayOpen: aBoolean
 	persistent := aBoolean!
 
-send: bytes
+isIdle
+	^idle!
+
+send: aReply
 	"The deadline is for the client to take any of it, so a slow link is no failure."
-	| sent |
+	| bytes sent |
+	bytes := held isNil ifTrue: [aReply] ifFalse: [held, aReply].
+	held := nil.
 	sent := 0.
 	[sent < bytes size] whileTrue: [
 		self allow: #writeSeconds.
@@ -53,6 +59,10 @@ tick
 close
 	socket close!
 
+expire
+	"Unlike closing, this never waits. The next tick closes the socket."
+	deadline := CliBridgeDeadline in: 0!
+
 closeUnlessBusy
 	busy ifFalse: [self close]!
 
@@ -67,6 +77,7 @@ allow: aLimit
 serveRequest
 	"Answers whether to wait for another."
 	| access line request |
+	idle := false.
 	access := self readAccess.
 	access == #missing ifTrue: [^self turnAway: 'AUTH_REQUIRED' because: 'Authentication required'].
 	access == #wrong ifTrue: [^self turnAway: 'AUTH_FAILED' because: 'Invalid API key'].
@@ -87,10 +98,16 @@ readAccess
 	^(self server keys accessFor: key) ifNil: [#wrong]!
 
 answer: aRequest
+	"The reply to HELLO waits for that to a request which came with it. As a packet of its own, it would make
+	Nagle's algorithm in an SSH server hold back the second for a round trip."
+	| isFirst reply |
 	busy := true.
 	deadline := nil.
-	self send: (self replyTo: aRequest).
+	isFirst := persistent not.
+	reply := self replyTo: aRequest.
+	(isFirst and: [persistent and: [reader hasWholeLine]]) ifTrue: [held := reply] ifFalse: [self send: reply].
 	busy := false.
+	idle := persistent and: [reader hasUnread not].
 	self allow: #idleSeconds.
 	(persistent not and: [reader hasUnread]) ifTrue: [self linger].
 	^persistent!

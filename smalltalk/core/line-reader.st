@@ -68,6 +68,9 @@ discardInput
 
 !CliBridgeLineReader methodsFor: 'testing'!
 
+hasWholeLine
+	^self hasUnread and: [self isLineEnd: (bytes at: last)]!
+
 hasUnread
 	first to: last do: [:index | (self isLineEnd: (bytes at: index)) ifFalse: [^true]].
 	^false! !

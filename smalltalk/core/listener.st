@@ -60,13 +60,13 @@ abandon
 !CliBridgeListener methodsFor: 'connections'!
 
 admit: aConnection
-	"Answers whether there is room for it."
+	"Answers whether there is room for it. The admitted are kept in the order of their last requests."
 	^self platform atomically: [
-		(admitted includes: aConnection) or: [
-			admitted size < (self limit: #connections) and: [
-				strangers remove: aConnection ifAbsent: [nil].
-				admitted add: aConnection.
-				true]]]!
+		admitted remove: aConnection ifAbsent: [self makeRoom].
+		admitted size < (self limit: #connections) and: [
+			strangers remove: aConnection ifAbsent: [nil].
+			admitted add: aConnection.
+			true]]!
 
 forget: aConnection
 	self platform atomically: [
@@ -79,6 +79,14 @@ printOn: aStream
 	aStream nextPutAll: 'CliBridge ', (self isRunning ifTrue: ['on port ', port printString] ifFalse: ['stopped'])! !
 
 !CliBridgeListener methodsFor: 'private'!
+
+makeRoom
+	"A link that dies silently leaves its idle connections behind, and they must not keep their successors out."
+	| idle |
+	admitted size < (self limit: #connections) ifTrue: [^self].
+	idle := admitted detect: [:each | each isIdle] ifNone: [^self].
+	admitted remove: idle.
+	idle expire!
 
 connections
 	^self platform atomically: [strangers asArray, admitted asArray]!

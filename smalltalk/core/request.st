@@ -89,7 +89,8 @@ configureJobFor: aCommand with: arguments
 	| milliseconds |
 	milliseconds := arguments count: 'timeoutMs' ifAbsent: 0.
 	milliseconds > 0 ifTrue: [job allow: (milliseconds min: (self limit: #longestJobMilliseconds))].
-	(aCommand isJob and: [arguments has: 'id']) ifTrue: [self server identify: job as: arguments id]!
+	(aCommand isJob and: [arguments has: 'id']) ifTrue: [self server identify: job as: arguments id].
+	((arguments flag: 'settled') and: [readOnly not]) ifTrue: [self transaction]!
 
 refusal
 	| failure refusal |
