@@ -13,34 +13,34 @@ func (c *Client) Classes(ctx context.Context, pattern, packageName string, page 
 	}
 	args := arguments{Pattern: pattern, Package: packageName, Limit: page.Limit, Offset: page.Offset}
 	return either(
-		func() (List[string], error) { return listOf[string](c.exchange(ctx, newCall("CLASSES", args))) },
+		func() (List[string], error) { return listOf[string](c.call(ctx, "CLASSES", args)) },
 		func() (List[string], error) { return original{c}.classes(ctx, pattern, packageName, page) },
 	)
 }
 
 // Class gives a class's definition and comment.
 func (c *Client) Class(ctx context.Context, name string) (Class, error) {
-	return c.class(ctx, name, false)
+	return c.class(ctx, arguments{Class: name})
 }
 
 // ClassWithMethods gives a class's definition, its comment and the methods of both sides.
 func (c *Client) ClassWithMethods(ctx context.Context, name string) (Class, error) {
-	return c.class(ctx, name, true)
+	return c.class(ctx, arguments{Class: name, WithMethods: true})
 }
 
-func (c *Client) class(ctx context.Context, name string, withMethods bool) (Class, error) {
-	if err := checkClass(name); err != nil {
+func (c *Client) class(ctx context.Context, args arguments) (Class, error) {
+	if err := checkClass(args.Class); err != nil {
 		return Class{}, err
 	}
 	return either(
 		func() (Class, error) {
-			return dataOf[Class](c.exchange(ctx, newCall("CLASS", arguments{Class: name, WithMethods: withMethods})))
+			return dataOf[Class](c.call(ctx, "CLASS", args))
 		},
 		func() (Class, error) {
-			if withMethods {
-				return original{c}.classWithMethods(ctx, name)
+			if args.WithMethods {
+				return original{c}.classWithMethods(ctx, args.Class)
 			}
-			return original{c}.class(ctx, name)
+			return original{c}.class(ctx, args.Class)
 		},
 	)
 }
@@ -53,7 +53,7 @@ func (c *Client) Methods(ctx context.Context, class string, side Side) ([]Method
 	}
 	return either(
 		func() ([]MethodEntry, error) {
-			return dataOf[[]MethodEntry](c.exchange(ctx, newCall("METHODS", arguments{Class: class, Side: side})))
+			return dataOf[[]MethodEntry](c.call(ctx, "METHODS", arguments{Class: class, Side: side}))
 		},
 		func() ([]MethodEntry, error) { return original{c}.methods(ctx, class, side) },
 	)
@@ -69,7 +69,7 @@ func (c *Client) Source(ctx context.Context, ref MethodRef) (Method, error) {
 		return Method{}, err
 	}
 	return either(
-		func() (Method, error) { return dataOf[Method](c.exchange(ctx, newCall("SOURCE", argumentsOf(ref)))) },
+		func() (Method, error) { return dataOf[Method](c.call(ctx, "SOURCE", argumentsOf(ref))) },
 		func() (Method, error) { return original{c}.source(ctx, ref) },
 	)
 }
@@ -81,7 +81,7 @@ func (c *Client) Messages(ctx context.Context, ref MethodRef) (Messages, error) 
 	}
 	return either(
 		func() (Messages, error) {
-			return dataOf[Messages](c.exchange(ctx, newCall("MESSAGES", argumentsOf(ref))))
+			return dataOf[Messages](c.call(ctx, "MESSAGES", argumentsOf(ref)))
 		},
 		func() (Messages, error) { return original{c}.messages(ctx, ref) },
 	)
@@ -94,7 +94,7 @@ func (c *Client) Hierarchy(ctx context.Context, class string) (Hierarchy, error)
 	}
 	return either(
 		func() (Hierarchy, error) {
-			return dataOf[Hierarchy](c.exchange(ctx, newCall("HIERARCHY", arguments{Class: class})))
+			return dataOf[Hierarchy](c.call(ctx, "HIERARCHY", arguments{Class: class}))
 		},
 		func() (Hierarchy, error) { return original{c}.hierarchy(ctx, class) },
 	)
@@ -103,7 +103,7 @@ func (c *Client) Hierarchy(ctx context.Context, class string) (Hierarchy, error)
 // Namespaces lists the image's name spaces.
 func (c *Client) Namespaces(ctx context.Context) ([]string, error) {
 	return either(
-		func() ([]string, error) { return dataOf[[]string](c.exchange(ctx, newCall("NAMESPACES", arguments{}))) },
+		func() ([]string, error) { return dataOf[[]string](c.call(ctx, "NAMESPACES", arguments{})) },
 		func() ([]string, error) { return dataOf[[]string](original{c}.send(ctx, "NAMESPACES")) },
 	)
 }
@@ -116,7 +116,7 @@ func (c *Client) Globals(ctx context.Context, pattern string, page Page) (List[G
 	page.Limit = cmp.Or(page.Limit, 50)
 	args := arguments{Pattern: pattern, Limit: page.Limit, Offset: page.Offset}
 	return either(
-		func() (List[Global], error) { return dataOf[List[Global]](c.exchange(ctx, newCall("GLOBALS", args))) },
+		func() (List[Global], error) { return dataOf[List[Global]](c.call(ctx, "GLOBALS", args)) },
 		func() (List[Global], error) { return original{c}.globals(ctx, pattern, page) },
 	)
 }
@@ -126,7 +126,7 @@ func (c *Client) Processes(ctx context.Context, page Page) (List[Process], error
 	if err := checkPage(page); err != nil {
 		return List[Process]{}, err
 	}
-	return listOf[Process](c.exchange(ctx, newCall("PROCESSES", arguments{Limit: page.Limit, Offset: page.Offset})))
+	return listOf[Process](c.call(ctx, "PROCESSES", arguments{Limit: page.Limit, Offset: page.Offset}))
 }
 
 // RecentErrors lists what the application gave to `CliBridge record:`, newest first.
@@ -134,5 +134,5 @@ func (c *Client) RecentErrors(ctx context.Context, page Page) (List[Failure], er
 	if err := checkPage(page); err != nil {
 		return List[Failure]{}, err
 	}
-	return listOf[Failure](c.exchange(ctx, newCall("ERRORS", arguments{Limit: page.Limit, Offset: page.Offset})))
+	return listOf[Failure](c.call(ctx, "ERRORS", arguments{Limit: page.Limit, Offset: page.Offset}))
 }

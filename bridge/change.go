@@ -13,7 +13,7 @@ type Edit struct {
 	Source string
 	// Protocol is the method's present one if empty.
 	Protocol string
-	// AllowUndeclared installs a method that names undeclared variables, as older code may.
+	// AllowUndeclared installs a method that names undeclared variables, or is a mere block, as older code may be.
 	AllowUndeclared bool
 }
 
@@ -99,23 +99,20 @@ func (c *Client) sendChange(ctx context.Context, in intent, server *Server, chan
 		return c.exchange(ctx, r)
 	}
 	if in.command == "CREATECLASS" {
-		created, err := dataOf[withAfter[Class]](send(newCall(in.command, in.class.withTexts(c.key.reveal))))
+		created, err := dataOf[withAfter[Class]](send(newCall(in.command, definition{in.class.withTexts(c.key.reveal), c.imageTime()})))
 		if err == nil {
-			created.After.Methods = nonEmptyOr(created.After.Methods, change.After.Class.Methods)
+			if len(created.After.Methods) == 0 {
+				created.After.Methods = change.After.Class.Methods
+			}
 			change.Class, change.After = cmp.Or(created.After.FullName, change.Class), &State{Class: &created.After}
 		}
 		return err
 	}
-	changed, err := dataOf[withAfter[*optionalMethod]](send(newCall(in.command, c.guarded(in.args, *change))))
+	args := c.guarded(in.args, *change)
+	args.TimeoutMs = c.imageTime()
+	changed, err := dataOf[withAfter[*optionalMethod]](send(newCall(in.command, args)))
 	if err == nil && change.Kind == KindMethod {
 		change.After = changed.After.state()
 	}
 	return err
-}
-
-func nonEmptyOr(methods, others []Method) []Method {
-	if len(methods) > 0 {
-		return methods
-	}
-	return others
 }

@@ -100,7 +100,7 @@ func (c *Client) Ping(ctx context.Context) (Server, error) {
 		}
 	}
 	return either(
-		ping(func() (*reply, error) { return c.exchange(ctx, newCall("PING", arguments{})) }),
+		ping(func() (*reply, error) { return c.call(ctx, "PING", arguments{}) }),
 		ping(func() (*reply, error) { return original{c}.send(ctx, "PING") }),
 	)
 }

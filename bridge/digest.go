@@ -11,7 +11,7 @@ func (c *Client) ClassHashes(ctx context.Context, pattern string) (map[string]st
 	if err := checkPattern(pattern); err != nil {
 		return nil, err
 	}
-	return dataOf[map[string]string](c.exchange(ctx, newCall("DIGEST", arguments{Pattern: pattern})))
+	return dataOf[map[string]string](c.call(ctx, "DIGEST", arguments{Pattern: pattern}))
 }
 
 // MethodHashes gives a hash, as [Client.ClassHashes] does, for each method of the named classes.
@@ -19,7 +19,7 @@ func (c *Client) MethodHashes(ctx context.Context, classes []string) (map[Method
 	if err := checkEach(classes, checkClass); err != nil {
 		return nil, err
 	}
-	nested, err := dataOf[map[string]map[Side]map[string]string](c.exchange(ctx, newCall("METHODDIGEST", arguments{Classes: classes})))
+	nested, err := dataOf[map[string]map[Side]map[string]string](c.call(ctx, "METHODDIGEST", arguments{Classes: classes}))
 	hashes := map[MethodRef]string{}
 	for class, sides := range nested {
 		for side, selectors := range sides {
@@ -42,7 +42,7 @@ type Sources struct {
 func (c *Client) Sources(ctx context.Context, methods []MethodRef, classes []string) (Sources, error) {
 	sources, err := either(
 		func() (Sources, error) {
-			return dataOf[Sources](c.exchange(ctx, newCall("SOURCES", arguments{Methods: methods, Classes: classes})))
+			return dataOf[Sources](c.call(ctx, "SOURCES", arguments{Methods: methods, Classes: classes}))
 		},
 		func() (Sources, error) { return original{c}.sources(ctx, methods, classes) },
 	)

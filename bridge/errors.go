@@ -63,7 +63,7 @@ func (e *Error) Hint() string {
 	case e.hint != "":
 		return e.hint
 	case e.Code == CodeAuthRequired:
-		return "the image needs an API key: give its profile one, such as api_key_remote_file = \"~/.clibridge/api-key\""
+		return "the image needs an API key: give its profile one, usually the file ~/.clibridge/api-key on the image's host"
 	case e.Code == CodeAuthFailed:
 		return "the image has another key: compare the profile's key with `CliBridge apiKey` in the image"
 	}

@@ -60,8 +60,13 @@ func (c *Client) exchangeWithKey(ctx context.Context, r request) (*reply, error)
 	return c.persist(ctx, r, newer)
 }
 
+type timedOut time.Duration
+
+func (t timedOut) Error() string { return "timed out after " + time.Duration(t).String() }
+func (t timedOut) Unwrap() error { return context.DeadlineExceeded }
+
 func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v: %w", timeout, context.DeadlineExceeded))
+	return context.WithTimeoutCause(ctx, timeout, timedOut(timeout))
 }
 
 // persist tries again for as long as that is safe: always for a read, and for a change only while none of it has left.
@@ -117,6 +122,8 @@ func (c *Client) explain(r request, broken *brokenExchange) error {
 	failure := unreachable(cause)
 	if closed && r.forOriginal {
 		failure.hint = "the original server does that when a command fails inside the image; its Transcript has the cause"
+	} else if errors.As(cause, new(timedOut)) {
+		failure.hint = "the connection is open, but the image does not answer: it may be busy or frozen, or be a gst that waits at its prompt"
 	}
 	return failure
 }
@@ -131,7 +138,7 @@ func (c *Client) attempt(ctx, connecting context.Context, r request, key string)
 	case known != nil && !toOriginal && r.forOriginal:
 		return nil, errUpgraded
 	}
-	link, err := c.connect(connecting, toOriginal)
+	link, err := c.connect(connecting)
 	if err != nil {
 		return nil, unreachable(err)
 	}
@@ -147,20 +154,16 @@ func (c *Client) attempt(ctx, connecting context.Context, r request, key string)
 	return answer, err
 }
 
-func (c *Client) connect(ctx context.Context, toOriginal bool) (*conn, error) {
+func (c *Client) connect(ctx context.Context) (*conn, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	link := c.idle.take(ctx)
-	if link == nil {
-		socket, err := c.config.Dial(ctx)
-		if err != nil {
-			return nil, err
-		}
-		link = newConn(socket)
+	if link := c.idle.take(ctx); link != nil {
+		return link, nil
 	}
-	if toOriginal && c.config.OpenAhead {
-		c.idle.openAhead(c.config.Dial, c.config.Timeout)
+	socket, err := c.config.Dial(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return link, nil
+	return newConn(socket), nil
 }

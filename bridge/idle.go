@@ -10,8 +10,9 @@ import (
 
 const (
 	maxIdle = 16
-	// A guarded read of the original server takes three requests at once.
-	spareCount = 3
+	// A read of the original server with its checks takes three requests at once, and spares come a round trip later.
+	spareCount = 6
+	spareDelay = 15 * time.Millisecond
 	maxIdleAge = 2 * time.Minute
 )
 

@@ -97,7 +97,7 @@ func (c *Client) newJob(ctx context.Context, command string, args arguments, job
 		stopping, cancel := withTimeout(context.WithoutCancel(ctx), jobGrace)
 		defer cancel()
 		// If this fails, the job's own reply or its absence tells the outcome.
-		_, _ = c.exchange(stopping, newCall("CANCEL", arguments{ID: args.ID}))
+		_, _ = c.call(stopping, "CANCEL", arguments{ID: args.ID})
 	}
 	if job.Progress != nil {
 		r.progress = func(step *reply) { job.Progress(Progress{Done: step.Done, Total: step.Total, Test: step.Test}) }
@@ -111,7 +111,6 @@ func (c *Client) run(ctx context.Context, command, text string, invalid error, s
 		if invalid != nil {
 			return invalid
 		}
-		// The record leaves out the key, so the key has to be known first.
 		return c.LoadKey(ctx)
 	}
 	return c.record(ctx, request{command: command, call: true}, &Entry{Command: command, Text: text}, plan, send)
@@ -129,7 +128,6 @@ func (c *Client) Eval(ctx context.Context, expression string, job Job) (Evaluati
 		)
 		return err
 	})
-	value.Result, value.Transcript = c.key.hideAll(value.Result), c.key.hideAll(value.Transcript)
 	return value, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -18,8 +19,11 @@ const (
 
 var (
 	validKey = regexp.MustCompile(`^[!-~]*$`)
-	// otherKeys finds keys that this client does not hold: generated ones, and those being set.
-	otherKeys = regexp.MustCompile(`vw_[0-9a-fA-F]{32}|((?:apiKey|readOnlyKey):\s*')(?:[^']|'')+`)
+	// These find keys that this client does not hold: generated ones, and those being set.
+	generatedKey = regexp.MustCompile(`vw_[0-9a-fA-F]{32}`)
+	keyBeingSet  = regexp.MustCompile(`((?:apiKey|readOnlyKey):\s*')(?:[^']|'')+`)
+	// showsObjects are the commands whose replies have no code that could be written back.
+	showsObjects = []string{"EVAL", "EVAL64", "INSPECT", "TESTS", "ERRORS", "GLOBALS", "PROCESSES"}
 )
 
 // keyCache reads the key once for all requests.
@@ -74,6 +78,8 @@ func (c *Client) readKey(ctx context.Context, rejected string) (string, error) {
 	return key, nil
 }
 
+func (k keyCache) known() bool { return k.read == nil || k.current.Load() != nil }
+
 func (k keyCache) secret() (string, bool) {
 	key := k.current.Load()
 	if key == nil || len(*key) < minHiddenKey {
@@ -90,7 +96,10 @@ func (k keyCache) hide(text string) string {
 	return text
 }
 
-func (k keyCache) hideInReply(text []byte) []byte {
+func (k keyCache) hideInReply(command string, text []byte) []byte {
+	if slices.Contains(showsObjects, command) {
+		text = generatedKey.ReplaceAll(text, []byte(hiddenKey))
+	}
 	key, ok := k.secret()
 	if !ok {
 		return text
@@ -111,5 +120,5 @@ func (k keyCache) reveal(text string) string {
 
 // hideAll takes out whatever looks like a key as well, for text that never goes back to the image.
 func (k keyCache) hideAll(text string) string {
-	return otherKeys.ReplaceAllString(k.hide(text), "${1}"+hiddenKey)
+	return keyBeingSet.ReplaceAllString(generatedKey.ReplaceAllString(k.hide(text), hiddenKey), "${1}"+hiddenKey)
 }

@@ -13,10 +13,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-const (
-	originalListLimit = 100
-	originalNoSource  = "(source not available)"
-)
+const originalListLimit = 100
 
 // original reads from the original CLI Bridge server, and makes up for its faults.
 type original struct{ client *Client }
@@ -170,7 +167,7 @@ func (o original) source(ctx context.Context, ref MethodRef) (Method, error) {
 		}
 		return Method{}, cmp.Or(err, methodNotFound(ref))
 	}
-	if source == originalNoSource {
+	if source == noSource {
 		source = ""
 	}
 	ref.Side = side

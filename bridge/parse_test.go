@@ -28,8 +28,19 @@ func TestSelectorOf(t *testing.T) {
 		"\"only a comment\"":                   "",
 		"3 + 4":                                "",
 	} {
-		if got, _ := selectorOf(source); got != want {
+		if got, _, _ := splitSignature(source); got != want {
 			t.Errorf("%q: got %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestBracketedBody(t *testing.T) {
+	for body, want := range map[string]bool{
+		" [ ^1 ]": true, "\n\"why\" [\n<category: 'a]'> ^[$]] value ]\n": true,
+		" [self step] repeat": false, " [a] ensure: [b]": false, " ^[1]": false, " ^$]": false, "": false,
+	} {
+		if isBracketed(body) != want {
+			t.Errorf("%q: got %v", body, !want)
 		}
 	}
 }
@@ -85,7 +96,7 @@ func FuzzSelector(f *testing.F) {
 	f.Add("at: i \"c\" put: v ^1")
 	f.Add("+ x")
 	f.Fuzz(func(t *testing.T, source string) {
-		if selector, err := selectorOf(source); err == nil && !selectorName().MatchString(selector) {
+		if selector, _, err := splitSignature(source); err == nil && !selectorName().MatchString(selector) {
 			t.Fatalf("%q gave %q", source, selector)
 		}
 	})

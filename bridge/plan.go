@@ -3,6 +3,8 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -21,7 +23,7 @@ type intent struct {
 func (in intent) subject() string {
 	switch {
 	case in.command == "APPLY":
-		return fmt.Sprintf("%d methods", len(in.args.Changes))
+		return fmt.Sprintf("a set of %d", len(in.args.Changes))
 	case in.args.Selector != "":
 		return refOf(in.args).String()
 	}
@@ -86,16 +88,22 @@ func (m *Method) State() *State {
 
 // optionalMethod is a method whose null source says that it does not exist.
 type optionalMethod struct {
-	Method
-	Source *string `json:"source"`
+	method Method
+	exists bool
+}
+
+func (m *optionalMethod) UnmarshalJSON(text []byte) error {
+	var presence struct{ Source *string }
+	err := errors.Join(json.Unmarshal(text, &presence), json.Unmarshal(text, &m.method))
+	m.exists = presence.Source != nil
+	return err
 }
 
 func (m *optionalMethod) state() *State {
-	if m == nil || m.Source == nil {
+	if m == nil || !m.exists {
 		return nil
 	}
-	m.Method.Source = *m.Source
-	return m.State()
+	return m.method.State()
 }
 
 // methodNow begins a change with the present state of a method, which need not exist, in a class that must.
@@ -107,9 +115,9 @@ func (c *Client) methodNow(ctx context.Context, ref MethodRef) (Change, error) {
 	return either(
 		func() (Change, error) {
 			args := argumentsOf(ref)
-			args.Optional = true
-			method, err := dataOf[optionalMethod](c.exchange(ctx, newCall("SOURCE", args)))
-			change.Class, change.Before = cmp.Or(method.FullName, ref.Class), method.state()
+			args.Optional, args.Settled = true, true
+			found, err := dataOf[optionalMethod](c.call(ctx, "SOURCE", args))
+			change.Class, change.Before = cmp.Or(found.method.FullName, ref.Class), found.state()
 			return change, err
 		},
 		func() (Change, error) {
@@ -124,7 +132,7 @@ func (c *Client) methodNow(ctx context.Context, ref MethodRef) (Change, error) {
 }
 
 func (c *Client) classNow(ctx context.Context, name string) (Change, error) {
-	class, err := c.ClassWithMethods(ctx, name)
+	class, err := c.class(ctx, arguments{Class: name, WithMethods: true, Settled: true})
 	return Change{Target: Target{Kind: KindClass, Class: class.FullName}, Before: &State{Class: &class}}, err
 }
 
@@ -132,7 +140,7 @@ func (c *Client) planEdit(ctx context.Context, args arguments) (Change, error) {
 	if err := cmp.Or(checkCode("source", args.Source), checkLabel("protocol", args.Protocol)); err != nil {
 		return Change{}, err
 	}
-	signature, err := selectorOf(args.Source)
+	signature, body, err := splitSignature(args.Source)
 	args.Selector = cmp.Or(args.Selector, signature)
 	if err = cmp.Or(err, checkMethod(refOf(args))); err != nil {
 		return Change{}, err
@@ -142,6 +150,12 @@ func (c *Client) planEdit(ctx context.Context, args arguments) (Change, error) {
 			Code:    CodeCompileError,
 			Message: fmt.Sprintf("the source defines %s, not %s; nothing was changed", signature, args.Selector),
 			hint:    "the source begins with the method's signature, which must match the selector",
+		}
+	}
+	if isBracketed(body) && !args.AllowUndeclared {
+		return Change{}, &Error{
+			Code: CodeCompileError, Message: "the method's whole body is a block, which would never run; nothing was changed",
+			hint: "leave out the brackets around the body",
 		}
 	}
 	change, err := c.methodNow(ctx, refOf(args))
@@ -191,6 +205,7 @@ func (c *Client) planCreate(ctx context.Context, class Class) (Change, error) {
 		err = original{c}.checkCreate(ctx, class)
 	}
 	class = class.withTexts(c.key.hide)
+	class.Superclass, class.Category = cmp.Or(class.Superclass, "Object"), cmp.Or(class.Category, "CliBridge-Created")
 	return Change{Target: Target{Kind: KindClass, Class: cmp.Or(class.FullName, class.Name)}, After: &State{Class: &class}}, err
 }
 
@@ -210,7 +225,7 @@ func (c *Client) planComment(ctx context.Context, args arguments) (Change, error
 	if err := checkText("comment", *args.Comment); err != nil {
 		return Change{}, err
 	}
-	class, err := c.Class(ctx, args.Class)
+	class, err := c.class(ctx, arguments{Class: args.Class, Settled: true})
 	return Change{
 		Target: Target{Kind: KindComment, Class: class.FullName},
 		Before: &State{Text: class.Comment},

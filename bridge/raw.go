@@ -48,6 +48,9 @@ func (c *Client) raw(ctx context.Context, r request) (answer *reply, err error) 
 		return answer, err
 	}
 	in, invalid := intentOf(r, false)
+	if r.call && invalid == nil {
+		r = in.asRead(r)
+	}
 	entry.Command, entry.Text = in.command, cmp.Or(in.args.Expression, in.subject())
 	if !slices.Contains(codeChanges, in.command) {
 		r.runFor = min(max(time.Duration(in.args.TimeoutMs)*time.Millisecond, c.config.Timeout, defaultTimeout), MaxJobTime)
@@ -65,6 +68,18 @@ func (c *Client) raw(ctx context.Context, r request) (answer *reply, err error) 
 }
 
 var codeChanges = []string{"EDIT", "UNDO", "DELETEMETHOD", "DELETECLASS", "CREATECLASS", "SETCOMMENT", "APPLY"}
+
+// asRead writes a CALL's arguments as they were read here. Go takes a member's name in any letter case and the image
+// does not, so otherwise the record could differ from what runs.
+func (in intent) asRead(r request) request {
+	switch {
+	case in.command == "CREATECLASS":
+		r.rest = " " + encodeJSON(definition{in.class, in.args.TimeoutMs})
+	case slices.Contains(codeChanges, in.command), slices.Contains([]string{"EVAL", "INSPECT", "TESTS"}, in.command):
+		r.rest = " " + encodeJSON(in.args)
+	}
+	return r
+}
 
 // planRaw needs to know the server first, because that decides what the bytes of the request mean.
 func (c *Client) planRaw(ctx context.Context, r *request, entry *Entry) error {
@@ -94,13 +109,18 @@ func intentOf(r request, latin1 bool) (intent, error) {
 		if strings.TrimSpace(r.rest) == "" {
 			return in, nil
 		}
+		var err error
 		if r.command == "CREATECLASS" {
-			return in, in.readClass(r.rest)
+			var class definition
+			err = json.Unmarshal([]byte(r.rest), &class)
+			in.class, in.args.TimeoutMs = class.Class, class.TimeoutMs
+		} else {
+			err = json.Unmarshal([]byte(r.rest), &in.args)
 		}
-		if err := json.Unmarshal([]byte(r.rest), &in.args); err != nil {
+		if err != nil {
 			return in, badRequest("the arguments are not a JSON object of the right shape: " + err.Error())
 		}
-		return in, nil
+		return in, checkText("request", r.rest)
 	}
 	words := r.words()
 	word := func(index int) string {

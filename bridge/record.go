@@ -3,6 +3,8 @@ package bridge
 import (
 	"context"
 	"slices"
+	"strings"
+	"time"
 )
 
 // Recorder keeps a record of every request that is not a read.
@@ -70,7 +72,9 @@ func (t Target) Method() MethodRef {
 	return MethodRef{Class: t.Class, Side: t.Side, Selector: t.Selector}
 }
 
+// String leaves out the outermost name space, which every class has.
 func (t Target) String() string {
+	t.Class = strings.TrimPrefix(t.Class, "Smalltalk.")
 	switch t.Kind {
 	case KindClass:
 		return "class " + t.Class
@@ -112,7 +116,7 @@ func (c *Client) record(ctx context.Context, gate request, entry *Entry, plan, s
 	if server := c.server.Load(); server != nil && entry.Image == "" {
 		entry.Image, entry.Dialect = server.Image, server.Dialect
 	}
-	entry.Text = c.key.hideAll(entry.Text[:min(len(entry.Text), MaxRequest)])
+	entry.Text = c.withoutKeys(ctx, entry.Text[:min(len(entry.Text), MaxRequest)], CodeOf(err) != CodeUnreachable)
 	finish, recordErr := c.begin(ctx, *entry)
 	switch {
 	case err != nil && recordErr == nil && CodeOf(err) == CodeUnreachable:
@@ -126,6 +130,19 @@ func (c *Client) record(ctx context.Context, gate request, entry *Entry, plan, s
 		finish(c.outcomeOf(*entry, err))
 	}
 	return err
+}
+
+// withoutKeys can take the key out only once it is known, which a request that is refused early has not brought about.
+func (c *Client) withoutKeys(ctx context.Context, text string, tryToRead bool) string {
+	if tryToRead && !c.key.known() {
+		reading, cancel := withTimeout(ctx, 2*time.Second)
+		defer cancel()
+		_ = c.LoadKey(reading)
+	}
+	if !c.key.known() {
+		return "(left out, as it could not be searched for the key)"
+	}
+	return c.key.hideAll(text)
 }
 
 func (c *Client) begin(ctx context.Context, entry Entry) (func(Outcome), error) {

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -39,6 +40,7 @@ type arguments struct {
 	InSource        bool            `json:"inSource,omitempty"`
 	WithMethods     bool            `json:"withMethods,omitempty"`
 	Optional        bool            `json:"optional,omitempty"`
+	Settled         bool            `json:"settled,omitempty"`
 	Limit           int             `json:"limit,omitempty"`
 	Offset          int             `json:"offset,omitempty"`
 	Source          string          `json:"source,omitempty"`
@@ -57,12 +59,29 @@ type arguments struct {
 	Progress        bool            `json:"progress,omitempty"`
 }
 
-func newCall[Arguments arguments | Class](command string, args Arguments) request {
+// definition is the argument of CREATECLASS.
+type definition struct {
+	Class
+	TimeoutMs int64 `json:"timeoutMs,omitempty"`
+}
+
+func newCall[Arguments arguments | definition](command string, args Arguments) request {
 	return request{command: command, call: true, rest: " " + encodeJSON(args)}
 }
 
+// imageTime is the image's deadline for a request that is no job. It ends a little before this client stops waiting,
+// so that the image's refusal still arrives, and an edit that was kept waiting is not made after that.
+func (c *Client) imageTime() int64 {
+	return max(1, (c.config.Timeout - min(c.config.Timeout/5, 2*time.Second)).Milliseconds())
+}
+
+func (c *Client) call(ctx context.Context, command string, args arguments) (*reply, error) {
+	args.TimeoutMs = c.imageTime()
+	return c.exchange(ctx, newCall(command, args))
+}
+
 // encodeJSON leaves <, > and & alone: they are common in source, and the original server drops \u escapes.
-func encodeJSON[Value arguments | Class | *string | errorLine](value Value) string {
+func encodeJSON[Value arguments | definition | Class | *string | errorLine](value Value) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -38,7 +38,7 @@ func (c *Client) find(ctx context.Context, command string, args arguments, word 
 	}
 	args.Limit, args.Offset = page.Limit, page.Offset
 	found, err := either(
-		func() (List[wireMatch], error) { return listOf[wireMatch](c.exchange(ctx, newCall(command, args))) },
+		func() (List[wireMatch], error) { return listOf[wireMatch](c.call(ctx, command, args)) },
 		func() (List[wireMatch], error) { return original{c}.find(ctx, command, word, page) },
 	)
 	if command == "IMPLEMENTORS" {

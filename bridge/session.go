@@ -1,8 +1,8 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 )
@@ -20,46 +20,49 @@ func (c *Client) ask(ctx context.Context, link *conn, r request, key string) (*r
 			link.close()
 		}
 	}()
-	unsent := r.line(key)
-	if link.server == nil {
-		hello := request{command: "HELLO"}.line(key)
-		// The original server knows no CALL, so one may follow before we know who listens. That saves a round trip.
-		if (r.call || r.reads()) && r.image == "" && !r.forOriginal && len(unsent) <= maxBehindHello {
-			hello, unsent = hello+unsent, ""
-		}
-		if refusal, err := c.greet(ctx, link, hello); refusal != nil || err != nil {
-			if broken, ok := errors.AsType[*brokenExchange](err); ok {
-				broken.sent = unsent == ""
-			}
+	hello, unsent := request{command: "HELLO"}.line(key), r.line(key)
+	// The original server knows no CALL, so one may follow before we know who listens. That saves a round trip.
+	behindHello := link.server == nil && (r.call || r.reads()) && r.image == "" && !r.forOriginal && len(unsent) <= maxBehindHello
+	if link.server == nil && !behindHello {
+		greeting, cancel := withTimeout(ctx, c.config.Timeout)
+		defer cancel()
+		if refusal, err := c.greet(greeting, link, hello, false); refusal != nil || err != nil {
 			return refusal, err
 		}
 	}
-	reusable = true
+	reusable = !behindHello
 	switch {
 	case r.forOriginal:
 		return nil, errUpgraded
 	case r.image != "" && r.image != link.server.Image:
 		return nil, &Error{Code: CodeConflict, Message: "another image answers at this address than a moment ago; nothing was sent"}
+	case ctx.Err() != nil:
+		return nil, unreachable(context.Cause(ctx))
 	}
-	answer, err := c.await(ctx, link, r, unsent)
+	waiting, release := c.replyContext(ctx, r)
+	defer release()
+	if behindHello {
+		if refusal, err := c.greet(waiting, link, hello+unsent, true); refusal != nil || err != nil {
+			return refusal, err
+		}
+		unsent = ""
+	}
+	answer, err := c.await(waiting, link, r, unsent)
 	reusable = err == nil && r.command != "QUIT" && !slices.Contains(closingCodes, answer.Code)
 	return answer, err
 }
 
 // greet finds out who listens. A refusal, such as of the key, comes back as the reply.
-func (c *Client) greet(ctx context.Context, link *conn, hello string) (*reply, error) {
-	// The time starts anew, as the dial may have waited for somebody to type a passphrase.
-	ctx, cancel := withTimeout(ctx, c.config.Timeout)
-	defer cancel()
-	if err := link.write(ctx, hello); err != nil {
-		return nil, &brokenExchange{cause: err}
+func (c *Client) greet(ctx context.Context, link *conn, lines string, withRequest bool) (*reply, error) {
+	if err := link.write(ctx, lines); err != nil {
+		return nil, &brokenExchange{cause: err, sent: withRequest}
 	}
-	answer, err := c.readReply(ctx, link, false)
+	answer, err := c.readReply(ctx, link, "HELLO")
 	switch {
 	case CodeOf(err) == CodeBadReply:
 		return nil, err
 	case err != nil:
-		return nil, &brokenExchange{cause: err}
+		return nil, &brokenExchange{cause: err, sent: withRequest}
 	case answer.Code == codeUnknownCommand:
 		c.server.Store(&Server{Original: true, Dialect: "visualworks", lineEnd: answer.raw.end})
 		return nil, ErrOriginalServer
@@ -68,7 +71,7 @@ func (c *Client) greet(ctx context.Context, link *conn, hello string) (*reply, e
 	}
 	server, err := dataOf[Server](answer, nil)
 	if err != nil {
-		return nil, &brokenExchange{cause: err}
+		return nil, &brokenExchange{cause: err, sent: withRequest}
 	}
 	link.server = &server
 	c.server.Store(&server)
@@ -77,9 +80,11 @@ func (c *Client) greet(ctx context.Context, link *conn, hello string) (*reply, e
 
 // askOriginal runs the one request that the original server takes on a connection.
 func (c *Client) askOriginal(ctx context.Context, link *conn, r request, key string, known *Server) (*reply, error) {
-	defer link.close()
+	defer c.replaceSpare(link)
 	link.server = known
-	answer, err := c.await(ctx, link, r, r.line(key))
+	waiting, cancel := withTimeout(ctx, cmp.Or(r.runFor, c.config.Timeout))
+	defer cancel()
+	answer, err := c.await(waiting, link, r, r.line(key))
 	if err == nil && answer.raw.end != known.lineEnd {
 		c.server.CompareAndSwap(known, nil)
 		if r.forOriginal && r.reads() && answer.raw.end == '\n' {
@@ -89,20 +94,31 @@ func (c *Client) askOriginal(ctx context.Context, link *conn, r request, key str
 	return answer, err
 }
 
+// replaceSpare closes a used connection and opens the next ones, but a moment later. sshd answers both with small
+// packets, and if those went out just before the reply to the next request, Nagle's algorithm would hold that back.
+func (c *Client) replaceSpare(used *conn) {
+	if !c.config.OpenAhead {
+		used.close()
+		return
+	}
+	time.AfterFunc(spareDelay, func() {
+		used.close()
+		c.idle.openAhead(c.config.Dial, c.config.Timeout)
+	})
+}
+
 // await sends what has not left yet, and waits for the reply.
 func (c *Client) await(ctx context.Context, link *conn, r request, unsent string) (*reply, error) {
-	waiting, release := c.replyContext(ctx, link, r)
-	defer release()
 	if unsent != "" {
 		if ctx.Err() != nil {
-			return nil, &brokenExchange{cause: context.Cause(ctx)}
+			return nil, unreachable(context.Cause(ctx))
 		}
-		if err := link.write(waiting, unsent); err != nil {
+		if err := link.write(ctx, unsent); err != nil {
 			return nil, &brokenExchange{cause: err, sent: true}
 		}
 	}
 	for {
-		answer, err := c.readReply(waiting, link, link.server.Original)
+		answer, err := c.readReply(ctx, link, r.command)
 		if err != nil {
 			return nil, &brokenExchange{cause: err, sent: true}
 		}
@@ -117,12 +133,10 @@ func (c *Client) await(ctx context.Context, link *conn, r request, unsent string
 }
 
 // replyContext bounds the wait for a reply. A cancelled job is stopped in the image, and its last word is waited for.
-func (c *Client) replyContext(ctx context.Context, link *conn, r request) (context.Context, func()) {
+func (c *Client) replyContext(ctx context.Context, r request) (context.Context, func()) {
 	switch {
 	case r.runFor == 0:
 		return withTimeout(ctx, c.config.Timeout)
-	case link.server.Original:
-		return withTimeout(ctx, r.runFor)
 	case r.stop == nil:
 		return withTimeout(ctx, r.runFor+jobGrace)
 	}
@@ -139,11 +153,11 @@ func (c *Client) replyContext(ctx context.Context, link *conn, r request) (conte
 	}
 }
 
-func (c *Client) readReply(ctx context.Context, link *conn, fromOriginal bool) (*reply, error) {
+func (c *Client) readReply(ctx context.Context, link *conn, command string) (*reply, error) {
 	raw, err := link.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	raw.text = c.key.hideInReply(raw.text)
-	return decodeReply(raw, fromOriginal)
+	raw.text = c.key.hideInReply(command, raw.text)
+	return decodeReply(raw, link.server != nil && link.server.Original)
 }

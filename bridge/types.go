@@ -58,6 +58,19 @@ type Method struct {
 	Decompiled bool   `json:"decompiled,omitempty"`
 }
 
+// noSource is what both servers send in place of source that the image lacks.
+const noSource = "(source not available)"
+
+// UnmarshalJSON reads a method as the image sends it.
+func (m *Method) UnmarshalJSON(text []byte) error {
+	type members Method
+	err := json.Unmarshal(text, (*members)(m))
+	if m.Source == noSource {
+		m.Source = ""
+	}
+	return err
+}
+
 // MethodEntry is a line in the list of a class's methods. The original server tells no protocol.
 type MethodEntry struct {
 	Selector string `json:"selector"`

@@ -13,8 +13,6 @@ import (
 const (
 	identifier = `[\pL_][\pL\pN_]*`
 	binary     = `[-+*/\\<>=~@%|&?!,]+`
-	// gap is what may stand between the words of a method's signature.
-	gap = `(?:\s|"[^"]*")*`
 
 	maxName = 1024
 )
@@ -23,9 +21,6 @@ var (
 	variableName  = lazily(`^` + identifier + `$`)
 	qualifiedName = lazily(`^` + identifier + `(?:\.` + identifier + `)*$`)
 	selectorName  = lazily(`^(?:` + identifier + `|(?:` + identifier + `:)+|` + binary + `)$`)
-
-	keywordPart = lazily(`^` + gap + `(` + identifier + `:)` + gap + identifier)
-	simplePart  = lazily(`^` + gap + `(?:(` + binary + `)` + gap + identifier + `|(` + identifier + `)(?:[^:\pL\pN_]|$))`)
 )
 
 // lazily keeps the compiling of Unicode classes, which takes milliseconds, out of every start of the program.
@@ -47,7 +42,7 @@ func checkName(kind string, form func() *regexp.Regexp, name, example string) er
 
 func checkClass(name string) error {
 	if class, isMeta := strings.CutSuffix(name, " class"); isMeta && qualifiedName().MatchString(class) {
-		return badRequest(fmt.Sprintf("%q is not a class name: give %s, and the side \"class\"", name, class))
+		return badRequest(fmt.Sprintf("%q is not a class name: give %s, with class as the side", name, class))
 	}
 	return checkName("class name", qualifiedName, name, "Ledger or Bank.Ledger")
 }
@@ -130,26 +125,6 @@ func checkDefinition(class Class) error {
 		err = cmp.Or(err, checkSelector(method.Selector), checkSide(method.Side), checkCode("source", method.Source))
 	}
 	return err
-}
-
-// selectorOf reads the signature that a method's source begins with.
-func selectorOf(source string) (string, error) {
-	var selector strings.Builder
-	for rest := source; ; {
-		part := keywordPart().FindStringSubmatch(rest)
-		if part == nil {
-			break
-		}
-		selector.WriteString(part[1])
-		rest = rest[len(part[0]):]
-	}
-	if selector.Len() > 0 {
-		return selector.String(), nil
-	}
-	if part := simplePart().FindStringSubmatch(source); part != nil {
-		return part[1] + part[2], nil
-	}
-	return "", &Error{Code: CodeCompileError, Message: "the source must begin with the method's signature, such as `at: index put: value`"}
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

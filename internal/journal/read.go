@@ -130,6 +130,8 @@ func (i *Item) finish(outcome bridge.Outcome) {
 	}
 }
 
+func existedBefore(change bridge.Change) bool { return change.Before != nil }
+
 // linkReverts goes from the newest back, because a revert that was itself reverted no longer counts.
 // A set of changes is taken back one by one, and counts as reverted once all of them are.
 func (h History) linkReverts(places map[int]int) {
@@ -143,8 +145,11 @@ func (h History) linkReverts(places map[int]int) {
 		if reverted[target] == nil {
 			reverted[target] = map[bridge.Target]bool{}
 		}
-		reverted[target][item.Changes[0].Target] = true
-		if len(reverted[target]) == len(h.Items[target].Changes) {
+		// A forced revert first deletes a class that is in its way, and that alone takes nothing back.
+		if back := item.Changes[0]; back.Kind != bridge.KindClass || back.After != nil || !slices.ContainsFunc(h.Items[target].Changes, existedBefore) {
+			reverted[target][back.Target] = true
+		}
+		if len(reverted[target]) == len(h.Items[target].Changes) && h.Items[target].RevertedBy == 0 {
 			h.Items[target].RevertedBy = item.ID
 		}
 	}

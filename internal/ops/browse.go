@@ -49,7 +49,7 @@ func describeClass(class bridge.Class) string {
 // Class shows a class's definition and comment.
 func (c Call) Class(ctx context.Context, name string, page bridge.Page) (Result, error) {
 	class, err := c.Client.Class(ctx, name)
-	return c.cutText(newResult(class, describeClass(class)), page), err
+	return c.cutText(newResult(class, describeClass(class)), page), c.withAdvice(ctx, err, bridge.MethodRef{Class: name})
 }
 
 // Methods lists the selectors of one side, sorted or grouped by protocol.
@@ -70,14 +70,14 @@ func (c Call) Methods(ctx context.Context, class string, side bridge.Side, byPro
 			return "  " + method.Selector
 		}
 	}
-	return listResult(c.Session, pageOf(methods, page), page, format), err
+	return listResult(c.Session, pageOf(methods, page), page, format), c.withAdvice(ctx, err, bridge.MethodRef{Class: class})
 }
 
 // Source shows a method's source.
 func (c Call) Source(ctx context.Context, ref bridge.MethodRef, page bridge.Page) (Result, error) {
 	method, err := c.Client.Source(ctx, ref)
 	if err != nil {
-		return Result{}, err
+		return Result{}, c.withAdvice(ctx, err, ref)
 	}
 	c.shown.sawMethod(c.Name, method)
 	result := c.cutText(newResult(method, cmp.Or(method.Source, noSource)), page)
@@ -94,7 +94,7 @@ func (c Call) Source(ctx context.Context, ref bridge.MethodRef, page bridge.Page
 func (c Call) FullSource(ctx context.Context, name string, page bridge.Page) (Result, error) {
 	class, err := c.Client.ClassWithMethods(ctx, name)
 	if err != nil {
-		return Result{}, err
+		return Result{}, c.withAdvice(ctx, err, bridge.MethodRef{Class: name})
 	}
 	slices.SortFunc(class.Methods, func(a, b bridge.Method) int {
 		return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
@@ -140,7 +140,7 @@ func section(title, prefix string, items []string) string {
 func (c Call) Hierarchy(ctx context.Context, class string, page bridge.Page) (Result, error) {
 	tree, err := c.Client.Hierarchy(ctx, class)
 	shown := "Class: " + tree.Class + "\n" + section("Superclasses", "  ", tree.Superclasses) + "\n" + section("Subclasses", "  ", tree.Subclasses)
-	return c.cutText(newResult(tree, shown), page), err
+	return c.cutText(newResult(tree, shown), page), c.withAdvice(ctx, err, bridge.MethodRef{Class: class})
 }
 
 // Messages shows what a method sends, and its literals.
@@ -148,7 +148,7 @@ func (c Call) Messages(ctx context.Context, ref bridge.MethodRef, page bridge.Pa
 	method, err := c.Client.Messages(ctx, ref)
 	shown := "Method: " + spaced(method.MethodRef) + "\n\n" +
 		section("Messages sent", "  #", method.Messages) + "\n\n" + section("Literals", "  ", method.Literals)
-	return c.cutText(newResult(method, shown), page), err
+	return c.cutText(newResult(method, shown), page), c.withAdvice(ctx, err, ref)
 }
 
 // Globals lists global variables.

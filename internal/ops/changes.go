@@ -98,6 +98,12 @@ func (c Call) markPresence(ctx context.Context, items []listedChange) error {
 	}
 	for i, item := range items {
 		if item.MayHaveChanged() {
+			// What an undo brings back is told only by its reply. Without that, any difference from before is its work.
+			if change := &item.Changes[0]; item.Command == "UNDO" && item.Status == bridge.StatusUnknown {
+				if state := now.Methods[places[change.Target]].State(); !sameState(state, change.Before) {
+					change.After = state
+				}
+			}
 			items[i].InImage = new(!slices.ContainsFunc(item.Changes, missing))
 		}
 	}
@@ -137,13 +143,14 @@ func marksOf(item listedChange) []string {
 	default:
 		marks = append(marks, fmt.Sprintf("%s: %s", item.Status, text.OneLine(item.Error, 120)))
 	}
-	switch {
-	case item.RevertedBy != 0:
+	if item.RevertedBy != 0 {
 		marks = append(marks, fmt.Sprintf("reverted by #%d", item.RevertedBy))
+	}
+	switch {
 	case item.InImage == nil:
 	case *item.InImage && item.Status == bridge.StatusUnknown:
 		marks = append(marks, "the image has it")
-	case *item.InImage:
+	case *item.InImage || item.RevertedBy != 0:
 	case item.ReplacedBy != 0:
 		marks = append(marks, fmt.Sprintf("replaced by #%d", item.ReplacedBy))
 	default:

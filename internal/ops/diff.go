@@ -28,6 +28,8 @@ type difference struct {
 	// OnlyIn is the image that has it, if just one does.
 	OnlyIn string `json:"onlyIn,omitempty"`
 	Diff   string `json:"diff,omitempty"`
+	// NoSource is true of a method that may differ, where neither image has source to compare.
+	NoSource bool `json:"noSource,omitempty"`
 }
 
 // pair has one thing of each image.
@@ -67,6 +69,9 @@ func (c Call) Diff(ctx context.Context, other, pattern string, page bridge.Page)
 	}
 	if err != nil {
 		return Result{}, err
+	}
+	if comparing.classes == 0 {
+		return Result{}, refusal(bridge.CodeNotFound, fmt.Sprintf("no class in %s or %s matches %q, so nothing was compared", c.Name, second.Name, pattern), "")
 	}
 	slices.SortFunc(comparing.found, func(a, b difference) int { return cmp.Compare(a.Name, b.Name) })
 	return c.cutText(newResult(map[string][]difference{"differences": comparing.found}, comparing.String()), page), nil
@@ -194,6 +199,9 @@ func methodText(method *bridge.Method) string {
 // compare takes an empty text for something that is missing.
 func (c *comparison) compare(name string, texts pair[string]) {
 	if texts[0] == texts[1] {
+		if texts[0] == noSource+"\n" {
+			c.found = append(c.found, difference{Name: name, NoSource: true})
+		}
 		return
 	}
 	found := difference{Name: name, Diff: udiff.Unified(c.images[0].Name+": "+name, c.images[1].Name+": "+name, texts[0], texts[1])}
@@ -211,10 +219,13 @@ func (c *comparison) String() string {
 	lines := []string{fmt.Sprintf("%s %s:", text.Count(len(c.found), "difference"), scope)}
 	var diffs []string
 	for _, found := range c.found {
-		if found.OnlyIn == "" {
-			lines = append(lines, "  "+found.Name+": differs")
-		} else {
+		switch {
+		case found.NoSource:
+			lines = append(lines, "  "+found.Name+": may differ; neither image has its source")
+		case found.OnlyIn != "":
 			lines = append(lines, "  "+found.Name+": only in "+found.OnlyIn)
+		default:
+			lines = append(lines, "  "+found.Name+": differs")
 		}
 		if found.Diff != "" {
 			diffs = append(diffs, "", strings.TrimSuffix(found.Diff, "\n"))

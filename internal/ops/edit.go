@@ -69,7 +69,7 @@ func (c Call) CreateClass(ctx context.Context, class bridge.Class) (Result, erro
 
 // Delete removes a method or, only when no selector is given at all, a class.
 func (c Call) Delete(ctx context.Context, class string, selector *string, side bridge.Side) (Result, error) {
-	if selector == nil && side == bridge.ClassSide {
+	if selector == nil && side != "" {
 		return Result{}, refusal(bridge.CodeBadRequest, "a side was given with no selector; nothing was deleted",
 			"give the selector to delete a method, or neither to delete the whole class")
 	}
@@ -113,7 +113,11 @@ func (c Call) Apply(ctx context.Context, methods []MethodChange, tests []string,
 		c.shown.saw(c.Name, change.Target, change.After)
 		lines = append(lines, "  "+describeChange(change))
 	}
-	lines = append(lines, "Tests: "+describeTests(applied.Tests))
+	if len(tests) == 0 {
+		lines = append(lines, "No tests were named.")
+	} else {
+		lines = append(lines, "Tests: "+describeTests(applied.Tests))
+	}
 	return newResult(changed{Image: c.Name, ID: slip.ID, Changes: applied.Changes, Tests: &applied.Tests}, strings.Join(lines, "\n")), nil
 }
 

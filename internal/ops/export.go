@@ -41,6 +41,12 @@ func (n *netChanges) add(change bridge.Change) {
 	}
 	before, after := partsOf(change.Class, change.Before), partsOf(change.Class, change.After)
 	targets := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
+	// An earlier class of this name may have gone without the journal's knowing, as in a restart.
+	for target := range n.byTarget {
+		if target.Class == change.Class && target.Kind == bridge.KindMethod {
+			targets = append(targets, target)
+		}
+	}
 	slices.SortFunc(targets, func(a, b bridge.Target) int { return cmp.Compare(a.String(), b.String()) })
 	for _, target := range targets {
 		n.step(bridge.Change{Target: target, Before: before[target], After: after[target]})
@@ -122,7 +128,7 @@ func (c Call) exportable(ctx context.Context, history journal.History) (items []
 			}
 			doubtful = doubtful[1:]
 		}
-		if confirmed {
+		if confirmed && item.Command != noRequest {
 			items, addresses[item.Address] = append(items, item), true
 		}
 	}

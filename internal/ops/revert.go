@@ -11,7 +11,7 @@ import (
 	"clibridge/internal/text"
 )
 
-const forceHint = "look at `changes` and at the code; `force` reverts all the same"
+const forceHint = "look at `changes` and at the code; a forced revert goes ahead all the same"
 
 // Revert takes back a change of the journal; for id 0, the newest that has not been reverted and is no revert itself.
 func (c Call) Revert(ctx context.Context, id int, force bool) (Result, error) {
@@ -38,7 +38,13 @@ func (c Call) Revert(ctx context.Context, id int, force bool) (Result, error) {
 		data.ID, data.Changes = slip.ID, append(data.Changes, back)
 		lines = append(lines, fmt.Sprintf("%s (change #%d)", line, slip.ID))
 	}
-	return newResult(data, fmt.Sprintf("Reverted #%d in %s: %s", item.ID, c.Name, strings.Join(lines, ", "))), nil
+	return newResult(data, fmt.Sprintf("Reverted #%d in %s. To do so: %s", item.ID, c.Name, strings.Join(lines, ", "))), nil
+}
+
+// NextToRevert gives the change that a revert with no id would take back, and a line about it.
+func (c Call) NextToRevert() (id int, description string, err error) {
+	item, err := c.findChange(0, false)
+	return item.ID, describeItem(listedChange{Item: item}), err
 }
 
 func (c Call) findChange(id int, force bool) (journal.Item, error) {
@@ -53,7 +59,7 @@ func (c Call) findChange(id int, force bool) (journal.Item, error) {
 		case id != item.ID:
 		case !item.MayHaveChanged():
 			return item, refusal(bridge.CodeRefused, fmt.Sprintf("#%d changed nothing (%s), so there is nothing to revert", id, item.Status), "")
-		case item.RevertedBy != 0 && !force:
+		case item.RevertedBy != 0 && item.Status == bridge.StatusDone && !force:
 			return item, refusal(bridge.CodeRefused, fmt.Sprintf("#%d has been reverted already, by #%d", id, item.RevertedBy), forceHint)
 		default:
 			return item, nil
@@ -85,15 +91,17 @@ func (c Call) checkRevert(ctx context.Context, item journal.Item, force bool) ([
 		case before != nil && before.Unknown:
 			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("the image had no source for %v, so it cannot be brought back", change.Target), "")
 		case force:
+		case !sameState(now, change.After) && item.Command == "UNDO" && item.Status == bridge.StatusUnknown:
+			return nil, refusal(bridge.CodeConflict, fmt.Sprintf("the outcome of the undo #%d is unknown, so %v may be its work or somebody's since", item.ID, change.Target), forceHint)
 		case !sameState(now, change.After):
 			conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has changed since #%d; nothing was reverted", change.Target, item.ID)}
 			if now != nil && now.Class == nil {
 				conflict.Current = &now.Text
 			}
-			return nil, text.WithHint(conflict, "revert the later changes first; `force` reverts all the same")
+			return nil, text.WithHint(conflict, "revert the later changes first; a forced revert goes ahead all the same")
 		case before != nil && before.Class != nil && slices.ContainsFunc(before.Class.Methods, hasNoSource):
 			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("the image had no source for some methods of %s", change.Class),
-				"`force` brings the class back without them")
+				"a forced revert brings the class back without them")
 		}
 	}
 	return states, nil
@@ -121,18 +129,18 @@ func (c Call) checkSameImage(ctx context.Context, item journal.Item) error {
 
 // takeBack brings a target from its present state to what it was before the change.
 func (c Call) takeBack(ctx context.Context, slip *journal.Slip, item journal.Item, change bridge.Change, now *bridge.State) (bridge.Change, string, error) {
-	reverting := journal.WithSlip(ctx, slip)
+	ctx = journal.WithSlip(ctx, slip)
 	before := change.Before
 	if sameState(now, before) {
 		// Recorded all the same, so that the next revert goes on to the change before this one.
 		back := bridge.Change{Target: change.Target, Before: now, After: now}
-		finish, err := c.Journal.Begin(reverting, bridge.Entry{Command: noRequest, Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{back}})
+		finish, err := c.Journal.Begin(ctx, bridge.Entry{Command: noRequest, Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{back}})
 		if err == nil {
 			finish(bridge.Outcome{Status: bridge.StatusDone})
 		}
 		return back, fmt.Sprintf("%v was as before already", change.Target), err
 	}
-	back, err := c.restore(ctx, reverting, change.Target, now, before)
+	back, err := c.restore(ctx, slip, change.Target, now, before)
 	line := describeChange(back)
 	if before != nil && before.Decompiled {
 		line += " from decompiled source"
@@ -143,7 +151,7 @@ func (c Call) takeBack(ctx context.Context, slip *journal.Slip, item journal.Ite
 // noRequest is the journal's command for a revert that found nothing to do.
 const noRequest = "NONE"
 
-func (c Call) restore(ctx, reverting context.Context, target bridge.Target, now, wanted *bridge.State) (bridge.Change, error) {
+func (c Call) restore(ctx context.Context, slip *journal.Slip, target bridge.Target, now, wanted *bridge.State) (bridge.Change, error) {
 	unchanged := func(change bridge.Change) error {
 		if !sameState(change.Before, now) {
 			return refusal(bridge.CodeConflict, fmt.Sprintf("%v has changed just now; it was not reverted", target), "")
@@ -152,14 +160,14 @@ func (c Call) restore(ctx, reverting context.Context, target bridge.Target, now,
 	}
 	switch {
 	case target.Kind == bridge.KindComment:
-		return c.Client.SetComment(reverting, target.Class, wanted.Text, unchanged)
+		return c.Client.SetComment(ctx, target.Class, wanted.Text, unchanged)
 	case target.Kind == bridge.KindMethod && wanted == nil:
-		return c.Client.DeleteMethod(reverting, target.Method(), unchanged)
+		return c.Client.DeleteMethod(ctx, target.Method(), unchanged)
 	case target.Kind == bridge.KindMethod:
 		edit := bridge.Edit{MethodRef: target.Method(), Source: wanted.Text, Protocol: wanted.Protocol, AllowUndeclared: true}
-		return c.Client.Edit(reverting, edit, unchanged)
+		return c.Client.Edit(ctx, edit, unchanged)
 	case wanted == nil:
-		return c.Client.DeleteClass(reverting, target.Class, unchanged)
+		return c.Client.DeleteClass(ctx, target.Class, unchanged)
 	}
 	if now != nil {
 		if _, err := c.Client.DeleteClass(ctx, target.Class, unchanged); err != nil {
@@ -168,5 +176,10 @@ func (c Call) restore(ctx, reverting context.Context, target bridge.Target, now,
 	}
 	class := *wanted.Class
 	class.Methods = slices.DeleteFunc(slices.Clone(class.Methods), hasNoSource)
-	return c.Client.CreateClass(reverting, class)
+	deletion := slip.ID
+	created, err := c.Client.CreateClass(ctx, class)
+	if err != nil && now != nil {
+		err = text.WithHint(err, fmt.Sprintf("the class that was there has been deleted to make way; `revert %d` brings it back", deletion))
+	}
+	return created, err
 }

@@ -4,67 +4,26 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"clibridge/bridge"
 	"clibridge/internal/text"
 )
 
-const maxKeptValues = 8
-
-// keptValues holds the last results that were too long to show, so that reading on never evaluates a second time.
-type keptValues struct {
-	mu     sync.Mutex
-	values []keptValue
-}
-
-type keptValue struct{ image, expression, text string }
-
-func (k *keptValues) keep(value keptValue, wasCut bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.values = slices.DeleteFunc(k.values, func(old keptValue) bool { return old.image == value.image && old.expression == value.expression })
-	if wasCut {
-		k.values = append(slices.Delete(k.values, 0, max(0, len(k.values)+1-maxKeptValues)), value)
-	}
-}
-
-func (k *keptValues) find(image, expression string) (string, bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for _, value := range k.values {
-		if value.image == image && value.expression == expression {
-			return value.text, true
-		}
-	}
-	return "", false
-}
-
-// Eval evaluates an expression. For an agent, an offset reads on in the result of the last evaluation.
+// Eval evaluates an expression.
 func (c Call) Eval(ctx context.Context, expression string, job bridge.Job, page bridge.Page) (Result, error) {
-	if c.values != nil && page.Offset > 0 {
-		kept, ok := c.values.find(c.Name, expression)
-		if !ok {
-			return Result{}, refusal(bridge.CodeBadRequest, "no cut result of this expression is kept; nothing was evaluated", "leave out offset to evaluate it")
+	return c.once("eval "+expression, page, func() (Result, error) {
+		value, err := c.Client.Eval(ctx, expression, job)
+		layout := "Result: %s\nClass: %s%s"
+		if c.budget > 0 {
+			layout = "%s (%s)%s"
 		}
-		return c.cutText(newResult(kept, kept), page), nil
-	}
-	value, err := c.Client.Eval(ctx, expression, job)
-	if err != nil {
-		return Result{}, err
-	}
-	result := newResult(value, fmt.Sprintf("Result: %s\nClass: %s%s", value.Result, value.Class, describeTranscript(value.Transcript)))
-	if c.values != nil {
-		whole := fmt.Sprintf("%s (%s)%s", value.Result, value.Class, describeTranscript(value.Transcript))
-		result = c.cutText(newResult(value, whole), page)
-		c.values.keep(keptValue{c.Name, expression, whole}, len(result.Text) < len(whole))
-	}
-	if value.Truncated {
-		result.note(fmt.Sprintf("The image sent only the beginning of the print string, which has %d characters.", value.Size))
-	}
-	return result, nil
+		result := newResult(value, fmt.Sprintf(layout, value.Result, value.Class, describeTranscript(value.Transcript)))
+		if value.Truncated {
+			result.note(fmt.Sprintf("The image sent only the beginning of the print string, which has %d characters.", value.Size))
+		}
+		return result, err
+	})
 }
 
 // Inspect shows the slots of an expression's value, or of what a path leads to from there.
@@ -85,10 +44,12 @@ func (c Call) Inspect(ctx context.Context, expression string, path []string, job
 
 // RunTests runs SUnit tests. The result is failed unless some ran and all passed.
 func (c Call) RunTests(ctx context.Context, tests bridge.Tests, job bridge.Job, page bridge.Page) (Result, error) {
-	outcome, err := c.Client.RunTests(ctx, tests, job)
-	result := c.cutText(newResult(outcome, describeTests(outcome)), page)
-	result.Failed = outcome.Run == 0 || outcome.Passed < outcome.Run
-	return result, err
+	return c.once(fmt.Sprintf("tests %q", tests), page, func() (Result, error) {
+		outcome, err := c.Client.RunTests(ctx, tests, job)
+		result := newResult(outcome, describeTests(outcome))
+		result.Failed = outcome.Run == 0 || outcome.Passed < outcome.Run
+		return result, err
+	})
 }
 
 // Processes lists the image's processes with their stacks.

@@ -44,7 +44,7 @@ type Session struct {
 	// budget is the most characters in a result; zero for no limit.
 	budget int
 	shown  *shownSources
-	values *keptValues
+	kept   keptResults
 }
 
 // NewSession is for one command, whose results may have any length.
@@ -54,7 +54,7 @@ func NewSession(catalog Catalog) *Session {
 
 // NewAgentSession is for an agent: results are compact and cut to the budget, and edits are checked against what was shown.
 func NewAgentSession(catalog Catalog, budget int) *Session {
-	return &Session{catalog: catalog, budget: budget, shown: newShownSources(), values: &keptValues{}}
+	return &Session{catalog: catalog, budget: budget, shown: newShownSources()}
 }
 
 // Call is a session turned to one image.

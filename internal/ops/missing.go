@@ -1,0 +1,44 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/text"
+)
+
+// withAdvice adds to "not found" what was probably meant. If looking for that fails, the error goes without.
+func (c Call) withAdvice(ctx context.Context, err error, ref bridge.MethodRef) error {
+	if bridge.CodeOf(err) != bridge.CodeNotFound || text.Hint(err) != "" {
+		return err
+	}
+	if strings.HasPrefix(err.Error(), "Class not found") {
+		classes, _ := c.Client.Classes(ctx, "", "", bridge.Page{})
+		return suggesting(err, ref.Class, classes.Items)
+	}
+	tree, _ := c.Client.Hierarchy(ctx, ref.Class)
+	implementors, _ := c.Client.Implementors(ctx, ref.Selector, bridge.Page{})
+	for _, class := range append([]string{tree.Class}, tree.Superclasses...) {
+		if at := slices.IndexFunc(implementors.Items, func(match bridge.Match) bool { return match.Class == class }); at >= 0 {
+			found := bridge.MethodRef{Class: class, Side: implementors.Items[at].Side, Selector: ref.Selector}
+			return text.WithHint(err, fmt.Sprintf("there is %v", found))
+		}
+	}
+	methods, _ := c.Client.Methods(ctx, ref.Class, cmp.Or(ref.Side, bridge.InstanceSide))
+	selectors := make([]string, len(methods))
+	for at, method := range methods {
+		selectors[at] = method.Selector
+	}
+	return suggesting(err, ref.Selector, selectors)
+}
+
+func suggesting(err error, name string, known []string) error {
+	if text.Nearest(name, known) == "" {
+		return err
+	}
+	return text.WithHint(err, text.Suggest(name, known))
+}
