@@ -20,8 +20,7 @@ func BenchmarkGrowth(b *testing.B) {
 		return `{"class_name":"BankAccount","selector":"long","source":` + quoted("long\n"+strings.Repeat("\t\"A line of a long method, padded to fifty bytes.\"\n", size/50)+"\t^1") + `}`
 	}
 	u.typing("label ^1").run("edit", "BankAccount", "label")
-	const journal = ".local/state/clibridge/journal-bank.jsonl"
-	records := u.read(journal).text
+	records := u.read(bankJournal).text
 
 	for _, job := range []struct {
 		name      string
@@ -34,7 +33,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"reply, 100 KB to 1 MB", 100_000, func(size int) { u.startAgent().call("edit_method", edit(size)) },
 			"source", func(int) string { return `{"class_name":"BankAccount","selector":"long"}` }},
 		{"journal, 2,000 to 20,000 changes", 2000, func(size int) {
-			u.write(journal, numbered(size, func(number int) string {
+			u.write(bankJournal, numbered(size, func(number int) string {
 				return strings.ReplaceAll(records, `"last":1,"id":1`, fmt.Sprintf(`"last":%d,"id":%[1]d`, number+1))
 			}))
 		}, "changes", func(int) string { return `{}` }},

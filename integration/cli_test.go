@@ -58,29 +58,43 @@ func TestExitCodes(t *testing.T) {
 		code    int
 		message string
 	}{
-		"class Nothing":                     {1, "clibridge: error: bank: Class not found: Nothing"},
-		"eval 1/0":                          {1, "ZeroDivide"},
-		"eval --timeout 0.2 [] repeat":      {1, "Timed out after 200 ms"},
-		"-i frozen eval 1":                  {1, "read-only"},
-		"-i frozen raw DELETE BankSavings":  {1, "read-only"},
-		"-i frozen test BankAccountTest":    {1, "read-only"},
-		"-i frozen inspect 1":               {1, "read-only"},
-		"revert":                            {1, "no change left"},
-		"frobnicate":                        {2, "unknown command"},
-		"source BankAccount":                {2, "SELECTOR is missing"},
-		"eval --imag down BankCounter := 1": {2, "unknown flag: --imag"},
-		"--image= eval BankCounter := 1":    {2, "--image is empty"},
-		"-i bnak ping":                      {2, "did you mean bank?"},
-		"methods BankAccount meta":          {2, `"instance" or "class"`},
-		"edit BankAccount x absent.st":      {2, "absent.st"},
-		"--config absent.toml ping":         {2, "absent.toml: no such file"},
-		"smalltalk --dialect pharo":         {2, "pharo"},
-		"-i down eval 1":                    {3, "hint: start the bridge"},
-		"-i keyless ping":                   {3, "hint: the image needs an API key"},
-		"-i wrong ping":                     {3, "Invalid API key"},
+		"class Nothing":                      {1, "clibridge: error: bank: Class not found: Nothing"},
+		"class bankacount":                   {1, "hint: did you mean BankAccount?"},
+		"source BankAccount shareAmong":      {1, "hint: did you mean shareAmong:?"},
+		"source BankSavings balance":         {1, "hint: there is BankAccount>>balance"},
+		"diff bank frozen Bnk":               {1, `no class in bank or frozen matches "Bnk"`},
+		"eval 1/0":                           {1, "ZeroDivide"},
+		"eval --timeout 0.2 [] repeat":       {1, "Timed out after 200 ms"},
+		"-i frozen eval 1":                   {1, "read-only"},
+		"-i frozen raw DELETE BankSavings":   {1, "read-only"},
+		"-i frozen test BankAccountTest":     {1, "read-only"},
+		"-i frozen inspect 1":                {1, "read-only"},
+		"revert":                             {1, "no change left"},
+		"frobnicate":                         {2, "unknown command"},
+		"source BankAccount":                 {2, "SELECTOR is missing"},
+		"eval --imag down BankCounter := 1":  {2, "unknown flag: --imag"},
+		"--image= eval BankCounter := 1":     {2, "--image is empty"},
+		"-i down verify bank":                {2, "not both"},
+		"delete BankSavings --side instance": {2, "no selector"},
+		"-i bnak ping":                       {2, "did you mean bank?"},
+		"methods BankAccount meta":           {2, `"instance" or "class"`},
+		"edit BankAccount x absent.st":       {2, "absent.st"},
+		"--config absent.toml ping":          {2, "absent.toml: no such file"},
+		"smalltalk --dialect pharo":          {2, "pharo"},
+		"-i down eval 1":                     {3, "hint: start the bridge"},
+		"-i keyless ping":                    {3, "hint: the image needs an API key"},
+		"-i wrong ping":                      {3, "Invalid API key"},
 	} {
 		u.fails(want.code, strings.Fields(line)...).has(want.message).lacks(imageKey, "not-the-right-key")
 	}
+	for _, command := range []string{"tunnel", "doctor", "verify"} {
+		u.fails(2, command, "").has("name is empty")
+	}
+	u.typing("label [ ^1 ]").fails(1, "edit", "BankAccount", "label").has("leave out the brackets")
+	u.fails(1, "-i", "frozen", "eval", "'"+imageKey+"' size")
+	u.run("-i", "frozen", "changes", "--all").has("[clibridge:hidden-key]' size").lacks(imageKey)
+	u.run("raw", `CALL EVAL {"expression":"BankCounter := 99","Expression":"1"}`).has(`"result":"1"`)
+	u.run("inspect", "'vw_', (String new: 32 withAll: $a)").has("'[clibridge:hidden-key]'")
 	u.run("eval", "BankCounter").has("Result: 0")
 	reply, _ := u.exits(1, "raw", "CLASS", "Nothing")
 	reply.has(`"status":"error"`)

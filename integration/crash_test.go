@@ -98,5 +98,5 @@ func TestNoChangeWithoutAJournal(t *testing.T) {
 	blocked.fails(1, "eval", "BankCounter := 1").has("nothing was sent")
 	blocked.run("class", "BankSavings")
 	u.run("eval", "BankCounter").has("Result: 0")
-	u.wantPrivate(".local/state/clibridge/journal-bank.jsonl")
+	u.wantPrivate(bankJournal)
 }

@@ -18,7 +18,7 @@ func TestDoctorWalksEveryLink(t *testing.T) {
 	for _, row := range regexp.MustCompile(`(?m)^  ok    (.*?) +\d+ ms`).FindAllStringSubmatch(report.text, -1) {
 		steps = append(steps, row[1])
 	}
-	output{t, "the steps", strings.Join(steps, ", ")}.is("config, route, connect, host key, login, connect, host key, login, forwarding, port, key, server")
+	output{t, "the steps", strings.Join(steps, ", ")}.is("config, route, connect, host key, login, connect, host key, login, forwarding, port, key source, server")
 }
 
 // Each fault must end the report at its own step, and a tool must describe it in the same words.
@@ -37,7 +37,7 @@ func TestDoctorStopsAtTheBrokenLink(t *testing.T) {
 		"login refused":  {nil, func(s *site) { writeFile(t, s.app.Home+"/.ssh/authorized_keys", "") }, "login", "", 3},
 		"no forwarding":  {[]string{"AllowTcpForwarding no"}, func(*site) {}, "forwarding", "AllowTcpForwarding", 3},
 		"no bridge":      {nil, func(s *site) { s.write(configFile, remoteProfile("bank", closedPort(t))) }, "port", "CliBridge startWithAuthOn: ", 3},
-		"no key file":    {nil, func(s *site) { check(t, os.RemoveAll(s.app.Home+"/.clibridge")) }, "key", "", 3},
+		"no key file":    {nil, func(s *site) { check(t, os.RemoveAll(s.app.Home+"/.clibridge")) }, "key source", "", 3},
 		"wrong key":      {nil, func(s *site) { s.setRemoteKey("another-key") }, "key", "CliBridge apiKey", 3},
 	} {
 		t.Run(name, func(t *testing.T) {

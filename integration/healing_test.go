@@ -46,7 +46,7 @@ func TestRotatedKeyIsReadAgain(t *testing.T) {
 	a.refused("ping", `{}`).has("Invalid API key")
 	s.setRemoteKey("rotated-key-9876543210")
 	a.eval("BankCounter := BankCounter + 1").is("1 (SmallInteger)")
-	s.read(".local/state/clibridge/journal-bank.jsonl").lacks("rotated-key")
+	s.read(bankJournal).lacks("rotated-key")
 }
 
 func TestUnreachableImageDelaysNoOther(t *testing.T) {

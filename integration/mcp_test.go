@@ -91,6 +91,10 @@ func TestLongResultsArePaged(t *testing.T) {
 	a.call("eval_smalltalk", `{`+long+`,"offset":39000}`).is(strings.Repeat("x", 11001) + "end' (String)")
 	a.refused("eval_smalltalk", `{"expression":"BankCounter := 9","offset":1}`).has("nothing was evaluated")
 	a.eval("BankCounter").is("1 (SmallInteger)")
+	a.call("edit_method", `{"class_name":"BankAccountTest","selector":"testCount","source":"testCount BankCounter := BankCounter + 1"}`)
+	a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testCount","limit":7}`).has("1 run, \n", "offset 7")
+	a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testCount","offset":7}`).is("1 passed, 0 failed, 0 errors")
+	a.eval("BankCounter").is("2 (SmallInteger)")
 	a.eval("String new: 1100000 withAll: $x").has("only the beginning of the print string, which has 1100002 characters")
 	for _, result := range []output{first, a.call("search", `{"pattern":"e"}`).has("Go on with offset "), a.call("fullsource", `{"class_name":"Object"}`)} {
 		if len(result.text) > 40_000 {

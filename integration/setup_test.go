@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -137,9 +138,9 @@ func TestSetupWritesTheFileInOntoTheHost(t *testing.T) {
 	earlier.Stop()
 	report, _ := s.exits(3, "setup", "--yes", "--ssh", "app", "--jump", "bastion", "--port", strconv.Itoa(earlier.Port), "--install", "remote", "--dialect", "gnu")
 	_, lines, _ := strings.Cut(report.has("Wrote "+s.app.Home+"/.clibridge/CliBridge.st").text, "evaluate:\n\n")
-	lines, _, _ = strings.Cut(lines, "The configuration is saved")
+	lines, _, _ = strings.Cut(lines, "At its prompt")
 
-	s.write("start.st", lines+"\nstdout nextPutAll: 'started'; nl; flush. Processor activeProcess suspend")
+	s.write("start.st", lines+"\nstdout nextPutAll: 'started'; nl; flush.\n"+regexp.MustCompile(`Processor .*`).FindString(report.text))
 	s.with("HOME="+s.app.Home, "PATH="+os.Getenv("PATH")).running(testrig.Tool(t, "gst")).start("start.st").await("started")
 	s.run("eval", "3 + 4").has("Result: 7")
 }

@@ -150,3 +150,30 @@ func TestImageCannotDriveTheTerminal(t *testing.T) {
 	u.inTerminal("class", "Nothing").see("\x1b[31merror:")
 	u.inTerminal("eval", "(Delay forSeconds: 20) wait").see("waiting for bank (")
 }
+
+// A shell gives these two commands no last argument when it is typed as #balance or #1.
+func TestTerminalAsksBeforeTheWiderMeaning(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	for code, answer := range []string{"yes", ""} {
+		deletion := u.inTerminal("delete", []string{"BankSavings", "BankTeller"}[code])
+		deletion.answer("Delete the whole class", answer)
+		deletion.ends(code)
+	}
+	u.run("classes", "--package", "Bank").is("BankAccount\nBankTeller")
+	revert := u.inTerminal("revert")
+	revert.answer("deleted class BankSavings", "y")
+	revert.ends(0)
+	u.run("class", "BankSavings")
+}
+
+func TestSetupKeepsAnEditMadeMeanwhile(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	setup := u.inTerminal("setup", "--local", "-i", "one", "--port", "1", "--no-key", "--read-only")
+	setup.see("+[images.one]")
+	u.write(configFile, "[images.mine]")
+	setup.answer("config.toml? (yes/no)", "yes")
+	setup.ends(1)
+	u.read(configFile).is("[images.mine]")
+}

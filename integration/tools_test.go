@@ -55,7 +55,7 @@ func TestOriginalToolsThroughTwoHops(t *testing.T) {
 	a.refused("class_info", `{"class_name":"BankLoan"}`).has("bank: Class not found: BankLoan")
 
 	a.eval("CliBridge apiKey").lacks(imageKey)
-	s.read(".local/state/clibridge/journal-bank.jsonl").has("BankLoan").lacks(imageKey)
+	s.read(bankJournal).has("BankLoan").lacks(imageKey)
 	a.output().is("")
 	if s.bastion.Logins() != 1 || s.app.Logins() != 1 {
 		t.Fatalf("%d and %d logins", s.bastion.Logins(), s.app.Logins())

@@ -120,7 +120,9 @@ func TestTunnelRefusesRiskyAddresses(t *testing.T) {
 	u.fails(2, "tunnel", "--all").has("no image has a listen address")
 	u.fails(2, "tunnel", "--ssh", "app", "--to", "9999").has("HOST:PORT")
 	u.fails(2, "tunnel").has("several images")
-	if address := u.start("tunnel", "a").await(listening); address == fmt.Sprint("127.0.0.1:", port) {
+	address := u.start("tunnel", "a").await(listening)
+	if address == fmt.Sprint("127.0.0.1:", port) {
 		t.Fatal("the tunnel took the port at which a profile expects its image")
 	}
+	u.fails(1, "tunnel", "b", "--listen", address).has("choose one with --listen")
 }

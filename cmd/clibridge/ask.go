@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -48,5 +49,19 @@ func (c *console) Ask(ctx context.Context, question string, secret bool) (string
 	case <-ctx.Done():
 	}
 	_, _ = fmt.Fprint(c.stderr, "\r\n")
-	return "", errors.New("set-up was stopped at a question")
+	return "", errors.New("stopped at a question")
+}
+
+// confirm asks a person at a terminal, whose shell may have taken a last argument such as #size for a comment.
+func (c *console) confirm(ctx context.Context, question string) error {
+	if !isTerminal(c.stdin) || !isTerminal(c.stderr) {
+		return nil
+	}
+	c.pauseSpinner(true)
+	defer c.pauseSpinner(false)
+	answer, err := c.Ask(ctx, question+" (yes/no) [no]: ", false)
+	if answer = strings.ToLower(strings.TrimSpace(answer)); err == nil && answer != "y" && answer != "yes" {
+		return text.WithHint(errors.New("nothing was changed"), "a shell drops a word that begins with #: leave the # out, or quote it")
+	}
+	return err
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -86,9 +88,26 @@ func (a *app) searchCommands() []*cobra.Command {
 			func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
 				return call.References(ctx, optional(args, 0), optional(args, 1), page)
 			})),
-		a.onImage("diff IMAGE [PATTERN]", "Show how the code differs in another image",
-			func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
-				return call.Diff(ctx, optional(args, 0), optional(args, 1), bridge.Page{})
-			}),
+		a.diffCommand(),
 	}
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	command := a.onImage("diff IMAGE [IMAGE] [PATTERN]", "Show how the code differs between two images",
+		func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
+			if len(args) > 2 {
+				return ops.Result{}, usageError{error: errors.New("give two images, or --image and one more, and then at most a pattern")}
+			}
+			return call.Diff(ctx, optional(args, 0), optional(args, 1), bridge.Page{})
+		})
+	compare := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if current, err := a.loader.Load(); err == nil && a.image == "" && optional(args, 0) != "" && slices.Contains(current.Names(), optional(args, 1)) {
+			a.image, args = args[0], args[1:]
+		}
+		return compare(command, args)
+	}
+	command.Long = command.Short + ". With one named, the other is --image or the default."
+	command.Example = "  clibridge diff production staging Ledger"
+	return command
 }

@@ -101,6 +101,11 @@ func (c *console) fail(err error, asJSON bool) {
 	if refusal, ok := errors.AsType[*bridge.Error](err); ok {
 		report.Error = *refusal
 	}
+	if report.Error.Code == "" || exitCodeOf(err) == exitUsage {
+		report.Error.Code = map[int]bridge.Code{
+			exitRefused: bridge.CodeRefused, exitUsage: bridge.CodeBadRequest, exitUnreachable: bridge.CodeUnreachable,
+		}[exitCodeOf(err)]
+	}
 	report.Error.Message, report.Hint = err.Error(), text.Hint(err)
 	encoded, _ := json.Marshal(report) // Strings and numbers always encode.
 	c.tell(string(encoded))

@@ -14,14 +14,17 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use: "doctor [IMAGE]", Short: "Find the first broken link on the way to an image, or to all",
 		Args: arguments("doctor [IMAGE]"), ValidArgsFunction: a.completeArguments,
 		RunE: func(command *cobra.Command, args []string) error {
+			names, err := a.imageNames(args)
+			if err != nil {
+				return err
+			}
 			catalog := a.open(a.atTerminal())
 			current, err := catalog.Config()
 			if err != nil {
 				return err
 			}
-			names := current.Names()
-			if len(args) > 0 || a.image != "" {
-				names = []string{optional(unshield(args), 0)}
+			if len(names) == 0 {
+				names = current.Names()
 			}
 			all := make([]*images.Image, len(names))
 			for at, name := range names {

@@ -56,14 +56,7 @@ func (a *app) editCommands() []*cobra.Command {
 				return call.Undo(ctx, methodOf(args, side))
 			})),
 		a.createClassCommand(),
-		sided(&side, "instance", a.onImage("delete CLASS [SELECTOR]", "Delete a method or, with no selector, a class",
-			func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
-				var selector *string
-				if len(args) > 1 {
-					selector = new(ops.ParseSelector(args[1]))
-				}
-				return call.Delete(ctx, optional(args, 0), selector, side)
-			})),
+		a.deleteCommand(),
 		a.commentCommand(),
 	}
 }
@@ -78,6 +71,7 @@ func (a *app) editCommand() *cobra.Command {
 			}
 			return call.Edit(ctx, edit)
 		})
+	command.Example = "  echo 'total ^items size' | clibridge edit Ledger total --protocol sums"
 	command.Flags().StringVar(&edit.Protocol, "protocol", "", "the method's `protocol` (default: its present one)")
 	return sided(&edit.Side, "instance", command)
 }
@@ -98,6 +92,27 @@ func (a *app) createClassCommand() *cobra.Command {
 	flags.StringArrayVar(&class.ClassVariables, "class-variables", nil, "`names`, likewise")
 	flags.StringArrayVar(&class.ClassInstanceVariables, "class-instance-variables", nil, "`names`, likewise")
 	return command
+}
+
+func (a *app) deleteCommand() *cobra.Command {
+	var (
+		side bridge.Side
+		yes  bool
+	)
+	command := a.onImage("delete CLASS [SELECTOR]", "Delete a method or, with no selector, a class",
+		func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
+			var selector *string
+			if len(args) > 1 {
+				selector = new(ops.ParseSelector(args[1]))
+			} else if !yes && side == "" {
+				if err := a.console.confirm(ctx, fmt.Sprintf("Delete the whole class %s in %s?", args[0], call.Name)); err != nil {
+					return ops.Result{}, err
+				}
+			}
+			return call.Delete(ctx, optional(args, 0), selector, side)
+		})
+	command.Flags().BoolVar(&yes, "yes", false, "at a terminal, do not ask before deleting a class")
+	return sided(&side, "instance", command)
 }
 
 func (a *app) commentCommand() *cobra.Command {

@@ -39,7 +39,7 @@ func (a *app) applyCommand() *cobra.Command {
 				err = errors.New("more follows its end")
 			}
 			if err != nil {
-				return ops.Result{}, usageError{fmt.Errorf("not a change set: %w", err), "see `clibridge apply --help`"}
+				return ops.Result{}, usageError{fmt.Errorf("not a change set in JSON: %w", err), "see `clibridge apply --help`"}
 			}
 			return call.Apply(ctx, set.Changes, ops.ParseNames(append(set.Tests, tests...)), bridge.Job{Progress: a.console.showTests})
 		})
@@ -75,15 +75,26 @@ func (a *app) changesCommand() *cobra.Command {
 }
 
 func (a *app) revertCommand() *cobra.Command {
-	var force bool
+	var force, yes bool
 	command := a.onImage("revert [ID]", "Take back a change of the journal; by default the newest not yet reverted",
 		func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
 			id, err := strconv.Atoi(strings.TrimPrefix(optional(args, 0), "#"))
 			if len(args) > 0 && (err != nil || id < 1) {
 				return ops.Result{}, usageError{fmt.Errorf("%q is not the number of a change", args[0]), "`clibridge changes` lists them"}
 			}
+			if len(args) == 0 && !yes {
+				var description string
+				if id, description, err = call.NextToRevert(); err == nil {
+					err = a.console.confirm(ctx, description+"\nRevert that in "+call.Name+"?")
+				}
+				if err != nil {
+					return ops.Result{}, err
+				}
+			}
 			return call.Revert(ctx, id, force)
 		})
+	command.Example = "  clibridge revert 18"
+	command.Flags().BoolVar(&yes, "yes", false, "at a terminal, do not ask when no ID is given")
 	command.Flags().BoolVar(&force, "force", false, "even if the code has changed since, or the image is another one")
 	return command
 }

@@ -14,7 +14,8 @@ const referenceHead = `# Commands
 <!-- Generated from cmd/clibridge/ by "make generate". -->
 
 Results go to standard output, and all else to standard error; with ~--json~, an error there is JSON too.
-Expressions and selectors may begin with ~-~. A word that looks like a flag needs ~--~ before it.
+Expressions and selectors may begin with ~-~. A word that looks like a flag needs ~--~ before it. Quote what a
+shell would take for its own, such as ~*~, ~|~ and ~>~; it drops a word that begins with ~#~.
 
 | Exit code | Meaning |
 | --- | --- |
@@ -25,7 +26,8 @@ Expressions and selectors may begin with ~-~. A word that looks like a flag need
 | 130 | Interrupted |
 
 ~clibridge completion bash|zsh|fish|powershell~ prints a script that completes image names, and class names and
-selectors from the live image; in bash, load it with ~source <(clibridge completion bash)~.
+selectors from the live image; in bash, which needs its bash-completion package for that, load it with
+~source <(clibridge completion bash)~.
 
 Flags of every command:
 `

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -76,6 +77,20 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	return root
+}
+
+// imageNames gives the images that the arguments or --image name. An unset shell variable must not mean the default image.
+func (a *app) imageNames(args []string) ([]string, error) {
+	names := unshield(args)
+	switch {
+	case slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" }):
+		return nil, usageError{error: errors.New("the image's name is empty")}
+	case a.image == "":
+		return names, nil
+	case len(names) > 0:
+		return nil, usageError{error: errors.New("name the image as an argument or with --image, not both")}
+	}
+	return []string{a.image}, nil
 }
 
 // open makes the catalog, which is closed when the program ends.

@@ -65,7 +65,7 @@ Each question has a flag, and --image names the profile. A yes-or-no flag says n
 	flags.StringArrayVar(&options.HostKeys, "accept-host-key", nil, "trust an unknown host key with this `fingerprint`; may be repeated")
 	flags.StringVar(&options.Profile.Host, "host", "", "the bridge's `address`, as the last hop sees it (default 127.0.0.1)")
 	flags.IntVar(&options.Profile.Port, "port", 0, "the bridge's `port` (default 9999)")
-	flags.StringVar(&options.Profile.Key.RemoteFile, "api-key-remote-file", "", "read the key from this `file` on the SSH host (default with --ssh: ~/.clibridge/api-key)")
+	flags.StringVar(&options.Profile.Key.RemoteFile, "api-key-remote-file", "", "read the key from this `file` on the SSH host (default for a new SSH image: ~/.clibridge/api-key)")
 	flags.StringVar(&options.Profile.Key.File, "api-key-file", "", "read the key from this `file`")
 	flags.StringVar(&options.Profile.Key.Env, "api-key-env", "", "read the key from this environment `variable`")
 	flags.StringVar(&options.keyCommand, "api-key-command", "", "run this `command` for the key")

@@ -35,7 +35,7 @@ for a local image; otherwise a free port is picked.`,
   clibridge tunnel --ssh app-prod --jump bastion --to 127.0.0.1:9999`,
 		ValidArgsFunction: a.completeImages,
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.runTunnel(command, options, unshield(args))
+			return a.runTunnel(command, options, args)
 		},
 	}
 	flags := command.Flags()
@@ -54,13 +54,16 @@ for a local image; otherwise a free port is picked.`,
 	return command
 }
 
-func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, names []string) error {
-	if a.image != "" && len(names) == 0 {
-		names = []string{a.image}
+func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, args []string) error {
+	names, err := a.imageNames(args)
+	if err != nil {
+		return err
 	}
 	switch adHoc := command.Flag("ssh").Changed; {
 	case (adHoc || options.all) && len(names) > 0:
 		return usageError{error: errors.New("name images, or give --all or --ssh, but not both")}
+	case adHoc && (options.spec.Host == "" || options.to == ""):
+		return usageError{error: errors.New("--ssh and --to cannot be empty")}
 	case !adHoc && (len(options.spec.Jump) > 0 || options.spec.ConfigFile != ""):
 		return usageError{errors.New("--jump and --ssh-config go with --ssh"), "a profile has them in its ssh table"}
 	case len(names) > 1 && options.Listen != "":
@@ -87,7 +90,11 @@ func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, names []s
 }
 
 func (options *tunnelOptions) pick(catalog *images.Catalog, names []string) ([]*images.Image, error) {
-	if options.to != "" || options.spec.Host != "" {
+	current, err := catalog.Config()
+	if err == nil && current.Path != "" {
+		options.Profiles = current.Profiles
+	}
+	if options.to != "" {
 		host, port, err := net.SplitHostPort(options.to)
 		number, _ := strconv.ParseUint(port, 10, 16)
 		if err != nil || host == "" || strconv.FormatUint(number, 10) != port || number == 0 {
@@ -96,7 +103,6 @@ func (options *tunnelOptions) pick(catalog *images.Catalog, names []string) ([]*
 		options.Raw = true
 		return []*images.Image{catalog.OpenProfile(config.Profile{Name: options.spec.Host, Host: host, Port: int(number), SSH: &options.spec})}, nil
 	}
-	current, err := catalog.Config()
 	if err != nil {
 		return nil, err
 	}

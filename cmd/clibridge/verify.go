@@ -20,7 +20,11 @@ It makes scratch classes and removes them, and it provokes errors, a halt, an en
 recursion. On a new dialect or version, run it on a test image first. A read-only image gets only the reads.`,
 		Args: arguments("verify [IMAGE]"), ValidArgsFunction: a.completeArguments,
 		RunE: func(command *cobra.Command, args []string) error {
-			image, err := a.open(a.atTerminal()).Open(optional(unshield(args), 0))
+			names, err := a.imageNames(args)
+			if err != nil {
+				return err
+			}
+			image, err := a.open(a.atTerminal()).Open(optional(names, 0))
 			if err != nil {
 				return err
 			}

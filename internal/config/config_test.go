@@ -214,6 +214,18 @@ func TestSeveralImagesNeedAName(t *testing.T) {
 	}
 }
 
+func TestServersJSONMayHaveRemarks(t *testing.T) {
+	config, err := Parse("servers.json", `{"_comment": "ours", "servers": {"a": {"description": "the one", "port": 1}}}`)
+	if err != nil || config.Profiles[0].Port != 1 || len(config.Warnings) != 2 {
+		t.Fatalf("got %+v, %v", config, err)
+	}
+	for _, key := range []string{`"readOnly": "yes"`, `"ssh": "app"`, `"hots": "h"`, `"tunnel": {}`} {
+		if _, err := Parse("servers.json", `{"servers": {"a": {`+key+`}}}`); err == nil {
+			t.Errorf("%s was passed over", key)
+		}
+	}
+}
+
 func TestExposedKeyIsWarnedOf(t *testing.T) {
 	emptyHome(t)
 	for content, warnings := range map[string]int{"[images.a]\napi_key = \"k\"": 1, "[images.a]\napi_key_env = \"K\"": 0} {

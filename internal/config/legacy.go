@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"clibridge/internal/jsonobject"
+	"clibridge/internal/text"
 )
 
 // The original tool's host when none is given.
@@ -51,10 +53,39 @@ func parseServers(content string) (*Config, *Error) {
 		return nil, fault
 	}
 	config := &Config{Legacy: true}
-	return config, readTable("", jsonValue(root), []field{
+	return config, readTable("", config.withoutRemarks("", jsonValue(root)), []field{
 		textField("default", &config.Default),
-		readProfiles("servers", config, readServer),
+		readProfiles("servers", config, func(key string, table value, profile *Profile) *Error {
+			return readServer(key, config.withoutRemarks(key+".", table), profile)
+		}),
 	})
+}
+
+// meaningful are the keys of either format. One of them, or a misspelling of one, must never be passed over.
+var meaningful = []string{
+	"servers", "images", "default", "host", "port", "apiKey", "key", "ssh", "read_only", "timeout", "listen",
+	"api_key_env", "api_key_file", "api_key_command", "api_key_remote_file",
+}
+
+// memberList is a table that has been read already.
+type memberList []member
+
+func (m memberList) members() ([]member, bool) { return m, true }
+func (m memberList) decode(any) bool           { return false }
+
+// withoutRemarks drops members such as "description". JSON has no comments, and the original tool ignores them.
+func (c *Config) withoutRemarks(prefix string, table value) value {
+	members, ok := table.members()
+	if !ok {
+		return table
+	}
+	return memberList(slices.DeleteFunc(members, func(entry member) bool {
+		isRemark := entry.value.decode(new(string)) && text.Nearest(entry.name, meaningful) == ""
+		if isRemark {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("servers.json: ignoring the unknown key %s%.24s", prefix, entry.name))
+		}
+		return isRemark
+	}))
 }
 
 func readServer(key string, table value, profile *Profile) *Error {

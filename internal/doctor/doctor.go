@@ -115,12 +115,12 @@ func (w *walk) reachPort(pool *tunnel.Pool) bool {
 func (w *walk) readKey() bool {
 	profile := w.image.Profile
 	if !profile.HasKey() {
-		return w.pass("key", "the profile has none", "")
+		return w.pass("key source", "the profile has none", "")
 	}
 	if err := w.image.Client.LoadKey(w.ctx); err != nil {
-		return w.fail("key", err)
+		return w.fail("key source", err)
 	}
-	return w.pass("key", "read from "+profile.Key.Names()[0], "")
+	return w.pass("key source", "read from "+profile.Key.Names()[0], "")
 }
 
 func (w *walk) askServer() bool {

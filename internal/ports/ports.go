@@ -4,15 +4,18 @@ package ports
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"slices"
 	"strconv"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
 	"clibridge/internal/config"
 	"clibridge/internal/images"
+	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
 
@@ -89,6 +92,9 @@ func (o Options) listen(ctx context.Context, image *images.Image, alone bool, st
 		OwnUserOnly: !o.Raw && !o.AllowOtherUsers,
 		OnRefuse:    func(err error) { status.change("refusal "+profile.Name, profile.Name+": "+err.Error()) },
 	})
+	if errors.Is(err, syscall.EADDRINUSE) {
+		err = text.WithHint(err, "another program, perhaps another tunnel, has that port; choose one with --listen")
+	}
 	if err != nil {
 		return port{}, err
 	}

@@ -59,6 +59,7 @@ func (i *interview) secret(question string) string {
 // oneOf takes a choice by its beginning, in any case.
 func (i *interview) oneOf(question, byDefault string, choices ...string) string {
 	matches := func(answer string) []string {
+		answer, _, _ = strings.Cut(answer, " ")
 		return slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !strings.HasPrefix(choice, strings.ToLower(answer)) })
 	}
 	return matches(i.text(fmt.Sprintf("%s (%s)", question, strings.Join(choices, "/")), byDefault, func(answer string) error {

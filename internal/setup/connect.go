@@ -117,6 +117,10 @@ func (r *run) install(image *images.Image, report doctor.Report) (doctor.Report,
 		return report, err
 	}
 	r.Say(fmt.Sprintf("Wrote %s. In the image, evaluate:\n\n%s\n", path, text.Indent(smalltalk.LoadInstructions(dialect, path, image.Profile.Port), "  ")))
+	if dialect == smalltalk.GNU {
+		r.Say("At its prompt gst runs no other process, and after a script it quits. Unless your program keeps it running, end with:\n\n" +
+			"  Processor activeProcess suspend.\n")
+	}
 	if !image.Profile.HasKey() {
 		r.Say("The bridge will then need its key: run set-up again, and give the key file " + usualKeyFile + ".")
 	}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"clibridge/internal/config"
 	"clibridge/internal/text"
@@ -57,7 +59,7 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 	}
 	name := r.Profile.Name
 	if name == "" && len(r.wanted.Profiles) > 0 && given.Host == "" && !r.Local {
-		if name = r.text("Name of the image, new or known", "", something); name == "" {
+		if name = r.text("Name of the image, new or known", "", r.checkName); name == "" {
 			return profile, false, cmp.Or[error](r.err, &config.Error{Problem: "which image is meant?", Advice: "name it with --image"})
 		}
 	}
@@ -66,7 +68,7 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 		given.Host = r.askHost(profile.SSH, given.ConfigFile)
 	}
 	if name == "" {
-		name = r.text("Name for the image", nameFor(given.Host), something)
+		name = r.text("Name for the image", nameFor(given.Host), r.checkName)
 		profile, exists = r.known(name)
 	}
 	if given.Host == "" {
@@ -83,6 +85,15 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 	profile.SSH = merged(*profile.SSH, given)
 	_, err = tunnel.Resolve(r.ctx, *profile.SSH)
 	return profile, exists, err
+}
+
+var plainName = regexp.MustCompile(`^[^\s;&|$'"-][^\s;&|$'"]*$`)
+
+func (r *run) checkName(name string) error {
+	if _, exists := r.known(name); !exists && !plainName.MatchString(name) {
+		return errors.New("a name is one word, such as production")
+	}
+	return nil
 }
 
 func (r *run) known(name string) (config.Profile, bool) {
@@ -130,6 +141,9 @@ func (r *run) askHost(current *tunnel.Spec, configFile string) string {
 	answer := r.text("SSH host of the image: a number, an alias, user@host, or none for this machine", byDefault, func(answer string) error {
 		if number, err := strconv.Atoi(answer); err == nil && (number < 1 || number > len(hosts)) {
 			return errors.New("no host has that number")
+		} else if err != nil && !strings.EqualFold(answer, noSSH) {
+			_, err = tunnel.Resolve(r.ctx, tunnel.Spec{Host: answer, ConfigFile: configFile})
+			return err
 		}
 		return nil
 	})
@@ -148,6 +162,9 @@ func (r *run) askKey(profile *config.Profile, exists bool) error {
 		profile.Key = r.Profile.Key
 	case !exists || r.attended():
 		profile.Key = r.keySource(*profile, exists)
+	}
+	if strings.ContainsFunc(profile.Key.Value, unicode.IsSpace) {
+		return &config.Error{Problem: "the key has several words or lines; nothing was written"}
 	}
 	if profile.Key.RemoteFile != "" && profile.SSH == nil {
 		return &config.Error{Problem: "a remote key file needs an SSH host", Advice: "give --ssh HOST, or --api-key-file for a file on this machine"}

@@ -197,6 +197,9 @@ func (r *run) writeConfig() error {
 	if !r.confirm(r.Write, "Write "+r.path+"?", true) {
 		return errors.New("nothing was written")
 	}
+	if now, _ := text.ReadFile(r.path, config.MaxFileSize); now != r.content {
+		return text.WithHint(fmt.Errorf("%s has been edited meanwhile; nothing was written", r.path), "run set-up again")
+	}
 	if original, err := os.ReadFile(r.path); err == nil {
 		backup, err := keepCopy(r.path, string(original))
 		if err != nil {

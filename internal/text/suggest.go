@@ -6,6 +6,14 @@ var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // Suggest gives "did you mean X?" for the known word nearest to a misspelt one, or else lists the known ones.
 func Suggest(word string, known []string) string {
+	if near := Nearest(word, known); near != "" {
+		return "did you mean " + near + "?"
+	}
+	return "there is: " + OneLine(strings.Join(known, ", "), 400)
+}
+
+// Nearest gives the known word that a word is probably a misspelling of, or "".
+func Nearest(word string, known []string) string {
 	plain := func(word string) []rune { return []rune(separators.Replace(strings.ToLower(Head(word, 64)))) }
 	best, bestDistance := "", min(3, len(plain(word))/2+1)
 	for _, candidate := range known {
@@ -13,10 +21,7 @@ func Suggest(word string, known []string) string {
 			best, bestDistance = candidate, distance
 		}
 	}
-	if best != "" {
-		return "did you mean " + best + "?"
-	}
-	return "there is: " + OneLine(strings.Join(known, ", "), 400)
+	return best
 }
 
 func editDistance(from, to []rune) int {
