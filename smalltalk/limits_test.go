@@ -74,17 +74,16 @@ func checkConnectionLimits(s server) {
 	}
 
 	s.eval("Smalltalk at: #Crowd put: 0; at: #Exit put: Semaphore new")
-	s.limit("connections", 4)
 	var waiting []*connection
 	for len(waiting) < 3 {
 		waiting = append(waiting, s.dial())
 		waiting[len(waiting)-1].send("EVAL Crowd := Crowd + 1. Exit wait")
 		s.await(fmt.Sprint("Crowd = ", len(waiting)))
 	}
-	// With its next request there already, it is not idle after the replies to the first two.
-	last, auth := s.dial(), "AUTH:"+s.key+" "
-	last.write(auth + "HELLO\n" + auth + "PING\n" + auth + "EVAL (Delay forSeconds: 4) wait. 3 timesRepeat: [Exit signal]\n")
-	s.expect(last.read(), "")
+	// With its next request there already, this one is not idle after it has lowered the limit.
+	last, auth := s.session(), "AUTH:"+s.key+" "
+	last.write(auth + "EVAL CliBridge limit: #connections put: 4\n" +
+		auth + "EVAL (Delay forSeconds: 4) wait. CliBridge limit: #connections put: 128. 3 timesRepeat: [Exit signal]\n")
 	s.expect(last.read(), "")
 	s.fails("BUSY", "EVAL Smalltalk at: #Busy put: 1")
 	for _, c := range append(waiting, last) {

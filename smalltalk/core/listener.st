@@ -62,8 +62,7 @@ abandon
 admit: aConnection
 	"Answers whether there is room for it. The admitted are kept in the order of their last requests."
 	^self platform atomically: [
-		admitted remove: aConnection ifAbsent: [self makeRoom].
-		admitted size < (self limit: #connections) and: [
+		((admitted remove: aConnection ifAbsent: [nil]) notNil or: [self makeRoom]) and: [
 			strangers remove: aConnection ifAbsent: [nil].
 			admitted add: aConnection.
 			true]]!
@@ -81,12 +80,14 @@ printOn: aStream
 !CliBridgeListener methodsFor: 'private'!
 
 makeRoom
-	"A link that dies silently leaves its idle connections behind, and they must not keep their successors out."
+	"Answers whether there is some. A link that dies silently leaves its idle connections behind, and they must not
+	keep their successors out."
 	| idle |
-	admitted size < (self limit: #connections) ifTrue: [^self].
-	idle := admitted detect: [:each | each isIdle] ifNone: [^self].
+	admitted size < (self limit: #connections) ifTrue: [^true].
+	idle := admitted detect: [:each | each isIdle] ifNone: [^false].
 	admitted remove: idle.
-	idle expire!
+	idle expire.
+	^true!
 
 connections
 	^self platform atomically: [strangers asArray, admitted asArray]!
