@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+
+	"clibridge/internal/text"
 )
 
 // Edit is a method to install.
@@ -75,7 +77,7 @@ func (c *Client) change(ctx context.Context, in intent) (Change, error) {
 // guarded gives the arguments that make the image carry out a change only if the code is still as it was read.
 func (c *Client) guarded(args arguments, change Change) arguments {
 	args.Class, args.Side, args.Selector = change.Class, change.Side, change.Selector
-	args.Source = c.key.reveal(lineEnds.Replace(args.Source))
+	args.Source = c.key.reveal(text.WithLF(args.Source))
 	if args.Comment != nil {
 		args.Comment = new(c.key.reveal(change.After.Text))
 	}

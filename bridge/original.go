@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"clibridge/internal/text"
 )
 
 const originalListLimit = 100
@@ -33,8 +35,8 @@ func latin1(text string) (string, error) {
 }
 
 // originalText encodes source or a comment, with the CR line ends that VisualWorks uses.
-func originalText(text string) (string, error) {
-	encoded, err := latin1(strings.ReplaceAll(lineEnds.Replace(text), "\n", "\r"))
+func originalText(code string) (string, error) {
+	encoded, err := latin1(strings.ReplaceAll(text.WithLF(code), "\n", "\r"))
 	// An empty argument would turn setting a comment into reading it; the server's decoder skips padding.
 	return cmp.Or(base64.StdEncoding.EncodeToString([]byte(encoded)), "="), err
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"clibridge/internal/text"
 )
 
 const maxApplyChanges = 500
@@ -159,7 +161,7 @@ func (c *Client) planEdit(ctx context.Context, args arguments) (Change, error) {
 		}
 	}
 	change, err := c.methodNow(ctx, refOf(args))
-	change.After = &State{Text: c.key.hide(lineEnds.Replace(args.Source)), Protocol: args.Protocol}
+	change.After = &State{Text: c.key.hide(text.WithLF(args.Source)), Protocol: args.Protocol}
 	if change.Before != nil {
 		change.After.Protocol = cmp.Or(args.Protocol, change.Before.Protocol)
 	}
@@ -229,7 +231,7 @@ func (c *Client) planComment(ctx context.Context, args arguments) (Change, error
 	return Change{
 		Target: Target{Kind: KindComment, Class: class.FullName},
 		Before: &State{Text: class.Comment},
-		After:  &State{Text: c.key.hide(lineEnds.Replace(*args.Comment))},
+		After:  &State{Text: c.key.hide(text.WithLF(*args.Comment))},
 	}, err
 }
 

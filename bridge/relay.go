@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"sync"
+	"slices"
+	"sync/atomic"
 	"time"
+
+	"clibridge/internal/accept"
 )
 
 const (
@@ -21,45 +24,22 @@ const (
 // [Client.Raw]. While the image is out of reach, clients get an error line. Anything that is not a request closes
 // its connection. Relay returns when the context ends, having closed the listener and every connection.
 func (c *Client) Relay(ctx context.Context, listener net.Listener) error {
-	var serving sync.WaitGroup
-	defer serving.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer listener.Close()
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
-	slots := make(chan struct{}, maxRelayConns)
-	for {
-		socket, err := listener.Accept()
-		switch {
-		case ctx.Err() != nil:
-			if socket != nil {
-				_ = socket.Close()
-			}
-			return nil
-		case errors.Is(err, net.ErrClosed):
-			return err
-		case err != nil:
-			// Such as no descriptors left: that passes, and the listener must outlast it.
-			time.Sleep(100 * time.Millisecond)
-			continue
+	var open atomic.Int32
+	busy := errorReply(&Error{Code: codeBusy, Message: fmt.Sprintf("the tunnel has %d connections already", maxRelayConns)})
+	// Twice as many are accepted as are served, so that the others get a refusal instead of a wait.
+	return accept.Each(ctx, listener, 2*maxRelayConns, func(ctx context.Context, socket net.Conn) {
+		defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
+		defer closeGently(socket)
+		defer open.Add(-1)
+		if open.Add(1) > maxRelayConns {
+			_ = c.tell(socket, busy)
+			return
 		}
-		select {
-		case slots <- struct{}{}:
-			serving.Go(func() {
-				defer func() { <-slots }()
-				c.serve(ctx, socket)
-			})
-		default:
-			busy := &Error{Code: codeBusy, Message: fmt.Sprintf("the tunnel has %d connections already", maxRelayConns)}
-			_ = c.tell(socket, errorReply(busy))
-			_ = socket.Close()
-		}
-	}
+		c.serve(ctx, socket)
+	}, func(err error) { c.config.Logger.Warn(err.Error()) })
 }
 
 func (c *Client) serve(ctx context.Context, socket net.Conn) {
-	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	defer closeGently(socket)
 	reader := bufio.NewReader(socket)
 	for greeted := false; ; greeted = true {
 		_ = socket.SetReadDeadline(time.Now().Add(relayIdleTime))
@@ -98,11 +78,12 @@ func errorReply(err error) line {
 
 // tell always ends the line in LF. The original server's CR stays before it, as that is how a connector knows it.
 func (c *Client) tell(socket net.Conn, answer line) error {
+	end := "\n"
 	if answer.end == '\r' {
-		answer.text = append(answer.text, '\r')
+		end = "\r\n"
 	}
 	_ = socket.SetWriteDeadline(time.Now().Add(c.config.Timeout))
-	_, err := socket.Write(append(answer.text, '\n'))
+	_, err := socket.Write(slices.Concat(answer.text, []byte(end)))
 	return err
 }
 

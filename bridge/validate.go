@@ -126,5 +126,3 @@ func checkDefinition(class Class) error {
 	}
 	return err
 }
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -68,7 +68,7 @@ func checkConnectionLimits(s server) {
 	// The one that has been idle longest makes way.
 	sessions = append(sessions[1:], s.session())
 	first.expectEnd()
-	for _, c := range sessions[1:] {
+	for _, c := range sessions {
 		c.ask("QUIT")
 		c.expectEnd()
 	}

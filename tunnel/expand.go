@@ -134,10 +134,3 @@ func isShellWord(text string) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-@:+/", r)
 	})
 }
-
-func shellQuote(text string) string {
-	if isShellWord(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}

@@ -6,7 +6,8 @@ import (
 	"io"
 	"net"
 	"sync"
-	"time"
+
+	"clibridge/internal/accept"
 )
 
 // maxForwards bounds the connections that Forward serves at once. Further clients wait in the listener's queue.
@@ -19,37 +20,12 @@ const maxForwards = 1024
 // When ctx ends, Forward closes the listener and every connection, and returns nil. It returns an error only when
 // someone else closes the listener.
 func Forward(ctx context.Context, listener net.Listener, dial func(context.Context) (net.Conn, error), onError func(error)) error {
-	var clients sync.WaitGroup
-	defer clients.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	closed := make(chan struct{})
-	context.AfterFunc(ctx, func() { listener.Close(); close(closed) })
 	report := func(err error) {
 		if err != nil && onError != nil && ctx.Err() == nil {
 			onError(err)
 		}
 	}
-	for room := make(chan struct{}, maxForwards); ; {
-		room <- struct{}{}
-		client, err := listener.Accept()
-		switch {
-		case err == nil:
-			clients.Go(func() {
-				report(serveClient(ctx, client, dial))
-				<-room
-			})
-		case ctx.Err() != nil:
-			<-closed
-			return nil
-		case errors.Is(err, net.ErrClosed):
-			return err
-		default: // such as too many open files, which passes
-			<-room
-			report(err)
-			sleep(ctx, 250*time.Millisecond)
-		}
-	}
+	return accept.Each(ctx, listener, maxForwards, func(ctx context.Context, client net.Conn) { report(serveClient(ctx, client, dial)) }, report)
 }
 
 func serveClient(ctx context.Context, client net.Conn, dial func(context.Context) (net.Conn, error)) error {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/crypto/ssh"
+
+	"clibridge/internal/text"
 )
 
 // HostKey is a server's key that no known_hosts file has.
@@ -111,7 +113,7 @@ func (h *hop) checkPinned(known *knownKeys, key ssh.PublicKey) (reason string, e
 		return "", h.failure(StageHostKey,
 			fmt.Errorf("the key has CHANGED: the host offers %s, but %s has %s", describeKey(key), old.place(), describeKey(old)),
 			fmt.Sprintf("This may be another machine, or an attack; nothing was sent. If its administrator confirms the new key, run: ssh-keygen -R %s -f %s",
-				shellQuote(h.knownName()), shellQuote(old.file)))
+				text.ShellLine(h.knownName()), text.ShellLine(old.file)))
 	}
 	if entry, ok := findKey(known.portless, key); ok {
 		return "known from " + entry.place(), nil
@@ -172,7 +174,7 @@ func (h *hop) unknownKeyError(key ssh.PublicKey, problem string) *Error {
 	if len(h.userKnownHosts) > 0 && h.userKnownHosts[0] != os.DevNull {
 		file := h.userKnownHosts[0]
 		hint = fmt.Sprintf(`Have a person compare the fingerprint with the host's own. If they match, this trusts it: mkdir -p %s && printf '\n%%s\n' %s >> %s`,
-			shellQuote(filepath.Dir(file)), shellQuote(h.knownHostsLine(key, false)), shellQuote(file))
+			text.ShellLine(filepath.Dir(file)), text.ShellLine(h.knownHostsLine(key, false)), text.ShellLine(file))
 	}
 	return h.failure(StageHostKey, fmt.Errorf("the key %s %s", describeKey(key), problem), hint)
 }

@@ -18,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"clibridge/internal/testrig"
+	"clibridge/internal/text"
 )
 
 // TestMain gives the tests an empty home and no agent. With roleVariable set, the binary plays a child process instead.
@@ -68,7 +69,7 @@ func playRole(role string, arguments []string) {
 }
 
 func relayCommand() string {
-	return fmt.Sprintf("env %s=relay %s %%h %%p", roleVariable, shellQuote(os.Args[0]))
+	return fmt.Sprintf("env %s=relay %s %%h %%p", roleVariable, text.ShellLine(os.Args[0]))
 }
 
 func check(t testing.TB, err error) {

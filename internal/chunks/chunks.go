@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
 
@@ -57,7 +58,7 @@ func (c *ChangeSet) DefineClass(class Class) {
 
 // SetComment sets the comment of a class.
 func (c *ChangeSet) SetComment(fullName, comment string) {
-	c.add(c.dialect.class(parseName(fullName)) + " comment: " + c.dialect.text(plainLines(comment)))
+	c.add(c.dialect.class(parseName(fullName)) + " comment: " + c.dialect.text(text.WithLF(comment)))
 }
 
 // AddMethod adds or replaces a method. The source includes its signature.
@@ -65,7 +66,7 @@ func (c *ChangeSet) AddMethod(fullName string, classSide bool, protocol, source 
 	if protocol == "" {
 		protocol = "as yet unclassified"
 	}
-	c.text.WriteString(c.dialect.method(parseName(fullName), classSide, protocol, plainLines(source)))
+	c.text.WriteString(c.dialect.method(parseName(fullName), classSide, protocol, text.WithLF(source)))
 }
 
 // RemoveMethod removes a method if it and its class are there.
@@ -130,8 +131,6 @@ func quote(text string) string {
 func words(d dialect, names []string) string {
 	return d.text(strings.Join(names, " "))
 }
-
-var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
 
 // shapePart finds one part of a shape such as "indexed: byte; pools: A B".
 func (c Class) shapePart(key string) string {

@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/text"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // essence is a text without what images and file-ins change by themselves: line ends, and white space around it.
-func essence(text string) string {
-	return strings.TrimSpace(lineEnds.Replace(text))
+func essence(code string) string {
+	return strings.TrimSpace(text.WithLF(code))
 }
 
 func sameDefinition(a, b bridge.Class) bool {

@@ -6,11 +6,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// WithLF gives the text with LF for every kind of line end.
+func WithLF(text string) string { return lineEnds.Replace(text) }
 
 // Read gives at most limit bytes of UTF-8 text, or of what a byte order mark says it is.
 func Read(source io.Reader, limit int) (string, error) {
