@@ -10,8 +10,9 @@ import (
 
 const (
 	maxIdle = 16
-	// A read of the original server with its checks takes three requests at once, and spares come a round trip later.
-	spareCount = 6
+	// A read of the original server with its checks takes three requests at once, and the spares that replace them
+	// come too late for the next two.
+	spareCount = 9
 	spareDelay = 15 * time.Millisecond
 	maxIdleAge = 2 * time.Minute
 )

@@ -19,6 +19,7 @@ func BenchmarkGrowth(b *testing.B) {
 	edit := func(size int) string {
 		return `{"class_name":"BankAccount","selector":"long","source":` + quoted("long\n"+strings.Repeat("\t\"A line of a long method, padded to fifty bytes.\"\n", size/50)+"\t^1") + `}`
 	}
+	install := func(size int) { u.startAgent().call("edit_method", edit(size)) }
 	u.typing("label ^1").run("edit", "BankAccount", "label")
 	records := u.read(bankJournal).text
 
@@ -29,8 +30,8 @@ func BenchmarkGrowth(b *testing.B) {
 		tool      string
 		arguments func(size int) string
 	}{
-		{"method source, 100 KB to 1 MB", 100_000, func(int) {}, "edit_method", edit},
-		{"reply, 100 KB to 1 MB", 100_000, func(size int) { u.startAgent().call("edit_method", edit(size)) },
+		{"method source, 100 KB to 1 MB", 100_000, install, "edit_method", edit},
+		{"reply, 100 KB to 1 MB", 100_000, install,
 			"source", func(int) string { return `{"class_name":"BankAccount","selector":"long"}` }},
 		{"journal, 2,000 to 20,000 changes", 2000, func(size int) {
 			u.write(bankJournal, numbered(size, func(number int) string {

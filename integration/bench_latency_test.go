@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -42,6 +43,13 @@ func BenchmarkWarmCalls(b *testing.B) {
 		took := inTurn(31, timing(each.call))[0]
 		row(each.measure, ratio(took, trip), "round trips", each.target, ms(took))
 	}
+	file := must(os.Create(s.path("synced")))
+	defer file.Close()
+	sync := inTurn(31, timing(func() {
+		must(file.WriteString(keyedEval))
+		check(b, file.Sync())
+	}))[0]
+	row("One sync to disk, of which an edit or eval has two", ratio(sync, trip), "round trips", "", ms(sync))
 }
 
 func BenchmarkColdCall(b *testing.B) {
