@@ -194,3 +194,13 @@ func TestCompletion(t *testing.T) {
 	}
 	u.run("completion", "bash").has("__start_clibridge")
 }
+
+func TestReadOnlyKey(t *testing.T) {
+	t.Parallel()
+	u, image := newUser(t), testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: "the-full-key", ReadOnlyKey: imageKey, FileIns: []string{bank}})
+	u.write(configFile, directProfile("bank", image.Port))
+	u.run("ping").has("read-only key")
+	u.fails(1, "--json", "eval", "1").has(`"code":"READ_ONLY"`)
+	u.fails(1, "--json", "delete", "BankSavings").has(`"code":"READ_ONLY"`)
+	u.run("verify").has(" 0 failed", "skip  evaluate")
+}

@@ -84,3 +84,16 @@ func TestRewriteRefusesWhatItCannotKeep(t *testing.T) {
 		t.Fatalf("got %q, %v", got, err)
 	}
 }
+
+// FuzzDocument holds that a valid file which is taken apart comes together again as it was.
+func FuzzDocument(f *testing.F) {
+	f.Add("# a\n[images.a] # b\nx = [\n 1, # c\n]\ny = \"\"\"\n[z]\n\"\"\"\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		if !isTOML(content) || !strings.HasSuffix(content, "\n") || strings.Contains(content, "\r") {
+			return
+		}
+		if got := parseDocument(content).String(); got != content {
+			t.Fatalf("%q became %q", content, got)
+		}
+	})
+}
