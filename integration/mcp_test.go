@@ -65,6 +65,26 @@ func TestServerEndsWithItsClient(t *testing.T) {
 	}
 }
 
+func TestOnlyTheClientsBrokenPipeEndsTheServer(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write(configFile, directProfile("bank", closedPort(t)))
+	a := u.startAgent()
+	for range 20 {
+		check(t, a.command.Process.Signal(syscall.SIGPIPE))
+		a.call("list_images", `{}`)
+	}
+
+	command := u.command(t.Context(), "mcp")
+	requests := must(command.StdinPipe())
+	check(t, must(command.StdoutPipe()).Close())
+	deserted := launch(t, command, &transcript{})
+	must(fmt.Fprintln(requests, `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))
+	if code := deserted.exitCode(); code != 0 {
+		t.Fatalf("exit code %d", code)
+	}
+}
+
 func TestStandardOutputIsOnlyTheProtocol(t *testing.T) {
 	t.Parallel()
 	u, _ := localBank(t, testrig.GNU)

@@ -47,8 +47,10 @@ type toolServer struct {
 	readOnly *bool
 }
 
-// Serve answers MCP requests until the input or the context ends. It writes nothing but the protocol to out.
+// Serve answers MCP requests until the input, the output or the context ends. It writes nothing but the protocol to out.
 func Serve(ctx context.Context, catalog ops.Catalog, version string, logger *slog.Logger, in io.Reader, out io.Writer) error {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
 	input := newRequestStream(in)
 	s := &toolServer{catalog: catalog, session: ops.NewAgentSession(catalog, pageBudget)}
 	hooks := &server.Hooks{}
@@ -63,7 +65,7 @@ func Serve(ctx context.Context, catalog ops.Catalog, version string, logger *slo
 	server.WithWorkerPoolSize(workers)(stdio)
 	server.WithQueueSize(queueSize)(stdio)
 	stdio.SetErrorLogger(slog.NewLogLogger(logger.Handler(), slog.LevelWarn))
-	if err := stdio.Listen(ctx, input, out); !errors.Is(err, context.Canceled) {
+	if err := stdio.Listen(ctx, input, replyStream{out, end}); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil

@@ -81,3 +81,17 @@ func (s *requestStream) awaitCalls() {
 		time.Sleep(5 * time.Millisecond)
 	}
 }
+
+// replyStream ends the server when the client no longer reads; the library would only log that.
+type replyStream struct {
+	out io.Writer
+	end func()
+}
+
+func (s replyStream) Write(message []byte) (int, error) {
+	count, err := s.out.Write(message)
+	if err != nil {
+		s.end()
+	}
+	return count, err
+}

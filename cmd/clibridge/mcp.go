@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/signal"
 	"syscall"
 
@@ -23,10 +24,10 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// A client that has gone breaks the pipe; that must end in clean-up, not kill the process.
-			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGPIPE)
-			defer stop()
-			return mcpserver.Serve(ctx, catalog, buildVersion(), a.console.logger(), a.console.stdin, a.console.stdout)
+			// With the signal taken, a write to a client that has gone fails, instead of killing the process before
+			// its clean-up. The signal itself means nothing: every broken socket raises it too.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			return mcpserver.Serve(command.Context(), catalog, buildVersion(), a.console.logger(), a.console.stdin, a.console.stdout)
 		},
 	}
 	command.Flags().BoolVar(&options.ReadOnly, "read-only", false, "make every image read-only")
