@@ -167,6 +167,9 @@ func TestSoak(t *testing.T) {
 		s.awaitRecovery()
 	}
 	s.runTo(9*tenth, 0)
+	// sshd still holds the connections of the links that fell silent, and would until the image's idle time is over.
+	s.link.Cut()
+	s.awaitRecovery()
 	failed := s.failed.Load()
 	s.runTo(*soakCalls, 0)
 	calling.Wait()
