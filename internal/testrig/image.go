@@ -111,7 +111,7 @@ func (h *ImageHome) launch(tool string, arguments ...string) *ImageProcess {
 	h.t.Cleanup(func() {
 		p.Stop()
 		if h.t.Failed() {
-			h.t.Logf("output of the %s image:\n%s", h.runtime, p.Output())
+			h.t.Logf("output of the %s image (%v):\n%s", h.runtime, p.command.ProcessState, p.Output())
 		}
 	})
 	return p
