@@ -12,6 +12,8 @@ demo: build
 	@scripts/tools gst
 	@bin/clibridge demo $(ARGS)
 
+# Its own GOFLAGS, so that a linter which has to be compiled is not built for -race.
+tools: export GOFLAGS := $(shell go env GOFLAGS)
 tools:
 	@scripts/tools gst squeak sshd dropbear lint clients
 
