@@ -35,6 +35,7 @@ func TestBridge(t *testing.T) {
 		{"printing", checkPrinting},
 		{"inspect", checkInspect},
 		{"recorded errors", checkRecordedErrors},
+		{"half-made process", checkHalfMadeProcess},
 		{"application keeps running", checkApplicationKeepsRunning},
 		{"size limits", checkSizeLimits},
 		{"connection limits", checkConnectionLimits},
@@ -51,6 +52,7 @@ func TestBridge(t *testing.T) {
 		{"apply", checkApply},
 		{"damaged requests", checkDamagedRequests},
 		{"concurrent callers", checkConcurrentCallers},
+		{"steady load", checkSteadyLoadLeavesNoProcesses},
 		{"nothing is left behind", checkNothingIsLeftBehind},
 	}
 	onEach(t, testrig.Runtimes, func(t *testing.T, runtime testrig.Runtime) {

@@ -172,6 +172,15 @@ func checkRecordedErrors(s server) {
 	}
 }
 
+// The list is made from above the application, so it can meet a process in the middle of being forked.
+func checkHalfMadeProcess(s server) {
+	s.eval("Smalltalk at: #HalfMade put: (Process basicNew suspendedContext: thisContext copy; yourself). 1")
+	defer s.eval("Smalltalk removeKey: #HalfMade. 1")
+	if list := s.ok("CALL PROCESSES").Line; strings.Contains(list, `"priority":null`) {
+		s.Errorf("got %s", list)
+	}
+}
+
 // The application counts its turns during a search, and then hogs the processor.
 func checkApplicationKeepsRunning(s server) {
 	s.eval(`Smalltalk at: #Turns put: 0. Smalltalk at: #Application put: ([
@@ -201,6 +210,15 @@ func checkApplicationKeepsRunning(s server) {
 		}
 	}
 	s.ok("PING")
+
+	// Refused connections must end although the hog leaves nothing to lower priorities.
+	for i := range 400 {
+		c := s.dial()
+		c.write([]string{"PING\n", "AUTH:" + s.key + " ?\n"}[i%2])
+		s.expect(c.read(), []string{"AUTH_REQUIRED", "BAD_REQUEST"}[i%2])
+		_ = c.socket.Close()
+	}
+	s.awaitProcesses(func(names map[string]int) bool { return names["CliBridge connection"] <= 2 })
 	s.ok(`CALL CANCEL {"id":"hog"}`)
 	starter.read()
 }

@@ -235,19 +235,27 @@ func checkConcurrentCallers(s server) {
 	}
 }
 
+// With the next request always there, the image is never idle, and a process of low priority may get no turn.
+func checkSteadyLoadLeavesNoProcesses(s server) {
+	const requests = 50
+	c, auth := s.session(), "AUTH:"+s.key+" "
+	c.write(strings.Repeat(auth+"EVAL 1\n", requests) + auth + "CALL PROCESSES\n")
+	for range requests {
+		s.expect(c.read(), "")
+	}
+	if names := processCounts(s, c.read()); names["CliBridge job"] != 1 {
+		s.Errorf("only the job that lists them should be there: %v", names)
+	}
+}
+
 // This comes last, so it also sees what every other check left.
 func checkNothingIsLeftBehind(s server) {
 	s.await("CliBridgeServer current connections clients size = 1")
 	s.evaluatesTo("CliBridgeServer current jobs clients size -> CliBridgeServer current editors size", "1->0")
-	// The last requests' processes may not have had the turn in which they end.
-	names := map[string]int{}
-	for _, process := range data[[]struct{ Name string }](s, s.ok("CALL PROCESSES")) {
-		names[process.Name]++
-	}
-	if names["CliBridge listener"] != 1 || names["CliBridge job"] > 3 || names["CliBridge connection"] > 2 ||
-		names["CliBridge ticker"] > 2 || names["CliBridge progress"] != 0 {
-		s.Errorf("processes: %v", names)
-	}
+	s.awaitProcesses(func(names map[string]int) bool {
+		return names["CliBridge listener"] == 1 && names["CliBridge job"] == 1 && names["CliBridge connection"] == 1 &&
+			names["CliBridge ticker"] == 2 && names["CliBridge progress"] == 0
+	})
 	s.await(`(Smalltalk at: #ObjectMemory ifAbsent: [nil]) isNil
 		ifTrue: [Smalltalk perform: #garbageCollect] ifFalse: [(Smalltalk at: #ObjectMemory) globalGarbageCollect].
 		(CliBridgeConnection allInstances size + CliBridgeJob allInstances size + CliBridgeSocket subclasses asArray first allInstances size) < 12`)

@@ -207,6 +207,28 @@ func (s server) await(expression string) {
 	}
 }
 
+// awaitProcesses polls until the numbers of processes, by name, are as wanted. Its own request is among them.
+func (s server) awaitProcesses(wanted func(names map[string]int) bool) {
+	s.Helper()
+	for end := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		names := processCounts(s, s.ok("CALL PROCESSES"))
+		if wanted(names) {
+			return
+		}
+		if time.Now().After(end) {
+			s.Fatalf("processes: %v", names)
+		}
+	}
+}
+
+func processCounts(s server, list reply) map[string]int {
+	names := map[string]int{}
+	for _, process := range data[[]struct{ Name string }](s, list) {
+		names[process.Name]++
+	}
+	return names
+}
+
 func (s server) source(class, selector string) string {
 	s.Helper()
 	return data[string](s, s.ok("SOURCE "+class+" "+selector))

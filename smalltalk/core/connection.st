@@ -123,9 +123,7 @@ turnAway: aCode because: aString
 	^false!
 
 linger
-	"Closing a socket that has unread input resets the connection, which can cost the client its reply.
-	A flood of such input must not hold up the application."
+	"Closing a socket that has unread input resets the connection, which can cost the client its reply."
 	deadline := CliBridgeDeadline inSeconds: 1.
 	socket finishWriting.
-	Processor activeProcess priority: self platform jobPriority.
-	reader discardInput! !
+	[reader discard: 32] whileTrue: [listener pause]! !

@@ -98,7 +98,10 @@ stop: anOutcome as: aName because: aString
 !CliBridgeJob methodsFor: 'private'!
 
 main: aBlock
-	[self server shield: [self attempt: aBlock]] ensure: [self finish]!
+	"Finishing wakes the connection. Below its priority, this process would get no turn to end while requests keep coming."
+	[self server shield: [self attempt: aBlock]] ensure: [
+		self isActive ifTrue: [process priority: self platform serverPriority].
+		self finish]!
 
 attempt: aBlock
 	| caught |

@@ -59,12 +59,11 @@ readLine
 lineSoFar
 	^bytes copyFrom: first to: first + (self lineSizeFrom: 0) - 1!
 
-discardInput
-	"What is read may hold keys, so none of it is kept."
-	| scratch |
+discard: blocks
+	"Answers whether more may come. What is read may hold keys, so none of it is kept."
 	bytes := nil.
-	scratch := ByteArray new: 2048.
-	[(socket readInto: scratch from: 1 to: scratch size) > 0] whileTrue: [scratch := ByteArray new: 2048]! !
+	blocks timesRepeat: [(socket readInto: (ByteArray new: 2048) from: 1 to: 2048) = 0 ifTrue: [^false]].
+	^true! !
 
 !CliBridgeLineReader methodsFor: 'testing'!
 

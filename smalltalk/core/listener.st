@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeListener
-	instanceVariableNames: 'socket address port requiresKey strangers admitted'
+	instanceVariableNames: 'socket address port requiresKey strangers admitted pausing'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -12,7 +12,9 @@ is needed. Strangers are counted apart, and the oldest makes way for the newest,
 initialize
 	requiresKey := true.
 	strangers := OrderedCollection new.
-	admitted := OrderedCollection new! !
+	admitted := OrderedCollection new.
+	pausing := Semaphore new.
+	pausing signal! !
 
 !CliBridgeListener methodsFor: 'accessing'!
 
@@ -70,7 +72,13 @@ admit: aConnection
 forget: aConnection
 	self platform atomically: [
 		strangers remove: aConnection ifAbsent: [nil].
-		admitted remove: aConnection ifAbsent: [nil]]! !
+		admitted remove: aConnection ifAbsent: [nil]]!
+
+pause
+	"Connections that throw input away pause one after another, so no flood holds up the application. A lower priority
+	would not do: a busy application could starve a connection that holds one of the image's locks."
+	pausing wait.
+	[(Delay forMilliseconds: 1) wait] ensure: [pausing signal]! !
 
 !CliBridgeListener methodsFor: 'printing'!
 

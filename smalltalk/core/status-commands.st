@@ -43,8 +43,9 @@ errors
 	^self page: self server errors entries collect: [:each | each]!
 
 processes
+	"One with no priority is still being made."
 	| live |
-	live := Process allInstances reject: [:each | (self stateOf: each) = 'terminated'].
+	live := Process allInstances reject: [:each | each priority isNil or: [(self stateOf: each) = 'terminated']].
 	^self
 		page: (live asSortedCollection: [:a :b | self does: a precede: b]) asArray
 		collect: [:each | self describeProcess: each]! !
