@@ -35,6 +35,7 @@ func TestBridge(t *testing.T) {
 		{"printing", checkPrinting},
 		{"inspect", checkInspect},
 		{"recorded errors", checkRecordedErrors},
+		{"many timers", checkManyTimers},
 		{"half-made process", checkHalfMadeProcess},
 		{"application keeps running", checkApplicationKeepsRunning},
 		{"size limits", checkSizeLimits},

@@ -26,6 +26,11 @@ func checkRefusedEdits(s server) {
 	for _, source := range []string{"", "^1", "b ^3", "a ^(", "a ^Nowhere", "a nowhere := 1", "a ^1] b [^3", "a: ^1", "a ^'open"} {
 		s.fails("COMPILE_ERROR", call("EDIT", `{"class":"Scratch","selector":"a","source":%s}`, source))
 	}
+	for source, line := range map[string]string{"a ^(": "Line 1: ", "a\n\t^1 +": "Line 2: ", "a\n\t^1 + ;\n\tfoo": "Line 2: "} {
+		if r := s.fails("COMPILE_ERROR", call("EDIT", `{"class":"Scratch","source":%s}`, source)); !strings.HasPrefix(r.Message, line) {
+			s.Errorf("%q gave %s", source, r.Message)
+		}
+	}
 	for request, code := range map[string]string{
 		"DELETE Scratch":                                         "REFUSED",
 		"DELETE CliBridge":                                       "REFUSED",

@@ -172,6 +172,13 @@ func checkRecordedErrors(s server) {
 	}
 }
 
+// Each wait sets the virtual machine's one timer anew, now and then just as it goes off for the ticker.
+func checkManyTimers(s server) {
+	wait := map[bool]string{true: "(Delay forSeconds: 9) timedWaitOn: ready", false: "ready waitTimeoutMSecs: 9000"}[s.runtime == testrig.GNU]
+	s.evaluatesTo("| ready end | ready := Semaphore new. end := Time millisecondClockValue + 1500. "+
+		"[Time millisecondClockValue < end] whileTrue: [ready signal. "+wait+"]. 7", "7")
+}
+
 // The list is made from above the application, so it can meet a process in the middle of being forked.
 func checkHalfMadeProcess(s server) {
 	s.eval("Smalltalk at: #HalfMade put: (Process basicNew suspendedContext: thisContext copy; yourself). 1")

@@ -76,10 +76,11 @@ compile: aString in: aBehavior protocol: aProtocol
 	(self compile: aString in: aBehavior) methodCategory: aProtocol!
 
 compile: aString in: aBehavior
+	"The closing bracket is on a line that the source does not have."
 	| method |
 	method := aBehavior
 		compile: (CliBridgeGnuSyntax bracketed: aString)
-		ifError: [:file :line :message | 'Line ', line printString, ': ', message].
+		ifError: [:file :line :message | 'Line ', (line min: (aString occurrencesOf: self lineEnd) + 1) printString, ': ', message].
 	^method class == CompiledMethod ifTrue: [method] ifFalse: [self compileError: (method ifNil: ['Syntax error'])]!
 
 reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol
