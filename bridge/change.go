@@ -84,7 +84,9 @@ func (c *Client) guarded(args arguments, change Change) arguments {
 	switch {
 	case change.Before == nil:
 		args.Expect = json.RawMessage("null")
-	case change.Kind != KindClass && !change.Before.Unknown:
+	case change.Kind == KindClass:
+		args.ExpectHash = change.hash
+	case !change.Before.Unknown:
 		args.Expect = json.RawMessage(encodeJSON(new(c.key.reveal(change.Before.Text))))
 	}
 	return args

@@ -134,8 +134,21 @@ func (c *Client) methodNow(ctx context.Context, ref MethodRef) (Change, error) {
 }
 
 func (c *Client) classNow(ctx context.Context, name string) (Change, error) {
-	class, err := c.class(ctx, arguments{Class: name, WithMethods: true, Settled: true})
-	return Change{Target: Target{Kind: KindClass, Class: class.FullName}, Before: &State{Class: &class}}, err
+	if err := checkClass(name); err != nil {
+		return Change{}, err
+	}
+	var hash string
+	class, err := either(
+		func() (Class, error) {
+			answer, err := c.call(ctx, "CLASS", arguments{Class: name, WithMethods: true, WithHash: true, Settled: true})
+			if err == nil {
+				hash = answer.Hash
+			}
+			return dataOf[Class](answer, err)
+		},
+		func() (Class, error) { return original{c}.classWithMethods(ctx, name) },
+	)
+	return Change{Target: Target{Kind: KindClass, Class: class.FullName}, Before: &State{Class: &class}, hash: hash}, err
 }
 
 func (c *Client) planEdit(ctx context.Context, args arguments) (Change, error) {

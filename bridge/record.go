@@ -89,6 +89,9 @@ type Change struct {
 	Target
 	Before *State `json:"before"`
 	After  *State `json:"after"`
+
+	// hash is the image's own of a class as it was before.
+	hash string
 }
 
 // State is the code of a [Target] at one moment.
@@ -104,7 +107,7 @@ type State struct {
 }
 
 // Guard sees each change after the present code has been read, and stops the request by returning an error.
-// With our server, a method or comment is then changed only if it is still what the guard saw.
+// With our server, the code is then changed only if it is still what the guard saw.
 type Guard func(Change) error
 
 // record is the way of everything that is not a read: the rule, the plan, the record, the request, the outcome.

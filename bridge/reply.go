@@ -16,6 +16,7 @@ type reply struct {
 	Status string          `json:"status"`
 	Data   json.RawMessage `json:"data"`
 	Total  int             `json:"total"`
+	Hash   string          `json:"hash"`
 	Done   int             `json:"done"`
 	Test   string          `json:"test"`
 	Error

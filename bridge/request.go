@@ -39,6 +39,7 @@ type arguments struct {
 	Package         string          `json:"package,omitempty"`
 	InSource        bool            `json:"inSource,omitempty"`
 	WithMethods     bool            `json:"withMethods,omitempty"`
+	WithHash        bool            `json:"withHash,omitempty"`
 	Optional        bool            `json:"optional,omitempty"`
 	Settled         bool            `json:"settled,omitempty"`
 	Limit           int             `json:"limit,omitempty"`
@@ -47,6 +48,7 @@ type arguments struct {
 	Protocol        string          `json:"protocol,omitempty"`
 	Comment         *string         `json:"comment,omitempty"`
 	Expect          json.RawMessage `json:"expect,omitempty"`
+	ExpectHash      string          `json:"expectHash,omitempty"`
 	AllowUndeclared bool            `json:"allowUndeclared,omitempty"`
 	Expression      string          `json:"expression,omitempty"`
 	Path            []string        `json:"path,omitempty"`

@@ -114,11 +114,16 @@ var editChecks = []check{
 	}},
 	{name: "delete a class and bring it back", writes: true, ours: true, run: func(p *probe) {
 		child := p.class + "Child"
-		p.create(bridge.Class{Name: child, Superclass: p.class, ClassInstanceVariables: []string{"cache"}, Comment: "A child."})
+		p.create(bridge.Class{Name: child, Superclass: p.class, ClassInstanceVariables: []string{"cache"}})
 		p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: child, Side: bridge.ClassSide}, Source: "cache ^cache ifNil: [7]", Protocol: "caching"})
 		p.install("child ^" + child + " cache")
 		_, err := p.client.DeleteClass(p.ctx, p.class, nil)
 		p.refused("deleting a class with a subclass", err, bridge.CodeRefused)
+		_, err = p.client.DeleteClass(p.ctx, child, func(bridge.Change) error {
+			_, err := p.client.SetComment(p.ctx, child, "A child.", nil)
+			return err
+		})
+		p.refused("deleting a class that somebody has just changed", err, bridge.CodeConflict)
 		deletion, err := p.client.DeleteClass(p.ctx, child, nil)
 		if !p.ok(err) {
 			return

@@ -32,6 +32,7 @@ definition
 	(arguments flag: 'withMethods') ifTrue: [
 		definition at: 'methods' put: ((CliBridgeMethod allIn: class), (CliBridgeMethod allIn: class class)
 			collect: [:each | each describeIn: catalog])].
+	(arguments flag: 'withHash') ifTrue: [request beside: 'hash' put: (self digest ofClass: class)].
 	^definition!
 
 hierarchy

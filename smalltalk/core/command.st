@@ -136,5 +136,8 @@ page: aSequence collect: aBlock
 	request beside: 'total' put: aSequence size.
 	^(arguments pageOf: aSequence size limit: aSequence size) collect: [:index | aBlock value: (aSequence at: index)]!
 
+digest
+	^CliBridgeDigest in: catalog!
+
 printer
 	^CliBridgePrinter for: request job! !

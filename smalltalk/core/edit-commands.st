@@ -87,6 +87,8 @@ deleteClass
 	name := catalog nameOf: class.
 	(catalog subclassesOf: class) isEmpty
 		ifFalse: [self refuse: 'REFUSED' because: 'Cannot delete class with subclasses: ', name].
+	((arguments has: 'expectHash') and: [(arguments text: 'expectHash') ~= (self digest ofClass: class)])
+		ifTrue: [self refuse: 'CONFLICT' because: name, ' has changed since it was read'].
 	self server undoCopies forgetClass: class.
 	CliBridgeReferences remove: class.
 	^self object at: 'deleted' put: 'class'; at: 'name' put: name; yourself!
