@@ -3,15 +3,9 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 // Raw sends one request line as it is, with this client's key in place of any that it has, and gives the reply line.
@@ -52,8 +46,12 @@ func (c *Client) raw(ctx context.Context, r request) (answer *reply, err error) 
 		r = in.asRead(r)
 	}
 	entry.Command, entry.Text = in.command, cmp.Or(in.args.Expression, in.subject())
-	if !slices.Contains(codeChanges, in.command) {
+	isChange := slices.Contains(codeChanges, in.command)
+	if !isChange || in.command == "APPLY" {
+		// With no timeoutMs, the image takes its own default.
 		r.runFor = min(max(time.Duration(in.args.TimeoutMs)*time.Millisecond, c.config.Timeout, defaultTimeout), MaxJobTime)
+	}
+	if !isChange {
 		err = c.run(ctx, in.command, entry.Text, cmp.Or(c.permit(r), invalid), send)
 		return answer, err
 	}
@@ -81,100 +79,34 @@ func (in intent) asRead(r request) request {
 	return r
 }
 
-// planRaw needs to know the server first, because that decides what the bytes of the request mean.
+// planRaw needs to know the server first, because that decides what the bytes of the request mean. If its reads
+// show that the server has been replaced, it begins again.
 func (c *Client) planRaw(ctx context.Context, r *request, entry *Entry) error {
-	server, err := c.Ping(ctx)
-	if err != nil {
-		return err
-	}
-	in, err := intentOf(*r, server.Original)
-	if err != nil {
-		return err
-	}
-	if strings.Contains(encodeJSON(in.args), hiddenKey) {
-		return badRequest("the code has " + hiddenKey + " where the key was; use `clibridge edit`, which puts the key back")
-	}
-	r.image = server.Image
-	if in.command == "APPLY" {
-		r.runFor = min(max(time.Duration(in.args.TimeoutMs)*time.Millisecond, defaultTimeout), MaxJobTime)
-	}
-	_, err = c.plan(ctx, in, entry)
-	return err
-}
-
-// intentOf reads the arguments of a request that is not a read.
-func intentOf(r request, latin1 bool) (intent, error) {
-	in := intent{command: r.command}
-	if r.call {
-		if strings.TrimSpace(r.rest) == "" {
-			return in, nil
-		}
-		var err error
-		if r.command == "CREATECLASS" {
-			var class definition
-			err = json.Unmarshal([]byte(r.rest), &class)
-			in.class, in.args.TimeoutMs = class.Class, class.TimeoutMs
-		} else {
-			err = json.Unmarshal([]byte(r.rest), &in.args)
-		}
+	for range 2 {
+		server, err := c.knownServer(ctx)
 		if err != nil {
-			return in, badRequest("the arguments are not a JSON object of the right shape: " + err.Error())
+			return err
 		}
-		return in, checkText("request", r.rest)
-	}
-	words := r.words()
-	word := func(index int) string {
-		if index < len(words) {
-			return words[index]
+		in, err := intentOf(*r, server.Original)
+		if err != nil {
+			return err
 		}
-		return ""
-	}
-	var text string
-	var err error
-	switch r.command {
-	case "EVAL":
-		in.args.Expression = strings.TrimSpace(r.rest)
-	case "EVAL64":
-		in.command = "EVAL"
-		in.args.Expression, _ = decodeText(word(0), latin1) // The image judges it; this is only for the record.
-	case "EDIT":
-		in.args = arguments{Class: word(0), Selector: word(1), Side: Side(word(2))}
-		in.args.Source, err = decodeText(word(3), latin1)
-		err = cmp.Or(checkSelector(in.args.Selector), err)
-	case "UNDO":
-		in.args = arguments{Class: word(0), Selector: word(1), Side: Side(word(2))}
-	case "DELETE":
-		in.command, in.args = "DELETEMETHOD", arguments{Class: word(0), Selector: word(1), Side: Side(word(2))}
-		if len(words) == 1 {
-			in.command = "DELETECLASS"
+		if strings.Contains(encodeJSON(in.args), hiddenKey) {
+			return badRequest("the code has " + hiddenKey + " where the key was; use `clibridge edit`, which puts the key back")
 		}
-	case "COMMENT":
-		text, err = decodeText(word(1), latin1)
-		in.command, in.args = "SETCOMMENT", arguments{Class: word(0), Comment: &text}
-	case "CREATECLASS":
-		if text, err = decodeText(word(0), latin1); err == nil {
-			err = in.readClass(text)
+		readFrom, err := c.plan(ctx, in, entry)
+		if readFrom == nil || readFrom.Original == server.Original {
+			r.image = entry.Image
+			return err
 		}
 	}
-	return in, err
+	return errUpgraded
 }
 
-func decodeText(word string, latin1 bool) (string, error) {
-	text, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(word, "="))
-	if err != nil || word == "" {
-		return "", badRequest("an argument that should be base64 is missing, or is not base64")
+// knownServer asks only when nobody has answered yet.
+func (c *Client) knownServer(ctx context.Context) (Server, error) {
+	if known := c.server.Load(); known != nil {
+		return *known, nil
 	}
-	if latin1 {
-		return charmap.ISO8859_1.NewDecoder().String(string(text))
-	}
-	return string(text), nil
-}
-
-// readClass leaves out variables given as one string, which the original server allows; the class is read back later.
-func (in *intent) readClass(text string) error {
-	err := json.Unmarshal([]byte(text), &in.class)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); err == nil || (ok && strings.HasSuffix(mismatch.Field, "Variables")) {
-		return nil
-	}
-	return badRequest(fmt.Sprintf("the class definition is not a JSON object of the right shape: %v", err))
+	return c.Ping(ctx)
 }

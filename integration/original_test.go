@@ -62,8 +62,12 @@ func TestUpgradeUnderARunningServer(t *testing.T) {
 	u.write(configFile, directProfile("bank", port.Port))
 	a := u.startAgent()
 	a.call("classes", `{"pattern":"Bank"}`).is("BankLedger")
+	tunnel := u.start("tunnel", "--listen", "0").await(listening)
+	ask(t, tunnel, "PING\n").has("pong")
 	port.SetTarget(image.Addr)
 	port.Cut()
+	ask(t, tunnel, "EDIT BankTeller cent instance "+encoded("cent ^'¢'")+"\n").has(`"wasNew":true`)
+	u.read(bankJournal).has("'¢'").lacks("Â")
 	a.call("edit_method", `{"class_name":"BankTeller","selector":"sign","source":"sign ^'€'"}`)
 	a.call("source", `{"class_name":"BankTeller","selector":"sign"}`).is("sign ^'€'")
 }
