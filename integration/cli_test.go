@@ -37,6 +37,13 @@ func TestCommandsThroughTwoHops(t *testing.T) {
 	s.run("msgs", "BankAccount", "holding:").has("Method: BankAccount class >> holding:", "  #setBalance:")
 	s.run("implementors", "->").has("  Object >> ->")
 
+	s.run("source", "BankAccount>>label").is("label\n\t^'account'")
+	s.run("source", "BankAccount class >> #label").is(strings.TrimSpace(s.run("source", "BankAccount", "label", "--side", "class").lacks("'account'").text))
+	s.fails(2, "delete", "BankAccount class>>label", "--side", "instance").has("--side says instance")
+	s.run("test", "BankAccountTest>>testEqualShares").has("1 run")
+	_, notes := s.exits(0, "classes", "bank", "--limit", "1")
+	notes.has("Go on with --offset 1.")
+
 	s.run("create-class", "BankFee", "--instance-variables", "a, b").has("Created class")
 	s.write("fee.st", "\ufeff\r\namount\r\n\t^a ifNil: ['é']\r\n\r\n")
 	s.run("edit", "BankFee", "amount", "fee.st", "--protocol", "sums").has("Created ")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,6 +20,7 @@ import (
 func arguments(use string) cobra.PositionalArgs {
 	names := strings.Fields(use)[1:]
 	return func(_ *cobra.Command, args []string) error {
+		args, _ = splitMethodName(use, args)
 		switch {
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 			return fmt.Errorf("%s is missing; usage: %s", strings.TrimSuffix(names[len(args)], "..."), use)
@@ -27,6 +29,31 @@ func arguments(use string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+var methodName = regexp.MustCompile(`^\s*([^\s>]+)(?:\s+(class))?\s*>>\s*(\S+)\s*$`)
+
+// splitMethodName takes CLASS SELECTOR as one argument too, as results spell it: "Date class>>today".
+func splitMethodName(use string, args []string) ([]string, bridge.Side) {
+	name := methodName.FindStringSubmatch(optional(args, 0))
+	if name == nil || !strings.Contains(use, "CLASS") || !strings.Contains(use, "SELECTOR") {
+		return args, ""
+	}
+	return append([]string{name[1], name[3]}, args[1:]...), cmp.Or(bridge.Side(name[2]), bridge.InstanceSide)
+}
+
+// setSide gives --side the value that a method's name implies.
+func setSide(command *cobra.Command, side bridge.Side) error {
+	flag := command.Flag("side")
+	switch {
+	case flag == nil && side == bridge.ClassSide:
+		return usageError{error: fmt.Errorf("%s takes a method of the instance side", command.Name())}
+	case flag == nil || side == "":
+		return nil
+	case flag.Changed && flag.Value.String() != string(side):
+		return usageError{error: fmt.Errorf("the method's name is on the %s side, but --side says %s", side, flag.Value)}
+	}
+	return flag.Value.Set(string(side))
 }
 
 func optional(args []string, index int) string {

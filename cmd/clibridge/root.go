@@ -121,6 +121,10 @@ func (a *app) onImage(use, short string, run operation) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: arguments(use), ValidArgsFunction: a.completeArguments,
 		RunE: func(command *cobra.Command, args []string) error {
+			args, side := splitMethodName(use, args)
+			if err := setSide(command, side); err != nil {
+				return err
+			}
 			call, err := ops.NewSession(a.open(a.atTerminal())).On(a.image)
 			if err != nil {
 				return err

@@ -48,9 +48,6 @@ for a local image; otherwise a free port is picked.`,
 	flags.StringVar(&options.to, "to", "", "with --ssh: the `HOST:PORT` to reach from there")
 	flags.StringSliceVar(&options.spec.Jump, "jump", nil, "with --ssh: jump `hosts`, like ssh -J")
 	flags.StringVar(&options.spec.ConfigFile, "ssh-config", "", "with --ssh: read this `file` only, like ssh -F")
-	command.MarkFlagsRequiredTogether("ssh", "to")
-	command.MarkFlagsMutuallyExclusive("all", "listen")
-	command.MarkFlagsMutuallyExclusive("all", "ssh")
 	return command
 }
 
@@ -60,13 +57,13 @@ func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, args []st
 		return err
 	}
 	switch adHoc := command.Flag("ssh").Changed; {
-	case (adHoc || options.all) && len(names) > 0:
-		return usageError{error: errors.New("name images, or give --all or --ssh, but not both")}
-	case adHoc && (options.spec.Host == "" || options.to == ""):
-		return usageError{error: errors.New("--ssh and --to cannot be empty")}
+	case (adHoc || options.all) && len(names) > 0, adHoc && options.all:
+		return usageError{error: errors.New("name images, or give --all, or give --ssh, but only one of these")}
+	case (adHoc || command.Flag("to").Changed) && (options.spec.Host == "" || options.to == ""):
+		return usageError{errors.New("--ssh and --to go together, and neither can be empty"), "as in --ssh app-prod --to 127.0.0.1:9999"}
 	case !adHoc && (len(options.spec.Jump) > 0 || options.spec.ConfigFile != ""):
 		return usageError{errors.New("--jump and --ssh-config go with --ssh"), "a profile has them in its ssh table"}
-	case len(names) > 1 && options.Listen != "":
+	case (len(names) > 1 || options.all) && options.Listen != "":
 		return usageError{errors.New("--listen is for one image"), "give each profile a listen key"}
 	}
 	status := ports.NewStatus(func(line string) { a.console.tell("clibridge: " + line) })

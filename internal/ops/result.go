@@ -89,7 +89,7 @@ func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, 
 	case shown == 0 && list.Total > 0:
 		result.note(fmt.Sprintf("Nothing at offset %d: the total is %d.", page.Offset, list.Total))
 	case next < list.Total:
-		result.note(fmt.Sprintf("Showing %d-%d of %d. Go on with offset %d.", page.Offset+1, next, list.Total, next))
+		result.note(fmt.Sprintf("Showing %d-%d of %d. Go on with %s %d.", page.Offset+1, next, list.Total, s.offsetName, next))
 	}
 	if list.MayBeCut {
 		result.note("The list may be cut: the original CLI Bridge server stops at 100.")
@@ -115,7 +115,7 @@ func (s *Session) cutText(result Result, page bridge.Page) Result {
 	case rest == "" && total > 0:
 		result.note(fmt.Sprintf("Nothing at offset %d: the total is %d characters.", page.Offset, total))
 	case next < total:
-		result.note(fmt.Sprintf("Showing characters %d-%d of %d. Go on with offset %d.", page.Offset+1, next, total, next))
+		result.note(fmt.Sprintf("Showing characters %d-%d of %d. Go on with %s %d.", page.Offset+1, next, total, s.offsetName, next))
 	}
 	return result
 }

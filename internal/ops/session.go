@@ -43,18 +43,20 @@ type Session struct {
 	catalog Catalog
 	// budget is the most characters in a result; zero for no limit.
 	budget int
-	shown  *shownSources
-	kept   keptResults
+	// offsetName is what its user types to go on in a cut result.
+	offsetName string
+	shown      *shownSources
+	kept       keptResults
 }
 
 // NewSession is for one command, whose results may have any length.
 func NewSession(catalog Catalog) *Session {
-	return &Session{catalog: catalog}
+	return &Session{catalog: catalog, offsetName: "--offset"}
 }
 
 // NewAgentSession is for an agent: results are compact and cut to the budget, and edits are checked against what was shown.
 func NewAgentSession(catalog Catalog, budget int) *Session {
-	return &Session{catalog: catalog, budget: budget, shown: newShownSources()}
+	return &Session{catalog: catalog, budget: budget, offsetName: "offset", shown: newShownSources()}
 }
 
 // Call is a session turned to one image.
