@@ -122,6 +122,15 @@ func read(path, content string) (*Config, error) {
 
 // Parse reads the text of a config.toml or a servers.json.
 func Parse(path, content string) (*Config, error) {
+	config, err := ParseDraft(path, content)
+	if err == nil && len(config.Profiles) == 0 {
+		return nil, &Error{File: path, Problem: "it has no images", Advice: "`clibridge setup` adds one"}
+	}
+	return config, err
+}
+
+// ParseDraft is [Parse] for a file that need not have an image yet.
+func ParseDraft(path, content string) (*Config, error) {
 	parse := parseTOML
 	if IsServersJSON(path, content) {
 		parse = parseServers
@@ -141,7 +150,7 @@ func Parse(path, content string) (*Config, error) {
 func (c *Config) settleDefault() *Error {
 	switch {
 	case len(c.Profiles) == 0:
-		return &Error{Problem: "it has no images", Advice: "add an [images.NAME] table, or run `clibridge setup`"}
+		c.Default = ""
 	case c.Default == "" && (len(c.Profiles) == 1 || c.Legacy):
 		c.Default = c.Profiles[0].Name
 	case c.Default != "":

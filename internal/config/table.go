@@ -34,6 +34,10 @@ func wrongType(key, wanted string) *Error {
 	return &Error{Key: key, Problem: "wrong type of value", Advice: "it must be " + wanted}
 }
 
+func emptyValue(key string) *Error {
+	return &Error{Key: key, Problem: "the value is empty", Advice: "fill it in, or remove the key"}
+}
+
 // readTable takes keys in any letter case.
 func readTable(key string, table value, fields []field) *Error {
 	members, ok := table.members()
@@ -49,6 +53,8 @@ func readTable(key string, table value, fields []field) *Error {
 		path := strings.TrimPrefix(key+"."+text.Head(entry.name, 24), ".")
 		at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(entry.name)) })
 		switch {
+		case at < 0 && strings.EqualFold(entry.name, "default"):
+			return &Error{Key: path, Problem: "unknown key", Advice: "`default` goes at the top of the file, outside any image"}
 		case at < 0:
 			return &Error{Key: path, Problem: "unknown key", Advice: text.Suggest(entry.name, names)}
 		case seen[at]:
@@ -77,7 +83,7 @@ func filled(name string, target *string) field {
 	return field{name, func(key string, v value) *Error {
 		err := textField(name, target).read(key, v)
 		if err == nil && *target == "" {
-			return &Error{Key: key, Problem: "the value is empty", Advice: "fill it in, or remove the key"}
+			return emptyValue(key)
 		}
 		return err
 	}}
@@ -170,7 +176,7 @@ func readProfiles(name string, config *Config, read func(key string, v value, pr
 
 func (p *Profile) settleHost(key string) *Error {
 	p.Host = strings.TrimSuffix(strings.TrimPrefix(p.Host, "["), "]")
-	if strings.Count(p.Host, ":") == 1 || strings.ContainsAny(p.Host, "/@[] \t") {
+	if p.Host == "" || strings.Count(p.Host, ":") == 1 || strings.ContainsAny(p.Host, "/@[] \t") {
 		return &Error{Key: key, Problem: "not a host name or address", Advice: "the port has a key of its own, and an SSH host goes in the ssh table"}
 	}
 	return nil

@@ -129,6 +129,8 @@ func readImage(key string, table value, profile *Profile) *Error {
 	switch sources := profile.Key.Names(); {
 	case err != nil:
 		return err
+	case profile.Key.Command != nil && (len(profile.Key.Command) == 0 || strings.TrimSpace(profile.Key.Command[0]) == ""):
+		return emptyValue(key + ".api_key_command")
 	case len(sources) > 1:
 		return &Error{Key: key, Problem: "more than one source for the key: " + strings.Join(sources, " and "), Advice: "keep one"}
 	case profile.Key.RemoteFile != "" && profile.SSH == nil:
@@ -149,7 +151,9 @@ func readSSH(key string, table value, spec *tunnel.Spec) *Error {
 		filled("config_file", &spec.ConfigFile),
 	})
 	for i, hop := range spec.Jump {
-		spec.Jump[i] = strings.TrimSpace(hop)
+		if spec.Jump[i] = strings.TrimSpace(hop); spec.Jump[i] == "" {
+			return emptyValue(key + ".jump")
+		}
 	}
 	if err == nil && spec.Host == "" {
 		return &Error{Key: key + ".host", Problem: "it is missing", Advice: "give an ssh_config alias, or [user@]host[:port]"}

@@ -35,8 +35,14 @@ func Parse(text []byte) (Object, bool) {
 	return object, true
 }
 
+// index finds the last member of a name, which is the one that JavaScript keeps.
 func (o Object) index(name string) int {
-	return slices.IndexFunc(o, func(member Member) bool { return member.Name == name })
+	for at, member := range slices.Backward(o) {
+		if member.Name == name {
+			return at
+		}
+	}
+	return -1
 }
 
 // Get gives a member's value, or nil.
