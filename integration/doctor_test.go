@@ -19,12 +19,20 @@ func TestDoctorWalksEveryLink(t *testing.T) {
 		steps = append(steps, row[1])
 	}
 	output{t, "the steps", strings.Join(steps, ", ")}.is("config, route, connect, host key, login, connect, host key, login, forwarding, port, key source, server")
+
+	s.write(configFile, remoteProfile("down", closedPort(t))+remoteProfile("bank", s.image.Port))
+	both, _ := s.exits(3, "doctor", "--json")
+	both.has(`[{"image":"down","ok":false`, `{"image":"bank","ok":true`)
 }
 
 // Each fault must end the report at its own step, and a tool must describe it in the same words.
 func TestDoctorStopsAtTheBrokenLink(t *testing.T) {
 	t.Parallel()
 	image := startBank(t, testrig.GNU)
+	// The port of a server that is stopped could go to another test.
+	moveApp := func(s *site) {
+		s.write(".ssh/config", fmt.Sprintf("Host app\n  Port %d\n%s", closedPort(s.t), s.read(".ssh/config").text))
+	}
 	for name, example := range map[string]struct {
 		sshd      []string
 		fault     func(*site)
@@ -32,7 +40,7 @@ func TestDoctorStopsAtTheBrokenLink(t *testing.T) {
 		code      int
 	}{
 		"bad ssh_config": {nil, func(s *site) { s.write(".ssh/config", "Port none\n") }, "route", "", 2},
-		"hop down":       {nil, func(s *site) { s.app.Stop() }, "connect", "", 3},
+		"hop down":       {nil, moveApp, "connect", "", 3},
 		"unknown key":    {nil, func(s *site) { s.write(".ssh/known_hosts", "") }, "host key", "ssh", 3},
 		"login refused":  {nil, func(s *site) { writeFile(t, s.app.Home+"/.ssh/authorized_keys", "") }, "login", "", 3},
 		"no forwarding":  {[]string{"AllowTcpForwarding no"}, func(*site) {}, "forwarding", "AllowTcpForwarding", 3},

@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"regexp"
 	"strconv"
@@ -33,7 +34,7 @@ func TestSetupWithNoTerminal(t *testing.T) {
 	fingerprint := ssh.FingerprintSHA256(s.app.HostKey)
 	report, _ := s.exits(3, append(args, "--yes")...)
 	report.has("--accept-host-key " + fingerprint)
-	s.run(append(args, "--yes", "--accept-host-key", fingerprint)...).has("needs no change", "There is no claude on the PATH", "Ready.")
+	s.run(append(args, "--yes", "--accept-host-key", fingerprint, "--test=false")...).has("needs no change", "There is no claude on the PATH")
 	s.run("eval", "3 + 4").has("7")
 }
 
@@ -54,6 +55,62 @@ func TestSetupAgainKeepsTheRest(t *testing.T) {
 	u.read(configFile).is("[images.one]\nprot = 1")
 }
 
+func TestSetupChangesOneImage(t *testing.T) {
+	t.Parallel()
+	for name, example := range map[string]struct{ before, flags, after string }{
+		"timeout": {"[images.a]\nport = 1\n", "-i a --timeout 45", "[images.a]\nport = 1\ntimeout = \"45s\""},
+		"user and port are in the host": {
+			"[images.a.ssh]\nhost = \"h\"\nuser = \"u\"\nport = 1\n", "-i a --ssh v@g:2", "[images.a.ssh]\nhost = \"v@g:2\"",
+		},
+		"jump for a proxy": {
+			"[images.a.ssh]\nhost = \"h\"\nproxy_command = \"p\"\n", "-i a --jump j", "[images.a.ssh]\nhost = \"h\"\njump = [\"j\"]",
+		},
+		"this machine":   {"[images.a]\nhost = \"inner\"\nssh.host = \"h\"\n", "-i a --local", "[images.a]"},
+		"as it is typed": {"\ufeff[Images.a]\r\nport = 1", "-i A --host [::1]", "[Images.a]\r\nport = 1\r\nhost = \"::1\"\r"},
+		"no image left":  {"default = \"gone\" # mine\n", "--local", "default = \"local\" # mine\n\n[images.local]\nport = 9999"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			u.write(configFile, example.before)
+			u.run(quietSetup(strings.Fields(example.flags)...)...)
+			u.read(configFile).is(example.after)
+		})
+	}
+}
+
+func TestSetupRefusesSlips(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const before = "[images.production]\nhost = \"inner\"\nallow_cleartext = true\napi_key_env = \"K\"\nssh.host = \"production:1\""
+	u.write(configFile, before)
+	for flags, complaint := range map[string]string{
+		"-i new --ssh=":                                   "--ssh is empty",
+		"-i new --ssh h --jump=":                          "--jump is empty",
+		"-i production --port 0":                          "1 to 65535",
+		"-i prodution --read-only":                        "did you mean production?",
+		"--ssh production:2":                              "give --image",
+		"-i production --host h:1":                        "not a host name",
+		"-i production --host other":                      "unencrypted",
+		"-i production --api-key-env vw_feedfacefeedface": "not its value",
+	} {
+		_, said := u.exits(2, quietSetup(strings.Fields(flags)...)...)
+		said.has(complaint).lacks("feedface")
+		u.read(configFile).is(before)
+	}
+}
+
+func TestSetupKeepsALinkedConfig(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	check(t, os.Symlink("dotfiles/real.toml", u.path("link.toml")))
+	args := quietSetup("--config", "link.toml", "--local")
+	_, complaint := u.exits(1, args...)
+	complaint.has("is a link to dotfiles/real.toml")
+	u.write("dotfiles/real.toml", "")
+	u.run(args...)
+	u.read("dotfiles/real.toml").has("[images.local]")
+}
+
 func TestSetupImports(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
@@ -65,6 +122,15 @@ func TestSetupImports(t *testing.T) {
 	u = newUser(t).with("VWCLI_PORT=9003", "VWCLI_API_KEY=env-key")
 	u.run(quietSetup()...)
 	u.read(configFile).has("[images.default]\nhost = \"localhost\"\nport = 9003\napi_key = \"env-key\"")
+	u.write("named.json", `{"servers":{"named":{}}}`)
+	u.run(quietSetup("--config", "named.json")...)
+	u.read(configFile).has("default = \"default\"", "[images.named]")
+
+	u = newUser(t).with("VWCLI_PORT=9003")
+	u.fails(2, "setup", "--print", "codex").has("VWCLI_*")
+	u.write(".clibridge/servers.json", "caf\xe9")
+	u.fails(2, quietSetup()...).has("servers.json", "--import=false")
+	u.fails(2, quietSetup("--config", "missing.json")...).has("missing.json")
 }
 
 func TestSetupReplacesAnEntryOrLeavesIt(t *testing.T) {
@@ -76,6 +142,7 @@ func TestSetupReplacesAnEntryOrLeavesIt(t *testing.T) {
 	args := quietSetup("--local")
 
 	u.run(append(args, "--replace=false")...).has("Left it as it is")
+	u.run(append(args, "--replace=false", "--scope", "local")...).has("Left it as it is")
 	for _, failing := range []string{"mcp add", "mcp add visualworks -s", "mcp remove visualworks -s"} {
 		_, complaint := u.with("CLAUDE_FAILS="+failing).exits(1, args...)
 		complaint.has("the old entry")
@@ -86,11 +153,31 @@ func TestSetupReplacesAnEntryOrLeavesIt(t *testing.T) {
 	u.read(".claude.json").is(ours)
 	u.run(args...).has("already")
 
-	u.write(".claude.json", strings.Replace(old, "user/", "local/", 1))
-	u.run(args...)
-	u.read(".claude.json").is(ours)
 	u.run(append(args, "--name", "other", "--scope", "local", "--config", "elsewhere.toml")...)
 	u.read("claude.log").has("mcp add other -s local -- " + binary + " --config " + u.path("elsewhere.toml") + " mcp")
+}
+
+func TestSetupAmongOtherEntries(t *testing.T) {
+	t.Parallel()
+	entries := strings.NewReplacer("OLD", `{"command":"node","args":["vw.js"]}`, "OURS", fmt.Sprintf(`{"command":%q,"args":["mcp"`, binary), "/vw", "/visualworks")
+	for name, example := range map[string]struct{ before, scope, after string }{
+		"local hides ours":    {`{"local/vw":OLD,"user/vw":OURS]}}`, "user", `{"user/vw":OURS]}}`},
+		"in two scopes":       {`{"local/vw":OLD,"user/vw":OLD}`, "user", `{"user/vw":OURS]}}`},
+		"local hides project": {`{"local/vw":OLD}`, "project", `{}`},
+		"the team's stays":    {`{"project/vw":OLD}`, "user", `{"project/vw":OLD,"user/vw":OURS]}}`},
+		"local limits stay":   {`{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]}}`, "user", `{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]},"user/vw":OURS]}}`},
+		"limits move along": {
+			`{"user/vw":{"command":"/old/clibridge","args":["-i","test","mcp","--read-only"]}}`, "user", `{"user/vw":OURS,"-i","test","--read-only"]}}`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			u.install("claude", peer("claude"))
+			u.write(".claude.json", entries.Replace(example.before))
+			u.run(quietSetup("--local", "--scope", example.scope)...)
+			u.read(".claude.json").is(entries.Replace(example.after))
+		})
+	}
 }
 
 func TestSetupMergesIntoTheProject(t *testing.T) {
@@ -100,6 +187,12 @@ func TestSetupMergesIntoTheProject(t *testing.T) {
 	u.run(quietSetup("--local", "--scope", "project")...)
 	output{t, ".mcp.json", strings.Join(strings.Fields(u.read(".mcp.json").text), "")}.
 		is(`{"mcpServers":{"zeta":{"url":"a&b"},"visualworks":{"type":"stdio","command":"clibridge","args":["mcp"]}},"extra":1.50}`)
+
+	const limited = `{"mcpServers": {"visualworks": {"env": {"A": "b"}, "args": ["mcp", "--read-only"], "command": "clibridge"}}}`
+	u.write(".mcp.json", limited)
+	u.run(quietSetup("--local", "--scope", "project")...)
+	u.read(".mcp.json").is(limited)
+
 	u.write(".mcp.json", "{broken")
 	u.exits(2, quietSetup("--local", "--scope", "project")...)
 	u.read(".mcp.json").is("{broken")
@@ -134,13 +227,21 @@ func TestSetupWritesTheFileInOntoTheHost(t *testing.T) {
 	t.Parallel()
 	s := newHops(t)
 	check(t, os.RemoveAll(s.app.Home+"/.clibridge"))
-	earlier := startBank(t, testrig.GNU)
-	earlier.Stop()
-	report, _ := s.exits(3, "setup", "--yes", "--ssh", "app", "--jump", "bastion", "--port", strconv.Itoa(earlier.Port), "--install", "remote", "--dialect", "gnu")
+	report, _ := s.exits(3, "setup", "--yes", "--ssh", "app", "--jump", "bastion", "--port", strconv.Itoa(reservedPort(t)), "--install", "remote", "--dialect", "gnu")
 	_, lines, _ := strings.Cut(report.has("Wrote "+s.app.Home+"/.clibridge/CliBridge.st").text, "evaluate:\n\n")
 	lines, _, _ = strings.Cut(lines, "At its prompt")
 
 	s.write("start.st", lines+"\nstdout nextPutAll: 'started'; nl; flush.\n"+regexp.MustCompile(`Processor .*`).FindString(report.text))
 	s.with("HOME="+s.app.Home, "PATH="+os.Getenv("PATH")).running(testrig.Tool(t, "gst")).start("start.st").await("started")
-	s.run("eval", "3 + 4").has("Result: 7")
+	s.run("setup", "--yes").has("Ready.")
+}
+
+// reservedPort refuses connections until a server asks for it by number. An open connection keeps it from other tests.
+func reservedPort(t *testing.T) int {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	dialled := must(net.Dial("tcp", listener.Addr().String()))
+	accepted := must(listener.Accept())
+	t.Cleanup(func() { _, _ = dialled.Close(), accepted.Close() })
+	return listener.Addr().(*net.TCPAddr).Port
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
@@ -34,13 +34,12 @@ func (u *user) inTerminal(args ...string) *screen {
 
 func (s *screen) see(text string) {
 	s.t.Helper()
-	pattern := regexp.MustCompile(regexp.QuoteMeta(text))
 	eventually(s.t, text, func() bool {
-		at := pattern.FindStringIndex(s.said.String()[s.read:])
-		if at != nil {
-			s.read += at[1]
+		at := strings.Index(s.said.String()[s.read:], text)
+		if at >= 0 {
+			s.read += at + len(text)
 		}
-		return at != nil
+		return at >= 0
 	})
 }
 
@@ -120,6 +119,8 @@ func TestGuidedSetupFromServersJSON(t *testing.T) {
 	setup.answer("SSH host of the image", "app")
 	setup.answer("Port of the bridge", "")
 	setup.answer("[keep]", "paste")
+	setup.answer("Key (not shown)", "")
+	setup.see("this needs an answer")
 	setup.answer("Key (not shown)", imageKey)
 	setup.answer("Read-only", "no")
 	setup.answer("config.toml? (yes/no)", "")
@@ -132,6 +133,25 @@ func TestGuidedSetupFromServersJSON(t *testing.T) {
 	setup.output().lacks(imageKey)
 	s.read("claude.log").lacks(imageKey)
 	s.registeredAgent().call("ping", `{}`).has("via ssh bastion -> app")
+}
+
+func TestGuidedSetupOffersTheFileIn(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write(configFile, "[images.first]\n")
+	setup := u.inTerminal("setup", "--port", strconv.Itoa(closedPort(t)), "--read-only", "--write", "--register=false", "--test")
+	setup.answer("Name of the image, new or known", "second")
+	setup.answer("SSH host of the image", "")
+	setup.answer("[file]", "")
+	setup.answer("Key file", "key.txt")
+	setup.answer("Make it the default image?", "yes")
+	setup.answer("Write its file-in", "")
+	setup.answer("Which Smalltalk?", "")
+	setup.see("startWithAuthOn: ")
+	setup.answer("Test again", "no")
+	setup.ends(3)
+	u.read(configFile).has(`default = "second"`, "[images.first]", `api_key_file = "`+u.path("key.txt"))
+	u.read(".clibridge/CliBridge.st").has("VisualWorks")
 }
 
 func TestImageCannotDriveTheTerminal(t *testing.T) {
@@ -170,8 +190,10 @@ func TestTerminalAsksBeforeTheWiderMeaning(t *testing.T) {
 func TestSetupKeepsAnEditMadeMeanwhile(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	setup := u.inTerminal("setup", "--local", "-i", "one", "--port", "1", "--no-key", "--read-only")
+	setup := u.inTerminal("setup", "--local", "-i", "one", "--port", "1", "--api-key-stdin", "--read-only")
+	setup.answer("Key (not shown)", imageKey)
 	setup.see("+[images.one]")
+	setup.output().lacks(imageKey)
 	u.write(configFile, "[images.mine]")
 	setup.answer("config.toml? (yes/no)", "yes")
 	setup.ends(1)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clibridge/internal/config"
 	"clibridge/internal/setup"
 	"clibridge/smalltalk"
 	"clibridge/tunnel"
@@ -46,11 +44,17 @@ func (a *app) setupCommand() *cobra.Command {
 		Use: "setup", Short: "Add an image, register the MCP server, and test the connection", Args: arguments("setup"),
 		Long: `Add or update an image, register the MCP server with Claude Code, and test the connection.
 
-Each question has a flag, and --image names the profile. A yes-or-no flag says no as in --register=false.`,
+Each question has a flag, and --image names the profile. A yes-or-no flag says no as in --register=false.
+Here --timeout is also saved, as the profile's timeout. To remove or rename an image, edit the configuration.`,
 		Example: `  clibridge setup
   clibridge setup --yes --ssh app-prod --image production --read-only
   clibridge setup --print codex`,
-		RunE: func(command *cobra.Command, _ []string) error { return a.runSetup(command.Context(), options) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := options.check(command); err != nil {
+				return usageError{error: err}
+			}
+			return a.runSetup(command.Context(), options)
+		},
 	}
 	flags := command.Flags()
 	flags.BoolVarP(&options.yes, "yes", "y", false, "ask nothing: import, write, register (replacing an entry) and test")
@@ -65,7 +69,7 @@ Each question has a flag, and --image names the profile. A yes-or-no flag says n
 	flags.StringArrayVar(&options.HostKeys, "accept-host-key", nil, "trust an unknown host key with this `fingerprint`; may be repeated")
 	flags.StringVar(&options.Profile.Host, "host", "", "the bridge's `address`, as the last hop sees it (default 127.0.0.1)")
 	flags.IntVar(&options.Profile.Port, "port", 0, "the bridge's `port` (default 9999)")
-	flags.StringVar(&options.Profile.Key.RemoteFile, "api-key-remote-file", "", "read the key from this `file` on the SSH host (default for a new SSH image: ~/.clibridge/api-key)")
+	flags.StringVar(&options.Profile.Key.RemoteFile, "api-key-remote-file", "", "read the key from this `file` on the SSH host; quote a ~ (default for a new SSH image: ~/.clibridge/api-key)")
 	flags.StringVar(&options.Profile.Key.File, "api-key-file", "", "read the key from this `file`")
 	flags.StringVar(&options.Profile.Key.Env, "api-key-env", "", "read the key from this environment `variable`")
 	flags.StringVar(&options.keyCommand, "api-key-command", "", "run this `command` for the key")
@@ -98,7 +102,16 @@ Each question has a flag, and --image names the profile. A yes-or-no flag says n
 
 var serverName = regexp.MustCompile(`^\w[\w-]*$`)
 
-func (options *setupOptions) check() error {
+func (options *setupOptions) check(command *cobra.Command) error {
+	// An unset shell variable must not mean this machine, another route, or no key.
+	for _, name := range []string{
+		"ssh", "jump", "proxy-command", "ssh-config", "identity-file", "host", "print",
+		"api-key-remote-file", "api-key-file", "api-key-env", "api-key-command",
+	} {
+		if flag := command.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), "[] \t") == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
 	options.Scope, options.Install = strings.ToLower(options.Scope), strings.ToLower(options.Install)
 	switch {
 	case !serverName.MatchString(options.ServerName):
@@ -107,7 +120,7 @@ func (options *setupOptions) check() error {
 		return errors.New("--scope is user, local or project")
 	case !slices.Contains([]string{"", "remote", "local", "no"}, options.Install):
 		return errors.New("--install is remote, local or no")
-	case options.Profile.Port < 0 || options.Profile.Port > 65535:
+	case command.Flag("port").Changed && (options.Profile.Port < 1 || options.Profile.Port > 65535):
 		return errors.New("--port is a number from 1 to 65535")
 	}
 	_, err := smalltalk.ParseDialect(cmp.Or(options.Dialect, string(smalltalk.VisualWorks)))
@@ -115,9 +128,6 @@ func (options *setupOptions) check() error {
 }
 
 func (a *app) runSetup(ctx context.Context, options setupOptions) error {
-	if err := options.check(); err != nil {
-		return usageError{error: err}
-	}
 	executable, err := os.Executable()
 	if err != nil {
 		return err
@@ -154,14 +164,9 @@ func (a *app) runSetup(ctx context.Context, options setupOptions) error {
 
 func (a *app) completeProfile(ctx context.Context, options *setupOptions) (err error) {
 	profile := &options.Profile
-	profile.Name = strings.TrimSpace(a.image)
-	// The MCP server runs in another folder than this.
+	profile.Name, options.Timeout = strings.TrimSpace(a.image), a.timeout
 	for _, path := range []*string{&options.ssh.IdentityFile, &options.ssh.ConfigFile, &profile.Key.File} {
-		if *path != "" && config.Expand(*path) == *path {
-			if *path, err = filepath.Abs(*path); err != nil {
-				return err
-			}
-		}
+		*path = setup.Anchored(strings.TrimSpace(*path))
 	}
 	if !reflect.ValueOf(options.ssh).IsZero() {
 		profile.SSH = &options.ssh
@@ -169,10 +174,16 @@ func (a *app) completeProfile(ctx context.Context, options *setupOptions) (err e
 	if options.keyCommand != "" {
 		profile.Key = setup.KeyCommand(options.keyCommand)
 	}
-	if options.keyFromStdin {
-		if profile.Key.Value, err = a.readInput(ctx, "-"); err == nil && profile.Key.Value == "" {
-			return usageError{error: fmt.Errorf("--api-key-stdin found no key on standard input")}
-		}
+	if !options.keyFromStdin {
+		return nil
+	}
+	if isTerminal(a.console.stdin) {
+		profile.Key.Value, err = a.console.Ask(ctx, "Key (not shown): ", true)
+	} else {
+		profile.Key.Value, err = a.readInput(ctx, "-")
+	}
+	if profile.Key.Value = strings.TrimSpace(profile.Key.Value); err == nil && profile.Key.Value == "" {
+		return usageError{error: errors.New("--api-key-stdin found no key on standard input")}
 	}
 	return err
 }

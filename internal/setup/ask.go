@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,14 +27,22 @@ type interview struct {
 
 func (i *interview) attended() bool { return i.person != nil && i.err == nil }
 
-// text asks until check accepts the answer.
 func (i *interview) text(question, byDefault string, check func(string) error) string {
 	if byDefault != "" {
 		question += " [" + byDefault + "]"
 	}
+	return i.ask(question, byDefault, false, check)
+}
+
+func (i *interview) secret(question string, check func(string) error) string {
+	return i.ask(question, "", true, check)
+}
+
+// ask repeats the question until check accepts the answer.
+func (i *interview) ask(question, byDefault string, secret bool, check func(string) error) string {
 	for i.attended() {
 		var answer string
-		if answer, i.err = i.person.Ask(i.ctx, question+": ", false); i.err != nil {
+		if answer, i.err = i.person.Ask(i.ctx, question+": ", secret); i.err != nil {
 			break
 		}
 		if answer = strings.TrimSpace(answer); answer == "" {
@@ -46,14 +55,6 @@ func (i *interview) text(question, byDefault string, check func(string) error) s
 		i.say("  " + problem.Error())
 	}
 	return byDefault
-}
-
-func (i *interview) secret(question string) string {
-	var answer string
-	if i.attended() {
-		answer, i.err = i.person.Ask(i.ctx, question+": ", true)
-	}
-	return strings.TrimSpace(answer)
 }
 
 // oneOf takes a choice by its beginning, in any case.
@@ -79,7 +80,7 @@ func (i *interview) confirm(flag Choice, question string, byDefault bool) bool {
 
 func something(answer string) error {
 	if answer == "" {
-		return fmt.Errorf("this needs an answer")
+		return errors.New("this needs an answer")
 	}
 	return nil
 }

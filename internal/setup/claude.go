@@ -45,30 +45,39 @@ func (r *run) register() error {
 	if r.err != nil {
 		return r.err
 	}
-	if r.Scope == "project" {
-		return r.registerInProject()
-	}
-	line := text.ShellLine(append([]string{"claude", "mcp"}, r.addWords(r.ServerName)...)...)
-	if path, _ := exec.LookPath("claude"); path == "" {
+	claude, _ := exec.LookPath("claude")
+	line := text.ShellLine(append([]string{"claude", "mcp"}, r.addWords(r.ServerName, nil)...)...)
+	var err error
+	switch {
+	case r.Scope == "project":
+		err = r.registerInProject()
+	case claude == "":
 		r.Say("There is no claude on the PATH. Once Claude Code is installed, run:\n  " + line)
-		return nil
-	}
-	if r.DryRun {
+	case r.DryRun:
 		r.Say("Would run, after asking about any entry of that name:\n  " + line)
+	default:
+		err = r.registerWithClaude()
+	}
+	if err == nil && claude != "" && !r.DryRun {
+		err = r.uncover()
+	}
+	if errors.Is(err, errDeclined) {
+		r.Say("Left it as it is; --name registers clibridge beside it.")
 		return nil
 	}
-	if entry, err := r.claude("get", r.ServerName); err == nil {
-		return r.replaceEntry(entry)
-	}
-	return r.add()
+	return err
 }
 
-func (r *run) addWords(name string) []string {
-	return slices.Concat([]string{"add", name, "-s", r.Scope, "--"}, r.commandWords(r.Executable), []string{"mcp"})
+func (r *run) serverWords(flags []string) []string {
+	return slices.Concat(r.commandWords(r.Executable), []string{"mcp"}, flags)
 }
 
-func (r *run) add() error {
-	if _, err := r.claude(r.addWords(r.ServerName)...); err != nil {
+func (r *run) addWords(name string, flags []string) []string {
+	return append([]string{"add", name, "-s", r.Scope, "--"}, r.serverWords(flags)...)
+}
+
+func (r *run) add(flags []string) error {
+	if _, err := r.claude("", r.addWords(r.ServerName, flags)...); err != nil {
 		return err
 	}
 	r.Say(fmt.Sprintf("Registered %q with Claude Code, in %s scope. A session that is open has to be restarted.", r.ServerName, r.Scope))
@@ -76,11 +85,11 @@ func (r *run) add() error {
 }
 
 // claude is not interrupted by Ctrl-C, which could leave an entry half replaced.
-func (r *run) claude(words ...string) (string, error) {
+func (r *run) claude(folder string, words ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), claudeTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, "claude", append([]string{"mcp"}, words...)...)
-	command.WaitDelay = time.Second
+	command.Dir, command.WaitDelay = folder, time.Second
 	output, err := command.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("`claude mcp %s` failed: %w: %s", words[0], err, text.OneLine(string(output), 300))
@@ -88,67 +97,93 @@ func (r *run) claude(words ...string) (string, error) {
 	return string(output), nil
 }
 
-// entryField reads a line such as "Scope: User config" from what `claude mcp get` prints.
-func entryField(entry, name string) string {
-	if match := regexp.MustCompile(`(?m)^\s*` + name + `: *(.*?)\s*$`).FindStringSubmatch(entry); match != nil {
-		return match[1]
+// lookUp gives the strongest entry of our name that Claude Code sees from a folder, or one with no scope.
+func (r *run) lookUp(folder string) entry {
+	shown, err := r.claude(folder, "get", r.ServerName)
+	if err != nil {
+		return entry{}
 	}
-	return ""
-}
-
-func (r *run) replaceEntry(entry string) error {
-	scope, _, _ := strings.Cut(strings.ToLower(entryField(entry, "Scope")), " ")
+	field := func(name string) string {
+		if match := regexp.MustCompile(`(?m)^\s*` + name + `: *(.*?)\s*$`).FindStringSubmatch(shown); match != nil {
+			return match[1]
+		}
+		return ""
+	}
+	scope, _, _ := strings.Cut(strings.ToLower(field("Scope")), " ")
 	if !slices.Contains(Scopes, scope) {
 		scope = r.Scope
 	}
-	ours := strings.Join(append(r.commandWords(r.Executable), "mcp"), " ")
-	switch {
-	case scope == r.Scope && entryField(entry, "Command")+" "+entryField(entry, "Args") == ours:
-		r.Say(fmt.Sprintf("Claude Code has %q already.", r.ServerName))
-		return nil
-	case !r.confirm(r.Replace, fmt.Sprintf("Claude Code has a server %q already, in %s scope. Replace it?", r.ServerName, scope), true):
-		r.Say("Left it as it is; --name registers clibridge beside it.")
-		return nil
-	}
-	if err := r.keepOldEntry(entry); err != nil {
-		return err
-	}
-	if scope == r.Scope {
-		return r.swap()
-	}
-	if err := r.add(); err != nil || slices.Index(Scopes, scope) > slices.Index(Scopes, r.Scope) {
-		return err
-	}
-	// The old entry is in a stronger scope, and would hide the new one.
-	_, err := r.claude("remove", r.ServerName, "-s", scope)
-	return err
+	return entry{Command: field("Command"), Args: strings.Split(field("Args"), " "), scope: scope, text: shown}
 }
 
-// keepOldEntry saves an entry that is being replaced, as its environment may be the only record of an image.
-func (r *run) keepOldEntry(entry string) error {
-	saved, err := keepCopy(filepath.Join(filepath.Dir(r.path), "claude-entry"), entry)
-	if err == nil {
-		r.Say("Kept a copy of the old entry as " + saved + ".")
+func (r *run) registerWithClaude() error {
+	var folder string
+	if r.Scope == "user" {
+		// No project's entry hides the user's at the root, and no other user can put one there for claude to start.
+		folder = string(filepath.Separator)
 	}
-	return err
+	old := r.lookUp(folder)
+	switch {
+	case old.scope == "" || r.isHiddenBy(old):
+		return r.add(nil)
+	case old.scope == r.Scope && r.startsUs(old):
+		r.Say(fmt.Sprintf("Claude Code has %q already.", r.ServerName))
+		return nil
+	}
+	if err := r.mayReplace(old); err != nil {
+		return err
+	}
+	if old.scope != r.Scope {
+		return r.add(old.chosenFlags())
+	}
+	return r.swap(old.chosenFlags())
+}
+
+func (r *run) isHiddenBy(old entry) bool {
+	return slices.Contains(Scopes[:slices.Index(Scopes, r.Scope)], old.scope)
+}
+
+func (r *run) startsUs(old entry) bool {
+	return old.Command+" "+strings.Join(old.Args, " ") == strings.Join(r.serverWords(old.chosenFlags()), " ")
+}
+
+// uncover deals with an entry in a stronger scope, which hides the new one in this folder.
+func (r *run) uncover() error {
+	old := r.lookUp("")
+	switch {
+	case !r.isHiddenBy(old), r.startsUs(old):
+		return nil
+	case old.scope == "project" || len(old.chosenFlags()) > 0:
+		// It is the team's, or has limits that the new one lacks.
+		r.Say(fmt.Sprintf("In this folder Claude Code goes on using the %q of %s scope; --scope %[2]s replaces that.", r.ServerName, old.scope))
+		return nil
+	}
+	if err := r.mayReplace(old); err != nil {
+		return err
+	}
+	if _, err := r.claude("", "remove", r.ServerName, "-s", old.scope); err != nil {
+		return fmt.Errorf("the old entry stays, and hides the new one: %w", err)
+	}
+	r.Say(fmt.Sprintf("Removed it from %s scope, where it would hide the new one.", old.scope))
+	return nil
 }
 
 // swap has to remove before it adds. So it first proves under another name that adding works, and it can put
 // Claude Code's file back, because adding the old entry again would put its keys on a command line.
-func (r *run) swap() error {
+func (r *run) swap(flags []string) error {
 	trial := r.ServerName + "-trial"
-	if _, err := r.claude(r.addWords(trial)...); err != nil {
+	if _, err := r.claude("", r.addWords(trial, flags)...); err != nil {
 		return fmt.Errorf("the old entry stays: %w", err)
 	}
-	if _, err := r.claude("remove", trial, "-s", r.Scope); err != nil {
+	if _, err := r.claude("", "remove", trial, "-s", r.Scope); err != nil {
 		return fmt.Errorf("the old entry stays: %w", err)
 	}
 	path := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), config.Expand("~")), ".claude.json")
 	before, readErr := os.ReadFile(path)
-	if _, err := r.claude("remove", r.ServerName, "-s", r.Scope); err != nil {
+	if _, err := r.claude("", "remove", r.ServerName, "-s", r.Scope); err != nil {
 		return fmt.Errorf("the old entry stays: %w", err)
 	}
-	err := r.add()
+	err := r.add(flags)
 	if err == nil {
 		return nil
 	}

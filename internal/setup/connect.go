@@ -35,10 +35,10 @@ func (r *run) confirmHostKey(ctx context.Context, key tunnel.HostKey) (bool, err
 	return trusted, asking.err
 }
 
-// meetHost logs in before anything is written, so that the user sees the host's key first.
+// meetHost logs in before anything is written, so that the host's key is settled first.
 // Whatever else goes wrong is shown by the test.
 func (r *run) meetHost() error {
-	if !r.attended() || r.DryRun || len(r.touched) == 0 {
+	if (!r.attended() && len(r.HostKeys) == 0) || r.DryRun || len(r.touched) == 0 {
 		return nil
 	}
 	profile, _ := find(r.wanted, r.touched[len(r.touched)-1])

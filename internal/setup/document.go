@@ -23,6 +23,8 @@ type statement struct {
 
 func (s statement) path() toml.Key { return slices.Concat(s.table, s.key) }
 
+func (s statement) isRemark() bool { return len(s.key) == 0 && !s.isHeader }
+
 // firstKey gives the key that a piece of TOML begins with; ok is false if the piece is not whole.
 func firstKey(text string) (key toml.Key, ok bool) {
 	meta, err := toml.Decode(text, &struct{}{})
@@ -71,9 +73,11 @@ func (s statement) comments() []string {
 		if s.text[at] != '#' {
 			continue
 		}
-		// A # is outside any string if the statement is whole before it, or would be with its list closed.
-		_, whole := firstKey(s.text[:at])
-		if _, closes := firstKey(s.text[:at] + "]"); whole || closes {
+		// A # is outside any string if the statement is whole before it, or would be with its list and tables closed.
+		if slices.ContainsFunc([]string{"", "]", "}", "]}", "}}", "]}}"}, func(closing string) bool {
+			_, whole := firstKey(s.text[:at] + closing)
+			return whole
+		}) {
 			comment, _, _ := strings.Cut(s.text[at:], "\n")
 			comments = append(comments, s.text[len(strings.TrimRight(s.text[:at], " \t")):at]+comment)
 			at += len(comment)
@@ -82,9 +86,27 @@ func (s statement) comments() []string {
 	return comments
 }
 
-func hasPrefix(path, prefix toml.Key) bool {
-	// The second part of a path is an image's name, the only one in which letter case counts.
-	return len(path) >= len(prefix) && slices.EqualFunc(path[:len(prefix)], prefix, strings.EqualFold) && (len(prefix) < 2 || path[1] == prefix[1])
+// sharedParts counts the parts that two paths begin with alike, as the loader sees them.
+func sharedParts(a, b toml.Key) int {
+	for at := range min(len(a), len(b)) {
+		one, other := strings.TrimSpace(a[at]), strings.TrimSpace(b[at])
+		// The second part is an image's name, the only one in which letter case counts.
+		if one != other && (at == 1 || !strings.EqualFold(one, other)) {
+			return at
+		}
+	}
+	return min(len(a), len(b))
+}
+
+func hasPrefix(path, prefix toml.Key) bool { return sharedParts(path, prefix) == len(prefix) }
+
+// spelt gives a table's name as the file spells it. To TOML, [Images] and [images] are two tables.
+func (d *document) spelt(table toml.Key) toml.Key {
+	table = slices.Clone(table)
+	for _, s := range d.statements {
+		copy(table, s.path()[:sharedParts(s.path(), table)])
+	}
+	return table
 }
 
 func samePath(a, b toml.Key) bool { return len(a) == len(b) && hasPrefix(a, b) }
@@ -97,7 +119,7 @@ func (d *document) has(path toml.Key) bool {
 func (d *document) remove(path toml.Key) {
 	var kept []statement
 	for _, s := range d.statements {
-		if (len(s.key) == 0 && !s.isHeader) || !hasPrefix(s.path(), path) {
+		if s.isRemark() || !hasPrefix(s.path(), path) {
 			kept = append(kept, s)
 			continue
 		}
@@ -110,7 +132,8 @@ func (d *document) remove(path toml.Key) {
 
 // set gives a key a value that is written in TOML: where it stands, beside its siblings, or in a new table at the end.
 func (d *document) set(path toml.Key, value string) {
-	table := path[:len(path)-1]
+	table := d.spelt(path[:len(path)-1])
+	path = slices.Concat(table, path[len(table):])
 	assignment := func(in toml.Key) statement {
 		return statement{text: path[len(in):].String() + " = " + value, table: in, key: path[len(in):]}
 	}

@@ -6,12 +6,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"clibridge/internal/config"
 )
 
 // writeFile replaces a file all at once, with mode 600. A symbolic link stays one.
 func writeFile(path, content string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
+	} else if target, err := os.Readlink(path); err == nil {
+		return fmt.Errorf("%s is a link to %s, which is not there; nothing was written", path, target)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -39,4 +43,12 @@ func keepCopy(path, content string) (string, error) {
 		}
 		name = fmt.Sprintf("%s.bak%d", path, number)
 	}
+}
+
+// Anchored makes a relative path absolute, as the MCP server runs in another folder. A leading ~ stays.
+func Anchored(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil && path != "" && config.Expand(path) == path {
+		return absolute
+	}
+	return path
 }

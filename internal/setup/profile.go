@@ -4,30 +4,30 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"clibridge/internal/config"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
 
-const usualKeyFile = "~/.clibridge/api-key"
-
 // describeImage adds or updates one profile. What the user does not mention stays as it is.
 func (r *run) describeImage() error {
-	mentioned := !reflect.ValueOf(r.Profile).IsZero() || r.Local || r.NoKey || r.ReadOnly.Given || r.Default.Given
-	if !mentioned && len(r.wanted.Profiles) > 0 && !r.confirm(r.Add, "Add an image, or change one?", r.attended() && len(r.touched) == 0) {
+	if !r.wantsImage() {
 		return nil
 	}
 	profile, exists, err := r.pickProfile()
 	if err != nil {
 		return err
 	}
-	profile.Host = cmp.Or(r.Profile.Host, profile.Host)
+	if host := r.Profile.Host; host != "" && host != profile.Host {
+		// Consent to sending the key in the clear was for the old host.
+		profile.Host, profile.AllowCleartext = host, false
+	}
 	if r.Profile.Port != 0 {
 		profile.Port = r.Profile.Port
 	} else {
@@ -36,12 +36,32 @@ func (r *run) describeImage() error {
 	if err := r.askKey(&profile, exists); err != nil {
 		return err
 	}
+	if profile, err = asLoaded(profile); err != nil {
+		return err
+	}
+	if err := r.askCleartext(&profile); err != nil {
+		return err
+	}
 	profile.ReadOnly = r.confirm(r.ReadOnly, "Read-only, with no changes or evaluations?", profile.ReadOnly)
+	if old, _ := find(r.wanted, profile.Name); exists && old.Where() != profile.Where() && r.err == nil {
+		r.Say(fmt.Sprintf("%s moves from %s to %s.", profile.Name, old.Where(), profile.Where()))
+	}
 	r.put(profile)
 	if len(r.wanted.Profiles) == 1 || (r.wanted.Default != profile.Name && r.confirm(r.Default, "Make it the default image?", false)) {
 		r.wanted.Default = profile.Name
 	}
 	return nil
+}
+
+func (r *run) wantsImage() bool {
+	imported := len(r.touched) > 0
+	switch {
+	case !reflect.ValueOf(r.Profile).IsZero(), r.Local, r.NoKey, r.ReadOnly.Given, r.Default.Given, r.Timeout != 0 && !imported:
+		return true
+	case len(r.wanted.Profiles) == 0 && !r.Add.Given:
+		return true
+	}
+	return r.confirm(r.Add, "Add an image, or change one?", r.attended() && !imported)
 }
 
 func checkPort(answer string) error {
@@ -65,26 +85,42 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 	}
 	profile, exists = r.known(name)
 	if given.Host == "" && !r.Local {
+		// With nobody to see it, a misspelt name would become an image on this machine.
+		if !exists && len(r.wanted.Profiles) > 0 && r.Person == nil && r.Profile.Host == "" && r.Profile.Port == 0 {
+			return profile, false, &config.Error{
+				Problem: fmt.Sprintf("there is no image %q", name), Advice: "to add it, give --ssh HOST or --local; " + text.Suggest(name, r.wanted.Names()),
+			}
+		}
 		given.Host = r.askHost(profile.SSH, given.ConfigFile)
 	}
 	if name == "" {
-		name = r.text("Name for the image", nameFor(given.Host), r.checkName)
-		profile, exists = r.known(name)
+		host, _ := bareHost(given.Host)
+		profile, exists = r.known(r.text("Name for the image", cmp.Or(host, "local"), r.checkName))
+		if exists && r.Person == nil && onAnotherHost(profile, given.Host, r.Profile.Host) {
+			return profile, false, &config.Error{
+				Problem: fmt.Sprintf("the image %s is at %s", profile.Name, profile.Where()),
+				Advice:  "give --image with that name to move it, or with a new name to add one",
+			}
+		}
+	}
+	if given.Host == "" && r.Profile.SSH != nil {
+		return profile, false, &config.Error{Problem: "the SSH flags need a host", Advice: "give --ssh HOST"}
+	}
+	// The bridge's address is as the last hop sees it, so it means nothing once SSH comes or goes.
+	if (profile.SSH == nil) != (given.Host == "") {
+		profile.Host, profile.AllowCleartext = config.DefaultHost, false
 	}
 	if given.Host == "" {
-		if r.Profile.SSH != nil {
-			return profile, false, &config.Error{Problem: "the SSH flags need a host", Advice: "give --ssh HOST"}
-		}
 		profile.SSH = nil
 		return profile, exists, nil
 	}
-	if profile.SSH == nil {
-		// An address that was dialled directly is now reached from that host itself.
-		profile.SSH, profile.Host, profile.AllowCleartext = &tunnel.Spec{}, config.DefaultHost, false
-	}
-	profile.SSH = merged(*profile.SSH, given)
+	profile.SSH = merged(*cmp.Or(profile.SSH, &tunnel.Spec{}), given)
 	_, err = tunnel.Resolve(r.ctx, *profile.SSH)
 	return profile, exists, err
+}
+
+func onAnotherHost(profile config.Profile, sshHost, bridgeHost string) bool {
+	return (profile.SSH != nil && profile.SSH.Host != sshHost) || (bridgeHost != "" && bridgeHost != profile.Host)
 }
 
 var plainName = regexp.MustCompile(`^[^\s;&|$'"-][^\s;&|$'"]*$`)
@@ -105,23 +141,32 @@ func (r *run) known(name string) (config.Profile, bool) {
 	return config.Profile{Name: name, Host: config.DefaultHost, Port: config.DefaultPort}, false
 }
 
+// merged also drops the old keys that would overrule or contradict what is given.
 func merged(spec, given tunnel.Spec) *tunnel.Spec {
+	if given.Host != spec.Host {
+		if strings.Contains(given.Host, "@") {
+			spec.User = ""
+		}
+		if _, hasPort := bareHost(given.Host); hasPort {
+			spec.Port = 0
+		}
+	}
 	spec.Host = given.Host
 	spec.IdentityFile = cmp.Or(given.IdentityFile, spec.IdentityFile)
-	spec.ProxyCommand = cmp.Or(given.ProxyCommand, spec.ProxyCommand)
 	spec.ConfigFile = cmp.Or(given.ConfigFile, spec.ConfigFile)
-	if len(given.Jump) > 0 {
-		spec.Jump = given.Jump
+	if len(given.Jump) > 0 || given.ProxyCommand != "" {
+		spec.Jump, spec.ProxyCommand = given.Jump, given.ProxyCommand
 	}
 	return &spec
 }
 
-func nameFor(sshHost string) string {
-	host := sshHost[strings.LastIndex(sshHost, "@")+1:]
-	if name, _, hasPort := strings.Cut(host, ":"); hasPort && strings.Count(host, ":") == 1 {
-		host = name
+// bareHost takes the user and the port from [user@]host[:port].
+func bareHost(sshHost string) (host string, hasPort bool) {
+	host = strings.TrimPrefix(sshHost[strings.LastIndex(sshHost, "@")+1:], "ssh://")
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		return name, true
 	}
-	return cmp.Or(host, "local")
+	return host, false
 }
 
 // askHost gives "" for an image that is reached with no SSH.
@@ -154,66 +199,4 @@ func (r *run) askHost(current *tunnel.Spec, configFile string) string {
 		return ""
 	}
 	return answer
-}
-
-func (r *run) askKey(profile *config.Profile, exists bool) error {
-	switch {
-	case r.Profile.HasKey() || r.NoKey:
-		profile.Key = r.Profile.Key
-	case !exists || r.attended():
-		profile.Key = r.keySource(*profile, exists)
-	}
-	if strings.ContainsFunc(profile.Key.Value, unicode.IsSpace) {
-		return &config.Error{Problem: "the key has several words or lines; nothing was written"}
-	}
-	if profile.Key.RemoteFile != "" && profile.SSH == nil {
-		return &config.Error{Problem: "a remote key file needs an SSH host", Advice: "give --ssh HOST, or --api-key-file for a file on this machine"}
-	}
-	if profile.HasKey() && !profile.IsLoopback() {
-		question := fmt.Sprintf("The key would travel unencrypted to %s. Allow that?", profile.Host)
-		if profile.AllowCleartext = r.confirm(r.AllowCleartext, question, profile.AllowCleartext); !profile.AllowCleartext {
-			return &config.Error{Problem: "the key would travel unencrypted to " + profile.Host, Advice: "reach that host with --ssh, or give --allow-cleartext"}
-		}
-	}
-	return nil
-}
-
-func (r *run) keySource(profile config.Profile, exists bool) config.KeySource {
-	choices := []string{"file", "env", "command", "paste", "none"}
-	if profile.SSH != nil {
-		choices = append([]string{"remote"}, choices...)
-		if r.attended() {
-			r.Say("With \"remote\", the key is read from the image's host over SSH, and is not stored here.")
-		}
-	}
-	byDefault := choices[0]
-	if _, err := text.ReadFile(config.Expand(usualKeyFile), 4096); profile.SSH == nil && err != nil && !r.attended() {
-		byDefault = "none"
-	}
-	if exists {
-		choices, byDefault = append([]string{"keep"}, choices...), "keep"
-	}
-	switch r.oneOf("Where does the API key come from?", byDefault, choices...) {
-	case "keep":
-		return profile.Key
-	case "remote":
-		return config.KeySource{RemoteFile: r.text("Key file on that host", usualKeyFile, something)}
-	case "file":
-		return config.KeySource{File: r.text("Key file", usualKeyFile, something)}
-	case "env":
-		return config.KeySource{Env: r.text("Name of the variable", "CLIBRIDGE_API_KEY", something)}
-	case "command":
-		return KeyCommand(r.text("Command that prints the key", "", something))
-	case "paste":
-		return config.KeySource{Value: r.secret("Key (not shown)")}
-	}
-	return config.KeySource{}
-}
-
-// KeyCommand takes a command line as it is typed. One that needs a shell to be understood gets one.
-func KeyCommand(line string) config.KeySource {
-	if strings.ContainsAny(line, "'\"\\|&;<>$`(") {
-		return config.KeySource{Command: []string{"sh", "-c", line}}
-	}
-	return config.KeySource{Command: strings.Fields(line)}
 }

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +15,8 @@ import (
 
 const projectFile = ".mcp.json"
 
-// projectEntry has no path of this machine, so that a team can commit it.
-const projectEntry = `{"type":"stdio","command":"clibridge","args":["mcp"]}`
+// projectCommand is no path of this machine, so that a team can commit the entry.
+const projectCommand = "clibridge"
 
 func (r *run) registerInProject() error {
 	content, err := text.ReadFile(projectFile, config.MaxFileSize)
@@ -32,24 +31,24 @@ func (r *run) registerInProject() error {
 	if !isObject || (!hasServers && root.Get("mcpServers") != nil) {
 		return &config.Error{File: projectFile, Problem: "not a JSON object of MCP servers; it was left as it is"}
 	}
-	var existing bytes.Buffer
-	_ = json.Compact(&existing, servers.Get(r.ServerName)) // It stays empty when there is no entry.
+	old := entry{scope: "project", text: string(servers.Get(r.ServerName))}
+	_ = json.Unmarshal([]byte(old.text), &old) // What cannot be read is no entry of ours.
+	ours, err := json.Marshal(serverEntry{Type: "stdio", Command: projectCommand, Args: append([]string{"mcp"}, old.chosenFlags()...)})
 	switch {
-	case existing.String() == projectEntry:
+	case err != nil:
+		return err
+	case old.Command == projectCommand && slices.Contains(old.Args, "mcp"):
 		r.Say(fmt.Sprintf("%s has %q already.", projectFile, r.ServerName))
 		return nil
 	case r.DryRun:
-		r.Say(fmt.Sprintf("Would set %q in %s to %s", r.ServerName, projectFile, projectEntry))
+		r.Say(fmt.Sprintf("Would set %q in %s to %s", r.ServerName, projectFile, ours))
 		return nil
-	case existing.Len() > 0 && !r.confirm(r.Replace, fmt.Sprintf("%s has a server %q already. Replace it?", projectFile, r.ServerName), true):
-		r.Say("Left it as it is; --name registers clibridge beside it.")
-		return nil
-	case existing.Len() > 0:
-		if err := r.keepOldEntry(existing.String()); err != nil {
+	case old.text != "":
+		if err := r.mayReplace(old); err != nil {
 			return err
 		}
 	}
-	merged := root.With("mcpServers", servers.With(r.ServerName, json.RawMessage(projectEntry)).JSON())
+	merged := root.With("mcpServers", servers.With(r.ServerName, ours).JSON())
 	if err := writeFile(projectFile, string(merged.JSON())+"\n"); err != nil {
 		return err
 	}

@@ -67,10 +67,10 @@ func settingsOf(p config.Profile) []setting {
 
 // putProfile changes only the keys that differ. Old is the zero profile for a new one.
 func (d *document) putProfile(old, profile config.Profile) {
-	before, after := settingsOf(old), settingsOf(profile)
 	if sameSettings(old, profile) {
 		return
 	}
+	before, after := settingsOf(old), settingsOf(profile)
 	// A table written inline is one statement, so it is written anew as a whole.
 	own, ssh := toml.Key{"images", profile.Name}, toml.Key{"images", profile.Name, "ssh"}
 	for _, table := range []toml.Key{own, ssh} {
@@ -92,34 +92,52 @@ func (d *document) putProfile(old, profile config.Profile) {
 			d.set(s.key, s.value)
 		}
 	}
+	// A profile with no header of its own would go with its last key.
+	if !slices.ContainsFunc(d.statements, func(s statement) bool { return !s.isRemark() && hasPrefix(s.path(), own) }) {
+		d.addTable(d.spelt(own))
+	}
 }
 
 func sameSettings(a, b config.Profile) bool {
 	return reflect.DeepEqual(settingsOf(a), settingsOf(b))
 }
 
+// asLoaded gives the profile as it will be read from the file, or the fault that will be found in it.
+func asLoaded(profile config.Profile) (config.Profile, error) {
+	d := parseDocument("")
+	d.putProfile(config.Profile{}, profile)
+	loaded, err := config.Parse("", d.String())
+	if err != nil {
+		return profile, err
+	}
+	return loaded.Profiles[0], nil
+}
+
 // rewrite gives the file's text with the wanted profiles and default. It reads the result back, and gives an error
 // instead of a file that means anything else.
 func rewrite(path, content string, old, wanted *config.Config) (string, error) {
 	d := parseDocument(content)
+	untouched := d.String()
 	for _, profile := range wanted.Profiles {
 		previous, _ := find(old, profile.Name)
 		d.putProfile(previous, profile)
 	}
 	// A lone image is the default without saying so, and must stay it when a second one comes.
-	if key := (toml.Key{"default"}); wanted.Default != "" && len(wanted.Profiles) > 1 && (wanted.Default != old.Default || !d.has(key)) {
+	key := toml.Key{"default"}
+	if stated := d.has(key); wanted.Default != "" && ((stated && wanted.Default != old.Default) || (!stated && len(wanted.Profiles) > 1)) {
 		d.set(key, literal(wanted.Default))
 	}
-	written, err := config.Parse(path, d.String())
+	changed := d.String()
+	if changed == untouched {
+		changed = content
+	}
+	written, err := config.Parse(path, changed)
 	if err == nil && written.Default == wanted.Default && len(written.Profiles) == len(wanted.Profiles) &&
 		!slices.ContainsFunc(wanted.Profiles, func(profile config.Profile) bool {
 			got, _ := find(written, profile.Name)
 			return !sameSettings(got, profile)
 		}) {
-		return d.String(), nil
-	}
-	if err != nil && content == "" {
-		return "", err
+		return changed, nil
 	}
 	return "", &config.Error{
 		File: path, Problem: "set-up cannot change this file without disturbing it, and has left it as it was",

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -28,17 +29,11 @@ type serverEntry struct {
 // Snippet gives what another MCP client's configuration needs, and the file that it goes in.
 // These clients start a server with little of their environment, so it passes on the way to the SSH agent.
 func Snippet(client, name, executable string, loader *config.Loader) (snippet, file string, err error) {
-	path, err := configPath(loader)
+	words, err := snippetWords(executable, loader)
 	if err != nil {
 		return "", "", err
 	}
-	if named := loader.NamedPath(); named != "" {
-		if path, err = filepath.Abs(named); err != nil {
-			return "", "", err
-		}
-	}
-	words := append(commandWords(executable, path, loader), "mcp")
-	entry := serverEntry{Command: words[0], Args: words[1:], Env: map[string]string{agentSocket: "${env:" + agentSocket + "}"}}
+	entry := serverEntry{Command: words[0], Args: append(words[1:], "mcp"), Env: map[string]string{agentSocket: "${env:" + agentSocket + "}"}}
 	table := "mcpServers"
 	switch strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(client)) {
 	case "claudedesktop":
@@ -60,4 +55,18 @@ func Snippet(client, name, executable string, loader *config.Loader) (snippet, f
 	}
 	encoded, err := json.MarshalIndent(map[string]map[string]serverEntry{table: {name: entry}}, "", "  ")
 	return string(encoded), file, err
+}
+
+// snippetWords start a server that finds the configuration which is in use here.
+func snippetWords(executable string, loader *config.Loader) ([]string, error) {
+	if current, err := loader.Load(); err == nil && current.Legacy && loader.NamedPath() == "" {
+		if current.Path != "" {
+			return []string{executable}, nil
+		}
+		if config.EnvironmentIsSet() {
+			return nil, &config.Error{Problem: "the client would not see VWCLI_*, and would reach another image", Advice: "first run `clibridge setup`, which imports them"}
+		}
+	}
+	path, err := filepath.Abs(cmp.Or(loader.NamedPath(), config.DefaultPath()))
+	return commandWords(executable, path, loader), err
 }

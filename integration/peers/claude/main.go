@@ -1,6 +1,6 @@
 // Command claude stands in for Claude Code's `claude mcp add`, `get` and `remove`, by their documented syntax.
 // It keeps its entries in ~/.claude.json, logs its arguments to ~/claude.log, and fails a call that begins with
-// $CLAUDE_FAILS.
+// $CLAUDE_FAILS. $HOME is its only project: from any other folder it sees just the entries of user scope.
 package main
 
 import (
@@ -60,7 +60,11 @@ func run(args []string) error {
 }
 
 func show(entries map[string]entry, name string) error {
-	for _, scope := range []string{"Local", "Project", "User"} {
+	scopes := []string{"Local", "Project", "User"}
+	if _, err := os.Stat(".claude.json"); err != nil {
+		scopes = []string{"User"}
+	}
+	for _, scope := range scopes {
 		if found, exists := entries[strings.ToLower(scope)+"/"+name]; exists {
 			fmt.Printf("%s:\n  Scope: %s config\n  Type: stdio\n  Command: %s\n  Args: %s\n", name, scope, found.Command, strings.Join(found.Args, " "))
 			return nil
