@@ -3,7 +3,6 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"os"
 	"regexp"
 	"strconv"
@@ -52,6 +51,8 @@ func TestSetupAgainKeepsTheRest(t *testing.T) {
 
 	u.write(configFile, "[images.one]\nprot = 1\n")
 	u.fails(2, quietSetup("--local")...).has("did you mean port?")
+	u.fails(2, quietSetup("--local", "--ssh", "app")...).has("give --ssh or --local, not both")
+	u.fails(2, quietSetup("--no-key", "--api-key-env", "K")...).has("give --api-key-env or --no-key, not both")
 	u.read(configFile).is("[images.one]\nprot = 1")
 }
 
@@ -193,6 +194,10 @@ func TestSetupMergesIntoTheProject(t *testing.T) {
 	u.run(quietSetup("--local", "--scope", "project")...)
 	u.read(".mcp.json").is(limited)
 
+	u.install("claude", peer("claude"))
+	u.write(".claude.json", `{"user/visualworks":{"command":"clibridge","args":["mcp","--read-only"]}}`)
+	u.run(quietSetup("--local", "--scope", "project")...).has("of user scope, with its --read-only")
+
 	u.write(".mcp.json", "{broken")
 	u.exits(2, quietSetup("--local", "--scope", "project")...)
 	u.read(".mcp.json").is("{broken")
@@ -227,21 +232,11 @@ func TestSetupWritesTheFileInOntoTheHost(t *testing.T) {
 	t.Parallel()
 	s := newHops(t)
 	check(t, os.RemoveAll(s.app.Home+"/.clibridge"))
-	report, _ := s.exits(3, "setup", "--yes", "--ssh", "app", "--jump", "bastion", "--port", strconv.Itoa(reservedPort(t)), "--install", "remote", "--dialect", "gnu")
+	report, _ := s.exits(3, "setup", "--yes", "--ssh", "app", "--jump", "bastion", "--port", strconv.Itoa(closedPort(t)), "--install", "remote", "--dialect", "gnu")
 	_, lines, _ := strings.Cut(report.has("Wrote "+s.app.Home+"/.clibridge/CliBridge.st").text, "evaluate:\n\n")
 	lines, _, _ = strings.Cut(lines, "At its prompt")
 
 	s.write("start.st", lines+"\nstdout nextPutAll: 'started'; nl; flush.\n"+regexp.MustCompile(`Processor .*`).FindString(report.text))
 	s.with("HOME="+s.app.Home, "PATH="+os.Getenv("PATH")).running(testrig.Tool(t, "gst")).start("start.st").await("started")
 	s.run("setup", "--yes").has("Ready.")
-}
-
-// reservedPort refuses connections until a server asks for it by number. An open connection keeps it from other tests.
-func reservedPort(t *testing.T) int {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	dialled := must(net.Dial("tcp", listener.Addr().String()))
-	accepted := must(listener.Accept())
-	t.Cleanup(func() { _, _ = dialled.Close(), accepted.Close() })
-	return listener.Addr().(*net.TCPAddr).Port
 }

@@ -69,14 +69,14 @@ func localBank(t testing.TB, runtime testrig.Runtime) (*user, *testrig.Image) {
 	return u, image
 }
 
-// closedPort is a port of this machine at which nothing listens. It stays bound, so that nothing else can take it.
+// closedPort refuses connections until a server asks for it by number. An open connection keeps it from other tests.
 func closedPort(t testing.TB) int {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	holder := must(net.Dial("tcp", listener.Addr().String()))
 	accepted := must(listener.Accept())
 	t.Cleanup(func() { _, _ = holder.Close(), accepted.Close() })
-	return holder.LocalAddr().(*net.TCPAddr).Port
+	return listener.Addr().(*net.TCPAddr).Port
 }
 
 // converse sends text as the original Node client does: it half-closes, and reads to the end.

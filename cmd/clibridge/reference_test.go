@@ -15,7 +15,8 @@ const referenceHead = `# Commands
 
 Results go to standard output, and all else to standard error; with ~--json~, an error there is JSON too.
 Expressions and selectors may begin with ~-~. A word that looks like a flag needs ~--~ before it. Quote what a
-shell would take for its own, such as ~*~, ~|~ and ~>~; it drops a word that begins with ~#~.
+shell would take for its own, such as ~*~, ~|~ and ~>~; it drops a word that begins with ~#~. ~CLASS SELECTOR~ can
+also be one argument, as results spell it: ~'Date class>>today'~.
 
 | Exit code | Meaning |
 | --- | --- |

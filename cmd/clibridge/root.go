@@ -43,9 +43,8 @@ func (a *app) rootCommand() *cobra.Command {
 					return fmt.Errorf("--%s is empty", name)
 				}
 			}
-			err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
-			a.started = err == nil
-			return err
+			a.started = true
+			return nil
 		},
 	}
 	root.SetOut(a.console.stdout)

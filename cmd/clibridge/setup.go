@@ -95,8 +95,6 @@ Here --timeout is also saved, as the profile's timeout. To remove or rename an i
 	} {
 		flags.VarPF((*choiceFlag)(choice.flag), choice.name, "", choice.usage).NoOptDefVal = "true"
 	}
-	command.MarkFlagsMutuallyExclusive("ssh", "local")
-	command.MarkFlagsMutuallyExclusive("api-key-remote-file", "api-key-file", "api-key-env", "api-key-command", "api-key-stdin", "no-key")
 	return command
 }
 
@@ -110,6 +108,13 @@ func (options *setupOptions) check(command *cobra.Command) error {
 	} {
 		if flag := command.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), "[] \t") == "" {
 			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	for _, alternatives := range [][]string{
+		{"ssh", "local"}, {"api-key-remote-file", "api-key-file", "api-key-env", "api-key-command", "api-key-stdin", "no-key"},
+	} {
+		if given := slices.DeleteFunc(alternatives, func(name string) bool { return !command.Flag(name).Changed }); len(given) > 1 {
+			return fmt.Errorf("give --%s or --%s, not both", given[0], given[1])
 		}
 	}
 	options.Scope, options.Install = strings.ToLower(options.Scope), strings.ToLower(options.Install)

@@ -34,7 +34,7 @@ func readAll(t *testing.T, budget int, fetch func(offset int) Result) []string {
 func TestPagesAddUpToTheWhole(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		session, limit := &Session{budget: 40 + random.IntN(200)}, random.IntN(50)
+		session, limit := NewAgentSession(nil, 40+random.IntN(200)), random.IntN(50)
 		items := make([]string, random.IntN(100))
 		for at := range items {
 			items[at] = fmt.Sprint(at, strings.Repeat("é", random.IntN(30)))

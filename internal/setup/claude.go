@@ -20,6 +20,9 @@ import (
 // `claude mcp get` starts the server to check it.
 const claudeTimeout = time.Minute
 
+// No project's entry hides the user's at the root, and no other user can put one there for claude to start.
+const userFolder = string(filepath.Separator)
+
 // Scopes are Claude Code's, strongest first.
 var Scopes = []string{"local", "project", "user"}
 
@@ -119,8 +122,7 @@ func (r *run) lookUp(folder string) entry {
 func (r *run) registerWithClaude() error {
 	var folder string
 	if r.Scope == "user" {
-		// No project's entry hides the user's at the root, and no other user can put one there for claude to start.
-		folder = string(filepath.Separator)
+		folder = userFolder
 	}
 	old := r.lookUp(folder)
 	switch {
@@ -150,6 +152,9 @@ func (r *run) startsUs(old entry) bool {
 // uncover deals with an entry in a stronger scope, which hides the new one in this folder.
 func (r *run) uncover() error {
 	old := r.lookUp("")
+	if r.Scope == "project" {
+		r.tellOfHiddenLimits()
+	}
 	switch {
 	case !r.isHiddenBy(old), r.startsUs(old):
 		return nil
@@ -166,6 +171,14 @@ func (r *run) uncover() error {
 	}
 	r.Say(fmt.Sprintf("Removed it from %s scope, where it would hide the new one.", old.scope))
 	return nil
+}
+
+// tellOfHiddenLimits is for the team's entry, which one member's flags must not go into.
+func (r *run) tellOfHiddenLimits() {
+	if flags := r.lookUp(userFolder).chosenFlags(); len(flags) > 0 {
+		r.Say(fmt.Sprintf("In this folder that hides your %q of user scope, with its %s. To keep those, run set-up with --scope local and add them.",
+			r.ServerName, strings.Join(flags, " ")))
+	}
 }
 
 // swap has to remove before it adds. So it first proves under another name that adding works, and it can put
