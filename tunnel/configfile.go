@@ -33,16 +33,16 @@ type configFile struct {
 
 func userConfigPath() string { return filepath.Join(homeDir(), ".ssh", "config") }
 
-func systemSSHDir() string {
+var systemSSHDir = func() string {
 	if runtime.GOOS == "windows" {
 		return filepath.Join(os.Getenv("ProgramData"), "ssh")
 	}
 	return "/etc/ssh"
-}
+}()
 
 func loadSSHConfig(named string) (*sshConfig, error) {
 	c := &sshConfig{named: expandHome(named), files: map[string]*configFile{}}
-	paths := []string{userConfigPath(), filepath.Join(systemSSHDir(), "ssh_config")}
+	paths := []string{userConfigPath(), filepath.Join(systemSSHDir, "ssh_config")}
 	switch named {
 	case "":
 	case "none":
@@ -176,7 +176,7 @@ func Hosts(configFile string) ([]string, error) {
 
 func othersMayWrite(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && runtime.GOOS != "windows" && info.Mode().IsRegular() && info.Mode()&0o022 != 0
+	return err == nil && runtime.GOOS != "windows" && info.Mode().IsRegular() && (info.Mode()&0o022 != 0 || belongsToAnother(info))
 }
 
 func readLimited(path string, limit int64) ([]byte, error) {

@@ -2,6 +2,7 @@ package tunnel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,11 +62,11 @@ func parseConfigText(text string) *configText {
 		}
 		switch keyword {
 		case "host":
-			t.aliases = append(t.aliases, looseWords(rest)...)
+			t.aliases = append(t.aliases, wordsBeforeComment(rest)...)
 			rest = strings.ReplaceAll(rest, "\t", " ")
 		case "include":
 			keyword = includeKeyword
-			t.includeLines = append(t.includeLines, includeLine{i + 1, looseWords(rest)})
+			t.includeLines = append(t.includeLines, includeLine{i + 1, wordsBeforeComment(rest)})
 		}
 		tidied.WriteString(strings.Trim(keyword+" "+rest, " ") + "\n")
 	}
@@ -92,17 +93,42 @@ func parseConfigText(text string) *configText {
 	return t
 }
 
-// looseWords is exact for a plain line, and good enough to list the hosts of any other.
-func looseWords(text string) (words []string) {
-	quoted := false
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool {
-		quoted = quoted != (r == '"')
-		return !quoted && (r == ' ' || r == '\t')
-	}) {
-		if word[0] == '#' {
-			break
+func wordsBeforeComment(text string) []string {
+	words := splitWords(text)
+	if comment := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "#") }); comment >= 0 {
+		return words[:comment]
+	}
+	return words
+}
+
+// splitWords obeys quotes and backslashes as ssh does in a command that it runs without a shell.
+func splitWords(text string) (words []string) {
+	var word strings.Builder
+	var quote byte
+	inWord := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote == 0 && (c == ' ' || c == '\t'):
+			if inWord {
+				words = append(words, word.String())
+			}
+			word.Reset()
+			inWord = false
+			continue
+		case c == '\\' && i+1 < len(text) && (strings.IndexByte(`'"\`, text[i+1]) >= 0 || quote == 0 && text[i+1] == ' '):
+			i++
+			word.WriteByte(text[i])
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case c == quote:
+			quote = 0
+		default:
+			word.WriteByte(c)
 		}
-		words = append(words, strings.Trim(word, `"'`))
+		inWord = true
+	}
+	if inWord {
+		words = append(words, word.String())
 	}
 	return words
 }

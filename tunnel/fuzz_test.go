@@ -35,3 +35,19 @@ func FuzzKnownHosts(f *testing.F) {
 		}
 	})
 }
+
+// FuzzConfigText holds that the library finds a value on every line of a plain text, and on the line that it stands on.
+func FuzzConfigText(f *testing.F) {
+	f.Add("Host a !b # c\r\n\tPort=22\nInclude x\n\nIdentityAgent \"$a\"\nProxyCommand nc '%h'\nSendEnv a")
+	f.Fuzz(func(t *testing.T, text string) {
+		lines := strings.Split(text, "\n")
+		for _, block := range parseConfigText(text).blocks {
+			for _, line := range block.lines {
+				keyword, rest := splitLine(lines[line.Pos().Line-1])
+				if line.Value == "" || !strings.Contains(rest, line.Value) || line.Key != keyword && line.Key != includeKeyword {
+					t.Fatalf("%q gave %q %q for line %d", text, line.Key, line.Value, line.Pos().Line)
+				}
+			}
+		}
+	})
+}

@@ -18,6 +18,7 @@ const (
 	defaultConnectTimeout = 15 * time.Second
 	defaultAliveInterval  = 5 * time.Second
 	defaultAliveCount     = 3
+	longestSilence        = 365 * 24 * time.Hour // a huge ServerAliveCountMax would overflow
 )
 
 // hop is one SSH server on a route, and the way to it.
@@ -76,7 +77,7 @@ func newHop(s settings, previous *hop) (*hop, error) {
 		hostKeyChecking: s.get("stricthostkeychecking"),
 		userKnownHosts:  withoutNone(s["userknownhostsfile"]),
 		hashKnownHosts:  s.enabled("hashknownhosts"),
-		trustLocalhost:  s.enabled("nohostauthenticationforlocalhost"),
+		trustLocalhost:  s.enabled("nohostauthenticationforlocalhost") && s.get("hostkeyalias") == "",
 		methods:         loginMethods(s),
 		defaultKeys:     s.usesDefaultKeys(),
 		identitiesOnly:  s.enabled("identitiesonly"),
@@ -87,7 +88,8 @@ func newHop(s settings, previous *hop) (*hop, error) {
 	if h.batchMode && h.aliveInterval == 300*time.Second {
 		h.aliveInterval = defaultAliveInterval // what Debian's ssh -G makes of an unset one under BatchMode
 	}
-	h.silenceLimit = h.aliveInterval * time.Duration(cmp.Or(s.number("serveralivecountmax"), defaultAliveCount))
+	count := time.Duration(cmp.Or(s.number("serveralivecountmax"), defaultAliveCount))
+	h.silenceLimit = h.aliveInterval * min(count, max(1, longestSilence/h.aliveInterval))
 	for _, path := range withoutNone(s["globalknownhostsfile"]) {
 		h.globalKnownHosts = append(h.globalKnownHosts, expandHome(path))
 	}
@@ -130,7 +132,7 @@ func (h *hop) readCommands(s settings) (err error) {
 	// The command runs once, before connecting: the call that ssh labels ORDER.
 	t := s.pathTokens()
 	t['H'], t['I'], t['f'], t['K'], t['t'] = h.knownName(), "ORDER", "NONE", "NONE", "NONE"
-	for _, word := range looseWords(s.get("knownhostscommand")) {
+	for _, word := range splitWords(s.get("knownhostscommand")) {
 		if word, err = t.expand("KnownHostsCommand", word, true); err != nil {
 			return err
 		}

@@ -70,6 +70,11 @@ func (c *sshConfig) askSSH(ctx context.Context, to destination) (settings, error
 		}
 	}
 	s.addDefaults()
+	for _, keyword := range pathsThatSSHExpands {
+		for i, path := range s[keyword] {
+			s[keyword][i] = expandHome(path) // an older ssh does not
+		}
+	}
 	return s, nil
 }
 
@@ -131,7 +136,7 @@ func runHelper(ctx context.Context, program string, arguments ...string) (string
 	ctx, cancel := context.WithTimeoutCause(ctx, helperTimeout, fmt.Errorf("no answer within %v", helperTimeout))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, arguments...)
-	stdout, stderr := &tailBuffer{limit: 1 << 20}, &tailBuffer{limit: 4 << 10}
+	stdout, stderr := &tailBuffer{limit: maxKnownHostsBytes}, &tailBuffer{limit: 4 << 10}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.WaitDelay = time.Second
 	detach(cmd)

@@ -2,19 +2,22 @@ package tunnel
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // This file decides which ssh_config lines are plain: lines that the ssh_config library reads exactly as OpenSSH does,
-// with values that OpenSSH accepts. One line that is not plain hands the whole question to `ssh -G`.
+// and whose values, if they bear on a route, OpenSSH accepts. One line that is not plain hands the whole question
+// to `ssh -G`.
 
 const (
 	plainWord    = `[^\s"'\\#=][^\s"'\\#]*`
 	plainComment = `([ \t]+#.*)?`
 	plainFlag    = `(?i:yes|no|true|false)`
-	plainTime    = `\d{1,6}[smh]?`
+	plainTime    = `\d{1,5}[smh]?`
 	plainPath    = plainWord + `|"[^\s"'\\#][^"'\\#]*"`
 	plainWords   = plainWord + `([ \t]+` + plainWord + `)*`
 	plainCommand = `[^\s"'#=][^#]*`
@@ -22,7 +25,7 @@ const (
 	plainHop     = `([\w.][\w.-]*@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+\])(:[1-9]\d{0,3})?`
 )
 
-// plainValues has the form of a plain value for each keyword that decides a route.
+// plainValues has the form of a plain value for each keyword.
 var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 	forms := map[string]*regexp.Regexp{}
 	for keywords, form := range map[string]string{
@@ -43,21 +46,22 @@ var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"userknownhostsfile globalknownhostsfile":                plainWords,
 		"identityfile certificatefile identityagent controlpath": plainPath,
 		"revokedhostkeys": plainPath,
-		"ciphers macs kexalgorithms hostkeyalgorithms":                          plainList,
-		"identitiesonly batchmode hashknownhosts proxyusefdpass":                plainFlag,
-		"pubkeyauthentication passwordauthentication":                           plainFlag,
-		"kbdinteractiveauthentication nohostauthenticationforlocalhost":         plainFlag,
-		"addkeystoagent checkhostip clearallforwardings compression":            plainWords,
-		"connectionattempts controlmaster controlpersist dynamicforward":        plainWords,
-		"escapechar exitonforwardfailure fingerprinthash forwardagent":          plainWords,
-		"forwardx11 forwardx11timeout forwardx11trusted gatewayports":           plainWords,
-		"gssapiauthentication gssapidelegatecredentials ipqos":                  plainWords,
-		"hostbasedauthentication localforward loglevel permitlocalcommand":      plainWords,
-		"protocol pubkeyacceptedalgorithms pubkeyacceptedkeytypes":              plainWords,
-		"rekeylimit remoteforward requesttty sendenv setenv tcpkeepalive":       plainWords,
-		"streamlocalbindunlink updatehostkeys verifyhostkeydns visualhostkey":   plainWords,
-		"xauthlocation securitykeyprovider pkcs11provider syslogfacility":       plainWords,
+		"ciphers macs kexalgorithms hostkeyalgorithms":                  plainList,
+		"identitiesonly batchmode hashknownhosts proxyusefdpass":        plainFlag,
+		"pubkeyauthentication passwordauthentication":                   plainFlag,
+		"kbdinteractiveauthentication nohostauthenticationforlocalhost": plainFlag,
+
 		"proxycommand knownhostscommand localcommand remotecommand sessiontype": plainCommand,
+
+		// These have no bearing on a route.
+		`checkhostip clearallforwardings compression exitonforwardfailure forwardx11 forwardx11trusted gatewayports
+			gssapiauthentication gssapidelegatecredentials hostbasedauthentication permitlocalcommand
+			streamlocalbindunlink tcpkeepalive visualhostkey`: `(?i:yes|no)`,
+		`connectionattempts controlmaster controlpersist dynamicforward escapechar fingerprinthash forwardagent
+			forwardx11timeout protocol pubkeyacceptedalgorithms pubkeyacceptedkeytypes requesttty updatehostkeys
+			verifyhostkeydns xauthlocation securitykeyprovider pkcs11provider syslogfacility`: plainWord,
+		"addkeystoagent ipqos localforward rekeylimit remoteforward sendenv setenv": plainWords,
+		"loglevel": `(?i:quiet|fatal|error|info|verbose|debug[123]?)`,
 	} {
 		comment := plainComment
 		if form == plainCommand {
@@ -87,21 +91,33 @@ func splitLine(line string) (keyword, rest string) {
 
 func isPlain(keyword, rest string) bool {
 	form := plainValues()[keyword]
-	if form == nil || !form.MatchString(rest) || strings.ContainsFunc(rest, func(r rune) bool { return r < ' ' && r != '\t' || r == '\uFFFD' }) {
+	if form == nil || !form.MatchString(rest) || strings.ContainsFunc(rest, isOddCharacter) {
 		return false
 	}
-	first := strings.Fields(rest)[0]
+	// Whether ssh has %j, and so what goes into the hash %C, depends on its version.
+	if slices.Contains(pathsThatSSHExpands, keyword) && (strings.Contains(rest, "%C") || strings.Contains(rest, "%j")) {
+		return false
+	}
 	switch keyword {
 	case "port":
-		_, err := strconv.ParseUint(first, 10, 16)
+		_, err := strconv.ParseUint(strings.Fields(rest)[0], 10, 16)
 		return err == nil
+	case "include": // Go would tidy these away, which behind a symbolic link names another file
+		return !slices.ContainsFunc(wordsBeforeComment(rest), func(path string) bool {
+			return strings.Contains(path, "..") || strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.")
+		})
 	case "identityagent": // ssh checks its variables even in a block for another host
 		_, err := tokens{}.expand(keyword, strings.ReplaceAll(rest, "%", ""), true)
-		return err == nil
-	case "controlpath":
-		return !strings.Contains(rest, "%C") // what goes into this hash depends on the version of ssh
+		return err == nil && !badVariable.MatchString(wordsBeforeComment(rest)[0])
 	case "proxyjump", "userknownhostsfile", "globalknownhostsfile":
 		return rest == "none" || !strings.Contains(strings.ToLower(rest), "none")
 	}
 	return true
+}
+
+var badVariable = regexp.MustCompile(`^\$(\w+\W|[^\w{]|$)`)
+
+// isOddCharacter includes the spaces of Unicode, which come with text from a web page and which ssh takes for letters.
+func isOddCharacter(r rune) bool {
+	return r != ' ' && r != '\t' && (unicode.IsSpace(r) || unicode.IsControl(r) || r == unicode.ReplacementChar)
 }

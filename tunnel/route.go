@@ -126,8 +126,8 @@ type resolver struct {
 
 func (r *resolver) lookUp(ctx context.Context, to destination) (s settings, err error) {
 	if r.config.notPlain == nil {
-		if s, err = r.config.plainSettings(to); err == nil && isShorthandAddress(s.get("hostname")) {
-			r.config.leaveToSSH("", 0, "the address "+s.get("hostname")+" is not four decimal numbers")
+		if s, err = r.config.plainSettings(to); err == nil && isOddAddress(s.get("hostname")) {
+			r.config.leaveToSSH("", 0, "the address "+s.get("hostname")+" is in a form that only ssh reads reliably")
 		}
 	}
 	if r.config.notPlain != nil {
@@ -140,10 +140,14 @@ func (r *resolver) lookUp(ctx context.Context, to destination) (s settings, err 
 	return s, err
 }
 
-// isShorthandAddress spots forms such as 10.1 and 010.0.0.1, which C reads as addresses and Go as names.
-func isShorthandAddress(host string) bool {
-	_, err := netip.ParseAddr(host)
-	return err != nil && (strings.Trim(host, "0123456789.") == "" || strings.HasPrefix(host, "0x"))
+// isOddAddress spots forms such as 10.1, 010.0.0.0x1 and ::1.2.3.4, which C and Go read or spell differently.
+func isOddAddress(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return strings.HasPrefix(host, "::") && !address.IsLoopback() && !address.Is4In6()
+	}
+	return strings.Contains(host, ":") || !slices.ContainsFunc(strings.Split(host, "."), func(label string) bool {
+		return strings.Trim(label, "0123456789") != "" && !strings.HasPrefix(label, "0x")
+	})
 }
 
 // chain builds the hop that s describes, with the hops before it. waiting are the hosts that are reached through it.
@@ -167,6 +171,9 @@ func (r *resolver) chain(ctx context.Context, s settings, waiting []string) (*ho
 	}
 	var previous *hop
 	for text := range strings.SplitSeq(jumps, ",") {
+		if words := splitWords(text); len(words) == 1 && strings.ContainsAny(text, `"'`) {
+			text = words[0] // ssh hands the name to a shell, which takes its quotes off
+		}
 		to, err := parseDestination(text)
 		if err != nil {
 			return nil, err

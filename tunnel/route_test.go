@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // compareWithSSH requires the settings that `ssh -G` prints, or a refusal where ssh refuses.
@@ -128,6 +129,88 @@ func TestGeneratedConfigsResolveAsSSHDoes(t *testing.T) {
 	}
 }
 
+// Each of these looks plain, and means something else to ssh than to Go's paths, white space and addresses.
+func TestDeceptiveLinesResolveAsSSHDoes(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	write(t, filepath.Join(home, "dotfiles/ssh/d/a.conf"), "Port 5")
+	check(t, os.Symlink(filepath.Join(home, "dotfiles/ssh"), filepath.Join(home, ".ssh")))
+	write(t, filepath.Join(home, "dotfiles/work"), "HostName right.test")
+	write(t, filepath.Join(home, "work"), "HostName wrong.test")
+	for _, line := range []string{
+		"Include ../work", "Include ~/.ssh/../wor*", "Include absent/../d/a.conf", "Include d/a.conf/", "Include d/*/", "Include d/a.conf/.", "Include ./d//*",
+		"SendEnv \u00a0", "IdentityFile /a\u00a0", "UserKnownHostsFile /a\u00a0b", "ProxyCommand nc %h\u3000",
+		"HostName ::1.2.3.4", "HostName ::102:304", "HostName ::FFFF:1.2.3.4", "HostName A:B", "HostName 1.0x2", "HostName 127.0.0.0X1", "HostName 0xdata.test",
+		`ProxyJump "gate"`, "ProxyJump gate # the bastion", "IdentityAgent $HOME/agent", "IdentityAgent /a/%j", "ControlPath /a/%j",
+		"ServerAliveInterval 999999h", "Compression maybe", "LogLevel loud", "ForwardAgent yes no",
+	} {
+		t.Run(line, func(t *testing.T) { compareWithSSH(t, configFileOf(t, line), "app") })
+	}
+}
+
+func TestSystemFileComesAfterTheUsers(t *testing.T) {
+	defer func(dir string) { systemSSHDir = dir }(systemSSHDir)
+	systemSSHDir = t.TempDir()
+	t.Setenv("HOME", t.TempDir())
+	user := write(t, userConfigPath(), "User me")
+	write(t, filepath.Join(systemSSHDir, "ssh_config.d", "site.conf"), "Host app\n User site\n Port 2201")
+	for _, tail := range []string{"", "Match all\n"} {
+		write(t, filepath.Join(systemSSHDir, "ssh_config"), "Include "+systemSSHDir+"/ssh_config.d/*.conf\n"+tail)
+		wantEqual(t, "route", resolve(t, Spec{Host: "app"}).String(), "me@app:2201")
+		wantEqual(t, "route of a named file", resolve(t, Spec{Host: "app", ConfigFile: user}).String(), "me@app:22")
+	}
+}
+
+func TestIncludedFileThatOthersControlIsRefused(t *testing.T) {
+	t.Parallel()
+	changes := []func(string) error{func(path string) error { return os.Chmod(path, 0o666) }}
+	if os.Geteuid() == 0 { // only root can give a file away
+		changes = append(changes, func(path string) error { return os.Chown(path, 65534, 65534) })
+	}
+	for _, change := range changes {
+		included := configFileOf(t, "HostName elsewhere.test")
+		check(t, change(included))
+		_, err := Resolve(t.Context(), Spec{Host: "app", ConfigFile: configFileOf(t, "Include "+included)})
+		wantConfigError(t, err, "Bad owner or permissions", included)
+	}
+}
+
+// An older ssh leaves ~ in every path, and has fewer default keys.
+func TestAnswerOfAnOlderSSH(t *testing.T) {
+	printed := "user me\nhostname app\nport 22\nuserknownhostsfile ~/.ssh/known_hosts ~/.ssh/known_hosts2\nidentityagent ~/agent\n"
+	for _, name := range []string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"} {
+		printed += "identityfile ~/.ssh/" + name + "\n"
+	}
+	ssh := script(t, "printf '"+printed+"'")
+	check(t, os.Rename(ssh, filepath.Join(filepath.Dir(ssh), "ssh")))
+	t.Setenv("PATH", filepath.Dir(ssh))
+	target := resolve(t, Spec{Host: "app", ConfigFile: configFileOf(t, "Match all")}).target
+	wantEqual(t, "known hosts", target.userKnownHosts[0], filepath.Join(homeDir(), ".ssh", "known_hosts"))
+	wantEqual(t, "agent", target.agentSocket, filepath.Join(homeDir(), "agent"))
+	wantEqual(t, "default keys", target.defaultKeys, true)
+}
+
+func TestNamedKeyJoinsThoseOfTheConfig(t *testing.T) {
+	t.Parallel()
+	config := configFileOf(t, "Host app\nIdentityFile ~/.ssh/id_ecdsa_sk\nIdentityFile ~/.ssh/id_ed25519_sk\nIdentityFile /work")
+	for host, keys := range map[string]int{"app": 4, "other": 1} {
+		target := resolve(t, Spec{Host: host, IdentityFile: "/named", ConfigFile: config}).target
+		wantEqual(t, "first key", target.keyFiles[0], "/named")
+		wantEqual(t, "keys of "+host, len(target.keyFiles), keys)
+	}
+}
+
+func TestSilenceLimit(t *testing.T) {
+	t.Parallel()
+	for lines, want := range map[string]time.Duration{
+		"": 15 * time.Second, "BatchMode yes\nMatch all": 15 * time.Second,
+		"ServerAliveInterval 1m\nServerAliveCountMax 2":          2 * time.Minute,
+		"ServerAliveInterval 60\nServerAliveCountMax 2147483647": longestSilence,
+	} {
+		wantEqual(t, lines, resolve(t, Spec{Host: "app", ConfigFile: configFileOf(t, lines)}).target.silenceLimit, want)
+	}
+}
+
 func TestWithoutSSHOnlyPlainFilesResolve(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	plain := "Host app\r\n  HostName real.test # main\r\n  User me\r\n"
@@ -193,6 +276,8 @@ func TestChains(t *testing.T) {
 		spec.ConfigFile = config
 		wantEqual(t, "route", resolve(t, spec).String(), want)
 	}
+	quoted := configFileOf(t, "User me", "Host app", `ProxyJump "gate"`)
+	wantEqual(t, "route", resolve(t, Spec{Host: "app", ConfigFile: quoted}).String(), "me@gate:22 -> me@app:22")
 }
 
 func TestLoopsAreErrors(t *testing.T) {

@@ -162,7 +162,7 @@ func (s settings) addDefaults() {
 			s.set(keyword, value)
 		}
 	}
-	global := filepath.Join(systemSSHDir(), "ssh_known_hosts")
+	global := filepath.Join(systemSSHDir, "ssh_known_hosts")
 	for keyword, values := range map[string][]string{
 		"identityfile":         defaultKeyFiles(),
 		"userknownhostsfile":   {"~/.ssh/known_hosts", "~/.ssh/known_hosts2"},
@@ -183,7 +183,10 @@ func defaultKeyFiles() (paths []string) {
 
 // usesDefaultKeys tells the built-in list, which differs between versions of ssh, from one that the user wrote.
 func (s settings) usesDefaultKeys() bool {
-	return slices.Contains(s["identityfile"], "~/.ssh/id_ecdsa_sk") && slices.Contains(s["identityfile"], "~/.ssh/id_ed25519_sk")
+	const shortestList = 4
+	defaults := defaultKeyFiles()
+	return len(s["identityfile"]) >= shortestList &&
+		!slices.ContainsFunc(s["identityfile"], func(path string) bool { return !slices.Contains(defaults, path) })
 }
 
 func (s settings) String() string {

@@ -5,6 +5,7 @@ package tunnel
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -40,6 +41,12 @@ func signalChild(cmd *exec.Cmd, signal syscall.Signal) error {
 		return cmd.Process.Signal(signal)
 	}
 	return syscall.Kill(-cmd.Process.Pid, signal)
+}
+
+// belongsToAnother does not count root, who can do as it likes anyway.
+func belongsToAnother(info fs.FileInfo) bool {
+	owner := int(info.Sys().(*syscall.Stat_t).Uid)
+	return owner != 0 && owner != os.Getuid()
 }
 
 var umaskLock sync.Mutex

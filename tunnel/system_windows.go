@@ -3,6 +3,7 @@ package tunnel
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -40,6 +41,8 @@ func detach(*exec.Cmd) {}
 func hangUpChild(*exec.Cmd) error { return nil }
 
 func killChild(cmd *exec.Cmd) error { return cmd.Process.Kill() }
+
+func belongsToAnother(fs.FileInfo) bool { return false }
 
 // listenPrivately leaves access to the permissions of the socket's folder.
 func listenPrivately(path string) (net.Listener, error) { return net.Listen("unix", path) }
