@@ -3,30 +3,12 @@ package tunnel
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 )
-
-// backoff doubles from shortest to longest.
-type backoff struct{ shortest, longest time.Duration }
-
-var (
-	redialBackoff      = backoff{50 * time.Millisecond, time.Second} // a caller is waiting
-	busyBackoff        = backoff{50 * time.Millisecond, 400 * time.Millisecond}
-	refusedBackoff     = backoff{5 * time.Second, time.Minute}
-	keepBackoff        = backoff{100 * time.Millisecond, 10 * time.Second}
-	keepRefusedBackoff = backoff{time.Minute, 10 * time.Minute}
-)
-
-// after is the pause after that many failures in a row, less up to half, so that clients do not return together.
-func (b backoff) after(failures int) time.Duration {
-	length := min(b.shortest<<min(failures-1, 16), b.longest)
-	return length - rand.N(length/2)
-}
 
 // slot is the place of one hop's login in a pool. Only the attempt in progress touches what follows latest.
 type slot struct {
@@ -117,7 +99,10 @@ func (p *Pool) establish(s *slot, a *attempt) (*login, error) {
 	}
 
 	l, err := p.handshake(a.hop, previous, ring, a)
-	for try := 1; isWorthRepeating(err, try) && sleep(p.ctx, busyBackoff.after(try)); try++ {
+	for try, limit := 1, 0; errors.Is(err, errTurnedAway); try++ {
+		if limit = max(limit, retriesWhenTurnedAway(err)); try > limit || !sleep(p.ctx, busyBackoff.after(try)) {
+			break
+		}
 		l, err = p.handshake(a.hop, previous, ring, a)
 	}
 	s.refusal = nil
@@ -126,7 +111,7 @@ func (p *Pool) establish(s *slot, a *attempt) (*login, error) {
 		s.failures, s.refusals, s.notBefore = 0, 0, time.Time{}
 	case failure != nil && failure.refused:
 		s.refusals++
-		s.refusal, s.refusedKeys, s.notBefore = err, ring.summary(), time.Now().Add(refusedBackoff.after(s.refusals))
+		s.refusal, s.refusedKeys, s.notBefore = err, ring.summary(), time.Now().Add(p.refusedPause.after(s.refusals))
 	default:
 		s.failures++
 		s.notBefore = time.Now().Add(redialBackoff.after(s.failures))
@@ -134,17 +119,15 @@ func (p *Pool) establish(s *slot, a *attempt) (*login, error) {
 	return l, err
 }
 
-// isWorthRepeating is true for a server that turns away some of many simultaneous logins. It does not always say so.
-func isWorthRepeating(err error, tries int) bool {
+// retriesWhenTurnedAway outlasts a server that turns away some of many simultaneous logins. It does not always say so.
+func retriesWhenTurnedAway(err error) int {
 	switch {
-	case !errors.Is(err, errTurnedAway):
-		return false
 	case strings.Contains(err.Error(), "Exceeded MaxStartups"):
-		return tries <= 40
+		return 40
 	case strings.Contains(err.Error(), "Not allowed at this time"): // newer servers, which also say it to a blocked address
-		return tries <= 12
+		return 12
 	}
-	return tries <= 4
+	return 4
 }
 
 func (a *attempt) finished() bool {
@@ -154,14 +137,6 @@ func (a *attempt) finished() bool {
 	default:
 		return false
 	}
-}
-
-func (a *attempt) lostMasterToSilence() bool {
-	if a == nil || a.login == nil || !a.login.throughMaster {
-		return false
-	}
-	_, silent := errors.AsType[timeoutError](context.Cause(a.login.ctx))
-	return silent
 }
 
 func (a *attempt) currentStage() Stage { return a.stage.Load().(Stage) }
@@ -174,7 +149,12 @@ func (a *attempt) hanging() *attempt {
 	return a
 }
 
-func (a *attempt) askedPerson() bool { return a.hanging().asked.Load() }
+func (a *attempt) endedBefore(moment time.Time) bool { return a.finished() && a.ended.Before(moment) }
+
+// askedPersonSince counts the questions of earlier hops too.
+func (a *attempt) askedPersonSince(moment time.Time) bool {
+	return a != nil && !a.endedBefore(moment) && (a.asked.Load() || a.previous.Load().askedPersonSince(moment))
+}
 
 func (a *attempt) record(step Step) {
 	a.mu.Lock()

@@ -31,6 +31,7 @@ type authenticator struct {
 	tries        map[string]int // of the methods that ask a person
 	tried        []string
 	serverAllows []string
+	partlyIn     bool // the server has accepted one factor, and wants another
 	needsPerson  bool
 	gaveUp       bool // the person did
 }
@@ -39,7 +40,7 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 	if err := context.Cause(a.login.ctx); err != nil {
 		return nil, err
 	}
-	a.serverAllows = state.AllowedMethods
+	a.serverAllows, a.partlyIn, a.awaitsPerson = state.AllowedMethods, len(state.PartialSuccessMethods) > 0, false
 	for _, method := range a.hop.methods {
 		if a.gaveUp || !slices.Contains(state.AllowedMethods, method) {
 			continue
@@ -48,12 +49,28 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 		if method == methodKey {
 			choose = a.nextIdentity
 		}
-		if chosen := choose(method); chosen != nil {
-			a.allow(a.loginStepTimeout())
-			return chosen, nil
+		chosen := choose(method)
+		if chosen == nil {
+			continue
 		}
+		if a.isSecondFactor(method) {
+			a.awaitPerson()
+		} else {
+			a.allow(a.loginStepTimeout())
+		}
+		return chosen, nil
 	}
 	return nil, errNothingLeft
+}
+
+// isSecondFactor is true for a method that may ask nothing here, and wait for approval on a phone.
+func (a *authenticator) isSecondFactor(method string) bool {
+	return a.partlyIn && method == methodInteractive && !a.hop.batchMode
+}
+
+func (a *authenticator) awaitPerson() {
+	a.awaitsPerson = true
+	a.allow(personTimeout)
 }
 
 func (a *authenticator) nextIdentity(string) ssh.AuthMethod {
@@ -78,7 +95,7 @@ func (a *authenticator) nextQuestion(method string) ssh.AuthMethod {
 	if a.tries[method] >= a.hop.passwordPrompts {
 		return nil
 	}
-	if err := a.whyNotAsk(); err != nil {
+	if err := a.whyNotAsk(); err != nil && !a.isSecondFactor(method) {
 		a.tries[method] = a.hop.passwordPrompts
 		a.ring.note("%s: %v", method, err)
 		return nil
@@ -103,7 +120,7 @@ func (a *authenticator) nextQuestion(method string) ssh.AuthMethod {
 			}
 			answers, heading = append(answers, answer), ""
 		}
-		a.allow(personTimeout) // the server may now wait for approval on a phone
+		a.awaitPerson() // the server may now wait for approval on a phone
 		return answers, nil
 	})
 }
@@ -120,10 +137,13 @@ func (a *authenticator) whyNotAsk() error {
 }
 
 func (a *authenticator) ask(question string, echo bool) (answer string, err error) {
-	err = a.withPerson(func(ctx context.Context) error {
-		answer, err = a.pool.prompter.ask(ctx, question, echo)
-		return err
-	})
+	if err = a.whyNotAsk(); err == nil {
+		a.awaitsPerson = true
+		err = a.withPerson(func(ctx context.Context) error {
+			answer, err = a.pool.prompter.ask(ctx, question, echo)
+			return err
+		})
+	}
 	if err != nil {
 		a.gaveUp = true
 		a.ring.note("%v", err)
@@ -156,6 +176,7 @@ func (a *authenticator) unlock(id identity) (signer ssh.Signer, err error) {
 		}
 		return errors.New("wrong passphrase")
 	})
+	a.awaitsPerson = err != nil
 	return signer, err
 }
 

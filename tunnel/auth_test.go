@@ -166,6 +166,11 @@ func TestEncryptedKeys(t *testing.T) {
 // It turns down every channel, so a failure at StageForward shows a login that worked.
 func startQuestioner(t *testing.T, config *ssh.ServerConfig) *testrig.SSHD {
 	t.Helper()
+	return startInProcess(t, config, func(channel ssh.NewChannel) { _ = channel.Reject(ssh.Prohibited, "") })
+}
+
+func startInProcess(t *testing.T, config *ssh.ServerConfig, handle func(ssh.NewChannel)) *testrig.SSHD {
+	t.Helper()
 	hostKey, err := ssh.ParsePrivateKey([]byte(read(t, newKey(t))))
 	check(t, err)
 	config.AddHostKey(hostKey)
@@ -173,13 +178,14 @@ func startQuestioner(t *testing.T, config *ssh.ServerConfig) *testrig.SSHD {
 		if _, channels, requests, err := ssh.NewServerConn(conn, config); err == nil {
 			go ssh.DiscardRequests(requests)
 			for channel := range channels {
-				_ = channel.Reject(ssh.Prohibited, "")
+				handle(channel)
 			}
 		}
 	})
 	tcp, err := net.ResolveTCPAddr("tcp", address)
 	check(t, err)
-	return &testrig.SSHD{Port: tcp.Port, User: "me", IdentityFile: newKey(t), KnownHostsLine: knownhosts.Line([]string{address}, hostKey.PublicKey())}
+	return &testrig.SSHD{Addr: address, Port: tcp.Port, User: "me", IdentityFile: newKey(t), HostKey: hostKey.PublicKey(),
+		KnownHostsLine: knownhosts.Line([]string{address}, hostKey.PublicKey())}
 }
 
 func TestPassword(t *testing.T) {
@@ -203,19 +209,80 @@ func TestPassword(t *testing.T) {
 	}
 }
 
-func TestKeyThenOneTimeCode(t *testing.T) {
-	server := startQuestioner(t, &ssh.ServerConfig{PublicKeyCallback: func(ssh.ConnMetadata, ssh.PublicKey) (*ssh.Permissions, error) {
+// startTwoFactor accepts any key, and then whoever passes second.
+func startTwoFactor(t *testing.T, second func(ssh.KeyboardInteractiveChallenge) bool) *testrig.SSHD {
+	t.Helper()
+	return startQuestioner(t, &ssh.ServerConfig{PublicKeyCallback: func(ssh.ConnMetadata, ssh.PublicKey) (*ssh.Permissions, error) {
 		return nil, &ssh.PartialSuccessError{Next: ssh.ServerAuthCallbacks{
 			KeyboardInteractiveCallback: func(_ ssh.ConnMetadata, ask ssh.KeyboardInteractiveChallenge) (*ssh.Permissions, error) {
-				if answers, _ := ask("", "", []string{"\x1b[2JCode: "}, []bool{true}); !slices.Equal(answers, []string{"123456"}) {
+				if !second(ask) {
 					return nil, errors.New("wrong")
 				}
 				return &ssh.Permissions{}, nil
 			}}}
 	}})
+}
+
+func TestKeyThenOneTimeCode(t *testing.T) {
+	server := startTwoFactor(t, func(ask ssh.KeyboardInteractiveChallenge) bool {
+		answers, _ := ask("", "", []string{"\x1b[2JCode: "}, []bool{true})
+		return slices.Equal(answers, []string{"123456"})
+	})
+	wantFailure(t, try(t, routeTo(t, server)), "box", StageLogin, "no terminal and no SSH_ASKPASS", "ControlMaster")
 	questions := useAskpass(t, "echo 123456")
 	wantFailure(t, try(t, routeTo(t, server)), "box", StageForward)
 	wantEqual(t, "questions", read(t, questions), "(me@127.0.0.1) ?[2JCode: \n")
+}
+
+func TestSecondFactorOnAPhoneNeedsNoTerminal(t *testing.T) {
+	t.Parallel()
+	server := startTwoFactor(t, func(ask ssh.KeyboardInteractiveChallenge) bool {
+		_, err := ask("", "Approved on your phone.", nil, nil)
+		return err == nil
+	})
+	wantFailure(t, try(t, routeTo(t, server)), "box", StageForward)
+	wantFailure(t, try(t, routeTo(t, server, "BatchMode yes")), "box", StageLogin, "BatchMode")
+}
+
+// A server hangs up on a question that no one answers, and counts that against the account.
+func TestUnansweredQuestionIsNotAskedAgainAtOnce(t *testing.T) {
+	questions := useAskpass(t, "sleep 300")
+	server := startTwoFactor(t, func(ask ssh.KeyboardInteractiveChallenge) bool {
+		_, err := ask("", "", []string{"Code: "}, []bool{true})
+		return err == nil
+	})
+	link := testrig.StartLink(t, server.Addr)
+	route, pool, failed := routeTo(t, server.Via(link)), newPool(t, Options{}), make(chan error, 1)
+	pool.refusedPause = backoff{time.Hour, time.Hour}
+	go func() { failed <- echoThrough(t.Context(), pool, route, server.Addr) }()
+	eventually(t, "the question is asked", func() bool { return read(t, questions) != "" })
+	link.Cut()
+	wantFailure(t, <-failed, "box", StageLogin, "not tried again")
+	wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", StageLogin)
+	wantEqual(t, "connections", link.Connections(), 1)
+}
+
+func TestTimeThatAPersonTookAtAJumpHostIsNotHeldAgainstTheCall(t *testing.T) {
+	t.Parallel()
+	gate, box := *testrig.StartSSHD(t), testrig.StartSSHD(t)
+	gate.KnownHostsLine = ""
+	link := testrig.StartLink(t, box.Addr)
+	link.Silence()
+	route, echo := routeThrough(t, &gate, box.Via(link)), startEcho(t)
+	pool := newPool(t, Options{Terminal: true, ConfirmHostKey: func(context.Context, HostKey) (bool, error) { return true, nil }})
+	ctx, expire := withManualDeadline(t.Context())
+	dialled := make(chan error, 1)
+	go func() {
+		conn, err := pool.Dial(ctx, route, echo)
+		if err == nil {
+			conn.Close()
+		}
+		dialled <- err
+	}()
+	eventually(t, "the gate is passed", func() bool { return link.Connections() == 1 })
+	expire()
+	link.Restore()
+	check(t, <-dialled)
 }
 
 func TestRefusedLoginIsNotRepeatedUntilTheKeysChange(t *testing.T) {
@@ -224,6 +291,7 @@ func TestRefusedLoginIsNotRepeatedUntilTheKeysChange(t *testing.T) {
 	link := testrig.StartLink(t, server.Addr)
 	route := routeTo(t, server.Via(link), "IdentityFile "+newKey(t), "IdentityAgent "+socket)
 	pool, echo := newPool(t, Options{}), startEcho(t)
+	pool.refusedPause = backoff{time.Hour, time.Hour}
 	for range 20 {
 		wantFailure(t, echoThrough(t.Context(), pool, route, echo), "box", StageLogin, "refused")
 	}
@@ -253,10 +321,18 @@ func TestControlMaster(t *testing.T) {
 	check(t, err)
 	wantEqual(t, "logins, with the master's", gate.Logins(), 1)
 
+	if os.Geteuid() == 0 { // only root can give a socket away
+		check(t, os.Chown(socket, 65534, 65534))
+		check(t, try(t, resolve(t, Spec{Host: "gate", ConfigFile: spec.ConfigFile})))
+		wantEqual(t, "logins, past another user's master", gate.Logins(), 2)
+		check(t, os.Chown(socket, 0, 0))
+	}
+
+	before := gate.Logins()
 	check(t, master.Process.Kill())
 	_ = master.Wait()
 	check(t, echoThrough(t.Context(), pool, route, echo))
-	wantEqual(t, "logins, once the master is gone", gate.Logins(), 2)
+	wantEqual(t, "logins, once the master is gone", gate.Logins(), before+1)
 }
 
 func TestSilentControlMasterIsPassedOver(t *testing.T) {

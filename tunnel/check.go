@@ -54,7 +54,7 @@ func (t *trail) follow(h *hop, a *attempt, began time.Time) {
 	t.follow(h.previous, a.previous.Load(), began)
 	for _, step := range a.passedSteps() {
 		step.Hop = h.name()
-		if step.Stage == StageLogin && a.finished() && a.ended.Before(began) {
+		if step.Stage == StageLogin && a.endedBefore(began) {
 			step.Detail += " (already open)"
 		}
 		t.steps = append(t.steps, step)

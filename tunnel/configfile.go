@@ -2,8 +2,6 @@ package tunnel
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,7 +58,7 @@ func loadSSHConfig(named string) (*sshConfig, error) {
 			continue
 		}
 		if err != nil {
-			return nil, &ConfigError{File: path, Err: withoutPath(err), hint: "Check the name and permissions of the ssh_config file."}
+			return nil, &ConfigError{file: path, Err: withoutPath(err), hint: "Check the name and permissions of the ssh_config file."}
 		}
 		c.roots = append(c.roots, file)
 	}
@@ -123,7 +121,7 @@ func (c *sshConfig) include(from *configFile, line int, patterns []string, inclu
 
 func (c *sshConfig) leaveToSSH(path string, line int, why string) {
 	if c.notPlain == nil {
-		c.notPlain = &ConfigError{File: path, Line: line, Err: errors.New(why)}
+		c.notPlain = &ConfigError{file: path, line: line, Err: errors.New(why)}
 	}
 }
 
@@ -172,29 +170,4 @@ func Hosts(configFile string) ([]string, error) {
 		}
 	}
 	return hosts, nil
-}
-
-func othersMayWrite(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && runtime.GOOS != "windows" && info.Mode().IsRegular() && (info.Mode()&0o022 != 0 || belongsToAnother(info))
-}
-
-func readLimited(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("larger than %d bytes", limit)}
-	}
-	return data, err
-}
-
-func withoutPath(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
 }

@@ -5,5 +5,5 @@
 // [Forward] put a local port in front of it.
 //
 // A failure is an [*Error], which names the hop and the stage, or a [*ConfigError]. Both have a Hint with the fix.
-// The package never sends the same bytes twice: whether to repeat a request is the caller's decision.
+// Nothing that is written to a connection is ever sent twice: whether to repeat a request is the caller's decision.
 package tunnel

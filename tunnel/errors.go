@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -28,7 +29,7 @@ type Error struct {
 	Err   error
 
 	hint    string
-	refused bool // the server turned down all our credentials
+	refused bool // trying again with the same credentials only risks a lock-out
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("ssh %s: %s: %v", e.Hop, e.Stage, e.Err) }
@@ -41,19 +42,19 @@ func (e *Error) Hint() string { return e.hint }
 
 // ConfigError is a mistake in a [Spec], in ssh_config or in a listen address. Trying again does not help.
 type ConfigError struct {
-	File string // empty when no file is at fault
-	Line int    // 0 when no one line is
-	Err  error
+	Err error
 
+	file string // empty when no file is at fault
+	line int    // 0 when no one line is
 	hint string
 }
 
 func (e *ConfigError) Error() string {
 	switch {
-	case e.Line > 0:
-		return fmt.Sprintf("%s line %d: %v", e.File, e.Line, e.Err)
-	case e.File != "":
-		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	case e.line > 0:
+		return fmt.Sprintf("%s line %d: %v", e.file, e.line, e.Err)
+	case e.file != "":
+		return fmt.Sprintf("%s: %v", e.file, e.Err)
 	}
 	return e.Err.Error()
 }
@@ -67,6 +68,11 @@ func (e *ConfigError) Hint() string { return e.hint }
 func configError(hint, format string, arguments ...any) *ConfigError {
 	return &ConfigError{Err: fmt.Errorf(format, arguments...), hint: hint}
 }
+
+// timeoutError is a deadline of this package's own. It does not match context.DeadlineExceeded, which is the caller's.
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string { return fmt.Sprintf("no answer within %v", time.Duration(e)) }
 
 func stageOf(err error) Stage {
 	if failure, ok := errors.AsType[*Error](err); ok {

@@ -5,49 +5,9 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"os"
-	"os/user"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"unicode"
 )
-
-func homeDir() string {
-	if home := os.Getenv("HOME"); home != "" {
-		return filepath.Clean(home)
-	}
-	return localAccount().HomeDir
-}
-
-func localAccount() user.User {
-	account, err := user.Current()
-	if err != nil {
-		return user.User{Username: os.Getenv("USER"), Uid: strconv.Itoa(os.Getuid())}
-	}
-	plain := *account
-	plain.Username = account.Username[strings.LastIndex(account.Username, `\`)+1:] // Windows puts the machine first
-	return plain
-}
-
-func expandHome(path string) string {
-	home, rest := splitHome(path)
-	return home + rest
-}
-
-// splitHome returns the folder that a leading ~ or ~user stands for, and the rest of the path.
-func splitHome(path string) (home, rest string) {
-	if !strings.HasPrefix(path, "~") {
-		return "", path
-	}
-	end := strings.IndexAny(path+"/", "/"+string(filepath.Separator))
-	if end == 1 {
-		return homeDir(), path[end:]
-	}
-	if account, err := user.Lookup(path[1:end]); err == nil {
-		return account.HomeDir, path[end:]
-	}
-	return "", path
-}
 
 // tokens maps the letter after % to its text.
 type tokens map[byte]string

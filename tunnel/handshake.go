@@ -14,11 +14,6 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// timeoutError is a deadline of this package's own. It does not match context.DeadlineExceeded, which is the caller's.
-type timeoutError time.Duration
-
-func (e timeoutError) Error() string { return fmt.Sprintf("no answer within %v", time.Duration(e)) }
-
 // handshake takes one new connection through key exchange, host key and login.
 type handshake struct {
 	pool    *Pool
@@ -26,9 +21,10 @@ type handshake struct {
 	login   *login
 	attempt *attempt
 
-	watchdog  *time.Timer
-	allowed   atomic.Int64 // the time.Duration that the watchdog was last set to
-	stepBegan time.Time
+	watchdog     *time.Timer
+	allowed      atomic.Int64 // the time.Duration that the watchdog was last set to
+	stepBegan    time.Time
+	awaitsPerson bool // the login's current try depends on one
 }
 
 // handshake logs in to h over a new connection. A failure leaves nothing open.
@@ -38,9 +34,14 @@ func (p *Pool) handshake(h *hop, previous *login, ring *keyring, a *attempt) (*l
 	defer hs.watchdog.Stop()
 	a.stage.Store(StageConnect)
 	if err := hs.run(ring); err != nil {
-		failure := hs.explain(err)
-		hs.login.end(failure)
-		return nil, failure
+		err = hs.explain(err)
+		// Trying again at once would ask an absent person again and again, until the account is locked.
+		if failure, ok := errors.AsType[*Error](err); ok && hs.awaitsPerson && failure.Stage == StageLogin && !failure.refused {
+			failure.refused = true
+			failure.hint = "The login ended at a question or a second factor. It is not tried again for a while."
+		}
+		hs.login.end(err)
+		return nil, err
 	}
 	return hs.login, nil
 }
@@ -204,27 +205,3 @@ func (hs *handshake) explain(err error) error {
 	}
 	return h.failure(hs.stage(), err, hint)
 }
-
-// joinMaster uses a running OpenSSH ControlMaster, and returns nil when there is none.
-func (p *Pool) joinMaster(h *hop, a *attempt) *login {
-	began := time.Now()
-	l := p.newLogin(h, nil)
-	l.throughMaster = true
-	defer time.AfterFunc(masterTimeout, func() { l.end(timeoutError(masterTimeout)) }).Stop()
-	socket, err := new(net.Dialer).DialContext(l.ctx, "unix", h.controlPath)
-	if err != nil {
-		l.end(err)
-		return nil
-	}
-	l.attach(socket)
-	conn, channels, requests, err := ssh.NewControlClientConn(l.wire)
-	if err != nil {
-		l.end(err)
-		return nil
-	}
-	a.record(Step{Hop: h.name(), Stage: StageLogin, Detail: "through the ControlMaster at " + h.controlPath, Took: time.Since(began)})
-	l.serve(conn, channels, requests)
-	return l
-}
-
-const masterTimeout = 3 * time.Second

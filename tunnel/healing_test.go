@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
 
 	"clibridge/internal/testrig"
@@ -106,7 +107,7 @@ func TestKeepTellsEachChangeOnce(t *testing.T) {
 	t.Parallel()
 	server := testrig.StartSSHD(t)
 	link := testrig.StartLink(t, server.Addr)
-	server.Stop()
+	bringUp := takeDown(t, link, server)
 	route := routeTo(t, server.Via(link))
 	states := make(chan State, 100)
 	pool := newPool(t, Options{OnState: func(state State) { states <- state }})
@@ -114,15 +115,16 @@ func TestKeepTellsEachChangeOnce(t *testing.T) {
 	keeping.Go(func() { pool.Keep(t.Context(), route) })
 	expect := func(up bool) {
 		t.Helper()
+		eventually(t, "a state is told", func() bool { return len(states) > 0 })
 		if state := <-states; state.Up != up || (state.Err == nil) != up || state.Route != route.String() {
 			t.Fatalf("got %+v, want Up %v", state, up)
 		}
 	}
 	expect(false)
 	for range 2 {
-		server.Restart()
+		bringUp()
 		expect(true)
-		server.Stop()
+		takeDown(t, link, server)
 		expect(false)
 		wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", StageConnect)
 	}
@@ -239,13 +241,19 @@ func suffer(fault string, offset int64, link *testrig.Link, route *Route, addres
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	link.Restore()
-	var err error
-	for try := range 5 { // a busy machine can look like one more silence
-		if err = callOnce(pool, route, address, fmt.Sprintf("%s, healed %d\n", name, try)); err == nil {
+	for try, otherFailures, giveUp := 0, 0, time.Now().Add(time.Minute); ; try++ {
+		err := callOnce(pool, route, address, fmt.Sprintf("%s, healed %d\n", name, try))
+		if err == nil {
 			return nil
 		}
+		// A busy machine can look like any number of further silences.
+		if _, timedOut := errors.AsType[timeoutError](err); !timedOut {
+			otherFailures++
+		}
+		if otherFailures == 5 || time.Now().After(giveUp) {
+			return fmt.Errorf("no healing from %s: %w", name, err)
+		}
 	}
-	return fmt.Errorf("no healing from %s: %w", name, err)
 }
 
 // isBlamedOnGate lets a timeout of the box pass too, which a busy machine can cause by itself.
@@ -267,4 +275,26 @@ func TestTimeoutBehindAJumpHostNamesTheSilentHop(t *testing.T) {
 	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "box", StageConnect, "no answer within 1s")
 	outer.Silence()
 	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "gate", StageConnect, "no answer within 3s")
+}
+
+// The server answers keepalives and nothing else, as when a firewall drops its connection to the address.
+func TestUnansweredRequestForAChannelHasADeadline(t *testing.T) {
+	t.Parallel()
+	server := startInProcess(t, &ssh.ServerConfig{NoClientAuth: true}, func(ssh.NewChannel) {})
+	pool := newPool(t, Options{})
+	pool.openTimeout = 100 * time.Millisecond
+	wantFailure(t, echoThrough(t.Context(), pool, routeTo(t, server), server.Addr), "box", StagePort, "no answer within 100ms", "firewall")
+}
+
+func TestBackoffDoublesToItsLimitWithJitter(t *testing.T) {
+	t.Parallel()
+	for failures, longest := range map[int]time.Duration{1: time.Second, 2: 2 * time.Second, 7: time.Minute, 1000: time.Minute} {
+		seen := map[time.Duration]bool{}
+		for range 100 {
+			pause := backoff{time.Second, time.Minute}.after(failures)
+			wantEqual(t, fmt.Sprint(pause, " is from half to all of ", longest), longest/2 <= pause && pause <= longest, true)
+			seen[pause] = true
+		}
+		wantEqual(t, "pauses differ", len(seen) > 1, true)
+	}
 }

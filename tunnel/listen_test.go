@@ -61,7 +61,8 @@ func TestUnixSocket(t *testing.T) {
 func TestForwardThroughAnOutage(t *testing.T) {
 	t.Parallel()
 	server := testrig.StartSSHD(t)
-	route, pool, echo := routeTo(t, server), newPool(t, Options{}), startEcho(t)
+	link := testrig.StartLink(t, server.Addr)
+	route, pool, echo := routeTo(t, server.Via(link)), newPool(t, Options{}), startEcho(t)
 	listener, err := Listen("0", ListenOptions{OwnUserOnly: true})
 	check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -81,7 +82,7 @@ func TestForwardThroughAnOutage(t *testing.T) {
 
 	interrupted := connect()
 	check(t, exchange(interrupted, "hello"))
-	server.Stop()
+	bringUp := takeDown(t, link, server)
 	if _, err := io.ReadAll(interrupted); err == nil {
 		t.Fatal("a lost link looked like the end of the stream")
 	}
@@ -89,7 +90,7 @@ func TestForwardThroughAnOutage(t *testing.T) {
 	_, _ = io.ReadAll(connect())
 	wantFailure(t, <-failures, "box", StageConnect)
 
-	server.Restart()
+	bringUp()
 	open := connect()
 	check(t, exchange(open, "hello again"))
 	cancel()

@@ -1,7 +1,6 @@
 package tunnel
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 )
-
-// helperTimeout bounds a program that only looks something up.
-const helperTimeout = 20 * time.Second
 
 // askSSH has OpenSSH resolve one host. `ssh -G` makes no connection.
 func (c *sshConfig) askSSH(ctx context.Context, to destination) (settings, error) {
@@ -92,10 +87,10 @@ func (c *sshConfig) writeIncludeOfRoots() (path string, err error) {
 }
 
 func (c *sshConfig) refusal(host string, cause error) *ConfigError {
-	refusal := &ConfigError{File: c.notPlain.File, Err: fmt.Errorf("ssh -G %s failed: %w", host, cause),
+	refusal := &ConfigError{file: c.notPlain.file, Err: fmt.Errorf("ssh -G %s failed: %w", host, cause),
 		hint: "Correct the file; ssh itself refuses it."}
 	if strings.Contains(cause.Error(), " line ") {
-		refusal.File = "" // ssh has named the file and the line
+		refusal.file = "" // ssh has named the file and the line
 	}
 	if c.mentions("\uFEFF") {
 		refusal.hint = "Save the file without a byte order mark, which ssh takes for part of the first keyword."
@@ -129,20 +124,4 @@ func splitPaths(joined string) (paths []string) {
 		paths = append(paths, strings.Replace(word, "__PROGRAMDATA__", os.Getenv("ProgramData"), 1))
 	}
 	return paths
-}
-
-// runHelper returns a program's output. Its standard error goes into the error.
-func runHelper(ctx context.Context, program string, arguments ...string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, helperTimeout, fmt.Errorf("no answer within %v", helperTimeout))
-	defer cancel()
-	cmd := exec.CommandContext(ctx, program, arguments...)
-	stdout, stderr := &tailBuffer{limit: maxKnownHostsBytes}, &tailBuffer{limit: 4 << 10}
-	cmd.Stdout, cmd.Stderr = stdout, stderr
-	cmd.WaitDelay = time.Second
-	detach(cmd)
-	cmd.Cancel = func() error { return killChild(cmd) }
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.String(), errors.New(cmp.Or(excerpt(stderr.String()), cmp.Or(context.Cause(ctx), err).Error()))
-	}
-	return stdout.String(), nil
 }

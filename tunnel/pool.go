@@ -41,6 +41,10 @@ type Pool struct {
 	unlocked map[[sha256.Size]byte]ssh.Signer // by the encrypted file's hash; guarded by the prompter's turn
 	states   states
 
+	// Tests change these.
+	refusedPause backoff
+	openTimeout  time.Duration
+
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
@@ -59,6 +63,9 @@ func NewPool(options Options) *Pool {
 		prompter: &prompter{mayUseTerminal: options.Terminal, onPrompt: options.OnPrompt, turn: make(chan struct{}, 1)},
 		unlocked: map[[sha256.Size]byte]ssh.Signer{},
 		slots:    map[[sha256.Size]byte]*slot{},
+
+		refusedPause: refusedBackoff,
+		openTimeout:  openTimeout,
 	}
 	if p.log == nil {
 		p.log = slog.New(slog.DiscardHandler)
@@ -80,7 +87,7 @@ func (p *Pool) Close() error {
 // that turns out to be dead, and otherwise costs one round trip.
 //
 // ctx bounds only the wait: a login goes on for other callers, and the connection outlives it. A deadline that passes
-// while a person is answering on the terminal is ignored.
+// during a login that has asked a person is ignored if [Options].Terminal is set.
 //
 // The connection has working deadlines and a CloseWrite method, and Close interrupts it at once. When the link is
 // lost, Read returns an [*Error] instead of io.EOF.
@@ -122,10 +129,7 @@ func (l *login) gaveUp(ctx context.Context, stage Stage, began time.Time) error 
 	if l.wire.lastHeard().After(began) {
 		return l.hop.failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "SSH works, but what is behind it does not answer.")
 	}
-	for l.previous != nil && !l.previous.wire.lastHeard().After(began) {
-		l = l.previous
-	}
-	return l.hop.failure(StageLink, fmt.Errorf("no answer yet: %w", ctx.Err()), "Check the network to that host.")
+	return l.firstSilentSince(began).hop.failure(StageLink, fmt.Errorf("no answer yet: %w", ctx.Err()), "Check the network to that host.")
 }
 
 // logIn waits for the route's last login. overtime tells that it waited past the deadline of ctx for a person.
@@ -140,50 +144,14 @@ func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login,
 	case <-a.done:
 	case <-ctx.Done():
 	}
-	if !a.finished() {
-		// Leaving would end the program under someone who is typing a password.
-		overtime = p.options.Terminal && errors.Is(ctx.Err(), context.DeadlineExceeded) && a.askedPerson()
-		if !overtime {
-			waiting := a.hanging()
-			return nil, false, waiting.hop.failure(waiting.currentStage(), fmt.Errorf("still waiting: %w", ctx.Err()),
-				"Check the network to that host, or allow more time.")
-		}
-		<-a.done
+	// Leaving would end the program under someone who is typing a password, or has just done so.
+	overtime = p.options.Terminal && errors.Is(ctx.Err(), context.DeadlineExceeded) && a.askedPersonSince(began)
+	if !overtime && !a.finished() {
+		waiting := a.hanging()
+		return nil, false, waiting.hop.failure(waiting.currentStage(), fmt.Errorf("still waiting: %w", ctx.Err()),
+			"Check the network to that host, or allow more time.")
 	}
+	<-a.done
 	p.noteState(route, a.login, a.err)
 	return a.login, overtime, a.err
-}
-
-// Keep holds the route logged in until ctx ends or the pool is closed. It never gives up, and waits longer after each
-// failure; much longer when only a person can help. [Options].OnState hears how it goes.
-func (p *Pool) Keep(ctx context.Context, route *Route) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(p.ctx, cancel)()
-	if route.loop != nil {
-		p.noteState(route, nil, route.loop)
-	}
-	for failures := 1; ctx.Err() == nil; failures++ {
-		l, _, err := p.logIn(ctx, route, nil)
-		pause := keepBackoff
-		switch {
-		case err == nil:
-			since := time.Now()
-			select {
-			case <-l.ctx.Done():
-			case <-ctx.Done():
-			}
-			if time.Since(since) > keepBackoff.longest {
-				failures = 1
-			}
-		case needsPerson(err):
-			pause = keepRefusedBackoff
-		}
-		sleep(ctx, pause.after(failures))
-	}
-}
-
-func needsPerson(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && (failure.refused || failure.Stage == StageHostKey)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -85,9 +84,14 @@ func TestCallerThatLeavesNeitherAbortsTheLoginNorDelaysOthers(t *testing.T) {
 	link.Silence()
 	route, pool, echo := routeThrough(t, gate.Via(link), box), newPool(t, Options{}), startEcho(t)
 
-	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
-	defer cancel()
-	_, err := pool.Dial(ctx, route, echo)
+	ctx, expire := withManualDeadline(t.Context())
+	left := make(chan error, 1)
+	go func() { _, err := pool.Dial(ctx, route, echo); left <- err }()
+	eventually(t, "the gate is dialled, and the box waits for it", func() bool {
+		return link.Connections() == 1 && pool.attemptFor(route.target).previous.Load() != nil
+	})
+	expire()
+	err := <-left
 	wantFailure(t, err, "gate", StageConnect, "still waiting")
 	wantEqual(t, "is the caller's deadline", errors.Is(err, context.DeadlineExceeded), true)
 	check(t, echoThrough(t.Context(), pool, routeTo(t, box), echo))
@@ -151,17 +155,16 @@ func TestClosedPoolEndsConnectionsAndRefusesMore(t *testing.T) {
 
 func TestCheckStopsAtTheFirstBrokenLink(t *testing.T) {
 	t.Parallel()
-	good, noForwarding, stopped := testrig.StartSSHD(t), testrig.StartSSHD(t, "AllowTcpForwarding no"), testrig.StartSSHD(t)
-	stopped.Stop()
+	good, noForwarding := testrig.StartSSHD(t), testrig.StartSSHD(t, "AllowTcpForwarding no")
+	stopped := movedTo(good, closedPort(t))
 	echo := startEcho(t)
 	narrow := testrig.StartSSHD(t, "PermitOpen "+echo)
-	stranger, wrongKey, web := *good, *good, *good
+	stranger, wrongKey := *good, *good
 	stranger.KnownHostsLine, wrongKey.IdentityFile = "", newKey(t)
-	_, port, _ := net.SplitHostPort(serve(t, func(conn net.Conn) {
+	web := movedTo(good, serve(t, func(conn net.Conn) {
 		_, _ = io.WriteString(conn, "HTTP/1.1 400 Bad Request\x1b[2J\r\n")
 		_, _ = conn.Read(make([]byte, 100))
 	}))
-	_, _ = fmt.Sscan(port, &web.Port)
 
 	const gateSteps, boxSteps = "gate connect,gate host key,gate login", ",box connect,box host key,box login"
 	for name, c := range map[string]struct {
@@ -173,7 +176,7 @@ func TestCheckStopsAtTheFirstBrokenLink(t *testing.T) {
 	}{
 		"all well":          {good, narrow, echo, gateSteps + boxSteps + ",box forwarding,box port", "", "", ""},
 		"gate is down":      {stopped, good, echo, "", "gate", StageConnect, "refused"},
-		"gate is not SSH":   {&web, good, echo, "", "gate", StageConnect, "HTTP/1.1 400 Bad Request?[2J"},
+		"gate is not SSH":   {web, good, echo, "", "gate", StageConnect, "HTTP/1.1 400 Bad Request?[2J"},
 		"gate won't relay":  {noForwarding, good, echo, gateSteps, "gate", StageForward, "AllowTcpForwarding"},
 		"box is down":       {good, stopped, echo, gateSteps, "box", StageConnect, "from gate"},
 		"box is unknown":    {good, &stranger, echo, gateSteps + ",box connect", "box", StageHostKey, "SHA256:"},
@@ -205,4 +208,18 @@ func TestAlgorithmsFollowTheConfig(t *testing.T) {
 	wantFailure(t, try(t, routeTo(t, old)), "box", StageConnect, "no common algorithm", "aes128-cbc")
 	check(t, try(t, routeTo(t, old, "Ciphers +aes128-cbc", "KexAlgorithms -diffie-*")))
 	wantFailure(t, try(t, routeTo(t, old, "Ciphers aes128-cbc", "KexAlgorithms ecdh-sha2-nistp256")), "box", StageConnect, "key exchange")
+}
+
+func TestIPv6(t *testing.T) {
+	t.Parallel()
+	host, lines := "::ffff:127.0.0.1", []string{} // for a machine without ::1
+	if listener, err := net.Listen("tcp", "[::1]:0"); err == nil {
+		listener.Close()
+		host, lines = "::1", []string{"ListenAddress ::1"}
+	}
+	server := testrig.StartSSHD(t, lines...)
+	eventually(t, "sshd listens on each address", func() bool { return strings.Count(server.Log(), "Server listening") > len(lines) })
+	server.KnownHostsLine = strings.Replace(server.KnownHostsLine, "127.0.0.1", host, 1)
+	check(t, try(t, routeThrough(t, server, server, "HostName "+host)))
+	wantFailure(t, try(t, routeTo(t, server, "AddressFamily inet6")), "box", StageConnect)
 }

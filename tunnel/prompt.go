@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -73,13 +72,8 @@ func (p *prompter) ask(ctx context.Context, question string, echo bool) (string,
 }
 
 func askWithProgram(ctx context.Context, program, question string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, printable(question))
 	answer := &tailBuffer{limit: 64 << 10}
-	cmd.Stdout = answer
-	cmd.WaitDelay = childGrace
-	detach(cmd)
-	cmd.Cancel = func() error { return killChild(cmd) }
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	if err := runDetached(ctx, answer, nil, program, printable(question)); err != nil {
 		return "", fmt.Errorf("SSH_ASKPASS gave no answer: %w", err)
 	}
 	line, _, _ := strings.Cut(answer.String(), "\n")

@@ -100,24 +100,3 @@ func (p *proxyProcess) Close() error {
 	})
 	return nil
 }
-
-// tailBuffer keeps the last limit bytes written to it.
-type tailBuffer struct {
-	limit int
-	mu    sync.Mutex
-	data  []byte
-}
-
-func (b *tailBuffer) Write(data []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.data = append(b.data, data...)
-	b.data = b.data[max(0, len(b.data)-b.limit):]
-	return len(data), nil
-}
-
-func (b *tailBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return string(b.data)
-}

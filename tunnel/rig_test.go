@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,16 +59,29 @@ func playRole(role string, arguments []string) {
 			go func() { _, _ = io.Copy(conn, os.Stdin); os.Exit(0) }()
 			_, err = io.Copy(os.Stdout, conn)
 		}
-	case "dial": // CONFIG ADDRESS TIMEOUT; a program with a terminal
-		timeout, _ := time.ParseDuration(arguments[2])
-		ctx, cancel := context.WithTimeout(context.Background(), timeout)
-		defer cancel()
+	case "dial": // CONFIG ADDRESS; a program with a terminal, whose deadline passes at the first question
+		ctx, expire := withManualDeadline(context.Background())
 		var route *Route
 		if route, err = Resolve(context.Background(), Spec{Host: "box", ConfigFile: arguments[0]}); err == nil {
-			_, err = NewPool(Options{Terminal: true}).Dial(ctx, route, arguments[1])
+			_, err = NewPool(Options{Terminal: true, OnPrompt: func(bool) { expire() }}).Dial(ctx, route, arguments[1])
 		}
 	}
 	fmt.Fprintln(os.Stderr, "outcome:", err)
+}
+
+// withManualDeadline is a context whose deadline passes when expire is called.
+func withManualDeadline(parent context.Context) (ctx context.Context, expire func()) {
+	ctx, expire = context.WithCancel(parent)
+	return manualDeadline{ctx}, expire
+}
+
+type manualDeadline struct{ context.Context }
+
+func (d manualDeadline) Err() error {
+	if d.Context.Err() == nil {
+		return nil
+	}
+	return context.DeadlineExceeded
 }
 
 func relayCommand() string {
@@ -189,10 +203,28 @@ func startEcho(t testing.TB) string {
 // closedPort is an address of the test's own that refuses connections: the local end of an open connection.
 func closedPort(t testing.TB) string {
 	t.Helper()
-	conn, err := net.Dial("tcp", startEcho(t))
+	// A port that is bound by hand is not lent to other outgoing connections, one of which could reach itself.
+	dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}}
+	conn, err := dialer.Dial("tcp", startEcho(t))
 	check(t, err)
 	t.Cleanup(func() { conn.Close() })
 	return conn.LocalAddr().String()
+}
+
+// movedTo is the server as ssh_config would have it at another address.
+func movedTo(server *testrig.SSHD, address string) *testrig.SSHD {
+	moved := *server
+	moved.Port = int(netip.MustParseAddrPort(address).Port())
+	return &moved
+}
+
+// takeDown fails the link's connections, old and new, until bringUp is called. A stopped server would free its port for
+// another test's.
+func takeDown(t testing.TB, link *testrig.Link, server *testrig.SSHD) (bringUp func()) {
+	t.Helper()
+	link.SetTarget(closedPort(t))
+	link.Cut()
+	return func() { link.SetTarget(server.Addr) }
 }
 
 func exchange(conn net.Conn, text string) error {

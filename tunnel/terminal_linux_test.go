@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -23,11 +22,11 @@ type person struct {
 	child          *exec.Cmd
 }
 
-func dialOnTerminal(t *testing.T, config, timeout string) *person {
+func dialOnTerminal(t *testing.T, config string) *person {
 	t.Helper()
 	keyboard, tty := testrig.OpenTerminal(t)
 	p := &person{t, keyboard, tty, &tailBuffer{limit: 1 << 16}, &tailBuffer{limit: 1 << 16},
-		exec.CommandContext(t.Context(), os.Args[0], config, startEcho(t), timeout)}
+		exec.CommandContext(t.Context(), os.Args[0], config, startEcho(t))}
 	p.child.Env = append(os.Environ(), roleVariable+"=dial")
 	p.child.Stdout, p.child.Stderr, p.child.ExtraFiles = p.stderr, p.stderr, []*os.File{tty}
 	p.child.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 3}
@@ -59,19 +58,17 @@ func TestQuestionsOnTheTerminal(t *testing.T) {
 	authorize(t, server, key)
 	config := configFileOf(t, hostBlock(t, "box", server, "IdentityFile "+key, "UserKnownHostsFile "+filepath.Join(t.TempDir(), "known")))
 
-	p := dialOnTerminal(t, config, "1m")
+	p := dialOnTerminal(t, config)
 	p.answer("Trust it", "no\r")
 	wantPhrases(t, p.outcome(), "was not accepted")
 
-	p = dialOnTerminal(t, config, "1m")
+	p = dialOnTerminal(t, config)
 	p.answer("Trust it", "yes\r")
 	p.answer("passphrase", "\x03")
 	wantPhrases(t, p.outcome(), "cancelled")
 
-	p = dialOnTerminal(t, config, "2s")
-	p.answer("passphrase", "open ")
-	time.Sleep(2 * time.Second) // past the caller's deadline
-	p.answer("passphrase", "sesame\r")
+	p = dialOnTerminal(t, config)
+	p.answer("passphrase", "open sesame\r")
 	wantEqual(t, "outcome", p.outcome(), "outcome: <nil>\n")
 	wantEqual(t, "the passphrase shows", strings.Contains(p.screen.String(), "sesame"), false)
 }

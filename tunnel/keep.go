@@ -3,8 +3,44 @@ package tunnel
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"sync"
+	"time"
 )
+
+// Keep holds the route logged in until ctx ends or the pool is closed. It never gives up, and waits longer after each
+// failure; much longer when only a person can help. [Options].OnState hears how it goes.
+func (p *Pool) Keep(ctx context.Context, route *Route) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.ctx, cancel)()
+	if route.loop != nil {
+		p.noteState(route, nil, route.loop)
+	}
+	for failures := 1; ctx.Err() == nil; failures++ {
+		l, _, err := p.logIn(ctx, route, nil)
+		pause := keepBackoff
+		switch {
+		case err == nil:
+			since := time.Now()
+			select {
+			case <-l.ctx.Done():
+			case <-ctx.Done():
+			}
+			if time.Since(since) > keepBackoff.longest {
+				failures = 1
+			}
+		case needsPerson(err):
+			pause = keepRefusedBackoff
+		}
+		sleep(ctx, pause.after(failures))
+	}
+}
+
+func needsPerson(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && (failure.refused || failure.Stage == StageHostKey)
+}
 
 // State says whether a route is logged in.
 type State struct {
