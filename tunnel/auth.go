@@ -215,6 +215,13 @@ func (o offer) SignWithAlgorithm(random io.Reader, data []byte, algorithm string
 	return signer.Sign(random, data)
 }
 
+// isRefusal tells a login that the server ended with a reason, or that ran out of tries, from a link that broke.
+// x/crypto exports neither error.
+func isRefusal(err error) bool {
+	return errors.Is(err, errNothingLeft) || strings.Contains(err.Error(), "ssh: disconnect") ||
+		strings.Contains(err.Error(), "ssh: too many authentication attempts")
+}
+
 // refusal explains a login that ran out of tries, ours or the server's.
 func (a *authenticator) refusal(cause error, banner string) *Error {
 	tried := cmp.Or(strings.Join(slices.Compact(a.tried), ", "), "nothing, for want of a usable key")

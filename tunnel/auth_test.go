@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -100,6 +101,21 @@ func TestAgentWithManyKeys(t *testing.T) {
 	authorize(t, server, keys[1])
 	check(t, try(t, routeTo(t, server, agent)))
 	wantFailure(t, try(t, routeTo(t, server, agent, "IdentitiesOnly yes")), "box", StageLogin, "refused")
+}
+
+// x/crypto stops after 64 tries, which this server would allow.
+func TestTooManyKeysForTheLibraryIsARefusal(t *testing.T) {
+	t.Parallel()
+	server, dir := testrig.StartSSHD(t, "MaxAuthTries 100"), t.TempDir()
+	var keys []string
+	for i := range 70 {
+		key := filepath.Join(dir, strconv.Itoa(i))
+		testrig.WriteKey(t, key)
+		keys = append(keys, "IdentityFile "+key)
+	}
+	err := try(t, routeTo(t, server, keys...))
+	wantFailure(t, err, "box", StageLogin, "refused", "before the right key came")
+	wantEqual(t, "waits for a person", needsPerson(err), true)
 }
 
 func TestAgentThatFailsDoesNotHideOtherKeys(t *testing.T) {

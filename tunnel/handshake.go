@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -79,8 +78,7 @@ func (hs *handshake) run(ring *keyring) error {
 		},
 	})
 	if err != nil {
-		// A server that ends the login with a reason has refused it; a link that breaks has not.
-		if errors.Is(err, errNothingLeft) || hs.stage() == StageLogin && strings.Contains(err.Error(), "ssh: disconnect") {
+		if hs.stage() == StageLogin && isRefusal(err) {
 			return auth.refusal(cmp.Or(errors.Unwrap(err), err), banner.String())
 		}
 		return err
