@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,9 +20,12 @@ const keyedEval = "AUTH:" + imageKey + " EVAL 3 + 4\n"
 
 func BenchmarkWarmCalls(b *testing.B) {
 	s, old := newSite(b), startOriginal(b)
-	s.write(configFile, "default = 'bank'\n"+remoteProfile("bank", s.image.Port)+remoteProfile("old", old.Port))
+	s.write(configFile, "default = 'bank'\n"+remoteProfile("bank", s.image.Port)+remoteProfile("old", old.Port)+
+		fmt.Sprintf("[images.near]\nport = %d\napi_key_remote_file = '~/key'\nssh.host = 'bastion'\n", old.Port))
+	writeFile(b, filepath.Join(s.bastion.Home, "key"), imageKey)
 	a, viaOpenSSH, viaTunnel := s.startAgent(), s.forwardWithOpenSSH(s.image.Addr), s.start("tunnel", "--listen", "0").await(listening)
 	trip, edits := slowDown(b, s.link), 0
+	oldSource := func() { a.call("source", `{"image":"old","class_name":"BankLedger","selector":"total"}`) }
 	for _, each := range []struct {
 		measure, target string
 		call            func()
@@ -32,9 +36,7 @@ func BenchmarkWarmCalls(b *testing.B) {
 		{"Warm eval through clibridge tunnel", "", func() { ask(b, viaTunnel, "EVAL 3 + 4\n").has(`"7"`) }},
 		{"Original server: eval", "at most 1.1", func() { a.call("eval_smalltalk", `{"image":"old","expression":"3 + 4"}`) }},
 		{"Original server: classes", "at most 1.1", func() { a.call("classes", `{"image":"old"}`) }},
-		{"Original server: source, with the name checked", "at most 1.1", func() {
-			a.call("source", `{"image":"old","class_name":"BankLedger","selector":"total"}`)
-		}},
+		{"Original server: source, with the name checked", "at most 1.1", oldSource},
 		{"Guarded edit with journal", "at most 2.1", func() {
 			edits++
 			a.call("edit_method", fmt.Sprintf(`{"class_name":"BankAccount","selector":"label","source":"label ^%d"}`, edits))
@@ -43,6 +45,11 @@ func BenchmarkWarmCalls(b *testing.B) {
 		took := inTurn(31, timing(each.call))[0]
 		row(each.measure, ratio(took, trip), "round trips", each.target, ms(took))
 	}
+	// sshd turns Nagle's algorithm off once a login runs a command, as fetching this profile's key does on the bastion.
+	a.call("ping", `{"image":"near"}`)
+	took := inTurn(31, timing(oldSource))[0]
+	row("Original server: source, with no Nagle in sshd", ratio(took, trip), "round trips", "", ms(took))
+
 	file := must(os.Create(s.path("synced")))
 	defer file.Close()
 	sync := inTurn(31, timing(func() {

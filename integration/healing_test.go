@@ -3,6 +3,8 @@ package integration
 import (
 	"strings"
 	"testing"
+
+	"golang.org/x/crypto/ssh"
 )
 
 func TestReadsSurviveABrokenLink(t *testing.T) {
@@ -64,6 +66,20 @@ func TestUnreachableImageDelaysNoOther(t *testing.T) {
 	a.call("ping", `{"image":"near"}`)
 	if len(stuck) > 0 {
 		t.Fatal("the silent hop answered")
+	}
+}
+
+func TestNoToolAcceptsAHostKey(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	known := s.bastion.Via(s.link).KnownHostsLine + "\n"
+	s.write(".ssh/known_hosts", known)
+	a := s.startAgent()
+	a.refused("ping", `{}`).has(ssh.FingerprintSHA256(s.app.HostKey))
+	a.refused("eval_smalltalk", evaluation("1")).has(ssh.FingerprintSHA256(s.app.HostKey))
+	a.call("list_images", `{"check":true}`).has("down: ")
+	if s.read(".ssh/known_hosts").text != known || s.app.Logins() != 0 {
+		t.Fatalf("%d logins; known_hosts:\n%s", s.app.Logins(), s.read(".ssh/known_hosts").text)
 	}
 }
 
