@@ -61,7 +61,7 @@ func (c *console) confirm(ctx context.Context, question string) error {
 	defer c.pauseSpinner(false)
 	answer, err := c.Ask(ctx, question+" (yes/no) [no]: ", false)
 	if answer = strings.ToLower(strings.TrimSpace(answer)); err == nil && answer != "y" && answer != "yes" {
-		return text.WithHint(errors.New("nothing was changed"), "a shell drops a word that begins with #: leave the # out, or quote it")
+		return text.WithHint(errors.New("nothing was changed"), "a shell drops a word that begins with #, and one that follows >>: quote it")
 	}
 	return err
 }
