@@ -123,6 +123,7 @@ func checkClassComesBackWhole(s server) {
 		s.Errorf("no shape in %s", definition)
 	}
 	s.ok("DELETE Whole")
+	s.fails("COMPILE_ERROR", call("CREATECLASS", `{"name":%s,"methods":[{"source":"a ^("}]}`, name))
 	s.fails("EXCEPTION", "EVAL Scratch new use")
 	s.gives(`CALL REFERENCES {"name":"Whole"}`, `[{"class":"Scratch","side":"instance","selector":"use"}]`)
 	s.ok("CALL CREATECLASS " + definition)

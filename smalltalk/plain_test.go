@@ -72,6 +72,7 @@ func checkPlainReplies(s server) {
 			s.Errorf("%s gave %.200s", request, got.Line)
 		}
 	}
+	s.evaluatesTo("Symbol hasInterned: 'qLedger' ifTrue: [:symbol | symbol]", "false")
 }
 
 func checkPlainEdits(s server) {
@@ -135,8 +136,7 @@ func checkNotARequest(s server) {
 		c.expectEnd()
 	}
 	c := s.session()
-	c.send("Host: localhost")
-	c.send("DELETE Scratch")
+	c.send("Host: localhost\nAUTH:" + s.key + " DELETE Scratch")
 	s.expect(c.read(), "BAD_REQUEST")
 	c.expectEnd()
 	s.ok("CLASS Scratch")

@@ -156,6 +156,16 @@ func (s server) ask(request string) reply {
 	return c.ask(request)
 }
 
+// askUntilInTime repeats a request whose short deadline may pass before it gets going.
+func (s server) askUntilInTime(request string) reply {
+	s.Helper()
+	for end := time.Now().Add(patience); ; {
+		if r := s.ask(request); r.Code != "TIMEOUT" || time.Now().After(end) {
+			return r
+		}
+	}
+}
+
 // expect checks the code of a reply; that of a success is empty.
 func (s server) expect(r reply, code string) reply {
 	s.Helper()

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeDefinition
-	instanceVariableNames: 'arguments name nameSpace superclass shape path'
+	instanceVariableNames: 'arguments name nameSpace superclass shape path isAwaited'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -85,9 +85,9 @@ shapeAt: aName
 !CliBridgeDefinition methodsFor: 'removing'!
 
 removeClass
-	"Takes back however much of the class was made."
+	"Takes back however much of the class was made. This holds up the application, so it does not search for references."
 	(CliBridgeCatalog new classesNamed: (path inject: 'Smalltalk' into: [:all :each | all, '.', each]))
-		do: [:each | CliBridgeReferences remove: each]! !
+		do: [:each | self platform remove: each keepingBinding: isAwaited]! !
 
 !CliBridgeDefinition methodsFor: 'private'!
 
@@ -99,6 +99,7 @@ findPlace: fullName in: aCatalog
 	path last first isUppercase ifFalse: [self badRequest: 'A class name begins with a capital letter: ', given].
 	(aCatalog classesNamed: given) isEmpty ifFalse: [self refuse: 'REFUSED' because: 'Class already exists: ', given].
 	name := path last asSymbol.
+	isAwaited := Undeclared includesKey: name.
 	nameSpace := (self platform nameSpaceAt: (path copyFrom: 1 to: path size - 1))
 		ifNil: [self refuse: 'NOT_FOUND' because: 'Name space not found for ', given].
 	(self platform does: nameSpace define: name) ifTrue: [self refuse: 'REFUSED' because: 'A global is named ', given].

@@ -39,7 +39,7 @@ plainUndo
 		ifNil: [self refuse: 'NOT_FOUND' because: 'Nothing to undo for ', (catalog labelOf: method behavior), '>>', method selector].
 	self expect: arguments toBe: [method version text].
 	request transaction willUndo: method.
-	copy restore.
+	self change: [copy restore].
 	^(method referenceIn: catalog) at: 'restored' put: true; yourself!
 
 namedUndo
@@ -53,7 +53,7 @@ deleteMethod
 	method := self editableMethod.
 	self expect: arguments toBe: [method version text].
 	request transaction willChange: method mustExist.
-	method behavior removeSelector: method selector asSymbol.
+	self change: [method behavior removeSelector: method selector asSymbol].
 	^(method referenceIn: catalog) at: 'deleted' put: 'method'; yourself!
 
 apply
@@ -82,15 +82,17 @@ namedCreate
 	^(self describeCreated: class) at: 'after' put: (CliBridgeDefinition describe: class in: catalog); yourself!
 
 deleteClass
-	| class name |
+	| class name isReferenced |
 	class := self editableClass: arguments.
 	name := catalog nameOf: class.
 	(catalog subclassesOf: class) isEmpty
 		ifFalse: [self refuse: 'REFUSED' because: 'Cannot delete class with subclasses: ', name].
 	((arguments has: 'expectHash') and: [(arguments text: 'expectHash') ~= (self digest ofClass: class)])
 		ifTrue: [self refuse: 'CONFLICT' because: name, ' has changed since it was read'].
-	self server undoCopies forgetClass: class.
-	CliBridgeReferences remove: class.
+	isReferenced := CliBridgeReferences existTo: class.
+	self change: [
+		self platform remove: class keepingBinding: isReferenced.
+		self server undoCopies forgetClass: class].
 	^self object at: 'deleted' put: 'class'; at: 'name' put: name; yourself!
 
 plainComment
@@ -100,6 +102,9 @@ setComment
 	^self changeComment: (arguments text: 'comment')! !
 
 !CliBridgeEditCommands methodsFor: 'private'!
+
+change: aBlock
+	^request job inOnePiece: aBlock!
 
 editableClass: someArguments
 	| class |
@@ -147,7 +152,7 @@ install: anEdit
 	| wasNew |
 	wasNew := anEdit method exists not.
 	request transaction willChange: anEdit method.
-	anEdit install.
+	self change: [anEdit install].
 	^(anEdit method referenceIn: catalog) at: 'wasNew' put: wasNew; yourself!
 
 create: someArguments
@@ -157,16 +162,16 @@ create: someArguments
 	request transaction willCreate: definition.
 	class := self define: definition.
 	(someArguments text: 'comment' ifAbsent: nil) isNil
-		ifFalse: [class comment: (CliBridgeText imageLines: (someArguments text: 'comment'))].
+		ifFalse: [self comment: class with: (someArguments text: 'comment')].
 	(someArguments objects: 'methods') do: [:each |
-		(CliBridgeEdit of: class source: (each text: 'source') with: each) install].
+		self change: [(CliBridgeEdit of: class source: (each text: 'source') with: each) install]].
 	catalog := CliBridgeCatalog new.
 	^class!
 
 define: aDefinition
 	"What is left for the dialect to refuse is a fault of the definition, such as variables in a class of bytes."
 	| class failure |
-	failure := request job failureOf: [class := self platform define: aDefinition].
+	failure := request job failureOf: [class := self change: [self platform define: aDefinition]].
 	failure isNil ifTrue: [^class].
 	^self badRequest: 'Cannot create ', aDefinition name asString, ': ', (failure describe at: 'message')!
 
@@ -182,8 +187,11 @@ changeComment: aString
 	| class |
 	class := self editableClass: arguments.
 	self expect: arguments toBe: [CliBridgeDefinition commentOf: class].
-	class comment: (CliBridgeText imageLines: aString).
+	self comment: class with: aString.
 	^self describeComment at: 'updated' put: true; yourself!
+
+comment: aClass with: aString
+	self change: [aClass comment: (CliBridgeText imageLines: aString)]!
 
 describeComment
 	^self object

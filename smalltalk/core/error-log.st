@@ -18,7 +18,10 @@ entries
 	^self platform atomically: [entries asArray]!
 
 record: anException
-	| entry |
+	"An error in printing the frames of another is left out, or each would bring more without end."
+	| job entry |
+	job := self server activeJob.
+	(job notNil and: [job isDescribing]) ifTrue: [^self].
 	entry := (CliBridgeFailure for: anException)
 		describeAt: (Processor activePriority min: self platform urgentPriority).
 	self server shield: [entry at: 'time' put: (self timestampFor: self platform unixSeconds)].

@@ -57,7 +57,7 @@ describe
 
 describeAt: aPriority
 	| job |
-	job := CliBridgeJob new allow: 2000.
+	job := CliBridgeJob new allow: 2000; beDescribing; yourself.
 	job run: [self printWith: (CliBridgePrinter for: job)] at: aPriority.
 	^CliBridgeJsonObject new
 		at: 'exception' put: name;

@@ -165,15 +165,25 @@ messageOf: anException
 !CliBridgePlatform methodsFor: 'processes'!
 
 atomically: aBlock
-	"Only the timer's process runs meanwhile, so the block must be short and must not wait. Lowering a priority does
-	not make the scheduler look again for a more urgent process, but the end of another process does."
+	"Only the timer's process runs meanwhile, so the block must be short and must not wait."
+	^self atPriority: Processor highestPriority - 1 do: aBlock!
+
+urgently: aBlock
+	"Ahead of the application and of other requests, but a deadline still holds."
+	^self atPriority: self urgentPriority do: aBlock!
+
+atPriority: aPriority do: aBlock
 	| process priority |
 	process := Processor activeProcess.
 	priority := process priority.
-	priority >= (Processor highestPriority - 1) ifTrue: [^aBlock value].
-	^[process priority: Processor highestPriority - 1. aBlock value] ensure: [
+	priority >= aPriority ifTrue: [^aBlock value].
+	^[process priority: aPriority. aBlock value] ensure: [
 		process priority: priority.
-		priority < self serverPriority ifTrue: [[nil] forkAt: self serverPriority]]!
+		priority < self serverPriority ifTrue: [self reschedule]]!
+
+reschedule
+	"Lowering a priority does not make the scheduler look for a more urgent process, but the end of a process does."
+	[nil] forkAt: self serverPriority!
 
 newProcess: aBlock at: aPriority named: aString
 	"It does not run until it is resumed."
@@ -195,6 +205,13 @@ interrupt: aProcess with: aBlock
 stop: aProcess by: exitBlock
 	"Ends another process, which runs its unwind blocks itself."
 	self interrupt: aProcess with: exitBlock!
+
+isDelicate: aProcess
+	"Whether to stop it just now could lose a lock, or cut an unwind block short."
+	^false!
+
+move: aProcess to: aPriority
+	aProcess priority: aPriority!
 
 kill: aProcess
 	"Ends another process at once."

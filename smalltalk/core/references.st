@@ -11,15 +11,13 @@ CliBridgeReferences comment: 'Finds the methods that use a class, a global or a 
 in: aCatalog
 	^self new setCatalog: aCatalog! !
 
-!CliBridgeReferences class methodsFor: 'removing'!
+!CliBridgeReferences class methodsFor: 'testing'!
 
-remove: aClass
-	"Methods that name the class work again once there is a new one."
+existTo: aClass
+	"From other classes. Those work again once there is a new class, if the binding is kept."
 	| users |
 	users := (self in: CliBridgeCatalog new) toClass: aClass.
-	self platform
-		remove: aClass
-		keepingBinding: (users detect: [:each | each owner ~~ aClass] ifNone: [nil]) notNil! !
+	^(users detect: [:each | each owner ~~ aClass] ifNone: [nil]) notNil! !
 
 !CliBridgeReferences methodsFor: 'initialization'!
 

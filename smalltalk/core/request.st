@@ -60,7 +60,7 @@ beginEvaluating
 	job recordTranscript!
 
 reportProgress: aJsonObject
-	progress isNil ifTrue: [progress := (CliBridgeProgress to: connection) start].
+	progress isNil ifTrue: [job inOnePiece: [progress := (CliBridgeProgress to: connection) start]].
 	progress report: aJsonObject! !
 
 !CliBridgeRequest methodsFor: 'answering'!

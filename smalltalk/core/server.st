@@ -104,7 +104,9 @@ restarted
 	wasRunning := listener notNil and: [listener isRunning].
 	wasRunning ifTrue: [self shield: [listener abandon]].
 	connections clients do: [:each | self shield: [each abandon]].
-	jobs clients do: [:each | each isActive ifFalse: [each cancel]].
+	self platform
+		atPriority: self platform serverPriority
+		do: [jobs clients do: [:each | each isActive ifFalse: [each cancelAtOnce]]].
 	self report: [self resume: wasRunning]! !
 
 !CliBridgeServer methodsFor: 'jobs'!
@@ -129,8 +131,11 @@ bytesInUse
 		memoryExpiry := CliBridgeDeadline in: 15].
 	^memory!
 
+activeJob
+	^jobs clients detect: [:each | each isActive] ifNone: [nil]!
+
 noteTranscript: aString
-	jobs clients do: [:each | each isActive ifTrue: [each noteTranscript: aString]]! !
+	(self activeJob ifNil: [^self]) noteTranscript: aString! !
 
 !CliBridgeServer methodsFor: 'processes'!
 

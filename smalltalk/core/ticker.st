@@ -22,12 +22,12 @@ setInterval: milliseconds
 !CliBridgeTicker methodsFor: 'accessing'!
 
 add: aClient
-	| wasRunning |
+	"In one step, because the caller may be a process of the application that gets no other turn."
 	self platform atomically: [
 		clients add: aClient.
-		wasRunning := running.
-		running := true].
-	wasRunning ifFalse: [self server fork: [self run] named: 'ticker']!
+		running ifFalse: [
+			running := true.
+			self server fork: [self run] named: 'ticker']]!
 
 remove: aClient
 	self platform atomically: [clients remove: aClient ifAbsent: [nil]]!

@@ -132,6 +132,9 @@ causeOf: anException
 atomically: aBlock
 	^aBlock valueWithoutPreemption!
 
+reschedule
+	Processor yield!
+
 newProcess: aBlock at: aPriority named: aString
 	"The image keeps processes, sockets and files that await finalization in one set with no lock, which a busy
 	server would corrupt, so ours stay out of it. And its own way of ending a process crashes the virtual machine if
@@ -146,6 +149,27 @@ newProcess: aBlock at: aPriority named: aString
 interrupt: aProcess with: aBlock
 	"After queueInterrupt: a process that was waiting would wait again, even on its way out."
 	aProcess suspend; suspendedContext: (aBlock asContext: aProcess suspendedContext); resume!
+
+isDelicate: aProcess
+	| context callee |
+	context := aProcess suspendedContext.
+	(aProcess isReady and: [self isTakingLock: context]) ifTrue: [^true].
+	30 timesRepeat: [
+		context isNil ifTrue: [^false].
+		(self is: context unwindingIn: callee) ifTrue: [^true].
+		callee := context.
+		context := context parentContext].
+	^false!
+
+isTakingLock: aContext
+	"critical: notes that it has the lock only some steps after it is given it."
+	^(aContext selector == #on:do: ifTrue: [aContext parentContext] ifFalse: [aContext]) method methodClass == Semaphore!
+
+is: aContext unwindingIn: callee
+	"A tick that was held up comes at the end of valueWithoutPreemption, which has nothing left to do."
+	^aContext method == (BlockClosure >> #ensure:)
+		and: [aContext parentContext selector ~~ #valueWithoutPreemption
+		and: [callee isNil or: [(aContext at: 1) class == BlockClosure and: [callee method == (aContext at: 1) block]]]]!
 
 kill: aProcess
 	aProcess suspend; suspendedContext: nil!

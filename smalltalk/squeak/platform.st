@@ -107,7 +107,10 @@ indexOfAny: aByteSet in: bytes from: start
 does: aString precede: another
 	^(aString class isBytes and: [another class isBytes])
 		ifTrue: [(ByteString compare: aString with: another collated: byteOrder) <= 2]
-		ifFalse: [super does: aString precede: another]! !
+		ifFalse: [super does: aString precede: another]!
+
+symbolFor: aString
+	^Symbol lookup: aString! !
 
 !CliBridgeSqueakPlatform methodsFor: 'exceptions'!
 
@@ -139,9 +142,11 @@ messageOf: anException
 
 interrupt: aProcess with: aBlock
 	"terminate would run the unwind blocks in the caller's process, at its priority."
+	| context |
+	context := self contextToLeave: aProcess.
 	aProcess suspend.
 	aProcess suspendedContext: (MethodContext
-		sender: aProcess suspendedContext
+		sender: context
 		receiver: self
 		method: (self class compiledMethodAt: #runInterrupt:)
 		arguments: (Array with: aBlock)).
@@ -149,6 +154,34 @@ interrupt: aProcess with: aBlock
 
 runInterrupt: aBlock
 	aBlock value!
+
+contextToLeave: aProcess
+	"The unwind block of critical: would signal a lock that the process is only waiting for."
+	| context |
+	context := aProcess suspendedContext.
+	^(context method == (Semaphore compiledMethodAt: #critical:) and: [aProcess suspendingList == context receiver])
+		ifTrue: [context home]
+		ifFalse: [context]!
+
+isDelicate: aProcess
+	"A symbol table that is stopped while it grows is ruined."
+	| context |
+	context := aProcess suspendedContext.
+	30 timesRepeat: [
+		context isNil ifTrue: [^false].
+		(context receiver == Symbol or: [self isUnwinding: context]) ifTrue: [^true].
+		context := context sender].
+	^false!
+
+isUnwinding: aContext
+	"An unwind block is forgotten as it starts. A tick that was held up comes at the end of atomically:, which is done."
+	^aContext isUnwindContext and: [(aContext tempAt: 1) isNil and: [aContext sender receiver ~~ self]]!
+
+move: aProcess to: aPriority
+	"A process that is ready would stay in the queue of its old priority."
+	(self stateOf: aProcess) = 'ready'
+		ifTrue: [aProcess suspend; priority: aPriority; resume]
+		ifFalse: [aProcess priority: aPriority]!
 
 kill: aProcess
 	aProcess suspend; suspendedContext: nil!
@@ -187,9 +220,10 @@ allClasses
 	^classes!
 
 classesNamed: aString
-	| value |
-	value := Smalltalk at: aString asSymbol ifAbsent: [nil].
-	^(self isClass: value named: aString asSymbol) ifTrue: [Array with: value] ifFalse: [#()]!
+	| symbol value |
+	symbol := (self symbolFor: aString) ifNil: [^#()].
+	value := Smalltalk at: symbol ifAbsent: [nil].
+	^(self isClass: value named: symbol) ifTrue: [Array with: value] ifFalse: [#()]!
 
 isClass: anObject named: aSymbol
 	^anObject class class == Metaclass and: [anObject name == aSymbol]!
@@ -304,8 +338,12 @@ writersOf: aName in: aBehavior
 !CliBridgeSqueakPlatform methodsFor: 'compiling'!
 
 trialCompile: aString in: aBehavior
+	"While the compiler makes the symbol table grow, another process would miss symbols and make them again. Only a huge
+	text takes that risk, since it would hold up the application."
 	| compiled |
-	compiled := self compile: aString for: aBehavior.
+	compiled := aString size > 20000
+		ifTrue: [self compile: aString for: aBehavior]
+		ifFalse: [self urgently: [self compile: aString for: aBehavior]].
 	^compiled method copyWithTempNames: compiled node tempNames!
 
 compile: aString in: aBehavior protocol: aProtocol

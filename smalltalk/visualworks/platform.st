@@ -23,7 +23,7 @@ socketClass
 watchSnapshots
 	ObjectMemory removeDependent: self; addDependent: self!
 
-update: anEvent
+update: anEvent with: aParameter from: aSender
 	"Both ObjectMemory and the Transcript send this."
 	self server shield: [
 		anEvent == #aboutToSnapshot ifTrue: [self server aboutToSave].
@@ -111,8 +111,9 @@ interrupt: aProcess with: aBlock
 	aProcess interruptWith: aBlock!
 
 stop: aProcess by: exitBlock
-	"Nothing shows that an interrupt reaches a process that waits. Terminating may wait for the unwind blocks."
-	self server fork: [aProcess terminate] named: 'terminator' at: aProcess priority + 1!
+	"Nothing shows that an interrupt reaches a process that waits. Terminating may wait for the unwind blocks, and
+	must outrank the process, which is about to be made urgent."
+	self server fork: [aProcess terminate] named: 'terminator' at: (aProcess priority max: self urgentPriority) + 1!
 
 kill: aProcess
 	aProcess terminateWithExtremePrejudice!
