@@ -39,7 +39,6 @@ func TestBridge(t *testing.T) {
 		{"recorded errors", checkRecordedErrors},
 		{"error in recorded frames", checkErrorInRecordedFrames},
 		{"many timers", checkManyTimers},
-		{"lost signals", checkLostSignals},
 		{"half-made process", checkHalfMadeProcess},
 		{"application keeps running", checkApplicationKeepsRunning},
 		{"size limits", checkSizeLimits},

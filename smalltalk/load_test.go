@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	"clibridge/internal/testrig"
@@ -60,19 +61,15 @@ func checkManyTimers(s server) {
 		"[Time millisecondClockValue < end] whileTrue: [ready signal. "+wait+"]. 7", "7")
 }
 
-// GNU Smalltalk loses about one SIGIO in some thousands. Here a job has it ignore them all.
-func checkLostSignals(s server) {
-	if s.runtime != testrig.GNU {
-		return
+// GNU Smalltalk loses about one SIGIO (29) in some thousands. This image ignores them all, for good.
+func TestLostSignals(t *testing.T) {
+	t.Parallel()
+	s := serverAt(t, testrig.GNU, testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{}).Port, "")
+	s.ok(call("EDIT", `{"class":"Bag","source":%s}`, "on: number do: action <cCall: 'signal' returning: #void args: #(#int #long)>"))
+	s.eval("DLD addLibrary: 'libc.so.6'. Bag new on: 29 do: 1")
+	for range 3 {
+		s.expect(s.session().ask("EVAL 1"), "")
 	}
-	s.scratch("Scratch", "Object", "on: number do: action <cCall: 'signal' returning: #void args: #(#int #long)>")
-	s.eval("DLD addLibrary: 'libc.so.6'. Smalltalk at: #Started put: false")
-	deaf := s.dial()
-	deaf.send(evalCall("Started := true. [Started] whileTrue: [Scratch new on: 29 do: 1]", `,"timeoutMs":600000`))
-	s.await("Started")
-	s.session().ask("PING")
-	s.eval("Started := false")
-	s.expect(deaf.read(), "")
 }
 
 // The list is made from above the application, so it can meet a process in the middle of being forked.

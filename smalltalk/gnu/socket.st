@@ -4,15 +4,15 @@ CliBridgeSocket subclass: #CliBridgeGnuSocket
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeGnuSocket class instanceVariableNames: 'waiting'!
+CliBridgeGnuSocket class instanceVariableNames: 'watcher'!
 
 CliBridgeGnuSocket comment: 'Works on the descriptor, below the streams of the Sockets package, which buffer and can
 block the whole image. Like the bridge''s processes, its sockets are not registered for finalization.'!
 
 !CliBridgeGnuSocket class methodsFor: 'accessing'!
 
-waiting
-	^waiting ifNil: [waiting := CliBridgeTicker every: 100]! !
+watcher
+	^watcher ifNil: [watcher := CliBridgeTicker every: 100]! !
 
 !CliBridgeGnuSocket methodsFor: 'initialization'!
 
@@ -74,15 +74,20 @@ await: direction
 	[handle isOpen] whileTrue: [
 		(handle fileOp: 13 with: direction ifFail: [^true]) = 1 ifTrue: [^true].
 		wakeUp := Semaphore new.
-		awaited := direction.
-		self class waiting add: self.
-		[handle isOpen ifTrue: [handle fileOp: 14 with: direction with: wakeUp ifFail: [^handle isOpen]]]
-			ensure: [self class waiting remove: self]].
+		self watch: direction.
+		handle isOpen ifTrue: [handle fileOp: 14 with: direction with: wakeUp ifFail: [^handle isOpen]]].
 	^false!
 
-tick
+watch: direction
 	"Now and then the virtual machine loses the signal that a socket is ready."
-	(handle isOpen and: [(handle fileOp: 13 with: awaited ifFail: [1]) = 1]) ifTrue: [wakeUp signal]!
+	| isWatched |
+	isWatched := awaited notNil.
+	awaited := direction.
+	isWatched ifFalse: [self class watcher add: self]!
+
+tick
+	handle isOpen ifFalse: [^self class watcher remove: self].
+	(handle fileOp: 13 with: awaited ifFail: [1]) = 1 ifTrue: [wakeUp signal]!
 
 dontWait
 	"MSG_DONTWAIT, which differs between Linux and the BSDs."
