@@ -41,6 +41,7 @@ bench: tools
 soak: tools
 	go test -count=1 -v -run '^TestSoak$$' -timeout 45m ./integration -args -soak.calls=100000 -soak.faults=200
 
+# By default each input that finds new code is shrunk for up to a minute, during which nothing is fuzzed.
 fuzz:
 	@for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),20s) $$package || exit; done; done
+		go test -run '^$$' -fuzz "^$$target$$" -fuzzminimizetime 20x -fuzztime $(or $(FUZZTIME),20s) $$package || exit; done; done

@@ -40,8 +40,6 @@ func TestMain(m *testing.M) {
 		os.Setenv(name, value)
 	}
 	_ = flag.Set("test.parallel", "6") // most tests wait rather than work
-	// By default each input that finds new code is shrunk for up to a minute, during which nothing is fuzzed.
-	_ = flag.Set("test.fuzzminimizetime", "20x")
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
 		os.RemoveAll(home)
 		os.Exit(status)
