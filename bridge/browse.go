@@ -20,21 +20,28 @@ func (c *Client) Classes(ctx context.Context, pattern, packageName string, page 
 
 // Class gives a class's definition and comment.
 func (c *Client) Class(ctx context.Context, name string) (Class, error) {
-	return c.class(ctx, arguments{Class: name})
+	class, _, err := c.class(ctx, arguments{Class: name})
+	return class, err
 }
 
 // ClassWithMethods gives a class's definition, its comment and the methods of both sides.
 func (c *Client) ClassWithMethods(ctx context.Context, name string) (Class, error) {
-	return c.class(ctx, arguments{Class: name, WithMethods: true})
+	class, _, err := c.class(ctx, arguments{Class: name, WithMethods: true})
+	return class, err
 }
 
-func (c *Client) class(ctx context.Context, args arguments) (Class, error) {
+// class gives a hash only when it is asked for, and only from our server.
+func (c *Client) class(ctx context.Context, args arguments) (class Class, hash string, err error) {
 	if err := checkClass(args.Class); err != nil {
-		return Class{}, err
+		return Class{}, "", err
 	}
-	return either(
+	class, err = either(
 		func() (Class, error) {
-			return dataOf[Class](c.call(ctx, "CLASS", args))
+			answer, err := c.call(ctx, "CLASS", args)
+			if err == nil {
+				hash = answer.Hash
+			}
+			return dataOf[Class](answer, err)
 		},
 		func() (Class, error) {
 			if args.WithMethods {
@@ -43,6 +50,7 @@ func (c *Client) class(ctx context.Context, args arguments) (Class, error) {
 			return original{c}.class(ctx, args.Class)
 		},
 	)
+	return class, hash, err
 }
 
 // Methods lists the methods that a class itself defines on one side; the instance side if that is empty.

@@ -104,6 +104,10 @@ var ErrOriginalServer error = &Error{
 	hint:    upgradeHint,
 }
 
+func requestTooLarge() error {
+	return &Error{Code: CodeTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MiB", MaxRequest>>20)}
+}
+
 // errUpgraded ends a read that was meant for the original server and reached ours.
 var errUpgraded error = &Error{Code: CodeUnreachable, Message: "the bridge was replaced during the request; try again"}
 

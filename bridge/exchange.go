@@ -32,7 +32,7 @@ func (c *Client) exchange(ctx context.Context, r request) (*reply, error) {
 		return nil, err
 	}
 	if len(r.rest) > MaxRequest-512 { // The rest is room for the key.
-		return nil, &Error{Code: CodeTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MiB", MaxRequest>>20)}
+		return nil, requestTooLarge()
 	}
 	started := time.Now()
 	answer, err := c.exchangeWithKey(ctx, r)

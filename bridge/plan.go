@@ -134,20 +134,7 @@ func (c *Client) methodNow(ctx context.Context, ref MethodRef) (Change, error) {
 }
 
 func (c *Client) classNow(ctx context.Context, name string) (Change, error) {
-	if err := checkClass(name); err != nil {
-		return Change{}, err
-	}
-	var hash string
-	class, err := either(
-		func() (Class, error) {
-			answer, err := c.call(ctx, "CLASS", arguments{Class: name, WithMethods: true, WithHash: true, Settled: true})
-			if err == nil {
-				hash = answer.Hash
-			}
-			return dataOf[Class](answer, err)
-		},
-		func() (Class, error) { return original{c}.classWithMethods(ctx, name) },
-	)
+	class, hash, err := c.class(ctx, arguments{Class: name, WithMethods: true, WithHash: true, Settled: true})
 	return Change{Target: Target{Kind: KindClass, Class: class.FullName}, Before: &State{Class: &class}, hash: hash}, err
 }
 
@@ -240,7 +227,7 @@ func (c *Client) planComment(ctx context.Context, args arguments) (Change, error
 	if err := checkText("comment", *args.Comment); err != nil {
 		return Change{}, err
 	}
-	class, err := c.class(ctx, arguments{Class: args.Class, Settled: true})
+	class, _, err := c.class(ctx, arguments{Class: args.Class, Settled: true})
 	return Change{
 		Target: Target{Kind: KindComment, Class: class.FullName},
 		Before: &State{Text: class.Comment},

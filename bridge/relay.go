@@ -45,8 +45,7 @@ func (c *Client) serve(ctx context.Context, socket net.Conn) {
 		_ = socket.SetReadDeadline(time.Now().Add(relayIdleTime))
 		next, err := readLine(reader, MaxRequest)
 		if errors.Is(err, errLineTooLong) {
-			tooLarge := &Error{Code: CodeTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MiB", MaxRequest>>20)}
-			_ = c.tell(socket, errorReply(tooLarge))
+			_ = c.tell(socket, errorReply(requestTooLarge()))
 		}
 		if err != nil {
 			return
