@@ -21,6 +21,8 @@ tools:
 lint test dist: export GOGC := 400
 lint test: export GOFLAGS := $(shell go env GOFLAGS) -race -gcflags=all=-dwarf=false
 
+# The linter's cache holds absolute paths, so one shared with another checkout gives findings in that one's files.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 lint: tools
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
