@@ -145,7 +145,11 @@ func (h *ImageHome) script(statements []string) string {
 }
 
 func (h *ImageHome) startScript(options ImageOptions, port int) []string {
-	statements := []string{h.LoadBridge()}
+	load := h.LoadBridge
+	if options.Released {
+		load = h.LoadReleasedBridge
+	}
+	statements := []string{load()}
 	if options.SUnit {
 		statements = append(statements, h.LoadSUnit())
 	}
