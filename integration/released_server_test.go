@@ -48,8 +48,8 @@ const nilVariables = `| names note server |
 	note := [:object | object class allInstVarNames doWithIndex: [:name :index |
 		(object instVarAt: index) isNil ifTrue: [names add: object class name asString, '.', name]]].
 	note value: server.
-	1 to: server class instSize do: [:index |
-		('CliBridge*' match: (server instVarAt: index) class name) ifTrue: [note value: (server instVarAt: index)]].
+	1 to: server class instSize do: [:slot |
+		('CliBridge*' match: (server instVarAt: slot) class name) ifTrue: [note value: (server instVarAt: slot)]].
 	CliBridgeObject withAllSubclasses do: [:class | class class instVarNames do: [:name |
 		(class instVarAt: (class class allInstVarNames indexOf: name)) isNil ifTrue: [names add: class name asString, '.', name]]].
 	names asSortedCollection inject: '' into: [:text :each | text, ' ', each]`
