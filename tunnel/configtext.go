@@ -44,8 +44,7 @@ func configTextOf(path string, data []byte) *configText {
 	configTexts.Lock()
 	defer configTexts.Unlock()
 	known := configTexts.byPath[path]
-	// Whether a line with a variable is plain depends on the environment.
-	if known == nil || known.text != string(data) || strings.Contains(known.text, "${") {
+	if known == nil || known.text != string(data) {
 		known = parseConfigText(string(data))
 		configTexts.byPath[path] = known
 	}

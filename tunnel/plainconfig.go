@@ -41,11 +41,10 @@ var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"stricthostkeychecking":    plainFlag + `|(?i:ask|off|accept-new)`,
 		"preferredauthentications": `[a-z,-]+`,
 
-		"connecttimeout serveraliveinterval":                     plainTime,
-		"serveralivecountmax numberofpasswordprompts":            `0|[1-9]\d{0,5}`,
-		"userknownhostsfile globalknownhostsfile":                plainWords,
-		"identityfile certificatefile identityagent controlpath": plainPath,
-		"revokedhostkeys": plainPath,
+		"connecttimeout serveraliveinterval":                            plainTime,
+		"serveralivecountmax numberofpasswordprompts":                   `0|[1-9]\d{0,5}`,
+		"userknownhostsfile globalknownhostsfile":                       plainWords,
+		"identityfile certificatefile identityagent controlpath":        plainPath,
 		"ciphers macs kexalgorithms hostkeyalgorithms":                  plainList,
 		"identitiesonly batchmode hashknownhosts proxyusefdpass":        plainFlag,
 		"pubkeyauthentication passwordauthentication":                   plainFlag,
@@ -94,8 +93,7 @@ func isPlain(keyword, rest string) bool {
 	if form == nil || !form.MatchString(rest) || strings.ContainsFunc(rest, isOddCharacter) {
 		return false
 	}
-	// Whether ssh has %j, and so what goes into the hash %C, depends on its version.
-	if slices.Contains(pathsThatSSHExpands, keyword) && (strings.Contains(rest, "%C") || strings.Contains(rest, "%j")) {
+	if differsBetweenVersions(keyword, rest) {
 		return false
 	}
 	switch keyword {
@@ -106,16 +104,25 @@ func isPlain(keyword, rest string) bool {
 		return !slices.ContainsFunc(wordsBeforeComment(rest), func(path string) bool {
 			return strings.Contains(path, "..") || strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.")
 		})
-	case "identityagent": // ssh checks its variables even in a block for another host
-		_, err := tokens{}.expand(keyword, strings.ReplaceAll(rest, "%", ""), true)
-		return err == nil && !badVariable.MatchString(wordsBeforeComment(rest)[0])
 	case "proxyjump", "userknownhostsfile", "globalknownhostsfile":
 		return rest == "none" || !strings.Contains(strings.ToLower(rest), "none")
 	}
 	return true
 }
 
-var badVariable = regexp.MustCompile(`^\$(\w+\W|[^\w{]|$)`)
+// differsBetweenVersions spots the tokens and variables that only some versions of ssh replace. Variables, %k and any
+// token in UserKnownHostsFile came with 8.4. %j came with 9.6, and changed the hash %C.
+func differsBetweenVersions(keyword, rest string) bool {
+	switch keyword {
+	case "userknownhostsfile":
+		return strings.ContainsAny(rest, "%$")
+	case "controlpath", "identityagent":
+		return versionedToken.MatchString(rest)
+	}
+	return false
+}
+
+var versionedToken = regexp.MustCompile(`%[Cjk]|\$`)
 
 // isOddCharacter includes the spaces of Unicode, which come with text from a web page and which ssh takes for letters.
 func isOddCharacter(r rune) bool {

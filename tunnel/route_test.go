@@ -64,8 +64,8 @@ var (
 		"HostName real.test", "HostName %h.Corp.test", "HostName 2001:DB8:0::1", "HostName 2001:DB8::A", "HostName 10.0.0.7",
 		"User deploy", `User "ops"`, "User me@corp", "Port 2222", "Port 65535", "IdentityFile ~/.ssh/a", `IdentityFile "/k/b c"`,
 		"IdentityFile /k/%r@%h", "IdentityFile none", "CertificateFile /k/c", "IdentitiesOnly Yes", "IdentitiesOnly false",
-		"IdentityAgent none", "IdentityAgent /a/%n-%p-%u-%L-%i-%k", "IdentityAgent SSH_AUTH_SOCK", "IdentityAgent ${CASE_DIR}/a", "IdentityAgent $CASE_DIR",
-		"UserKnownHostsFile /k/one  /k/%h", "UserKnownHostsFile none", "GlobalKnownHostsFile /k/g", "HostKeyAlias Pinned",
+		"IdentityAgent none", "IdentityAgent /a/%n-%p-%u-%L-%i", "IdentityAgent SSH_AUTH_SOCK",
+		"UserKnownHostsFile /k/one  /k/two", "UserKnownHostsFile none", "GlobalKnownHostsFile /k/g", "HostKeyAlias Pinned",
 		"StrictHostKeyChecking no", "StrictHostKeyChecking Off", "StrictHostKeyChecking YES", "StrictHostKeyChecking accept-new",
 		"ConnectTimeout 7", "ConnectTimeout 2m", "ConnectTimeout 010", "ServerAliveInterval 1h", "ServerAliveCountMax 0", "BatchMode yes",
 		"ProxyJump none", "ProxyJump j1", "ProxyJump u@j1:2201,10.1.1.1", "ProxyJump j1,[::1]:22", "ProxyCommand none", "ProxyCommand nc  %h '%p'",
@@ -76,6 +76,7 @@ var (
 		"Match host *.test", "Match all", "Match user deploy", "Match final", `Host "app"`, "Host app,db.test", "User 'x'", "User a#b", "User a b",
 		`IdentityFile /k/a\ b`, "Port 0", "Port 99999", "Port ssh", "Port", "Prot 22", "ConnectTimeout 1m30s", "ConnectTimeout soon", "HostName 10.1",
 		`ProxyCommand "nc" "%h"`, "ProxyCommand nc %h # why", "ProxyJump ssh://u@j1:22", "ControlPath /c/%C", "IdentitiesOnly maybe", "User==x",
+		"IdentityAgent ${CASE_DIR}/a", "IdentityAgent $CASE_DIR", "IdentityAgent /a/%k", "UserKnownHostsFile /k/%h", "RevokedHostKeys /k/%h",
 		"IdentityAgent ${UNSET}/a", "IdentityAgent /a/%z", "ChallengeResponseAuthentication no", `"User" x`, "Include con*/a", "User x\f",
 	}
 )
@@ -219,6 +220,17 @@ func TestWithoutSSHOnlyPlainFilesResolve(t *testing.T) {
 	included := configFileOf(t, plain+"Match user me\n  Port 2\n")
 	_, err := Resolve(t.Context(), Spec{Host: "app", ConfigFile: configFileOf(t, "Include "+included)})
 	wantConfigError(t, err, included+" line 4", "match", "no ssh on the PATH")
+}
+
+func TestWhatVersionsOfSSHReadDifferentlyIsLeftToSSH(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	for _, lines := range []string{
+		"ProxyJump none\nHost *\nProxyCommand nc %h %p", "RevokedHostKeys ~/revoked", "UserKnownHostsFile /k/%h", "UserKnownHostsFile ${HOME}/k",
+		"ControlPath /c/%C", "ControlPath /c/%k", "IdentityAgent /a/%j", "IdentityAgent ${HOME}/a", "User %u", "Include %h",
+	} {
+		_, err := Resolve(t.Context(), Spec{Host: "app", ConfigFile: configFileOf(t, lines)})
+		wantConfigError(t, err, "no ssh on the PATH")
+	}
 }
 
 func TestUserConfigIsFoundThroughHOME(t *testing.T) {

@@ -21,7 +21,7 @@ var shownKeywords = strings.Fields(`host user hostname port addressfamily batchm
 	identityfile certificatefile globalknownhostsfile userknownhostsfile connecttimeout proxycommand proxyjump`)
 
 // defaultKeyNames are the files in ~/.ssh that are tried when no IdentityFile is set.
-var defaultKeyNames = []string{"id_rsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "id_xmss", "id_dsa"}
+var defaultKeyNames = []string{"id_rsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "id_xmss", "id_dsa", "id_mldsa44_ed25519"}
 
 func (s settings) get(keyword string) string {
 	if len(s[keyword]) == 0 {
@@ -53,8 +53,12 @@ func (s settings) add(keyword, value string) {
 			s[keyword] = append(s[keyword], value)
 		}
 		return
-	case "proxyjump", "proxycommand":
-		if s["proxyjump"] != nil || s["proxycommand"] != nil {
+	case "proxyjump":
+		if s["proxycommand"] != nil {
+			return
+		}
+	case "proxycommand":
+		if s["proxyjump"] != nil && s.get("proxyjump") != "none" {
 			return
 		}
 	}
@@ -124,6 +128,9 @@ func (c *sshConfig) plainSettings(to destination) (settings, error) {
 	for _, file := range c.roots {
 		file.collect(to.host, s)
 	}
+	if s.get("proxyjump") == "none" && s["proxycommand"] != nil && !strings.EqualFold(s.get("proxycommand"), "none") {
+		c.leaveToSSH("", 0, "versions of ssh differ on the ProxyCommand that follows `ProxyJump none` for "+to.host)
+	}
 	s.addDefaults()
 	hostname := strings.ReplaceAll(s.get("hostname"), "%h", to.host)
 	if address, err := netip.ParseAddr(hostname); err != nil {
@@ -133,7 +140,7 @@ func (c *sshConfig) plainSettings(to destination) (settings, error) {
 	}
 	s.set("hostname", hostname)
 
-	for _, keyword := range []string{"proxyjump", "proxycommand", "controlpath", "revokedhostkeys", "knownhostscommand"} {
+	for _, keyword := range []string{"proxyjump", "proxycommand", "controlpath", "knownhostscommand"} {
 		if strings.EqualFold(s.get(keyword), "none") {
 			delete(s, keyword)
 		}
