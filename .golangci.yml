@@ -18,6 +18,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A request type's own comment says what its Run does.
+      - path: internal/ops/
+        text: exported method \w+\.Run should have comment
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -49,14 +49,21 @@ type Client struct {
 	key    keyCache
 	idle   *idleConns
 	// server is who answered last, or nil when that has to be found out.
-	server atomic.Pointer[Server]
+	server *atomic.Pointer[Server]
 }
 
 // New returns a client. It does no I/O.
 func New(config Config) *Client {
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	return &Client{config: config, key: newKeyCache(config.Key), idle: newIdleConns()}
+	return &Client{config: config, key: newKeyCache(config.Key), idle: newIdleConns(), server: new(atomic.Pointer[Server])}
+}
+
+// WithRecorder returns a client that tells another recorder, and shares all else with this one.
+func (c *Client) WithRecorder(recorder Recorder) *Client {
+	other := *c
+	other.config.Recorder = recorder
+	return &other
 }
 
 // Close closes the idle connections. Requests under way finish, and then close theirs.

@@ -16,6 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"clibridge/bridge"
+	"clibridge/internal/images"
 	"clibridge/internal/ops"
 	"clibridge/internal/text"
 )
@@ -24,14 +25,14 @@ const (
 	maxResult = 40_000
 	// pageBudget leaves room for the notes below a page.
 	pageBudget = maxResult - 1_000
-	// The library's most. A call beyond it waits in the queue.
+	// workers is the most calls at once that the library allows. Further ones wait in the queue.
 	workers   = 100
 	queueSize = 1000
 )
 
-const instructions = `These tools browse, edit and evaluate code in live Smalltalk images (VisualWorks, GNU Smalltalk, Squeak), which may be production systems. There are no source files: code lives in the image, and an edit takes effect at once in every running process.
+const instructions = `These tools browse, edit and evaluate code in live Smalltalk images (VisualWorks, GNU Smalltalk, Squeak), which may be production systems. There are no source files: code lives in the image, and an edit is live at once, though a process that is inside the old method finishes that.
 
-Each tool takes an optional "image"; list_images names them, and says which are read-only. Find code with classes, search, implementors, senders and references, and read it with class_info, methods and source. A class has an instance side and a class side, and inherited methods are listed under the class that defines them.
+Each tool takes an optional "image"; list_images names them, and says which are read-only. limit and offset count items in a list, and characters in a text. timeout_seconds is 30 by default. Find code with classes, search, implementors, senders and references, and read it with class_info, methods and source. class_name is exact, short or qualified. side is instance by default; constructors are on the class side. A selector keeps its colons (at:put:). In Smalltalk, unary messages bind before binary before keyword ones, so 2 + 3 * 4 is 20, and indexes start at 1.
 
 To fix a bug: read recent_errors and the source, then use apply_changes with test classes, which rolls back unless the tests pass. Change code with the editing tools and not by evaluating: they are journalled, and revert takes them back. A change lasts only until the image restarts, unless somebody saves the image; changes exports them as a file-in.
 
@@ -48,6 +49,7 @@ type toolServer struct {
 }
 
 // Serve answers MCP requests until the input, the output or the context ends. It writes nothing but the protocol to out.
+// Code outside this module cannot make a catalog, and uses [New].
 func Serve(ctx context.Context, catalog ops.Catalog, version string, logger *slog.Logger, in io.Reader, out io.Writer) error {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
@@ -75,25 +77,25 @@ func Serve(ctx context.Context, catalog ops.Catalog, version string, logger *slo
 func (s *toolServer) offerTools() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	images, err := s.catalog.Images()
-	readOnly := err == nil && !slices.ContainsFunc(images, func(image ops.Summary) bool { return !image.ReadOnly })
+	summaries, err := s.catalog.Summaries()
+	readOnly := err == nil && !slices.ContainsFunc(summaries, func(image images.Summary) bool { return !image.ReadOnly })
 	// A broken configuration changes nothing here; the calls report it.
 	if s.readOnly != nil && (err != nil || *s.readOnly == readOnly) {
 		return
 	}
 	s.readOnly = &readOnly
 	var offered []server.ServerTool
-	for _, t := range allTools() {
-		if t.effect == reads || !readOnly {
-			offered = append(offered, server.ServerTool{Tool: t.definition(), Handler: s.handler(t)})
+	for _, operation := range tools() {
+		if operation.Effect == ops.Reads || !readOnly {
+			offered = append(offered, server.ServerTool{Tool: definitionOf(operation), Handler: s.handler(operation)})
 		}
 	}
 	s.mcp.SetTools(offered...)
 }
 
-func (s *toolServer) handler(t tool) server.ToolHandlerFunc {
+func (s *toolServer) handler(operation ops.Operation) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		result, err := s.run(ctx, t, request)
+		result, err := s.run(ctx, operation, request)
 		if err != nil {
 			return toolResult(ops.Explain(err), text.Hint(err), true), nil
 		}
@@ -101,28 +103,21 @@ func (s *toolServer) handler(t tool) server.ToolHandlerFunc {
 	}
 }
 
-func (s *toolServer) run(ctx context.Context, t tool, request mcp.CallToolRequest) (ops.Result, error) {
+func (s *toolServer) run(ctx context.Context, operation ops.Operation, request mcp.CallToolRequest) (ops.Result, error) {
 	// The library runs a call that was cancelled while it was queued.
 	if ctx.Err() != nil {
 		return ops.Result{}, errors.New("cancelled; nothing was sent")
 	}
-	in, err := t.bind(request.Params.RawArguments)
+	arguments, image, err := operation.Decode(request.Params.RawArguments)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	if t.imageless {
-		return t.run(ctx, ops.Call{Session: s.session}, in)
-	}
-	in.job.Progress = s.progressOf(ctx, request)
-	call, err := s.session.On(in.image)
+	call, err := s.session.Prepare(arguments, image)
 	if err != nil {
 		return ops.Result{}, err
 	}
-	result, err := t.run(ctx, call, in)
-	if err != nil {
-		return ops.Result{}, fmt.Errorf("%s: %w", call.Name, err)
-	}
-	return result, nil
+	call.Progress = s.progressOf(ctx, request)
+	return call.Run(ctx, arguments)
 }
 
 func (s *toolServer) progressOf(ctx context.Context, request mcp.CallToolRequest) func(bridge.Progress) {

@@ -20,30 +20,17 @@ const (
 	prelude = "prelude.st"
 )
 
-type adapter struct {
-	platformClass string
-	lineEnd       string
-	define        func(class) string
-}
-
-var adapters = map[Dialect]adapter{
-	VisualWorks: {"CliBridgeVisualWorksPlatform", "\n", class.inNameSpace},
-	GNU:         {"CliBridgeGnuPlatform", "\n", class.classic},
-	Squeak:      {"CliBridgeSqueakPlatform", "\r", class.classic},
-}
-
 // FileIn returns the whole server as one ASCII file in chunk format, with the line ends that the dialect needs.
 // Loading it starts nothing, and can be repeated over a running bridge.
 func FileIn(d Dialect) (string, error) {
-	dialect, err := ParseDialect(string(d))
+	adapter, err := adapterOf(d)
 	if err != nil {
 		return "", err
 	}
-	files, err := readFiles("core", string(dialect))
+	files, err := readFiles("core", string(adapter.dialect))
 	if err != nil {
 		return "", err
 	}
-	adapter := adapters[dialect]
 	var first, last, body string
 	for _, file := range files {
 		switch {

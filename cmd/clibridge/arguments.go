@@ -2,18 +2,14 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"clibridge/bridge"
-	"clibridge/internal/ops"
 )
 
 // arguments checks the count against a usage line, in which [WORD] is optional and WORD... may repeat.
@@ -63,14 +59,14 @@ func optional(args []string, index int) string {
 	return ""
 }
 
-// shield hides a word's leading dash from the flag parser. No real argument can hold this character.
-const shield = "\x00"
+// dashEscape hides a word's leading dash from the flag parser. No real argument can hold this character.
+const dashEscape = "\x00"
 
 var flagForm = regexp.MustCompile(`^--?[a-zA-Z][\w-]*(=|$)`)
 
-// shieldDashes lets expressions and selectors begin with a dash, as in `eval -3 abs` and `senders ->`.
+// escapeDashes lets expressions and selectors begin with a dash, as in `eval -3 abs` and `senders ->`.
 // A misspelt long flag stays an error, so that `--imag prod` is never evaluated on the default image.
-func shieldDashes(root *cobra.Command, args []string) []string {
+func escapeDashes(root *cobra.Command, args []string) []string {
 	command, _, err := root.Find(args)
 	if err != nil || command.ValidArgsFunction == nil {
 		return args
@@ -94,79 +90,17 @@ func shieldDashes(root *cobra.Command, args []string) []string {
 			}
 		case flagForm.MatchString(word) && (isLong || words < 2 || word == "-h" || strings.HasPrefix(word, "-i")):
 		default:
-			args[at] = shield + word
+			args[at] = dashEscape + word
 			words++
 		}
 	}
 	return args
 }
 
-func unshield(args []string) []string {
+func unescapeDashes(args []string) []string {
 	words := make([]string, len(args))
 	for at, word := range args {
-		words[at] = strings.TrimPrefix(word, shield)
+		words[at] = strings.TrimPrefix(word, dashEscape)
 	}
 	return words
-}
-
-// timeoutFlag takes a bare number as seconds.
-type timeoutFlag time.Duration
-
-func (t *timeoutFlag) Type() string { return "duration" }
-
-func (t *timeoutFlag) String() string {
-	if *t == 0 {
-		return "0"
-	}
-	return time.Duration(*t).String()
-}
-
-func (t *timeoutFlag) Set(value string) error {
-	if _, err := strconv.ParseFloat(value, 64); err == nil {
-		value += "s"
-	}
-	duration, err := time.ParseDuration(value)
-	if err != nil || duration <= 0 || duration > bridge.MaxJobTime {
-		return errors.New("give a time above zero and at most 1h, such as 10s or 2m")
-	}
-	*t = timeoutFlag(duration)
-	return nil
-}
-
-type countFlag int
-
-func (c *countFlag) Type() string   { return "count" }
-func (c *countFlag) String() string { return strconv.Itoa(int(*c)) }
-
-func (c *countFlag) Set(value string) error {
-	count, err := strconv.ParseUint(value, 10, 30)
-	if err != nil {
-		return errors.New("give a whole number, from 0 to a billion")
-	}
-	*c = countFlag(count)
-	return nil
-}
-
-type sideFlag bridge.Side
-
-func (s *sideFlag) Type() string   { return "side" }
-func (s *sideFlag) String() string { return string(*s) }
-
-func (s *sideFlag) Set(value string) error {
-	side := ops.ParseSide(value)
-	if side != bridge.InstanceSide && side != bridge.ClassSide {
-		return errors.New("give instance or class")
-	}
-	*s = sideFlag(side)
-	return nil
-}
-
-func sided(side *bridge.Side, byDefault string, command *cobra.Command) *cobra.Command {
-	command.Flags().Var((*sideFlag)(side), "side", "instance or class (default: "+byDefault+")")
-	_ = command.RegisterFlagCompletionFunc("side", cobra.FixedCompletions([]string{"instance", "class"}, cobra.ShellCompDirectiveNoFileComp))
-	return command
-}
-
-func methodOf(args []string, side bridge.Side) bridge.MethodRef {
-	return bridge.MethodRef{Class: optional(args, 0), Selector: ops.ParseSelector(optional(args, 1)), Side: side}
 }

@@ -4,50 +4,40 @@ import (
 	"context"
 	"strings"
 
-	"github.com/spf13/cobra"
-
-	"clibridge/bridge"
 	"clibridge/internal/ops"
 )
 
-func (a *app) debugCommands() []*cobra.Command {
-	var (
-		page        bridge.Page
-		packageName string
-	)
-	test := a.onImage("test [CLASS] [SELECTOR]", "Run SUnit tests", func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
-		method := methodOf(args, "")
-		tests := bridge.Tests{Class: method.Class, Selector: method.Selector, Package: packageName}
-		return call.RunTests(ctx, tests, bridge.Job{Progress: a.console.showTests}, bridge.Page{})
-	})
-	test.Flags().StringVar(&packageName, "package", "", "run the tests of this package or `category`")
+func init() {
+	operation[ops.Eval]{
+		group: debugGroup, use: "eval WORDS...", short: "Evaluate an expression; - reads it from standard input",
+		words: map[string]string{"WORDS": ""}, prepared: []string{"expression"},
+		prepare: func(ctx context.Context, in invocation, request *ops.Eval) (err error) {
+			request.Labelled = true
+			request.Expression, err = in.expression(ctx, in.args)
+			return err
+		},
+	}.register()
+	operation[ops.Inspect]{
+		group: debugGroup, use: "inspect EXPRESSION [SLOT...]", short: "List the slots of a value, or of what the slots lead to from there",
+		words: map[string]string{"SLOT": "path"},
+	}.register()
+	operation[ops.RunTests]{group: debugGroup, use: "test [CLASS] [SELECTOR]", short: "Run SUnit tests"}.register()
+	operation[ops.Processes]{group: debugGroup, use: "processes", short: "List processes with their stacks"}.register()
+	operation[ops.RecentErrors]{group: debugGroup, use: "errors", short: "List the errors that the application has recorded"}.register()
+	operation[ops.Raw]{
+		group: debugGroup, use: "raw WORDS...", short: "Send a protocol line with the key added, and print the reply line",
+		words: map[string]string{"WORDS": ""},
+		prepare: func(_ context.Context, in invocation, request *ops.Raw) error {
+			request.Line = strings.Join(in.args, " ")
+			return nil
+		},
+	}.register()
+}
 
-	return []*cobra.Command{
-		a.onImage("eval WORDS...", "Evaluate an expression; - reads it from standard input",
-			func(ctx context.Context, call ops.Call, args []string) (_ ops.Result, err error) {
-				expression := strings.Join(args, " ")
-				if expression == "-" {
-					if expression, err = a.readInput(ctx, "-"); err != nil {
-						return ops.Result{}, err
-					}
-				}
-				return call.Eval(ctx, expression, bridge.Job{}, bridge.Page{})
-			}),
-		paged(&page, a.onImage("inspect EXPRESSION [SLOT...]", "List the slots of a value, or of what the slots lead to from there",
-			func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
-				return call.Inspect(ctx, args[0], args[1:], bridge.Job{}, page)
-			})),
-		test,
-		paged(&page, a.onImage("processes", "List processes with their stacks", func(ctx context.Context, call ops.Call, _ []string) (ops.Result, error) {
-			return call.Processes(ctx, page)
-		})),
-		paged(&page, a.onImage("errors", "List the errors that the application has recorded",
-			func(ctx context.Context, call ops.Call, _ []string) (ops.Result, error) {
-				return call.RecentErrors(ctx, page)
-			})),
-		a.onImage("raw WORDS...", "Send a protocol line with the key added, and print the reply line",
-			func(ctx context.Context, call ops.Call, args []string) (ops.Result, error) {
-				return call.Raw(ctx, strings.Join(args, " "))
-			}),
+// expression joins words to an expression or, for "-", reads one from standard input.
+func (a *app) expression(ctx context.Context, words []string) (string, error) {
+	if joined := strings.Join(words, " "); joined != "-" {
+		return joined, nil
 	}
+	return a.readInput(ctx, "-")
 }

@@ -8,6 +8,8 @@ import (
 	"clibridge/internal/demo"
 )
 
+func init() { register(connectGroup, (*app).demoCommand) }
+
 func (a *app) demoCommand() *cobra.Command {
 	var keep bool
 	command := &cobra.Command{

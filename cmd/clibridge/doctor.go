@@ -9,6 +9,8 @@ import (
 	"clibridge/internal/images"
 )
 
+func init() { register(connectGroup, (*app).doctorCommand) }
+
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor [IMAGE]", Short: "Find the first broken link on the way to an image, or to all",

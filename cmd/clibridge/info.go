@@ -1,18 +1,25 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"clibridge/bridge"
 	"clibridge/internal/ops"
 	"clibridge/smalltalk"
 	"clibridge/tunnel"
 )
+
+func init() {
+	operation[ops.Ping]{group: connectGroup, use: "ping", short: "Test the connection"}.register()
+	operation[ops.ListImages]{group: connectGroup, use: "images", short: "List the configured images"}.register()
+	register(connectGroup, (*app).versionCommand)
+	register(connectGroup, (*app).smalltalkCommand)
+	register(connectGroup, (*app).sshConfigCommand)
+}
 
 // version is set by the linker in a release.
 var version string
@@ -40,33 +47,9 @@ func (a *app) versionCommand() *cobra.Command {
 	}
 }
 
-func (a *app) pingCommand() *cobra.Command {
-	return a.onImage("ping", "Test the connection", func(ctx context.Context, call ops.Call, _ []string) (ops.Result, error) {
-		return call.Ping(ctx)
-	})
-}
-
-func (a *app) imagesCommand() *cobra.Command {
-	var check bool
-	command := &cobra.Command{
-		Use: "images", Short: "List the configured images", Args: arguments("images"),
-		RunE: func(command *cobra.Command, _ []string) error {
-			done := a.console.waitFor("the images")
-			result, err := ops.NewSession(a.open(a.atTerminal())).ListImages(command.Context(), check, bridge.Page{})
-			done()
-			if err != nil {
-				return err
-			}
-			return a.show(result)
-		},
-	}
-	command.Flags().BoolVar(&check, "check", false, "also try to reach each")
-	return command
-}
-
 func dialectFlag(command *cobra.Command, dialect *string, byDefault string) {
-	command.Flags().StringVar(dialect, "dialect", byDefault, "visualworks, gnu or squeak")
-	_ = command.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions([]string{"visualworks", "gnu", "squeak"}, cobra.ShellCompDirectiveNoFileComp))
+	command.Flags().StringVar(dialect, "dialect", byDefault, "one of "+strings.Join(smalltalk.DialectNames(), ", "))
+	_ = command.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(smalltalk.DialectNames(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) smalltalkCommand() *cobra.Command {

@@ -35,7 +35,7 @@ func run(ctx context.Context, args []string, console *console) int {
 	a := &app{console: console, loader: config.Loader{EnvironmentFirst: name == "vwcli"}}
 	defer a.close()
 	root := a.rootCommand()
-	root.SetArgs(shieldDashes(root, args[1:]))
+	root.SetArgs(escapeDashes(root, args[1:]))
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone

@@ -11,6 +11,8 @@ import (
 	"clibridge/mcpserver"
 )
 
+func init() { register(connectGroup, (*app).mcpCommand) }
+
 func (a *app) mcpCommand() *cobra.Command {
 	options := images.Options{LongRunning: true}
 	command := &cobra.Command{

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -34,7 +33,7 @@ Flags of every command:
 `
 
 func TestGeneratedReference(t *testing.T) {
-	root := (&app{console: newConsole(os.Stdin, os.Stdout, os.Stderr)}).rootCommand()
+	root := testApp().rootCommand()
 	var page strings.Builder
 	fmt.Fprintf(&page, "%s\n```\n%s```\n", strings.ReplaceAll(referenceHead, "~", "`"), root.PersistentFlags().FlagUsages())
 	for _, group := range root.Groups() {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clibridge/bridge"
 	"clibridge/internal/config"
 	"clibridge/internal/images"
 	"clibridge/internal/ops"
@@ -23,9 +21,31 @@ type app struct {
 	image   string
 	json    bool
 	timeout time.Duration
-	// started is false for as long as an error can only be one of usage.
+	// started is set once the command line has been parsed. Until then, every error is one of usage.
 	started bool
 	catalog *images.Catalog
+}
+
+// group is a heading of the help.
+type group string
+
+const (
+	connectGroup group = "Connect"
+	browseGroup  group = "Browse"
+	changeGroup  group = "Change"
+	debugGroup   group = "Evaluate and debug"
+)
+
+type registration struct {
+	group group
+	build func(*app) *cobra.Command
+}
+
+var registered []registration
+
+// register adds a command. Each file does so for its own, in init; see also [operation].
+func register(group group, build func(*app) *cobra.Command) {
+	registered = append(registered, registration{group, build})
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -57,30 +77,20 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.console.verbose, "verbose", false, "log connections and requests")
 	_ = root.RegisterFlagCompletionFunc("image", a.completeImages)
 
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Connect", []*cobra.Command{
-			a.setupCommand(), a.mcpCommand(), a.tunnelCommand(), a.smalltalkCommand(), a.imagesCommand(), a.pingCommand(),
-			a.doctorCommand(), a.verifyCommand(), a.sshConfigCommand(), a.demoCommand(), a.versionCommand(),
-		}},
-		{"Browse", append(a.browseCommands(), a.searchCommands()...)},
-		{"Change", append(a.editCommands(), a.journalCommands()...)},
-		{"Evaluate and debug", a.debugCommands()},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		for _, command := range group.commands {
-			command.GroupID = group.title
-			root.AddCommand(command)
-		}
+	for _, title := range []group{connectGroup, browseGroup, changeGroup, debugGroup} {
+		root.AddGroup(&cobra.Group{ID: string(title), Title: string(title) + ":"})
+	}
+	for _, entry := range registered {
+		command := entry.build(a)
+		command.GroupID = string(entry.group)
+		root.AddCommand(command)
 	}
 	return root
 }
 
 // imageNames gives the images that the arguments or --image name. An unset shell variable must not mean the default image.
 func (a *app) imageNames(args []string) ([]string, error) {
-	names := unshield(args)
+	names := unescapeDashes(args)
 	switch {
 	case slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" }):
 		return nil, usageError{error: errors.New("the image's name is empty")}
@@ -112,33 +122,6 @@ func (a *app) close() {
 	}
 }
 
-// operation is the work of a command on one image.
-type operation func(ctx context.Context, call ops.Call, args []string) (ops.Result, error)
-
-// onImage makes a command of an operation. Its usage line says how many arguments it takes, and how they complete.
-func (a *app) onImage(use, short string, run operation) *cobra.Command {
-	return &cobra.Command{
-		Use: use, Short: short, Args: arguments(use), ValidArgsFunction: a.completeArguments,
-		RunE: func(command *cobra.Command, args []string) error {
-			args, side := splitMethodName(use, args)
-			if err := setSide(command, side); err != nil {
-				return err
-			}
-			call, err := ops.NewSession(a.open(a.atTerminal())).On(a.image)
-			if err != nil {
-				return err
-			}
-			done := a.console.waitFor(call.Name)
-			result, err := run(command.Context(), call, unshield(args))
-			done()
-			if err != nil {
-				return fmt.Errorf("%s: %w", call.Name, err)
-			}
-			return a.show(result)
-		},
-	}
-}
-
 func (a *app) show(result ops.Result) error {
 	var err error
 	switch {
@@ -157,16 +140,4 @@ func (a *app) show(result ops.Result) error {
 		return reported{errors.New("failed")}
 	}
 	return err
-}
-
-// paged adds --limit and --offset to a command.
-func paged(page *bridge.Page, command *cobra.Command) *cobra.Command {
-	command.Flags().Var((*countFlag)(&page.Limit), "limit", "show at most this many")
-	command.Flags().Var((*countFlag)(&page.Offset), "offset", "skip this many first")
-	return command
-}
-
-func aliased(alias string, command *cobra.Command) *cobra.Command {
-	command.Aliases = []string{alias}
-	return command
 }

@@ -38,6 +38,8 @@ func (c *choiceFlag) Set(value string) (err error) {
 	return err
 }
 
+func init() { register(connectGroup, (*app).setupCommand) }
+
 func (a *app) setupCommand() *cobra.Command {
 	var options setupOptions
 	command := &cobra.Command{

@@ -21,6 +21,8 @@ type tunnelOptions struct {
 	to   string
 }
 
+func init() { register(connectGroup, (*app).tunnelCommand) }
+
 func (a *app) tunnelCommand() *cobra.Command {
 	var options tunnelOptions
 	command := &cobra.Command{

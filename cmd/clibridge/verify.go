@@ -7,9 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clibridge/internal/ops"
+	"clibridge/internal/images"
 	"clibridge/internal/verify"
 )
+
+func init() { register(connectGroup, (*app).verifyCommand) }
 
 func (a *app) verifyCommand() *cobra.Command {
 	return &cobra.Command{
@@ -50,7 +52,7 @@ func (a *app) showVerdict(report verify.Report) (err error) {
 	} else {
 		err = a.console.print(fmt.Sprintf("\n%d passed, %d failed, %d skipped on %s; clibridge %s on %s/%s",
 			report.Count(verify.Passed), report.Count(verify.Failed), report.Count(verify.Skipped),
-			ops.DescribeServer(report.Server), buildVersion(), runtime.GOOS, runtime.GOARCH))
+			images.DescribeServer(report.Server), buildVersion(), runtime.GOOS, runtime.GOARCH))
 	}
 	if err == nil && report.Count(verify.Failed) > 0 {
 		return reported{errors.New("checks failed")}

@@ -2,6 +2,7 @@
 package chunks
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -33,16 +34,14 @@ type dialect interface {
 	file(chunks string) string
 }
 
-// New starts an empty change set. Any dialect but GNU Smalltalk and Squeak is taken for VisualWorks.
-func New(d smalltalk.Dialect) *ChangeSet {
-	switch d {
-	case smalltalk.GNU:
-		return &ChangeSet{dialect: gnu{}}
-	case smalltalk.Squeak:
-		return &ChangeSet{dialect: squeak{}}
-	default:
-		return &ChangeSet{dialect: visualWorks{}}
+var dialects = map[smalltalk.Dialect]dialect{smalltalk.VisualWorks: visualWorks{}, smalltalk.GNU: gnu{}, smalltalk.Squeak: squeak{}}
+
+// New starts an empty change set.
+func New(d smalltalk.Dialect) (*ChangeSet, error) {
+	if dialects[d] == nil {
+		return nil, fmt.Errorf("cannot write a file-in for the dialect %q", d)
 	}
+	return &ChangeSet{dialect: dialects[d]}, nil
 }
 
 // DefineClass defines the class, and any name space that it needs.

@@ -27,7 +27,7 @@ var methods = []method{
 }
 
 func changes(dialect smalltalk.Dialect, ledger chunks.Class) string {
-	set := chunks.New(dialect)
+	set, _ := chunks.New(dialect)
 	set.RemoveClass("Nowhere.Absent")
 	set.RemoveMethod("Absent", true, "absent")
 	set.DefineClass(ledger)

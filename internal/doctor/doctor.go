@@ -10,7 +10,6 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/images"
-	"clibridge/internal/ops"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -38,9 +37,6 @@ type Report struct {
 func (r Report) NoBridge() bool {
 	return r.Err != nil && r.Steps[len(r.Steps)-1].Name == string(tunnel.StagePort)
 }
-
-const originalAdvice = "it listens on all interfaces, starts with no key from -clibridge, keeps a guessable key where others can read it, " +
-	"and takes a wrong class name for a similar one. An upgrade fixes these: file in what `clibridge smalltalk --dialect visualworks` prints"
 
 // CheckAll checks images side by side. Source names the configuration.
 func CheckAll(ctx context.Context, pool *tunnel.Pool, source string, all []*images.Image) []Report {
@@ -130,8 +126,10 @@ func (w *walk) askServer() bool {
 		return w.fail("key", err)
 	case err != nil:
 		return w.fail("server", err)
-	case server.Original:
-		return w.pass("server", ops.DescribeServer(server), originalAdvice)
 	}
-	return w.pass("server", ops.DescribeServer(server)+"; has "+strings.Join(server.Capabilities, ", "), "")
+	detail := images.DescribeServer(server)
+	if len(server.Capabilities) > 0 {
+		detail += "; has " + strings.Join(server.Capabilities, ", ")
+	}
+	return w.pass("server", detail, images.UpgradeAdvice(server))
 }

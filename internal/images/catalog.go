@@ -12,7 +12,6 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/config"
 	"clibridge/internal/journal"
-	"clibridge/internal/ops"
 	"clibridge/tunnel"
 )
 
@@ -111,9 +110,9 @@ func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 		onDial: c.options.OnDial,
 	}
 	folder := filepath.Join(config.XDGHome("XDG_STATE_HOME", "~/.local/state"), "clibridge")
-	image.journal = journal.New(folder, profile.Name, image.address, c.options.Logger)
+	image.Journal = journal.New(folder, profile.Name, image.address, c.options.Logger)
 	settings := bridge.Config{
-		Dial: image.Dial, ReadOnly: c.readOnly(profile), Timeout: image.Timeout, Recorder: image.journal,
+		Dial: image.Dial, ReadOnly: c.readOnly(profile), Timeout: image.Timeout, Recorder: image.Journal,
 		OpenAhead: c.options.LongRunning, Logger: c.options.Logger.With("image", profile.Name),
 	}
 	if profile.HasKey() {
@@ -127,25 +126,25 @@ func (c *Catalog) readOnly(profile config.Profile) bool {
 	return c.options.ReadOnly || profile.ReadOnly
 }
 
-// Image implements [ops.Catalog].
-func (c *Catalog) Image(name string) (ops.Image, error) {
-	image, err := c.Open(name)
-	if err != nil {
-		return ops.Image{}, err
-	}
-	return ops.Image{Name: image.Profile.Name, Address: image.Profile.Where(), Client: image.Client, Journal: image.journal}, nil
+// Summary describes an image without connecting to it.
+type Summary struct {
+	Name     string `json:"name"`
+	Address  string `json:"address"`
+	HasKey   bool   `json:"hasKey"`
+	ReadOnly bool   `json:"readOnly"`
+	Default  bool   `json:"default"`
 }
 
-// Images implements [ops.Catalog].
-func (c *Catalog) Images() ([]ops.Summary, error) {
+// Summaries describes every image, in the configuration's order.
+func (c *Catalog) Summaries() ([]Summary, error) {
 	current, err := c.Config()
 	if err != nil {
 		return nil, err
 	}
 	preferred, _ := current.Profile(c.options.Image) // With no default, none is marked.
-	summaries := make([]ops.Summary, len(current.Profiles))
+	summaries := make([]Summary, len(current.Profiles))
 	for i, profile := range current.Profiles {
-		summaries[i] = ops.Summary{
+		summaries[i] = Summary{
 			Name: profile.Name, Address: profile.Where(), HasKey: profile.HasKey(), ReadOnly: c.readOnly(profile),
 			Default: profile.Name == preferred.Name,
 		}

@@ -20,13 +20,13 @@ import (
 type Image struct {
 	Profile config.Profile
 	Client  *bridge.Client
+	Journal *journal.Journal
 	Timeout time.Duration
 
-	journal *journal.Journal
-	pool    *tunnel.Pool
-	logger  *slog.Logger
-	onDial  func(image string, err error)
-	route   atomic.Pointer[tunnel.Route]
+	pool   *tunnel.Pool
+	logger *slog.Logger
+	onDial func(image string, err error)
+	route  atomic.Pointer[tunnel.Route]
 }
 
 // Route resolves the profile's ssh table. It is nil for an image that is dialled directly.
@@ -76,7 +76,7 @@ func (i *Image) dial(ctx context.Context) (net.Conn, error) {
 	return socket, i.Explain(err)
 }
 
-// Explain adds to an SSH error what only the profile knows, and has ssh_config read again, as the fix may be there.
+// Explain adds the profile's advice to an SSH error. It also forgets the route, because the user may fix ssh_config next.
 func (i *Image) Explain(err error) error {
 	if err == nil {
 		return nil

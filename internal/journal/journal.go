@@ -75,17 +75,11 @@ func (j *Journal) Path() string { return j.path }
 // Address tells where the profile leads now.
 func (j *Journal) Address(ctx context.Context) (string, error) { return j.address(ctx) }
 
-// Slip goes along with a request: it tells the journal what the request reverts, and brings back the request's ID.
-type Slip struct {
+// Recording is a recorder for one request: it tells the journal what the request reverts, and gets the request's ID.
+type Recording struct {
+	Journal *Journal
 	Reverts int
 	ID      int
-}
-
-type slipKey struct{}
-
-// WithSlip attaches a slip to the requests made with the context.
-func WithSlip(ctx context.Context, slip *Slip) context.Context {
-	return context.WithValue(ctx, slipKey{}, slip)
 }
 
 type scratchKey struct{}
@@ -97,17 +91,19 @@ func AsScratch(ctx context.Context) context.Context {
 
 // Begin syncs the entry to disk. It implements [bridge.Recorder].
 func (j *Journal) Begin(ctx context.Context, entry bridge.Entry) (func(bridge.Outcome), error) {
-	slip, ok := ctx.Value(slipKey{}).(*Slip)
-	if !ok {
-		slip = &Slip{}
-	}
+	return (&Recording{Journal: j}).Begin(ctx, entry)
+}
+
+// Begin implements [bridge.Recorder].
+func (r *Recording) Begin(ctx context.Context, entry bridge.Entry) (func(bridge.Outcome), error) {
+	j := r.Journal
 	// With no route nothing is sent either, and the request itself reports why.
 	address, _ := j.address(ctx)
-	id, err := j.append(record{Address: address, Reverts: slip.Reverts, Scratch: ctx.Value(scratchKey{}) != nil, Entry: &entry})
+	id, err := j.append(record{Address: address, Reverts: r.Reverts, Scratch: ctx.Value(scratchKey{}) != nil, Entry: &entry})
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the journal: %w", err)
 	}
-	slip.ID = id
+	r.ID = id
 	return func(outcome bridge.Outcome) {
 		if _, err := j.append(record{ID: id, Outcome: &outcome}); err != nil {
 			j.logger.Warn(fmt.Sprintf("the journal will show the outcome of #%d as unknown: %v", id, err))

@@ -28,14 +28,14 @@ func read(t testing.TB, journal *Journal, all bool) History {
 }
 
 func logEval(t testing.TB, journal *Journal, expression string) int {
-	var slip Slip
-	finish, err := journal.Begin(WithSlip(t.Context(), &slip), bridge.Entry{Command: "EVAL", Text: expression})
+	recording := Recording{Journal: journal}
+	finish, err := recording.Begin(t.Context(), bridge.Entry{Command: "EVAL", Text: expression})
 	if err != nil {
 		t.Error(err)
 		return 0
 	}
 	finish(bridge.Outcome{Status: bridge.StatusDone})
-	return slip.ID
+	return recording.ID
 }
 
 // The file is what format 1 looks like. It is never edited: every later release has to read it like this.

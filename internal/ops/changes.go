@@ -13,6 +13,13 @@ import (
 	"clibridge/internal/text"
 )
 
+func init() {
+	define[ListChanges](Operation{
+		Name: "changes", Title: "Journal", Effect: Reads,
+		Description: "List the changes made from this machine, newest first, as #ID; or export their net result as a file-in.",
+	})
+}
+
 // listedChange is a journal item with what the image says about it now.
 type listedChange struct {
 	journal.Item
@@ -28,8 +35,22 @@ func noteDamage(result *Result, history journal.History) {
 	}
 }
 
-// Changes lists the journal, newest first. With all, it has evaluations and what was refused or failed too.
-func (c Call) Changes(ctx context.Context, all bool, page bridge.Page) (Result, error) {
+// ListChanges lists the journal, or exports it.
+type ListChanges struct {
+	Format string `arg:"format" choices:"list,filein" help:"Default: list"`
+	All    bool   `arg:"all" help:"List evaluations and refusals too"`
+	ListPage
+}
+
+func (r ListChanges) Run(ctx context.Context, c Call) (Result, error) {
+	if r.Format == "filein" {
+		return c.export(ctx, r.page())
+	}
+	return c.listJournal(ctx, r.All, r.page())
+}
+
+// listJournal lists the journal, newest first. With all, it has evaluations and what was refused or failed too.
+func (c Call) listJournal(ctx context.Context, all bool, page bridge.Page) (Result, error) {
 	history, err := c.Journal.Read(all)
 	if err != nil {
 		return Result{}, err

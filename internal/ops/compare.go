@@ -9,8 +9,8 @@ import (
 	"clibridge/internal/text"
 )
 
-// essence is a text without what images and file-ins change by themselves: line ends, and white space around it.
-func essence(code string) string {
+// normalized drops the differences that images and file-ins introduce themselves: line ends, and surrounding white space.
+func normalized(code string) string {
 	return strings.TrimSpace(text.WithLF(code))
 }
 
@@ -43,5 +43,5 @@ func sameState(a, b *bridge.State) bool {
 	case a.Class != nil && b.Class != nil:
 		return sameDefinition(*a.Class, *b.Class) && maps.EqualFunc(partsOf("", a), partsOf("", b), sameState)
 	}
-	return essence(a.Text) == essence(b.Text) && (a.Protocol == b.Protocol || a.Protocol == "" || b.Protocol == "")
+	return normalized(a.Text) == normalized(b.Text) && (a.Protocol == b.Protocol || a.Protocol == "" || b.Protocol == "")
 }

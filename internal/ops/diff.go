@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,10 +15,17 @@ import (
 	"clibridge/internal/text"
 )
 
+func init() {
+	define[DiffImages](Operation{
+		Name: "diff_images", Title: "Compare images", Effect: Reads,
+		Description: "Show how the code differs between image and other, as diffs.",
+	})
+}
+
 const (
 	maxDiffMethods = 5000
-	// With the original server each class costs requests of its own.
-	maxOriginalDiffClasses = 200
+	// Without hashes, each class costs requests of its own.
+	maxUnhashedClasses = 200
 )
 
 // difference is a class, a definition or a method that two images do not share.
@@ -35,8 +41,8 @@ type difference struct {
 // pair has one thing of each image.
 type pair[Thing any] [2]Thing
 
-// both asks the two images at once.
-func both[Answer any](images pair[Image], ask func(*bridge.Client) (Answer, error)) (pair[Answer], error) {
+// askBoth asks the two images at once.
+func askBoth[Answer any](images pair[Image], ask func(*bridge.Client) (Answer, error)) (pair[Answer], error) {
 	var answers pair[Answer]
 	var asking errgroup.Group
 	for at, image := range images {
@@ -51,30 +57,36 @@ func both[Answer any](images pair[Image], ask func(*bridge.Client) (Answer, erro
 	return answers, err
 }
 
-// Diff compares the classes that match a pattern in this image and another.
-func (c Call) Diff(ctx context.Context, other, pattern string, page bridge.Page) (Result, error) {
-	if other == "" {
+// DiffImages compares the classes that match a pattern in this image and another.
+type DiffImages struct {
+	Other   string `arg:"other,required" help:"The second image"`
+	Pattern string `arg:"pattern" help:"Part of the class name"`
+	TextPage
+}
+
+func (r DiffImages) Run(ctx context.Context, c Call) (Result, error) {
+	if r.Other == "" {
 		return Result{}, refusal(bridge.CodeBadRequest, "the name of the other image is empty", "")
 	}
-	second, err := c.catalog.Image(other)
+	second, err := c.On(r.Other)
 	if err != nil {
 		return Result{}, err
 	}
 	if second.Name == c.Name {
 		return Result{}, refusal(bridge.CodeBadRequest, "both images are "+c.Name, "name another image to compare it with")
 	}
-	comparing := comparison{images: pair[Image]{c.Image, second}, found: []difference{}}
-	if err = comparing.byHashes(ctx, pattern); errors.Is(err, bridge.ErrOriginalServer) {
-		err = comparing.classByClass(ctx, pattern)
+	comparing := comparison{images: pair[Image]{c.Image, second.Image}, found: []difference{}}
+	if err = comparing.byHashes(ctx, r.Pattern); bridge.CodeOf(err) == bridge.CodeUnsupported {
+		err = comparing.classByClass(ctx, r.Pattern, err)
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	if comparing.classes == 0 {
-		return Result{}, refusal(bridge.CodeNotFound, fmt.Sprintf("no class in %s or %s matches %q, so nothing was compared", c.Name, second.Name, pattern), "")
+		return Result{}, refusal(bridge.CodeNotFound, fmt.Sprintf("no class in %s or %s matches %q, so nothing was compared", c.Name, second.Name, r.Pattern), "")
 	}
 	slices.SortFunc(comparing.found, func(a, b difference) int { return cmp.Compare(a.Name, b.Name) })
-	return c.cutText(newResult(map[string][]difference{"differences": comparing.found}, comparing.String()), page), nil
+	return c.cutText(newResult(map[string][]difference{"differences": comparing.found}, comparing.String()), r.page()), nil
 }
 
 type comparison struct {
@@ -103,7 +115,7 @@ func (c *comparison) common(classes pair[map[string]string]) []string {
 
 // byHashes takes three requests to each image, however many classes there are.
 func (c *comparison) byHashes(ctx context.Context, pattern string) error {
-	classHashes, err := both(c.images, func(client *bridge.Client) (map[string]string, error) { return client.ClassHashes(ctx, pattern) })
+	classHashes, err := askBoth(c.images, func(client *bridge.Client) (map[string]string, error) { return client.ClassHashes(ctx, pattern) })
 	if err != nil {
 		return err
 	}
@@ -111,7 +123,7 @@ func (c *comparison) byHashes(ctx context.Context, pattern string) error {
 	if len(classes) == 0 {
 		return nil
 	}
-	hashes, err := both(c.images, func(client *bridge.Client) (map[bridge.MethodRef]string, error) {
+	hashes, err := askBoth(c.images, func(client *bridge.Client) (map[bridge.MethodRef]string, error) {
 		return client.MethodHashes(ctx, classes)
 	})
 	if err != nil {
@@ -123,7 +135,7 @@ func (c *comparison) byHashes(ctx context.Context, pattern string) error {
 	if len(methods) > maxDiffMethods {
 		return refusal(bridge.CodeTooLarge, fmt.Sprintf("%d methods may differ, and the limit is %d", len(methods), maxDiffMethods), "narrow the pattern")
 	}
-	sources, err := both(c.images, func(client *bridge.Client) (bridge.Sources, error) { return client.Sources(ctx, methods, classes) })
+	sources, err := askBoth(c.images, func(client *bridge.Client) (bridge.Sources, error) { return client.Sources(ctx, methods, classes) })
 	if err != nil {
 		return err
 	}
@@ -136,8 +148,9 @@ func (c *comparison) byHashes(ctx context.Context, pattern string) error {
 	return nil
 }
 
-func (c *comparison) classByClass(ctx context.Context, pattern string) error {
-	names, err := both(c.images, func(client *bridge.Client) (map[string]string, error) {
+// classByClass is for a server that gives no hashes. Unsupported is its refusal of them.
+func (c *comparison) classByClass(ctx context.Context, pattern string, unsupported error) error {
+	names, err := askBoth(c.images, func(client *bridge.Client) (map[string]string, error) {
 		list, err := client.Classes(ctx, pattern, "", bridge.Page{})
 		set := map[string]string{}
 		for _, name := range list.Items {
@@ -149,11 +162,11 @@ func (c *comparison) classByClass(ctx context.Context, pattern string) error {
 		return err
 	}
 	common := c.common(names)
-	if len(common) > maxOriginalDiffClasses {
-		return fmt.Errorf("%d classes match: narrow the pattern to at most %d. For more, %w", len(common), maxOriginalDiffClasses, bridge.ErrOriginalServer)
+	if len(common) > maxUnhashedClasses {
+		return fmt.Errorf("%d classes match: narrow the pattern to at most %d. For more, %w", len(common), maxUnhashedClasses, unsupported)
 	}
 	for _, name := range common {
-		classes, err := both(c.images, func(client *bridge.Client) (bridge.Class, error) { return client.ClassWithMethods(ctx, name) })
+		classes, err := askBoth(c.images, func(client *bridge.Client) (bridge.Class, error) { return client.ClassWithMethods(ctx, name) })
 		if err != nil {
 			return err
 		}
@@ -166,7 +179,7 @@ func (c *comparison) compareClasses(name string, classes pair[bridge.Class]) {
 	var definitions pair[string]
 	methods := map[bridge.MethodRef]pair[string]{}
 	for at, class := range classes {
-		class.ClassInstanceVariables, class.Shape = nil, "" // The original server tells neither.
+		class.ClassInstanceVariables, class.Shape = nil, "" // A server without hashes tells neither.
 		definitions[at] = definitionText(&class)
 		for _, method := range class.Methods {
 			method.Class = name
@@ -186,14 +199,14 @@ func definitionText(class *bridge.Class) string {
 		return ""
 	}
 	slices.Sort(class.ClassVariables)
-	return essence(describeClass(*class)) + "\n"
+	return normalized(describeClass(*class)) + "\n"
 }
 
 func methodText(method *bridge.Method) string {
 	if method == nil {
 		return ""
 	}
-	return cmp.Or(essence(method.Source), noSource) + "\n"
+	return cmp.Or(normalized(method.Source), noSource) + "\n"
 }
 
 // compare takes an empty text for something that is missing.

@@ -6,9 +6,36 @@ import (
 	"strings"
 
 	"clibridge/bridge"
-	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
+
+func init() {
+	define[EditMethod](Operation{
+		Name: "edit_method", Title: "Edit method", Effect: Changes,
+		Description: "Add or replace a method. source is all of it, signature first, with no brackets or ! around it. " +
+			"Refused if it does not compile, or has changed since you read it.",
+	})
+	define[UndoEdit](Operation{
+		Name: "undo_edit", Title: "Undo edit", Effect: Changes,
+		Description: "Take back a method's last edit, once. revert goes further back.",
+	})
+	define[CreateClass](Operation{
+		Name: "create_class", Title: "Create class", Effect: Adds,
+		Description: "Create a class, with no accessors. Fails if it exists.",
+	})
+	define[Delete](Operation{
+		Name: "delete", Title: "Delete", Effect: Changes,
+		Description: "Delete a method or, with no selector, the WHOLE CLASS.",
+	})
+	define[ClassComment](Operation{
+		Name: "class_comment", Title: "Class comment", Effect: Changes,
+		Description: "Show a class's comment or, given comment, replace it.",
+	})
+	define[ApplyChanges](Operation{
+		Name: "apply_changes", Title: "Apply changes", Effect: Evaluates,
+		Description: "Install several methods and run tests; all is rolled back unless they pass. The methods are live meanwhile.",
+	})
+}
 
 // changed is the data of every operation that changes code.
 type changed struct {
@@ -33,105 +60,144 @@ func capitalised(sentence string) string {
 }
 
 // change makes one change, and reports it with its image and its number in the journal.
-func (c Call) change(ctx context.Context, describe func(bridge.Change) string, send func(context.Context) (bridge.Change, error)) (Result, error) {
-	var slip journal.Slip
-	change, err := send(journal.WithSlip(ctx, &slip))
+func (c Call) change(describe func(bridge.Change) string, send func(*bridge.Client) (bridge.Change, error)) (Result, error) {
+	client, recording := c.recorded(0)
+	change, err := send(client)
 	if err != nil {
-		return Result{}, c.showingConflict(err)
+		return Result{}, c.rememberConflict(err)
 	}
-	c.shown.saw(c.Name, change.Target, change.After)
-	data := changed{Image: c.Name, ID: slip.ID, Changes: []bridge.Change{change}}
-	return newResult(data, fmt.Sprintf("%s in %s (change #%d)", capitalised(describe(change)), c.Name, slip.ID)), nil
+	c.seen.remember(c.Name, change.Target, change.After)
+	data := changed{Image: c.Name, ID: recording.ID, Changes: []bridge.Change{change}}
+	return newResult(data, fmt.Sprintf("%s in %s (change #%d)", capitalised(describe(change)), c.Name, recording.ID)), nil
 }
 
-// Edit adds or replaces a method.
-func (c Call) Edit(ctx context.Context, edit bridge.Edit) (Result, error) {
-	return c.change(ctx, describeChange, func(ctx context.Context) (bridge.Change, error) {
-		return c.Client.Edit(ctx, edit, c.unchangedSinceShown)
+// EditMethod adds or replaces a method.
+type EditMethod struct {
+	MethodName
+	Source   string `arg:"source,required,verbatim"`
+	Protocol string `arg:"protocol" help:"Default: its present one"`
+}
+
+func (r EditMethod) Run(ctx context.Context, c Call) (Result, error) {
+	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) {
+		return client.Edit(ctx, bridge.Edit{MethodRef: r.ref(), Source: r.Source, Protocol: r.Protocol}, c.unchangedSinceSeen)
 	})
 }
 
-// Undo takes back the last edit of a method.
-func (c Call) Undo(ctx context.Context, ref bridge.MethodRef) (Result, error) {
+// UndoEdit takes back the last edit of a method.
+type UndoEdit struct {
+	MethodName
+}
+
+func (r UndoEdit) Run(ctx context.Context, c Call) (Result, error) {
 	describe := func(change bridge.Change) string {
 		if change.After == nil {
 			return fmt.Sprintf("undid the edit: removed the new method %v", change.Target)
 		}
 		return fmt.Sprintf("restored %v", change.Target)
 	}
-	return c.change(ctx, describe, func(ctx context.Context) (bridge.Change, error) { return c.Client.Undo(ctx, ref, nil) })
+	return c.change(describe, func(client *bridge.Client) (bridge.Change, error) { return client.Undo(ctx, r.ref(), nil) })
 }
 
 // CreateClass makes a class.
-func (c Call) CreateClass(ctx context.Context, class bridge.Class) (Result, error) {
-	return c.change(ctx, describeChange, func(ctx context.Context) (bridge.Change, error) { return c.Client.CreateClass(ctx, class) })
+type CreateClass struct {
+	Name                   string   `arg:"name,required"`
+	Superclass             string   `arg:"superclass" help:"Default: Object"`
+	InstanceVariables      []string `arg:"instance_variables" help:"Names"`
+	ClassVariables         []string `arg:"class_variables" help:"Shared with subclasses"`
+	ClassInstanceVariables []string `arg:"class_instance_variables" help:"One value for each class"`
+	Category               string   `arg:"category" help:"Default: CliBridge-Created"`
+}
+
+func (r CreateClass) Run(ctx context.Context, c Call) (Result, error) {
+	class := bridge.Class{
+		Name: r.Name, Superclass: r.Superclass, Category: r.Category,
+		InstanceVariables: r.InstanceVariables, ClassVariables: r.ClassVariables, ClassInstanceVariables: r.ClassInstanceVariables,
+	}
+	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) { return client.CreateClass(ctx, class) })
 }
 
 // Delete removes a method or, only when no selector is given at all, a class.
-func (c Call) Delete(ctx context.Context, class string, selector *string, side bridge.Side) (Result, error) {
-	if selector == nil && side != "" {
+type Delete struct {
+	Class    string      `arg:"class_name,required"`
+	Selector *string     `arg:"selector,selector"`
+	Side     bridge.Side `arg:"side"`
+}
+
+func (r Delete) Run(ctx context.Context, c Call) (Result, error) {
+	if r.Selector == nil && r.Side != "" {
 		return Result{}, refusal(bridge.CodeBadRequest, "a side was given with no selector; nothing was deleted",
 			"give the selector to delete a method, or neither to delete the whole class")
 	}
-	return c.change(ctx, describeChange, func(ctx context.Context) (bridge.Change, error) {
-		if selector == nil {
-			return c.Client.DeleteClass(ctx, class, nil)
+	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) {
+		if r.Selector == nil {
+			return client.DeleteClass(ctx, r.Class, nil)
 		}
-		return c.Client.DeleteMethod(ctx, bridge.MethodRef{Class: class, Side: side, Selector: *selector}, nil)
+		return client.DeleteMethod(ctx, bridge.MethodRef{Class: r.Class, Side: r.Side, Selector: *r.Selector}, nil)
 	})
 }
 
-// SetComment replaces a class's comment.
-func (c Call) SetComment(ctx context.Context, class, comment string) (Result, error) {
-	return c.change(ctx, describeChange, func(ctx context.Context) (bridge.Change, error) {
-		return c.Client.SetComment(ctx, class, comment, nil)
+// ClassComment shows a class's comment, or replaces it.
+type ClassComment struct {
+	Class   string  `arg:"class_name,required"`
+	Comment *string `arg:"comment,verbatim"`
+	TextPage
+}
+
+func (r ClassComment) Run(ctx context.Context, c Call) (Result, error) {
+	if r.Comment == nil {
+		return c.showComment(ctx, r.Class, r.page())
+	}
+	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) {
+		return client.SetComment(ctx, r.Class, *r.Comment, nil)
 	})
 }
 
 // MethodChange is a method of a set, as `apply` and `apply_changes` are given it.
 type MethodChange struct {
-	Class    string      `json:"class_name"`
-	Side     bridge.Side `json:"side"`
-	Source   string      `json:"source"`
-	Protocol string      `json:"protocol"`
+	Class    string      `arg:"class_name,required"`
+	Side     bridge.Side `arg:"side"`
+	Source   string      `arg:"source,required,verbatim"`
+	Protocol string      `arg:"protocol"`
 }
 
-// Apply installs a set of methods, and keeps it only if the tests pass.
-func (c Call) Apply(ctx context.Context, methods []MethodChange, tests []string, job bridge.Job) (Result, error) {
-	edits := make([]bridge.Edit, len(methods))
-	for i, method := range methods {
-		ref := bridge.MethodRef{Class: strings.TrimSpace(method.Class), Side: ParseSide(string(method.Side))}
-		edits[i] = bridge.Edit{MethodRef: ref, Source: method.Source, Protocol: strings.TrimSpace(method.Protocol)}
+// ApplyChanges installs a set of methods, and keeps it only if the tests pass.
+type ApplyChanges struct {
+	Changes []MethodChange `arg:"changes,required"`
+	Tests   []string       `arg:"tests" help:"SUnit class names"`
+	Deadline
+}
+
+func (r ApplyChanges) Run(ctx context.Context, c Call) (Result, error) {
+	edits := make([]bridge.Edit, len(r.Changes))
+	for i, method := range r.Changes {
+		ref := bridge.MethodRef{Class: method.Class, Side: method.Side}
+		edits[i] = bridge.Edit{MethodRef: ref, Source: method.Source, Protocol: method.Protocol}
 	}
-	var slip journal.Slip
-	applied, err := c.Client.Apply(journal.WithSlip(ctx, &slip), edits, tests, job, c.unchangedSinceShown)
+	client, recording := c.recorded(0)
+	applied, err := client.Apply(ctx, edits, r.Tests, c.job(r.Deadline), c.unchangedSinceSeen)
 	if err != nil {
-		return Result{}, c.showingConflict(err)
+		return Result{}, c.rememberConflict(err)
 	}
-	lines := []string{fmt.Sprintf("Applied %s in %s (change #%d)", text.Count(len(applied.Changes), "method"), c.Name, slip.ID)}
+	lines := []string{fmt.Sprintf("Applied %s in %s (change #%d)", text.Count(len(applied.Changes), "method"), c.Name, recording.ID)}
 	for _, change := range applied.Changes {
-		c.shown.saw(c.Name, change.Target, change.After)
+		c.seen.remember(c.Name, change.Target, change.After)
 		lines = append(lines, "  "+describeChange(change))
 	}
-	if len(tests) == 0 {
+	if len(r.Tests) == 0 {
 		lines = append(lines, "No tests were named.")
 	} else {
 		lines = append(lines, "Tests: "+describeTests(applied.Tests))
 	}
-	return newResult(changed{Image: c.Name, ID: slip.ID, Changes: applied.Changes, Tests: &applied.Tests}, strings.Join(lines, "\n")), nil
+	return newResult(changed{Image: c.Name, ID: recording.ID, Changes: applied.Changes, Tests: &applied.Tests}, strings.Join(lines, "\n")), nil
 }
 
-// ParseSide takes a side as people type it. The client refuses what is not one.
-func ParseSide(word string) bridge.Side {
-	return bridge.Side(strings.ToLower(strings.TrimSpace(word)))
-}
-
-// ParseSelector takes a selector as people type it, with or without its #.
-func ParseSelector(word string) string {
-	return strings.TrimPrefix(strings.TrimSpace(word), "#")
-}
-
-// ParseNames takes lists of names as people type them, with spaces or commas between.
-func ParseNames(lists []string) []string {
-	return strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
+// showComment shows a class's comment.
+func (c Call) showComment(ctx context.Context, name string, page bridge.Page) (Result, error) {
+	class, err := c.Client.Class(ctx, name)
+	result := c.cutText(newResult(map[string]string{"class": class.Name, "comment": class.Comment}, class.Comment), page)
+	if class.Comment == "" {
+		result.note(class.Name + " has no comment.")
+	}
+	return result, err
 }

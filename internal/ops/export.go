@@ -73,8 +73,8 @@ func (n *netChanges) result() []bridge.Change {
 	return slices.Concat(defined, parts, deleted)
 }
 
-// Export gives the net result of the journal as a file-in for a fresh image.
-func (c Call) Export(ctx context.Context, page bridge.Page) (Result, error) {
+// export gives the net result of the journal as a file-in for a fresh image.
+func (c Call) export(ctx context.Context, page bridge.Page) (Result, error) {
 	history, err := c.Journal.Read(false)
 	if err != nil {
 		return Result{}, err
@@ -94,7 +94,10 @@ func (c Call) Export(ctx context.Context, page bridge.Page) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		set := chunks.New(dialect)
+		set, err := chunks.New(dialect)
+		if err != nil {
+			return Result{}, err
+		}
 		for _, change := range changes {
 			if change.After != nil && change.After.Unknown {
 				notes = append(notes, fmt.Sprintf("Left out %v: the image did not tell its source.", change.Target))

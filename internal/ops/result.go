@@ -12,9 +12,6 @@ import (
 	"clibridge/internal/text"
 )
 
-// An agent that gives no limit gets at most this many items, which is about what fits its budget.
-const agentPageSize = 2000
-
 // Result is what an operation has to show.
 type Result struct {
 	Text string
@@ -55,15 +52,15 @@ func pageOf[Item any](all []Item, page bridge.Page) bridge.List[Item] {
 	return bridge.List[Item]{Items: items, Total: len(all)}
 }
 
-// bounded keeps an agent from fetching more than it can be shown.
-func (s *Session) bounded(page bridge.Page) bridge.Page {
-	if s.budget > 0 {
-		page.Limit = min(cmp.Or(page.Limit, agentPageSize), agentPageSize)
+// limitPage keeps an agent from fetching more than it can be shown.
+func (s *Session) limitPage(page bridge.Page) bridge.Page {
+	if s.maxItems > 0 {
+		page.Limit = min(cmp.Or(page.Limit, s.maxItems), s.maxItems)
 	}
 	return page
 }
 
-// listResult shows as many whole items as fit the budget, and says where to go on.
+// listResult shows as many whole items as fit a page, and says where to go on.
 func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, format listing[Item]) Result {
 	var lines []string
 	if format.heading != "" {
@@ -72,11 +69,11 @@ func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, 
 	used, shown := utf8.RuneCountInString(format.heading), 0
 	for _, item := range list.Items {
 		line := format.line(item)
-		if used += utf8.RuneCountInString(line) + 1; s.budget > 0 && used > s.budget {
+		if used += utf8.RuneCountInString(line) + 1; used > s.maxCharacters {
 			if shown > 0 {
 				break
 			}
-			line = text.Head(line, s.budget/2) + "…"
+			line = text.Head(line, s.maxCharacters/2) + "…"
 		}
 		lines = append(lines, line)
 		shown++
@@ -97,14 +94,14 @@ func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, 
 	return result
 }
 
-// cutText narrows a result to a page of characters, ending at a line end where the budget decides.
+// cutText narrows a result to a page of characters, which ends at a line end if the session's limit cuts it.
 func (s *Session) cutText(result Result, page bridge.Page) Result {
 	total := utf8.RuneCountInString(result.Text)
 	rest := result.Text[len(text.Head(result.Text, page.Offset)):]
 	if page.Limit > 0 {
 		rest = text.Head(rest, page.Limit)
 	}
-	if fits := text.Head(rest, s.budget); s.budget > 0 && len(fits) < len(rest) {
+	if fits := text.Head(rest, s.maxCharacters); len(fits) < len(rest) {
 		rest = fits
 		if end := strings.LastIndexByte(fits, '\n'); end > len(fits)/2 {
 			rest = fits[:end+1]

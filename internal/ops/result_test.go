@@ -40,15 +40,15 @@ func TestPagesAddUpToTheWhole(t *testing.T) {
 			items[at] = fmt.Sprint(at, strings.Repeat("é", random.IntN(30)))
 		}
 		whole := strings.Join(items, "\n")
-		texts := readAll(t, session.budget, func(offset int) Result {
+		texts := readAll(t, session.maxCharacters, func(offset int) Result {
 			return session.cutText(Result{Text: whole}, bridge.Page{Limit: limit, Offset: offset})
 		})
-		lists := readAll(t, session.budget, func(offset int) Result {
+		lists := readAll(t, session.maxCharacters, func(offset int) Result {
 			page := bridge.Page{Limit: limit, Offset: offset}
 			return listResult(session, pageOf(items, page), page, listing[string]{line: itself})
 		})
 		if strings.Join(texts, "") != whole || strings.Join(lists, "\n") != whole {
-			t.Fatalf("budget %d, limit %d: %q and %q are not %q", session.budget, limit, texts, lists, whole)
+			t.Fatalf("budget %d, limit %d: %q and %q are not %q", session.maxCharacters, limit, texts, lists, whole)
 		}
 	}
 }

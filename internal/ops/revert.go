@@ -11,32 +11,44 @@ import (
 	"clibridge/internal/text"
 )
 
+func init() {
+	define[Revert](Operation{
+		Name: "revert", Title: "Revert", Effect: Changes,
+		Description: "Take back an entry of changes, even a deleted class.",
+	})
+}
+
 const forceHint = "look at `changes` and at the code; a forced revert goes ahead all the same"
 
-// Revert takes back a change of the journal; for id 0, the newest that has not been reverted and is no revert itself.
-func (c Call) Revert(ctx context.Context, id int, force bool) (Result, error) {
-	item, err := c.findChange(id, force)
+// Revert takes back a change of the journal; with no ID, the newest that has not been reverted and is no revert itself.
+type Revert struct {
+	ID    int  `arg:"id,positive" help:"Default: the newest not yet reverted"`
+	Force bool `arg:"force" help:"Even if the code has changed since, or the image is another one"`
+}
+
+func (r Revert) Run(ctx context.Context, c Call) (Result, error) {
+	item, err := c.findChange(r.ID, r.Force)
 	if err != nil {
 		return Result{}, err
 	}
 	// Everything is checked before anything is changed, so that a set is not left half reverted by a refusal.
-	states, err := c.checkRevert(ctx, item, force)
+	states, err := c.checkRevert(ctx, item, r.Force)
 	if err != nil {
 		return Result{}, err
 	}
 	data := changed{Image: c.Name}
 	var lines []string
 	for at, change := range slices.Backward(item.Changes) {
-		slip := journal.Slip{Reverts: item.ID}
-		back, line, err := c.takeBack(ctx, &slip, item, change, states[at])
+		client, recording := c.recorded(item.ID)
+		back, line, err := takeBack(ctx, client, recording, item, change, states[at])
 		if err != nil && len(lines) > 0 {
 			return Result{}, fmt.Errorf("#%d is reverted in part (%s); revert it again to finish: %w", item.ID, strings.Join(lines, ", "), err)
 		} else if err != nil {
 			return Result{}, err
 		}
-		c.shown.saw(c.Name, back.Target, back.After)
-		data.ID, data.Changes = slip.ID, append(data.Changes, back)
-		lines = append(lines, fmt.Sprintf("%s (change #%d)", line, slip.ID))
+		c.seen.remember(c.Name, back.Target, back.After)
+		data.ID, data.Changes = recording.ID, append(data.Changes, back)
+		lines = append(lines, fmt.Sprintf("%s (change #%d)", line, recording.ID))
 	}
 	return newResult(data, fmt.Sprintf("Reverted #%d in %s. To do so: %s", item.ID, c.Name, strings.Join(lines, ", "))), nil
 }
@@ -128,19 +140,18 @@ func (c Call) checkSameImage(ctx context.Context, item journal.Item) error {
 }
 
 // takeBack brings a target from its present state to what it was before the change.
-func (c Call) takeBack(ctx context.Context, slip *journal.Slip, item journal.Item, change bridge.Change, now *bridge.State) (bridge.Change, string, error) {
-	ctx = journal.WithSlip(ctx, slip)
+func takeBack(ctx context.Context, client *bridge.Client, recording *journal.Recording, item journal.Item, change bridge.Change, now *bridge.State) (bridge.Change, string, error) {
 	before := change.Before
 	if sameState(now, before) {
 		// Recorded all the same, so that the next revert goes on to the change before this one.
 		back := bridge.Change{Target: change.Target, Before: now, After: now}
-		finish, err := c.Journal.Begin(ctx, bridge.Entry{Command: noRequest, Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{back}})
+		finish, err := recording.Begin(ctx, bridge.Entry{Command: noRequest, Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{back}})
 		if err == nil {
 			finish(bridge.Outcome{Status: bridge.StatusDone})
 		}
 		return back, fmt.Sprintf("%v was as before already", change.Target), err
 	}
-	back, err := c.restore(ctx, slip, change.Target, now, before)
+	back, err := restore(ctx, client, recording, change.Target, now, before)
 	line := describeChange(back)
 	if before != nil && before.Decompiled {
 		line += " from decompiled source"
@@ -151,7 +162,7 @@ func (c Call) takeBack(ctx context.Context, slip *journal.Slip, item journal.Ite
 // noRequest is the journal's command for a revert that found nothing to do.
 const noRequest = "NONE"
 
-func (c Call) restore(ctx context.Context, slip *journal.Slip, target bridge.Target, now, wanted *bridge.State) (bridge.Change, error) {
+func restore(ctx context.Context, client *bridge.Client, recording *journal.Recording, target bridge.Target, now, wanted *bridge.State) (bridge.Change, error) {
 	unchanged := func(change bridge.Change) error {
 		if !sameState(change.Before, now) {
 			return refusal(bridge.CodeConflict, fmt.Sprintf("%v has changed just now; it was not reverted", target), "")
@@ -160,24 +171,24 @@ func (c Call) restore(ctx context.Context, slip *journal.Slip, target bridge.Tar
 	}
 	switch {
 	case target.Kind == bridge.KindComment:
-		return c.Client.SetComment(ctx, target.Class, wanted.Text, unchanged)
+		return client.SetComment(ctx, target.Class, wanted.Text, unchanged)
 	case target.Kind == bridge.KindMethod && wanted == nil:
-		return c.Client.DeleteMethod(ctx, target.Method(), unchanged)
+		return client.DeleteMethod(ctx, target.Method(), unchanged)
 	case target.Kind == bridge.KindMethod:
 		edit := bridge.Edit{MethodRef: target.Method(), Source: wanted.Text, Protocol: wanted.Protocol, AllowUndeclared: true}
-		return c.Client.Edit(ctx, edit, unchanged)
+		return client.Edit(ctx, edit, unchanged)
 	case wanted == nil:
-		return c.Client.DeleteClass(ctx, target.Class, unchanged)
+		return client.DeleteClass(ctx, target.Class, unchanged)
 	}
 	if now != nil {
-		if _, err := c.Client.DeleteClass(ctx, target.Class, unchanged); err != nil {
+		if _, err := client.DeleteClass(ctx, target.Class, unchanged); err != nil {
 			return bridge.Change{}, err
 		}
 	}
 	class := *wanted.Class
 	class.Methods = slices.DeleteFunc(slices.Clone(class.Methods), hasNoSource)
-	deletion := slip.ID
-	created, err := c.Client.CreateClass(ctx, class)
+	deletion := recording.ID
+	created, err := client.CreateClass(ctx, class)
 	if err != nil && now != nil {
 		err = text.WithHint(err, fmt.Sprintf("the class that was there has been deleted to make way; `revert %d` brings it back", deletion))
 	}

@@ -7,8 +7,27 @@ import (
 	"clibridge/internal/text"
 )
 
+func init() {
+	define[Search](Operation{
+		Name: "search", Title: "Search", Effect: Reads,
+		Description: "Find classes and methods by part of their name, in any case.",
+	})
+	define[Senders](Operation{
+		Name: "senders", Title: "Find senders", Effect: Reads,
+		Description: "Find the methods that send a selector. Look here before you change or delete one.",
+	})
+	define[Implementors](Operation{
+		Name: "implementors", Title: "Find implementors", Effect: Reads,
+		Description: "Find the classes that define a selector.",
+	})
+	define[References](Operation{
+		Name: "references", Title: "Find references", Effect: Reads,
+		Description: "Find the methods that use a class, a global, or a variable of class_name.",
+	})
+}
+
 func methodLine(match bridge.Match) string {
-	line := spaced(bridge.MethodRef{Class: match.Class, Side: match.Side, Selector: match.Selector})
+	line := displayName(bridge.MethodRef{Class: match.Class, Side: match.Side, Selector: match.Selector})
 	if match.Access != "" {
 		line += " (" + match.Access + ")"
 	}
@@ -25,13 +44,19 @@ func (c Call) methodsResult(heading string, found bridge.List[bridge.Match], pag
 }
 
 // Search finds classes and methods by name, or methods by their source.
-func (c Call) Search(ctx context.Context, pattern string, inSource bool, page bridge.Page) (Result, error) {
+type Search struct {
+	Pattern  string `arg:"pattern,required"`
+	InSource bool   `arg:"in_source" help:"Search method sources; slower"`
+	ListPage
+}
+
+func (r Search) Run(ctx context.Context, c Call) (Result, error) {
 	search := c.Client.Search
-	if inSource {
+	if r.InSource {
 		search = c.Client.SearchSource
 	}
-	found, err := search(ctx, pattern, c.bounded(page))
-	return listResult(c.Session, found, page, listing[bridge.Match]{empty: "No matches found.", line: func(match bridge.Match) string {
+	found, err := search(ctx, r.Pattern, c.limitPage(r.page()))
+	return listResult(c.Session, found, r.page(), listing[bridge.Match]{empty: "No matches found.", line: func(match bridge.Match) string {
 		if match.Selector == "" {
 			return "[class] " + match.Class
 		}
@@ -40,19 +65,35 @@ func (c Call) Search(ctx context.Context, pattern string, inSource bool, page br
 }
 
 // Senders lists the methods that send a selector.
-func (c Call) Senders(ctx context.Context, selector string, page bridge.Page) (Result, error) {
-	found, err := c.Client.Senders(ctx, selector, c.bounded(page))
-	return c.methodsResult("Senders of #"+selector+":", found, page), err
+type Senders struct {
+	Selector string `arg:"selector,required,selector"`
+	ListPage
+}
+
+func (r Senders) Run(ctx context.Context, c Call) (Result, error) {
+	found, err := c.Client.Senders(ctx, r.Selector, c.limitPage(r.page()))
+	return c.methodsResult("Senders of #"+r.Selector+":", found, r.page()), err
 }
 
 // Implementors lists the methods that have a selector.
-func (c Call) Implementors(ctx context.Context, selector string, page bridge.Page) (Result, error) {
-	found, err := c.Client.Implementors(ctx, selector, c.bounded(page))
-	return c.methodsResult("Implementors of #"+selector+":", found, page), err
+type Implementors struct {
+	Selector string `arg:"selector,required,selector"`
+	ListPage
+}
+
+func (r Implementors) Run(ctx context.Context, c Call) (Result, error) {
+	found, err := c.Client.Implementors(ctx, r.Selector, c.limitPage(r.page()))
+	return c.methodsResult("Implementors of #"+r.Selector+":", found, r.page()), err
 }
 
 // References lists the methods that use a class, a global or a class's variable.
-func (c Call) References(ctx context.Context, name, class string, page bridge.Page) (Result, error) {
-	found, err := c.Client.References(ctx, name, class, c.bounded(page))
-	return c.methodsResult("References to "+name+":", found, page), err
+type References struct {
+	Name  string `arg:"name,required"`
+	Class string `arg:"class_name"`
+	ListPage
+}
+
+func (r References) Run(ctx context.Context, c Call) (Result, error) {
+	found, err := c.Client.References(ctx, r.Name, r.Class, c.limitPage(r.page()))
+	return c.methodsResult("References to "+r.Name+":", found, r.page()), err
 }

@@ -1,22 +1,45 @@
-// Package ops has each operation once, with its rendering as text. The CLI and the MCP tools both call it.
+// Package ops has each operation once: a request type, its Run method, and its result as text and as JSON.
+// The MCP tools and the commands are derived from these.
 package ops
 
 import (
 	"context"
 	"fmt"
-	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"math"
 
 	"clibridge/bridge"
+	"clibridge/internal/images"
 	"clibridge/internal/journal"
 )
 
 // Catalog gives the configured images.
 type Catalog interface {
-	// Image finds an image by name, or the default one for "". It does not connect.
-	Image(name string) (Image, error)
-	Images() ([]Summary, error)
+	// Open finds an image by name, or the default one for "". It does not connect.
+	Open(name string) (*images.Image, error)
+	Summaries() ([]images.Summary, error)
+}
+
+// Session is one user's series of operations.
+type Session struct {
+	catalog Catalog
+	// maxCharacters is the size of a page of a result.
+	maxCharacters int
+	// maxItems is the most that is fetched of a list; zero for no limit.
+	maxItems int
+	// offsetName is what its user types to go on in a cut result.
+	offsetName string
+	seen       *seenSources
+	cache      resultCache
+}
+
+// NewSession is for one command, whose results may have any length.
+func NewSession(catalog Catalog) *Session {
+	return &Session{catalog: catalog, maxCharacters: math.MaxInt, offsetName: "--offset"}
+}
+
+// NewAgentSession is for an agent: results come in pages, and edits are checked against what the agent has seen.
+func NewAgentSession(catalog Catalog, maxCharacters int) *Session {
+	return &Session{catalog: catalog, maxCharacters: maxCharacters, maxItems: 2000, offsetName: "offset", seen: newSeenSources()}
 }
 
 // Image is what an operation works on.
@@ -26,117 +49,47 @@ type Image struct {
 	Journal       *journal.Journal
 }
 
-// Summary describes an image without connecting to it.
-type Summary struct {
-	Name     string `json:"name"`
-	Address  string `json:"address"`
-	HasKey   bool   `json:"hasKey"`
-	ReadOnly bool   `json:"readOnly"`
-	Default  bool   `json:"default"`
-	// Reachable and Status are set when they were asked for.
-	Reachable *bool  `json:"reachable,omitempty"`
-	Status    string `json:"status,omitempty"`
-}
-
-// Session is one user's series of operations.
-type Session struct {
-	catalog Catalog
-	// budget is the most characters in a result; zero for no limit.
-	budget int
-	// offsetName is what its user types to go on in a cut result.
-	offsetName string
-	shown      *shownSources
-	kept       keptResults
-}
-
-// NewSession is for one command, whose results may have any length.
-func NewSession(catalog Catalog) *Session {
-	return &Session{catalog: catalog, offsetName: "--offset"}
-}
-
-// NewAgentSession is for an agent: results are compact and cut to the budget, and edits are checked against what was shown.
-func NewAgentSession(catalog Catalog, budget int) *Session {
-	return &Session{catalog: catalog, budget: budget, offsetName: "offset", shown: newShownSources()}
-}
-
-// Call is a session turned to one image.
+// Call is what a request runs with: the session and one image.
 type Call struct {
 	*Session
 	Image
+	// Progress, if set, hears of each test that has run.
+	Progress func(bridge.Progress)
 }
 
-// On picks the image of that name, or the default one.
+// On picks the image of that name, or the default one. It does not connect.
 func (s *Session) On(name string) (Call, error) {
-	image, err := s.catalog.Image(name)
-	return Call{Session: s, Image: image}, err
-}
-
-// DescribeServer says in a few words what runs in an image.
-func DescribeServer(server bridge.Server) string {
-	if server.Original {
-		return "the original CLI Bridge server"
-	}
-	description := fmt.Sprintf("%s %s, protocol %d", server.Dialect, server.Version, server.Protocol)
-	if server.ReadOnly {
-		description += ", read-only key"
-	}
-	return description
-}
-
-// Ping tests the connection.
-func (c Call) Ping(ctx context.Context) (Result, error) {
-	server, err := c.Client.Ping(ctx)
-	data := struct {
-		Image   string        `json:"image"`
-		Address string        `json:"address"`
-		Server  bridge.Server `json:"server"`
-	}{c.Name, c.Address, server}
-	return newResult(data, fmt.Sprintf("Connected to CliBridge at %s (image %s: %s)", c.Address, c.Name, DescribeServer(server))), err
-}
-
-// ListImages lists the images and, if asked, tries them all at once.
-func (s *Session) ListImages(ctx context.Context, check bool, page bridge.Page) (Result, error) {
-	all, err := s.catalog.Images()
+	image, err := s.catalog.Open(name)
 	if err != nil {
-		return Result{}, err
+		return Call{}, err
 	}
-	list := pageOf(all, page)
-	var checking errgroup.Group
-	checking.SetLimit(256)
-	for i := range list.Items {
-		if check {
-			checking.Go(func() error {
-				s.check(ctx, &list.Items[i])
-				return nil
-			})
-		}
-	}
-	_ = checking.Wait()
-	return listResult(s, list, page, listing[Summary]{empty: "No images", line: describeImage}), nil
+	return Call{Session: s, Image: Image{Name: image.Profile.Name, Address: image.Profile.Where(), Client: image.Client, Journal: image.Journal}}, nil
 }
 
-func (s *Session) check(ctx context.Context, summary *Summary) {
-	var server bridge.Server
-	call, err := s.On(summary.Name)
-	if err == nil {
-		server, err = call.Client.Ping(ctx)
+// Prepare gives the call that a request is to run with, on the named image or the default one.
+func (s *Session) Prepare(request Request, image string) (Call, error) {
+	if OperationOf(request).NoImage {
+		return Call{Session: s}, nil
 	}
-	summary.Reachable, summary.Status = new(err == nil), "up: "+DescribeServer(server)
-	if err != nil {
-		summary.Status = "down: " + err.Error()
-	}
+	return s.On(image)
 }
 
-func describeImage(image Summary) string {
-	traits := []string{"no key"}
-	if image.HasKey {
-		traits[0] = "key"
+// Run runs a request, and names the image in its error.
+func (c Call) Run(ctx context.Context, request Request) (Result, error) {
+	result, err := request.Run(ctx, c)
+	if err != nil && c.Name != "" {
+		return Result{}, fmt.Errorf("%s: %w", c.Name, err)
 	}
-	if image.ReadOnly {
-		traits = append(traits, "read-only")
-	}
-	if image.Default {
-		traits = append(traits, "default")
-	}
-	return strings.TrimSpace(fmt.Sprintf("%s: %s (%s) %s", image.Name, image.Address, strings.Join(traits, ", "), image.Status))
+	return result, err
+}
+
+func (c Call) job(deadline Deadline) bridge.Job {
+	return bridge.Job{Timeout: deadline.Timeout, Progress: c.Progress}
+}
+
+// recorded gives a client whose next write is journalled as a revert of that entry (0 for none), and the recording
+// that will hold the write's ID.
+func (c Call) recorded(reverts int) (*bridge.Client, *journal.Recording) {
+	recording := &journal.Recording{Journal: c.Journal, Reverts: reverts}
+	return c.Client.WithRecorder(recording), recording
 }

@@ -117,9 +117,8 @@ func (r *run) install(image *images.Image, report doctor.Report) (doctor.Report,
 		return report, err
 	}
 	r.Say(fmt.Sprintf("Wrote %s. In the image, evaluate:\n\n%s\n", path, text.Indent(smalltalk.LoadInstructions(dialect, path, image.Profile.Port), "  ")))
-	if dialect == smalltalk.GNU {
-		r.Say("At its prompt gst runs no other process, and after a script it quits. Unless your program keeps it running, end with:\n\n" +
-			"  Processor activeProcess suspend.\n")
+	if advice := smalltalk.StartAdvice(dialect); advice != "" {
+		r.Say(advice)
 	}
 	if !image.Profile.HasKey() {
 		r.Say("The bridge will then need its key: run set-up again, and give the key file " + usualKeyFile + ".")
@@ -135,7 +134,7 @@ func (r *run) dialect() string {
 	if r.Dialect != "" {
 		return r.Dialect
 	}
-	return r.oneOf("Which Smalltalk?", string(smalltalk.VisualWorks), string(smalltalk.VisualWorks), string(smalltalk.GNU), string(smalltalk.Squeak))
+	return r.oneOf("Which Smalltalk?", string(smalltalk.VisualWorks), smalltalk.DialectNames()...)
 }
 
 func (r *run) writeFileIn(image *images.Image, dialect smalltalk.Dialect, remote bool) (string, error) {

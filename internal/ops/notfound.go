@@ -11,8 +11,8 @@ import (
 	"clibridge/internal/text"
 )
 
-// withAdvice adds to "not found" what was probably meant. If looking for that fails, the error goes without.
-func (c Call) withAdvice(ctx context.Context, err error, ref bridge.MethodRef) error {
+// withSuggestion adds to "not found" what was probably meant. If looking for that fails, the error goes without.
+func (c Call) withSuggestion(ctx context.Context, err error, ref bridge.MethodRef) error {
 	if bridge.CodeOf(err) != bridge.CodeNotFound || text.Hint(err) != "" {
 		return err
 	}

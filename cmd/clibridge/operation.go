@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clibridge/internal/ops"
+)
+
+// operation describes the command of a request type.
+//
+// A word of the usage line sets the argument of the same name: PATTERN sets pattern, and CLASS sets class_name.
+// Every other argument becomes a flag, with - for _.
+type operation[R ops.Request] struct {
+	group      group
+	use, short string
+	// long follows short in the help.
+	long, example, alias string
+	// words names the argument for a word of the usage line that is spelt otherwise; "" leaves the word to prepare.
+	words map[string]string
+	// prepared are the arguments that prepare sets. They get no flag.
+	prepared []string
+	// configure adds flags that are no arguments of the request.
+	configure func(*cobra.Command)
+	// prepare completes the request before an image is chosen, for instance from a file.
+	prepare func(context.Context, invocation, *R) error
+	// ask runs once the image is chosen, and may put a question to the user.
+	ask func(context.Context, invocation, ops.Call, *R) error
+}
+
+// invocation is one run of a command.
+type invocation struct {
+	*app
+	command *cobra.Command
+	args    []string
+	flags   []*argumentFlag
+}
+
+// isSet reports whether a Boolean flag is on.
+func (in invocation) isSet(flag string) bool {
+	return in.command.Flag(flag).Value.String() == "true"
+}
+
+// operationAnnotation is the key under which a command names its operation.
+const operationAnnotation = "operation"
+
+func (o operation[R]) register() { register(o.group, o.command) }
+
+// command panics if the usage line and the request type do not fit, so that the mistake shows at any start.
+func (o operation[R]) command(a *app) *cobra.Command {
+	definition := ops.OperationOf(*new(R))
+	command := &cobra.Command{
+		Use: o.use, Short: o.short, Example: o.example, Aliases: strings.Fields(o.alias),
+		Args: arguments(o.use), ValidArgsFunction: a.completeArguments,
+		Annotations: map[string]string{operationAnnotation: definition.Name},
+	}
+	if o.long != "" {
+		command.Long = o.short + ". " + o.long
+	}
+	positional := o.positionalArguments(definition)
+	var flags []*argumentFlag
+	for _, argument := range definition.Arguments {
+		isWord := slices.ContainsFunc(positional, func(word ops.Argument) bool { return word.Name == argument.Name })
+		switch {
+		// A method's name can imply --side, so that is a flag in any case.
+		case slices.Contains(o.prepared, argument.Name), isWord && argument.Name != "side":
+		case argument.Required && !isWord:
+			panic(fmt.Sprintf("the command %q does not set the required argument %s", o.use, argument.Name))
+		case !argument.NoFlag:
+			flags = append(flags, addArgumentFlag(command, definition, argument))
+		}
+	}
+	if o.configure != nil {
+		o.configure(command)
+	}
+	command.RunE = func(command *cobra.Command, args []string) error {
+		args, side := splitMethodName(o.use, args)
+		if err := setSide(command, side); err != nil {
+			return err
+		}
+		in := invocation{app: a, command: command, args: unescapeDashes(args), flags: flags}
+		request, err := o.decode(command.Context(), in, positional)
+		if err != nil {
+			return err
+		}
+		return o.run(command.Context(), in, request)
+	}
+	return command
+}
+
+// positionalArguments gives the argument for each word of the usage line. One with no name stands for a word left to prepare.
+func (o operation[R]) positionalArguments(definition ops.Operation) []ops.Argument {
+	var positional []ops.Argument
+	for _, word := range strings.Fields(o.use)[1:] {
+		word = strings.Trim(word, "[].")
+		name, listed := o.words[word]
+		if !listed {
+			name = cmp.Or(map[string]string{"CLASS": "class_name"}[word], strings.ToLower(word))
+		}
+		switch at := slices.IndexFunc(definition.Arguments, func(argument ops.Argument) bool { return argument.Name == name }); {
+		case at >= 0:
+			positional = append(positional, definition.Arguments[at])
+		case name == "" && o.prepare != nil:
+			positional = append(positional, ops.Argument{})
+		default:
+			panic(fmt.Sprintf("in the command %q, %s is no argument of %s", o.use, word, definition.Name))
+		}
+	}
+	return positional
+}
+
+func (o operation[R]) decode(ctx context.Context, in invocation, positional []ops.Argument) (R, error) {
+	pointer := ops.OperationOf(*new(R)).NewRequest()
+	request := any(pointer).(*R)
+	in.applyFlags(pointer)
+	for at, word := range in.args {
+		// The last word of the usage line may repeat.
+		if argument := positional[min(at, len(positional)-1)]; argument.Name != "" {
+			if err := argument.Set(pointer, word); err != nil {
+				return *request, usageError{error: fmt.Errorf("%q: the %s %w", word, argument.Name, err)}
+			}
+		}
+	}
+	var err error
+	if o.prepare != nil {
+		err = o.prepare(ctx, in, request)
+	}
+	return *request, err
+}
+
+func (o operation[R]) run(ctx context.Context, in invocation, request R) error {
+	call, err := ops.NewSession(in.open(in.atTerminal())).Prepare(request, in.image)
+	if err != nil {
+		return err
+	}
+	call.Progress = in.console.showTests
+	if o.ask != nil {
+		if err := o.ask(ctx, in, call, &request); err != nil {
+			return fmt.Errorf("%s: %w", call.Name, err)
+		}
+	}
+	done := in.console.waitFor(cmp.Or(call.Name, "the images"))
+	result, err := call.Run(ctx, request)
+	done()
+	if err != nil {
+		return err
+	}
+	return in.show(result)
+}

@@ -1,0 +1,96 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"clibridge/bridge"
+	"clibridge/internal/images"
+)
+
+func init() {
+	define[Ping](Operation{Name: "ping", Title: "Ping", Effect: Reads, Description: "Test the connection, and tell the image's dialect."})
+	define[ListImages](Operation{
+		Name: "list_images", Title: "List images", Effect: Reads, NoImage: true,
+		Description: "List the configured images, with the default and the read-only ones marked.",
+	})
+}
+
+// Ping tests the connection.
+type Ping struct{}
+
+func (Ping) Run(ctx context.Context, c Call) (Result, error) {
+	server, err := c.Client.Ping(ctx)
+	data := struct {
+		Image   string        `json:"image"`
+		Address string        `json:"address"`
+		Server  bridge.Server `json:"server"`
+	}{c.Name, c.Address, server}
+	return newResult(data, fmt.Sprintf("Connected to CliBridge at %s (image %s: %s)", c.Address, c.Name, images.DescribeServer(server))), err
+}
+
+// ListImages lists the images and, if asked, tries them all at once.
+type ListImages struct {
+	Check bool `arg:"check" help:"Also try to reach each"`
+	ListPage
+}
+
+type listedImage struct {
+	images.Summary
+	// Reachable and Status are set when they were asked for.
+	Reachable *bool  `json:"reachable,omitempty"`
+	Status    string `json:"status,omitempty"`
+}
+
+func (r ListImages) Run(ctx context.Context, c Call) (Result, error) {
+	summaries, err := c.catalog.Summaries()
+	if err != nil {
+		return Result{}, err
+	}
+	all := make([]listedImage, len(summaries))
+	for at, summary := range summaries {
+		all[at].Summary = summary
+	}
+	list := pageOf(all, r.page())
+	if r.Check {
+		var checking errgroup.Group
+		checking.SetLimit(256)
+		for at := range list.Items {
+			checking.Go(func() error {
+				c.checkImage(ctx, &list.Items[at])
+				return nil
+			})
+		}
+		_ = checking.Wait()
+	}
+	return listResult(c.Session, list, r.page(), listing[listedImage]{empty: "No images", line: describeImage}), nil
+}
+
+func (s *Session) checkImage(ctx context.Context, image *listedImage) {
+	var server bridge.Server
+	call, err := s.On(image.Name)
+	if err == nil {
+		server, err = call.Client.Ping(ctx)
+	}
+	image.Reachable, image.Status = new(err == nil), "up: "+images.DescribeServer(server)
+	if err != nil {
+		image.Status = "down: " + err.Error()
+	}
+}
+
+func describeImage(image listedImage) string {
+	traits := []string{"no key"}
+	if image.HasKey {
+		traits[0] = "key"
+	}
+	if image.ReadOnly {
+		traits = append(traits, "read-only")
+	}
+	if image.Default {
+		traits = append(traits, "default")
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s: %s (%s) %s", image.Name, image.Address, strings.Join(traits, ", "), image.Status))
+}
