@@ -35,7 +35,7 @@ func checkRefusedEdits(s server) {
 		"DELETE Scratch":                                         "REFUSED",
 		"DELETE CliBridge":                                       "REFUSED",
 		"DELETE CliBridgeKeys key":                               "REFUSED",
-		"COMMENT CliBridgeJob eA==":                              "REFUSED",
+		"COMMENT CliBridgeKeys eA==":                             "REFUSED",
 		"EDIT CliBridge start class " + b64("start ^1"):          "REFUSED",
 		`CALL CREATECLASS {"name":"Scratch"}`:                    "REFUSED",
 		`CALL CREATECLASS {"name":"Transcript"}`:                 "REFUSED",

@@ -36,16 +36,28 @@ func checkFailures(s server) {
 			s.Errorf("%s gave %.400s", expression, r.Line)
 		}
 	}
+}
+
+func checkEndlessAllocationIsStopped(s server) {
 	s.limit("growthMegabytes", 20)
 	if r := s.fails("EXCEPTION", "EVAL | all | [all := Array with: all with: (ByteArray new: 10000)] repeat"); r.Failure.Exception != "OutOfMemory" {
 		s.Errorf("got %.400s", r.Line)
 	}
+}
+
+func checkExpressionsThatDoNotCompile(s server) {
 	for _, expression := range []string{"3 +", "Nowhere new", "nowhere", "1] value. [2", "'open", "\"open"} {
 		s.fails("COMPILE_ERROR", "EVAL "+expression)
 	}
 	s.evaluatesTo("Undeclared includesKey: #Nowhere", "false")
+}
+
+func checkHarmlessExceptionsGoOn(s server) {
 	s.evaluatesTo("Notification signal: 'harmless'. 5", "5")
 	s.evaluatesTo("[1/0] on: ZeroDivide do: [:e | e return: 6]", "6")
+}
+
+func checkExpressionMayDefineAName(s server) {
 	s.evaluatesTo("Smalltalk at: #JustMade put: 8. JustMade", "8")
 }
 
@@ -62,6 +74,9 @@ func checkFrames(s server) {
 	if fmt.Sprint(last) != "{UndefinedObject>>doIt nil [{n 7}]}" || strings.Contains(r.Line, "CliBridge") {
 		s.Errorf("the stack should end at the expression: %s", r.Line)
 	}
+}
+
+func checkTranscriptOfAnEvaluationIsCut(s server) {
 	flood := s.ok(evalCall("300 timesRepeat: [Transcript show: (String new: 100 withAll: $.)]", ""))
 	if got := data[failure](s, flood).Transcript; got != strings.Repeat(".", 20003) {
 		s.Errorf("a transcript of %d characters", len(got))

@@ -1,7 +1,9 @@
 package smalltalk
 
 import (
+	"crypto/sha256"
 	"embed"
+	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"path"
@@ -16,6 +18,8 @@ var sources embed.FS
 const (
 	// entryPoints defines CliBridge, a name that the original server has too, so it loads after the take-over.
 	entryPoints = "core/bridge.st"
+	// reload notes the methods of a bridge that is there already, so it loads before any of them is replaced.
+	reload = "core/reload.st"
 	// prelude is the optional file of an adapter that prepares the image.
 	prelude = "prelude.st"
 )
@@ -23,29 +27,54 @@ const (
 // FileIn returns the whole server as one ASCII file in chunk format, with the line ends that the dialect needs.
 // Loading it starts nothing, and can be repeated over a running bridge.
 func FileIn(d Dialect) (string, error) {
-	adapter, err := adapterOf(d)
+	adapter, files, err := sourcesOf(d)
 	if err != nil {
 		return "", err
 	}
-	files, err := readFiles("core", string(adapter.dialect))
-	if err != nil {
-		return "", err
-	}
-	var first, last, body string
+	var first, early, body, last string
 	for _, file := range files {
 		switch {
 		case path.Base(file.name) == prelude:
 			first = file.text + "\n"
+		case file.name == reload:
+			early = file.text + "\nCliBridgeReload begin!\n\n"
 		case file.name == entryPoints:
 			last = file.text + "\n"
 		default:
 			body += file.text + "\n"
 		}
 	}
-	text := first + adapter.definitionsFirst(body) +
-		"CliBridgePlatform use: " + adapter.platformClass + "!\n\nCliBridgeServer install!\n\nCliBridgeUpgrade begin!\n\n" +
-		adapter.definitionsFirst(last) + "CliBridgeUpgrade finish!\n"
+	text := first + adapter.definitionsFirst(early+body) +
+		"CliBridgePlatform use: " + adapter.platformClass + "!\n\nCliBridgeServer installBuild: '" + hashOf(files) + "'!\n\n" +
+		"CliBridgeUpgrade begin!\n\n" + adapter.definitionsFirst(last) + "CliBridgeUpgrade finish!\n"
 	return strings.ReplaceAll(text, "\n", adapter.lineEnd), nil
+}
+
+// Build returns a short hash of the sources in the dialect's file-in. A server that was loaded from that file-in gives
+// the same in HELLO, so a server with another build, or with none, is from another release.
+func Build(d Dialect) (string, error) {
+	_, files, err := sourcesOf(d)
+	if err != nil {
+		return "", err
+	}
+	return hashOf(files), nil
+}
+
+func hashOf(files []sourceFile) string {
+	hash := sha256.New()
+	for _, file := range files {
+		hash.Write([]byte(file.text))
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:6])
+}
+
+func sourcesOf(d Dialect) (adapter, []sourceFile, error) {
+	adapter, err := adapterOf(d)
+	if err != nil {
+		return adapter, nil, err
+	}
+	files, err := readFiles("core", string(adapter.dialect))
+	return adapter, files, err
 }
 
 type sourceFile struct{ name, text string }

@@ -1,6 +1,7 @@
 package smalltalk_test
 
 import (
+	"fmt"
 	"strings"
 )
 
@@ -17,7 +18,9 @@ func checkKeys(s server) {
 	c.write("PING\n")
 	s.expect(c.read(), "AUTH_REQUIRED")
 	c.expectEnd()
+}
 
+func checkSettingTheKey(s server) {
 	for _, invalid := range []string{"''", "'a b'", "'é'", "3", "(String new: 257 withAll: $a)"} {
 		s.fails("EXCEPTION", "EVAL CliBridge apiKey: "+invalid)
 	}
@@ -46,4 +49,32 @@ func checkReadOnlyKey(s server) {
 	c := s.session()
 	c.key = readKey
 	s.expect(c.ask("EVAL 1"), "READ_ONLY")
+}
+
+// Each text is cut in the middle of a key. A key that is whole is the connector's to hide, if it holds that key.
+func checkCutLeavesNoPartOfAKey(s server) {
+	s.scratch("Scratch", "Object", "fail: text [self error: (String new: 1800 withAll: $.), text] on: Error do: [:e | CliBridge record: e]")
+	s.limit("resultCharacters", 200)
+	s.limit("transcriptCharacters", 200)
+	for _, key := range []string{"vw_" + strings.Repeat("9f", 16), fullKey, readKey} {
+		for _, before := range []int{193, 196} {
+			literal := strings.ReplaceAll(key, "'", "''")
+			s.eval(fmt.Sprintf("Smalltalk at: #Holder put: (String new: %d withAll: $.), '%s', (String new: 99 withAll: $.). 1", before, literal))
+			s.eval("Scratch new fail: Holder. Smalltalk at: #HolderOfLess put: (Holder copyFrom: 101 to: Holder size). 1")
+			for _, request := range []string{"EVAL Holder", `CALL INSPECT {"expression":"Array with: Holder"}`, `CALL ERRORS {"limit":1}`,
+				evalCall("Transcript show: Holder. 1", ""), "GLOBALS HolderOfLess"} {
+				if line := s.ok(request).Line; strings.Contains(line, "."+key[:1]) || !strings.Contains(line, ".[clibridge:hidden-key]") {
+					s.Errorf("%s shows the start of %s: %.3000s", request, key, line)
+				}
+			}
+		}
+	}
+}
+
+func checkReadOnlyKeySeesNoOtherKey(s server) {
+	s.scratch("Scratch", "Object", "fail: text [self error: text] on: Error do: [:e | CliBridge record: e]")
+	s.eval("Scratch new fail: CliBridge apiKey")
+	if line := s.withKey(readKey).ok(`CALL ERRORS {"limit":1}`).Line; strings.Contains(line, "0123456789") {
+		s.Errorf("got %s", line)
+	}
 }

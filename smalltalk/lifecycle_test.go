@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,16 +17,6 @@ import (
 
 const portOfDefault = "CliBridge default port printString"
 
-type hello struct {
-	Image        string
-	Capabilities []string
-}
-
-func (s server) hello() hello {
-	s.Helper()
-	return data[hello](s, s.ok("HELLO"))
-}
-
 func (s server) expectNobody() {
 	s.Helper()
 	if socket, err := net.Dial("tcp", s.addr); err == nil {
@@ -36,7 +25,7 @@ func (s server) expectNobody() {
 	}
 }
 
-// One image goes through all that can happen to a bridge, and needs its key throughout.
+// The subtests share one image, whose bridge needs its key throughout.
 func TestLifeOfABridge(t *testing.T) {
 	t.Parallel()
 	onEach(t, testrig.Runtimes, func(t *testing.T, runtime testrig.Runtime) {
@@ -50,37 +39,45 @@ func TestLifeOfABridge(t *testing.T) {
 		}
 		process := home.Run(append(script, home.Report("(CliBridge startWithAuthOn: 0) port printString")))
 		port := process.AwaitPort()
-		s := serverAt(t, runtime, port, key)
-		s.evaluatesTo("AtFirst", "nil")
-		if runtime != testrig.GNU && !strings.Contains(s.eval("Asked"), "apiKey:") {
-			t.Error("with no secure source, the bridge should ask for a key")
+		run := func(name string, check func(server)) {
+			t.Run(name, func(t *testing.T) { check(serverAt(t, runtime, port, key)) })
 		}
-		image := s.hello().Image
-
-		restartOnOtherPlaces(s, port)
-		loadMore(s, home)
-
-		s.eval("Smalltalk at: #Runs put: 0; at: #Gate put: Semaphore new")
-		inFlight := s.session()
-		inFlight.send(evalCall("Runs := 1. Gate wait. Runs := 2", `,"timeoutMs":600000`))
-		s.await("Runs = 1")
-		if runtime == testrig.GNU {
-			process = saveAndResume(s, home, process)
-		} else {
-			announceRestart(s)
-		}
-		inFlight.expectEnd()
-		if s.hello().Image != image {
-			t.Error("the image came back as another")
-		}
-		s.withKey("").fails("AUTH_REQUIRED", "PING")
-		s.evaluatesTo("Gate signal. (Delay forMilliseconds: 100) wait. Runs", "1")
-		s.await("CliBridgeServer current connections clients size = 1")
-		s.source("Object", "printString")
+		run("loading starts nothing", func(s server) { s.evaluatesTo("AtFirst", "nil") })
+		run("no key is made without a secure source", func(s server) {
+			if runtime != testrig.GNU && !strings.Contains(s.eval("Asked"), "apiKey:") {
+				s.Error("the bridge should ask for a key")
+			}
+		})
+		run("starts again on other ports and addresses", func(s server) { restartOnOtherPlaces(s, port) })
+		run("loads again through itself", func(s server) { loadAgain(s, home) })
+		run("finds an SUnit that is loaded later", func(s server) { loadSUnitLater(s, home) })
+		run("comes back after a snapshot", func(s server) { process = restartImage(s, home, process) })
 		if strings.Contains(process.Output(), key) {
 			t.Error("the key is in the output")
 		}
 	})
+}
+
+func restartImage(s server, home *testrig.ImageHome, process *testrig.ImageProcess) *testrig.ImageProcess {
+	image := s.hello().Image
+	s.eval("Smalltalk at: #Runs put: 0; at: #Gate put: Semaphore new")
+	inFlight := s.session()
+	inFlight.send(evalCall("Runs := 1. Gate wait. Runs := 2", `,"timeoutMs":600000`))
+	s.await("Runs = 1")
+	if s.runtime == testrig.GNU {
+		process = saveAndResume(s, home, process)
+	} else {
+		announceRestart(s)
+	}
+	inFlight.expectEnd()
+	if s.hello().Image != image {
+		s.Error("the image came back as another")
+	}
+	s.withKey("").fails("AUTH_REQUIRED", "PING")
+	s.evaluatesTo("Gate signal. (Delay forMilliseconds: 100) wait. Runs", "1")
+	s.await("CliBridgeServer current connections clients size = 1")
+	s.source("Object", "printString")
+	return process
 }
 
 func saveAndResume(s server, home *testrig.ImageHome, process *testrig.ImageProcess) *testrig.ImageProcess {
@@ -134,16 +131,18 @@ func restartOnOtherPlaces(s server, port int) {
 	other.eval(fmt.Sprintf("CliBridge startWithAuthOn: %d", port))
 }
 
-// loadMore files in the bridge through itself, and then SUnit.
-func loadMore(s server, home *testrig.ImageHome) {
-	if slices.Contains(s.hello().Capabilities, "tests") {
-		s.Error("tests are offered without SUnit")
-	}
-	s.fails("UNSUPPORTED", `CALL TESTS {"package":"any"}`)
+func loadAgain(s server, home *testrig.ImageHome) {
 	open := s.session()
 	s.ok(evalCall(home.LoadBridge(), `,"timeoutMs":80000`))
 	s.expect(open.ask("PING"), "")
 	s.withKey("").fails("AUTH_REQUIRED", "PING")
+}
+
+func loadSUnitLater(s server, home *testrig.ImageHome) {
+	if slices.Contains(s.hello().Capabilities, "tests") {
+		s.Error("tests are offered without SUnit")
+	}
+	s.fails("UNSUPPORTED", `CALL TESTS {"package":"any"}`)
 	s.eval(home.LoadSUnit())
 	if !slices.Contains(s.hello().Capabilities, "tests") {
 		s.Error("tests are not offered with SUnit")
@@ -212,58 +211,6 @@ func TestTakesOverFromTheOriginal(t *testing.T) {
 	s := takeOver(t, testrig.GNU, string(withKeys), "''")
 	s.fails("AUTH_REQUIRED", "PING")
 	s.withKey(" ").fails("AUTH_FAILED", "PING")
-}
-
-// GNU Smalltalk is the one runnable dialect with an environment. The code is the core's.
-func TestKeysFromOutsideTheImage(t *testing.T) {
-	t.Parallel()
-	const made = "made"
-	long := strings.Repeat("k", 256)
-	for name, each := range map[string]struct{ file, variable, key string }{
-		"no file":         {"", "", made},
-		"blank file":      {"\ufeff \r\n", "", made},
-		"CRLF and BOM":    {"\ufeff  abc \r\n", "", "abc"},
-		"long":            {long + "\n", "", long},
-		"variable first":  {"abc", " xyz ", "xyz"},
-		"too long":        {long + "k", "", ""},
-		"two lines":       {"abc\ndef", "", ""},
-		"broken variable": {"abc", "x z", ""},
-	} {
-		t.Run(name, func(t *testing.T) {
-			home := testrig.NewImageHome(t, testrig.GNU)
-			home.Env = []string{"CLIBRIDGE_API_KEY=" + each.variable, "CLIBRIDGE_READ_KEY=reader"}
-			if each.file != "" {
-				_ = os.Chmod(home.Write(".clibridge/api-key", each.file), 0o644)
-			}
-			process := home.Run([]string{home.LoadBridge(), home.Report("(CliBridge startWithAuthOn: 0) port printString")})
-			if each.key == "" {
-				if report := process.AwaitReport(); !strings.Contains(report, "printable ASCII") || strings.Contains(report, "abc") {
-					t.Errorf("got %s", report)
-				}
-				return
-			}
-			s := serverAt(t, testrig.GNU, process.AwaitPort(), each.key)
-			if each.key == made {
-				s.key = readMadeKey(t, filepath.Join(home.Dir, ".clibridge", "api-key"))
-			}
-			s.evaluatesTo("CliBridge apiKey", "'"+s.key+"'")
-			s.withKey("reader").fails("READ_ONLY", "EVAL 1")
-			s.withKey(" ").fails("AUTH_FAILED", "PING")
-			if strings.Contains(process.Output(), s.key) {
-				t.Error("the key is in the output")
-			}
-		})
-	}
-}
-
-func readMadeKey(t *testing.T, path string) string {
-	t.Helper()
-	key, _ := os.ReadFile(path)
-	info, err := os.Stat(path)
-	if err != nil || info.Mode().Perm() != 0o600 || len(key) != 35 || strings.Trim(string(key), "0123456789abcdef") != "vw_" {
-		t.Fatalf("the key file holds %q: %v, %v", key, info, err)
-	}
-	return string(key)
 }
 
 func TestLoadInstructions(t *testing.T) {

@@ -13,7 +13,7 @@ func (s server) limit(name string, value int) {
 	s.Cleanup(func() { s.eval("CliBridge limit: #" + name + " put: " + before) })
 }
 
-func checkSizeLimits(s server) {
+func checkRequestSizeLimit(s server) {
 	const limit = 4 << 20
 	padded := func(size int) string {
 		return `CALL PING {"a":"` + strings.Repeat("x", size-len(`CALL PING {"a":""}`)) + `"}`
@@ -22,14 +22,18 @@ func checkSizeLimits(s server) {
 	c := s.session()
 	s.expect(c.ask(padded(limit+1)), "TOO_LARGE")
 	c.expectEnd()
+}
 
+func checkJSONDepthLimit(s server) {
 	nested := func(depth int) string {
 		return `CALL PING {"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}"
 	}
 	s.ok(nested(32))
 	s.fails("TOO_LARGE", nested(33))
 	s.fails("TOO_LARGE", nested(100000))
+}
 
+func checkReplySizeLimit(s server) {
 	s.scratch("Scratch", "Object", "a ^1")
 	s.limit("replyBytes", 3000)
 	s.fails("TOO_LARGE", "CLASSES")
@@ -38,7 +42,7 @@ func checkSizeLimits(s server) {
 	s.fails("EXCEPTION", "EVAL nil error: (String new: 5000 withAll: $a)")
 }
 
-func checkConnectionLimits(s server) {
+func checkStrangersKeepNobodyOut(s server) {
 	first := s.session()
 	var strangers []*connection
 	for i := range 300 {
@@ -48,14 +52,20 @@ func checkConnectionLimits(s server) {
 	s.ok("PING")
 	s.expect(first.ask("PING"), "")
 	strangers[0].expectEnd()
+	s.expect(first.ask("QUIT"), "")
+}
 
+func checkKeyIsCheckedBeforeTheLineIsRead(s server) {
 	// The refusal comes although the line has no end, so it was not buffered.
 	for start, code := range map[string]string{"": "AUTH_REQUIRED", "AUTH:": "AUTH_FAILED", "AUTH:wrong EVAL 1": "AUTH_FAILED"} {
 		c := s.dial()
 		c.write(start + strings.Repeat("x", 2000))
 		s.expect(c.read(), code)
 	}
+}
 
+func checkIdlestConnectionMakesWay(s server) {
+	first := s.session()
 	sessions := []*connection{first}
 	for len(sessions) < 128 {
 		sessions = append(sessions, s.session())
@@ -67,7 +77,9 @@ func checkConnectionLimits(s server) {
 		c.ask("QUIT")
 		c.expectEnd()
 	}
+}
 
+func checkTooManyBusyConnections(s server) {
 	s.eval("Smalltalk at: #Crowd put: 0; at: #Exit put: Semaphore new")
 	var waiting []*connection
 	for len(waiting) < 3 {

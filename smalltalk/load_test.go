@@ -81,7 +81,7 @@ func checkHalfMadeProcess(s server) {
 	}
 }
 
-// The application counts its turns during a search, and then hogs the processor.
+// The application counts its turns during a search.
 func checkApplicationKeepsRunning(s server) {
 	s.eval(`Smalltalk at: #Turns put: 0. Smalltalk at: #Application put: ([
 		[(Delay forMilliseconds: 5) wait.
@@ -98,7 +98,9 @@ func checkApplicationKeepsRunning(s server) {
 			s.Errorf("not the line: %q", hit.Line)
 		}
 	}
+}
 
+func checkStatusAnswersUnderABusyApplication(s server) {
 	// The hog ends when it sees a cancellation, which it can only if the bridge gets a turn.
 	s.scratch("Scratch", "Object", "hog [(CliBridgeServer current instVarAt: (CliBridgeServer allInstVarNames findFirst: "+
 		"[:each | each asString = 'cancelledIds'])) includes: 'hog'] whileFalse")
@@ -134,5 +136,5 @@ func checkNothingIsLeftBehind(s server) {
 	})
 	s.await(`(Smalltalk at: #ObjectMemory ifAbsent: [nil]) isNil
 		ifTrue: [Smalltalk perform: #garbageCollect] ifFalse: [(Smalltalk at: #ObjectMemory) globalGarbageCollect].
-		(CliBridgeConnection allInstances size + CliBridgeJob allInstances size + CliBridgeSocket subclasses asArray first allInstances size) < 12`)
+		(CliBridgeConnection allInstances size + CliBridgeJobRunner allInstances size + CliBridgeSocket subclasses asArray first allInstances size) < 12`)
 }

@@ -97,7 +97,7 @@ func checkPlainEdits(s server) {
 	s.gives("DELETE Scratch", `{"deleted":"class","name":"Scratch"}`)
 }
 
-func checkFraming(s server) {
+func checkLineEndsOfRequests(s server) {
 	prefix := "AUTH:" + s.key + " "
 	for _, end := range []string{"\n", "\r", "\r\n", ""} {
 		c := s.dial()
@@ -108,14 +108,20 @@ func checkFraming(s server) {
 		}
 		c.expectEnd()
 	}
+}
 
+func checkOneRequestWithoutHello(s server) {
+	prefix := "AUTH:" + s.key + " "
 	c := s.dial()
 	c.write(prefix + "PING\n" + prefix + "EVAL Smalltalk at: #Second put: 1\n")
 	c.read()
 	c.expectEnd()
 	s.evaluatesTo("Smalltalk includesKey: #Second", "false")
+}
 
-	c = s.dial()
+func checkPipelinedRequests(s server) {
+	prefix := "AUTH:" + s.key + " "
+	c := s.dial()
 	for _, each := range prefix + "HELLO\r\n" {
 		c.write(string(each))
 	}

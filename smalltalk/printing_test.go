@@ -19,7 +19,9 @@ func checkPrinting(s server) {
 	s.gives(`CALL INSPECT {"expression":"Array with: Failing new with: Recursing new with: 3"}`, `{"class":"Array","print":"<Array>","slots":[
 		{"name":"1","class":"Failing","print":"<Failing>"},{"name":"2","class":"Recursing","print":"<Recursing>"},
 		{"name":"3","class":"SmallInteger","print":"3"}]}`)
+}
 
+func checkLongResultIsCut(s server) {
 	long := data[struct {
 		Result    string
 		Size      int

@@ -36,7 +36,10 @@ func checkDeadlines(s server) {
 	if list := s.ok("CALL PROCESSES").Line; strings.Contains(list, ">>spin") {
 		s.Errorf("a process lives on: %s", list)
 	}
+}
 
+func checkDefaultDeadline(s server) {
+	s.scratch("Scratch", "Object", "spin [true] whileTrue")
 	s.eval("CliBridge limit: #jobMilliseconds put: 300")
 	plain := s.ask("EVAL Scratch new spin")
 	// The short deadline holds for this request too, until its own has been read.
@@ -73,7 +76,7 @@ func (s server) stopMidway(request, statements string) {
 	s.expect(c.read(), "CANCELLED")
 }
 
-func checkStopsSpareLocks(s server) {
+func checkStoppingLosesNoLock(s server) {
 	const locking, signals = "EVAL Started := true. Lock critical: [Gate wait]", "Lock instVarAt: 3"
 	s.eval("Smalltalk at: #Lock put: Semaphore new")
 	s.stopMidway(locking, "nil")
@@ -81,14 +84,20 @@ func checkStopsSpareLocks(s server) {
 	// The job is given the lock, and has had no turn since.
 	s.stopMidway(locking, "Lock signal")
 	s.evaluatesTo(signals, "1")
+}
 
+func checkStoppingWaitsForUnsafeSteps(s server) {
+	s.eval("Smalltalk at: #Lock put: Semaphore new")
 	s.stopMidway("EVAL [1] ensure: [Started := true. Gate wait. Finished := true]", "Gate signal")
 	s.evaluatesTo("Finished", "true")
 	if s.runtime != testrig.GNU {
 		s.stopMidway("EVAL Symbol allSymbolTablesDo: [:each | Started := true. Gate wait. ^Finished := true]", "Gate signal")
 		s.evaluatesTo("Finished", "true")
 	}
+}
 
+func checkUnwindBlocksRunUnderABusyApplication(s server) {
+	s.eval("Smalltalk at: #Lock put: Semaphore new")
 	// The application leaves nothing to lower priorities until the unwind block has run.
 	s.stopMidway("EVAL Started := true. [Gate wait] ensure: [Finished := true]",
 		"CliBridgeServer current fork: [[Finished] whileFalse] named: 'hog' at: Processor userSchedulingPriority")

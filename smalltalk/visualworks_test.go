@@ -53,7 +53,9 @@ func readProgram(t *testing.T, text string) program {
 			p.statements = append(p.statements, chunk)
 		}
 	}
-	if want := "CliBridgePlatform use: CliBridgeVisualWorksPlatform|CliBridgeServer install|CliBridgeUpgrade begin|CliBridgeUpgrade finish"; strings.Join(p.statements, "|") != want {
+	build, _ := smalltalk.Build(smalltalk.VisualWorks)
+	want := "CliBridgeReload begin|CliBridgePlatform use: CliBridgeVisualWorksPlatform|CliBridgeServer installBuild: '" + build + "'|CliBridgeUpgrade begin|CliBridgeUpgrade finish"
+	if strings.Join(p.statements, "|") != want {
 		t.Fatalf("unexpected chunks: %q", p.statements)
 	}
 	return p

@@ -5,8 +5,11 @@ CliBridgeObject subclass: #CliBridgeCommand
 	category: 'CliBridge'!
 
 CliBridgeCommand comment: 'One row of a family''s table: name, selector, kind and, for a plain command, the names of its
-arguments. The kinds are #read, #write, #job (writes, and can be cancelled), and #status and #control, which read and
-write from above the application''s priority, so that they are answered while it is busy.'!
+arguments. The kind is one of:
+	#read	changes nothing, so the read-only key may use it
+	#write	changes or evaluates
+	#cancellable	writes, and takes an id by which CANCEL can stop it
+	#status, #control	read and write from above the application''s priority, so they answer while it is busy'!
 
 !CliBridgeCommand class methodsFor: 'instance creation'!
 
@@ -16,6 +19,10 @@ in: aFamily row: anArray
 !CliBridgeCommand methodsFor: 'initialization'!
 
 setFamily: aFamily row: anArray
+	(anArray size >= 3 and: [#(#read #write #cancellable #status #control) includes: (anArray at: 3)])
+		ifFalse: [^self error: 'The command ', anArray first, ' has no valid kind'].
+	(aFamily whichClassIncludesSelector: (anArray at: 2)) isNil
+		ifTrue: [^self error: 'The command ', anArray first, ' has no method'].
 	family := aFamily.
 	selector := anArray at: 2.
 	kind := anArray at: 3.
@@ -26,8 +33,11 @@ setFamily: aFamily row: anArray
 writes
 	^kind ~~ #read and: [kind ~~ #status]!
 
-isJob
-	^kind == #job!
+access
+	^self writes ifTrue: ['write'] ifFalse: ['read']!
+
+isCancellable
+	^kind == #cancellable!
 
 priority
 	^(kind == #status or: [kind == #control]) ifTrue: [self platform urgentPriority] ifFalse: [self platform jobPriority]! !
@@ -79,13 +89,31 @@ initialize
 	plain := Dictionary new.
 	named := Dictionary new.
 	CliBridgeCommands allSubclasses do: [:family |
-		family plainCommands do: [:row | plain at: row first put: (CliBridgeCommand in: family row: row)].
-		family namedCommands do: [:row | named at: row first put: (CliBridgeCommand in: family row: row)]]! !
+		family plainCommands do: [:row | self add: row of: family to: plain].
+		family namedCommands do: [:row | self add: row of: family to: named]]! !
 
 !CliBridgeCommandTable methodsFor: 'accessing'!
 
 for: aRequestLine
-	^(aRequestLine isCall ifTrue: [named] ifFalse: [plain]) at: aRequestLine name ifAbsent: [nil]! !
+	^(aRequestLine isCall ifTrue: [named] ifFalse: [plain]) at: aRequestLine name ifAbsent: [nil]!
+
+namedAccess
+	^self accessOf: named!
+
+plainAccess
+	^self accessOf: plain! !
+
+!CliBridgeCommandTable methodsFor: 'private'!
+
+add: aRow of: aFamily to: aDictionary
+	(aDictionary includesKey: aRow first) ifTrue: [^self error: 'The command ', aRow first, ' is defined twice'].
+	aDictionary at: aRow first put: (CliBridgeCommand in: aFamily row: aRow)!
+
+accessOf: aDictionary
+	| access |
+	access := CliBridgeJsonObject new.
+	(CliBridgeText sort: aDictionary keys) do: [:each | access at: each put: (aDictionary at: each) access].
+	^access! !
 
 CliBridgeObject subclass: #CliBridgeCommands
 	instanceVariableNames: 'request arguments catalog'

@@ -19,7 +19,7 @@ plainCommands
 namedCommands
 	^#(#('EDIT' #namedEdit #write) #('UNDO' #namedUndo #write) #('DELETEMETHOD' #deleteMethod #write)
 		#('DELETECLASS' #deleteClass #write) #('CREATECLASS' #namedCreate #write) #('SETCOMMENT' #setComment #write)
-		#('APPLY' #apply #job))! !
+		#('APPLY' #apply #cancellable))! !
 
 !CliBridgeEditCommands methodsFor: 'methods'!
 
@@ -104,7 +104,7 @@ setComment
 !CliBridgeEditCommands methodsFor: 'private'!
 
 change: aBlock
-	^request job inOnePiece: aBlock!
+	^request job uninterruptibly: aBlock!
 
 editableClass: someArguments
 	| class |

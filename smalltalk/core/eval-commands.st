@@ -9,10 +9,10 @@ CliBridgeEvalCommands comment: 'Commands that run the application''s code.'!
 !CliBridgeEvalCommands class methodsFor: 'tables'!
 
 plainCommands
-	^#(#('EVAL' #plainEval #job #('expression')) #('EVAL64' #plainEval64 #job #('base64')))!
+	^#(#('EVAL' #plainEval #cancellable #('expression')) #('EVAL64' #plainEval64 #cancellable #('base64')))!
 
 namedCommands
-	^#(#('EVAL' #namedEval #job) #('INSPECT' #inspectValue #job) #('TESTS' #runTests #job))! !
+	^#(#('EVAL' #namedEval #cancellable) #('INSPECT' #inspectValue #cancellable) #('TESTS' #runTests #cancellable))! !
 
 !CliBridgeEvalCommands methodsFor: 'commands'!
 
@@ -26,8 +26,8 @@ namedEval
 	| value print result |
 	value := self evaluate: (arguments word: 'expression').
 	print := self printer whole: value.
-	result := (self describe: value as: print kept)
-		at: 'size' put: (print isCut ifTrue: [print count] ifFalse: [self platform lengthOf: print kept]);
+	result := (self describe: value as: print start)
+		at: 'size' put: (print isCut ifTrue: [print count] ifFalse: [self platform lengthOf: print start]);
 		at: 'truncated' put: print isCut;
 		yourself.
 	self platform flushTranscript.

@@ -4,9 +4,9 @@ CliBridgeObject subclass: #CliBridgeFailure
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeFailure comment: 'What went wrong, and the stack at that moment. Taking one runs none of the application''s
-code. Describing it does, and so happens in a job, after which whatever could not be printed in time is shown by its
-class.'!
+CliBridgeFailure comment: 'What went wrong, and the stack at that moment. Making one runs none of the application''s
+code. Describing it prints the application''s objects, so that is a job of its own. An object that is not printed within
+its deadline is shown by its class.'!
 
 !CliBridgeFailure class methodsFor: 'instance creation'!
 
@@ -57,7 +57,7 @@ describe
 
 describeAt: aPriority
 	| job |
-	job := CliBridgeJob new allow: 2000; beDescribing; yourself.
+	job := CliBridgeJobRunner new allow: 2000; beDescribing; yourself.
 	job run: [self printWith: (CliBridgePrinter for: job)] at: aPriority.
 	^CliBridgeJsonObject new
 		at: 'exception' put: name;
@@ -69,7 +69,8 @@ describeAt: aPriority
 
 printWith: aPrinter
 	exception isNil ifFalse: [
-		aPrinter attempt: [message := CliBridgeText cut: (self platform messageOf: exception) asString to: 2000]].
+		aPrinter attempt: [
+			message := CliBridgeRedactor new hide: (CliBridgeText cut: (self platform messageOf: exception) asString to: 2000)]].
 	frames do: [:each | aPrinter attempt: [each findNames]].
 	frames do: [:each | each printWith: aPrinter]!
 

@@ -34,7 +34,7 @@ isEntry: aContext
 	| receiver |
 	receiver := aContext receiver.
 	^receiver == self platform or: [
-		receiver class == CliBridgePrinter or: [receiver class == CliBridgeTestRun or: [receiver class == CliBridgeJob]]]! !
+		receiver class == CliBridgePrinter or: [receiver class == CliBridgeTestRun or: [receiver class == CliBridgeJobRunner]]]! !
 
 !CliBridgeFrame methodsFor: 'initialization'!
 

@@ -28,6 +28,13 @@ readKey: aString
 	givenReadKey := aString isNil ifTrue: [nil] ifFalse: [self check: aString from: 'readOnlyKey:'].
 	found := nil!
 
+all
+	"Those that can be found."
+	| keys |
+	keys := OrderedCollection new.
+	self server shield: [keys add: self key; add: self readKey].
+	^keys reject: [:each | each isNil]!
+
 requireKey
 	"Answers the key, which is made and saved if there is none."
 	found := nil.

@@ -88,7 +88,7 @@ startsWith: aString
 	^true!
 
 lineSizeFrom: known
-	"The byte after the last is always spare. A line end there stops the search."
+	"The buffer always has a free byte after the input. A line end is put there to stop the search."
 	bytes at: last + 1 put: 10.
 	^(self platform indexOfAny: CliBridgeByteSets lineEnds in: bytes from: first + known) - first!
 

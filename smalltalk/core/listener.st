@@ -4,8 +4,8 @@ CliBridgeObject subclass: #CliBridgeListener
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeListener comment: 'Accepts connections on one port. A connection is a stranger until it has shown a key, if one
-is needed. Strangers are counted apart, and the oldest makes way for the newest, so they cannot keep anybody out.'!
+CliBridgeListener comment: 'Accepts connections on one port. Connections that have yet to show a key (strangers) have
+a limit of their own, at which the oldest is closed, so they cannot keep out a client that has the key.'!
 
 !CliBridgeListener methodsFor: 'initialization'!
 
@@ -88,7 +88,7 @@ printOn: aStream
 !CliBridgeListener methodsFor: 'private'!
 
 makeRoom
-	"Answers whether there is some. A link that dies silently leaves its idle connections behind, and they must not
+	"Answers whether there is room now. A link that dies silently leaves its idle connections behind, and they must not
 	keep their successors out."
 	| idle |
 	admitted size < (self limit: #connections) ifTrue: [^true].
@@ -101,7 +101,7 @@ connections
 	^self platform atomically: [strangers asArray, admitted asArray]!
 
 acceptFrom: aSocket
-	"Accepting fails while the process has no descriptor to spare; the pause lets some be closed."
+	"Accepting fails while the process has no free file descriptor; the pause lets some be closed."
 	[socket == aSocket] whileTrue: [
 		(self server shield: [self welcome: aSocket accept]) ifFalse: [(Delay forMilliseconds: 100) wait].
 		Processor yield]!

@@ -206,7 +206,7 @@ stop: aProcess by: exitBlock
 	"Ends another process, which runs its unwind blocks itself."
 	self interrupt: aProcess with: exitBlock!
 
-isDelicate: aProcess
+isUnsafeToStop: aProcess
 	"Whether to stop it just now could lose a lock, or cut an unwind block short."
 	^false!
 

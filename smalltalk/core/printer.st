@@ -1,11 +1,11 @@
 WriteStream subclass: #CliBridgeLimitedStream
-	instanceVariableNames: 'room count ceiling whenFull'
+	instanceVariableNames: 'room count ceiling whenFull capacity'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
 CliBridgeLimitedStream comment: 'Keeps the start of what is written to it and counts the rest. At its ceiling, if it has
-one, it runs a block that does not return.'!
+one, it runs a block that does not return. It reads on a little beyond the cut, to see whether that falls inside a key.'!
 
 !CliBridgeLimitedStream class methodsFor: 'instance creation'!
 
@@ -30,23 +30,24 @@ count
 isCut
 	^count > room!
 
-kept
-	^self isCut ifTrue: [CliBridgePlatform current first: room of: self contents] ifFalse: [self contents]!
+start
+	^self isCut ifTrue: [CliBridgeRedactor new first: room of: self contents] ifFalse: [self contents]!
 
 abridged
-	^self isCut ifTrue: [self kept, '...'] ifFalse: [self kept]! !
+	^self isCut ifTrue: [self start, '...'] ifFalse: [self start]! !
 
 !CliBridgeLimitedStream methodsFor: 'writing'!
 
 nextPut: aCharacter
-	count <= room ifTrue: [super nextPut: aCharacter].
+	(count < room or: [count < self capacity]) ifTrue: [super nextPut: aCharacter].
 	self advance: 1.
 	^aCharacter!
 
 nextPutAll: aCollection
 	| wanted |
 	aCollection isString ifFalse: [aCollection do: [:each | self nextPut: each]. ^aCollection].
-	wanted := room + 1 - count min: aCollection size.
+	wanted := aCollection size.
+	count + wanted > room ifTrue: [wanted := self capacity - count min: wanted].
 	1 to: wanted do: [:index | super nextPut: (aCollection at: index)].
 	self advance: aCollection size.
 	^aCollection!
@@ -57,12 +58,15 @@ next: size putAll: aCollection startingAt: start
 
 !CliBridgeLimitedStream methodsFor: 'private'!
 
+capacity
+	^capacity ifNil: [capacity := room + CliBridgeRedactor new reach]!
+
 advance: size
 	count := count + size.
-	(ceiling notNil and: [count > ceiling]) ifTrue: [whenFull value]! !
+	(ceiling notNil and: [count > ceiling and: [count >= self capacity]]) ifTrue: [whenFull value]! !
 
 CliBridgeObject subclass: #CliBridgePrinter
-	instanceVariableNames: 'job budget unprintable'
+	instanceVariableNames: 'job budget unprintable redactor'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -87,7 +91,8 @@ placeholderFor: anObject
 
 setJob: aJob
 	job := aJob.
-	unprintable := OrderedCollection new! !
+	unprintable := OrderedCollection new.
+	redactor := CliBridgeRedactor new! !
 
 !CliBridgePrinter methodsFor: 'printing'!
 
@@ -95,10 +100,10 @@ attempt: aBlock
 	job failureOf: aBlock!
 
 brief: anObject
-	"At most 200 characters. Never fails. An object whose printing recurses is in every frame, and is tried once."
+	"Cut at 200 characters, with no keys. Never fails. An object whose printing recurses is in every frame, and is tried once."
 	| text |
 	unprintable do: [:each | each == anObject ifTrue: [^self class placeholderFor: anObject]].
-	self attempt: [(self isTangled: anObject) ifFalse: [text := self startOf: anObject]].
+	self attempt: [(self holdsItself: anObject) ifFalse: [text := redactor hide: (self startOf: anObject)]].
 	text isNil ifFalse: [^text].
 	unprintable size < 20 ifTrue: [unprintable add: anObject].
 	^self class placeholderFor: anObject!
@@ -128,7 +133,7 @@ print: anObject on: aStream
 		ifTrue: [anObject printOn: aStream]
 		ifFalse: [aStream nextPutAll: anObject printString]!
 
-isTangled: anObject
+holdsItself: anObject
 	"Finding a collection that holds itself is much cheaper than recovering from printing it."
 	budget := 200.
 	^self is: anObject nestedDeeperThan: 20!

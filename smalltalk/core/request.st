@@ -18,7 +18,7 @@ setLine: aRequestLine connection: aConnection readOnly: aBoolean
 	line := aRequestLine.
 	connection := aConnection.
 	readOnly := aBoolean.
-	job := CliBridgeJob new.
+	job := CliBridgeJobRunner new.
 	reply := CliBridgeJsonObject new at: 'status' put: 'ok'; yourself.
 	evaluating := false.
 	messagePrefix := ''! !
@@ -60,7 +60,7 @@ beginEvaluating
 	job recordTranscript!
 
 reportProgress: aJsonObject
-	progress isNil ifTrue: [job inOnePiece: [progress := (CliBridgeProgress to: connection) start]].
+	progress isNil ifTrue: [job uninterruptibly: [progress := (CliBridgeProgress to: connection) start]].
 	progress report: aJsonObject! !
 
 !CliBridgeRequest methodsFor: 'answering'!
@@ -89,8 +89,12 @@ configureJobFor: aCommand with: arguments
 	| milliseconds |
 	milliseconds := arguments count: 'timeoutMs' ifAbsent: 0.
 	milliseconds > 0 ifTrue: [job allow: (milliseconds min: (self limit: #longestJobMilliseconds))].
-	(aCommand isJob and: [arguments has: 'id']) ifTrue: [self server identify: job as: arguments id].
-	((arguments flag: 'settled') and: [readOnly not]) ifTrue: [self transaction]!
+	(aCommand isCancellable and: [arguments has: 'id']) ifTrue: [self server identify: job as: arguments id].
+	((arguments flag: 'settled') and: [readOnly not]) ifTrue: [self waitForChanges]!
+
+waitForChanges
+	"A read that takes a turn among the changes sees none that is still being tested."
+	self transaction!
 
 refusal
 	| failure refusal |
@@ -111,8 +115,8 @@ failureCode
 encode: aRefusal
 	^[CliBridgeJsonWriter lineFor: aRefusal reply]
 		on: CliBridgeRefusal
-		do: [:tooLarge | tooLarge return: (CliBridgeJsonWriter lineFor: (self bare: aRefusal) reply)]!
+		do: [:tooLarge | tooLarge return: (CliBridgeJsonWriter lineFor: (self withoutDetails: aRefusal) reply)]!
 
-bare: aRefusal
-	"The code says what became of the request, so it is the details that give way."
+withoutDetails: aRefusal
+	"The client needs the code to know what became of the request."
 	^CliBridgeRefusal code: (aRefusal reply at: 'code') message: 'The details of this error are too large to send'! !

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeServer
-	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry'
+	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry build'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -14,9 +14,9 @@ file-ins.'!
 current
 	^current!
 
-install
+installBuild: aString
 	current isNil ifTrue: [current := self new].
-	current install! !
+	current installBuild: aString! !
 
 !CliBridgeServer methodsFor: 'initialization'!
 
@@ -30,10 +30,13 @@ initialize
 	errors := CliBridgeErrorLog new.
 	cancelledIds := OrderedCollection new!
 
-install
+installBuild: aString
+	"The build is set last, so a file-in that fails does not pass for the new one."
+	CliBridgeReload new update: self.
 	commands := CliBridgeCommandTable new.
 	imageId isNil ifTrue: [imageId := self newImageId].
-	(self shield: [self platform watchSnapshots]) ifFalse: [self platform log: 'cannot follow snapshots in this image']! !
+	(self shield: [self platform watchSnapshots]) ifFalse: [self platform log: 'cannot follow snapshots in this image'].
+	build := aString! !
 
 !CliBridgeServer methodsFor: 'accessing'!
 
@@ -66,7 +69,10 @@ errors
 	^errors!
 
 imageId
-	^imageId! !
+	^imageId!
+
+build
+	^build! !
 
 !CliBridgeServer methodsFor: 'starting'!
 
@@ -74,7 +80,7 @@ loopback
 	^ByteArray with: 127 with: 0 with: 0 with: 1!
 
 listenOn: fourBytes port: aPort requiringKey: aBoolean
-	"A bridge that is running stays so unless the new one can start, or needs its port."
+	"The running listener is stopped only once the new one has started, unless both want the same port."
 	| fresh |
 	(aPort isInteger and: [aPort between: 0 and: 65535]) ifFalse: [^self error: 'A port is a number from 0 to 65535'].
 	aBoolean ifTrue: [keys requireKey].
@@ -151,7 +157,7 @@ shield: aBlock
 	^true!
 
 report: aBlock
-	"For starting when nobody is there to see an error."
+	"Logs why the bridge did not start, for a start that nobody attends."
 	self platform guard: aBlock onFailure: [:exception |
 		^self shield: [self platform log: 'not started: ', (self platform messageOf: exception) asString]]! !
 

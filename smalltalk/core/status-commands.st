@@ -30,6 +30,9 @@ hello
 		at: 'readOnly' put: request isReadOnly;
 		at: 'idleSeconds' put: (self limit: #idleSeconds);
 		at: 'capabilities' put: CliBridgeCapabilities new names;
+		at: 'build' put: self server build;
+		at: 'commands' put: self server commands namedAccess;
+		at: 'plainCommands' put: self server commands plainAccess;
 		yourself!
 
 quit
@@ -43,7 +46,7 @@ errors
 	^self page: self server errors entries collect: [:each | each]!
 
 processes
-	"One with no priority is still being made."
+	"A process with no priority is still being forked."
 	| live |
 	live := Process allInstances reject: [:each | each priority isNil or: [(self stateOf: each) = 'terminated']].
 	^self

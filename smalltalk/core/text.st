@@ -66,7 +66,7 @@ trim: aString
 cut: aString to: aSize
 	^aString size <= aSize
 		ifTrue: [aString]
-		ifFalse: [(self platform first: aSize of: aString), '...']! !
+		ifFalse: [(CliBridgeRedactor new first: aSize of: aString), '...']! !
 
 !CliBridgeText class methodsFor: 'joining'!
 

@@ -150,7 +150,7 @@ interrupt: aProcess with: aBlock
 	"After queueInterrupt: a process that was waiting would wait again, even on its way out."
 	aProcess suspend; suspendedContext: (aBlock asContext: aProcess suspendedContext); resume!
 
-isDelicate: aProcess
+isUnsafeToStop: aProcess
 	| context callee |
 	context := aProcess suspendedContext.
 	(aProcess isReady and: [self isTakingLock: context]) ifTrue: [^true].
@@ -166,7 +166,7 @@ isTakingLock: aContext
 	^(aContext selector == #on:do: ifTrue: [aContext parentContext] ifFalse: [aContext]) method methodClass == Semaphore!
 
 is: aContext unwindingIn: callee
-	"A tick that was held up comes at the end of valueWithoutPreemption, which has nothing left to do."
+	"The ticker often runs just as valueWithoutPreemption ends. Its unwind block has done its work by then."
 	^aContext method == (BlockClosure >> #ensure:)
 		and: [aContext parentContext selector ~~ #valueWithoutPreemption
 		and: [callee isNil or: [(aContext at: 1) class == BlockClosure and: [callee method == (aContext at: 1) block]]]]!

@@ -163,7 +163,7 @@ contextToLeave: aProcess
 		ifTrue: [context home]
 		ifFalse: [context]!
 
-isDelicate: aProcess
+isUnsafeToStop: aProcess
 	"A symbol table that is stopped while it grows is ruined."
 	| context |
 	context := aProcess suspendedContext.
@@ -174,7 +174,8 @@ isDelicate: aProcess
 	^false!
 
 isUnwinding: aContext
-	"An unwind block is forgotten as it starts. A tick that was held up comes at the end of atomically:, which is done."
+	"ensure: sets its argument to nil as it starts the unwind block. That of atomically: has done its work by the time
+	the ticker can see it."
 	^aContext isUnwindContext and: [(aContext tempAt: 1) isNil and: [aContext sender receiver ~~ self]]!
 
 move: aProcess to: aPriority
