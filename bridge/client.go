@@ -9,17 +9,19 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"net"
 	"slices"
-	"sync/atomic"
 	"time"
+
+	"clibridge/internal/wire"
 )
 
 const (
 	// MaxRequest is the size in bytes of the longest request line.
-	MaxRequest = 4 << 20
+	MaxRequest = wire.MaxRequest
 	// MaxReply is the size in bytes of the longest reply line.
-	MaxReply = 16 << 20
+	MaxReply = wire.MaxReply
 
 	defaultTimeout = 30 * time.Second
 )
@@ -45,31 +47,39 @@ type Config struct {
 
 // Client sends requests to one image. It connects on first use and is safe for concurrent use.
 type Client struct {
-	config Config
-	key    keyCache
-	idle   *idleConns
-	// server is who answered last, or nil when that has to be found out.
-	server *atomic.Pointer[Server]
+	wire     *wire.Client
+	peers    *peers
+	recorder Recorder
+	// relayedChange is held while a relayed change is read, recorded and sent.
+	relayedChange chan struct{}
 }
 
 // New returns a client. It does no I/O.
 func New(config Config) *Client {
-	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
-	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	return &Client{config: config, key: newKeyCache(config.Key), idle: newIdleConns(), server: new(atomic.Pointer[Server])}
+	client := &wire.Client{
+		Dial: config.Dial, Key: wire.NewKey(config.Key), ReadOnly: config.ReadOnly,
+		Timeout: cmp.Or(config.Timeout, defaultTimeout), Logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+	}
+	return &Client{wire: client, peers: newPeers(client, config.OpenAhead), recorder: config.Recorder, relayedChange: make(chan struct{}, 1)}
 }
 
-// WithRecorder returns a client that tells another recorder, and shares all else with this one.
+// WithRecorder gives a client that shares this one's connections and key, and tells another recorder.
 func (c *Client) WithRecorder(recorder Recorder) *Client {
 	other := *c
-	other.config.Recorder = recorder
+	other.recorder = recorder
 	return &other
 }
 
 // Close closes the idle connections. Requests under way finish, and then close theirs.
 func (c *Client) Close() error {
-	c.idle.close()
+	c.peers.close()
 	return nil
+}
+
+// LoadKey reads the key now, if that has not been done. Requests do so by themselves.
+func (c *Client) LoadKey(ctx context.Context) error {
+	_, err := c.wire.ReadKey(ctx, "")
+	return publicError(err)
 }
 
 // Server describes the server inside the image.
@@ -85,9 +95,18 @@ type Server struct {
 	ReadOnly     bool     `json:"readOnly"`
 	IdleSeconds  int      `json:"idleSeconds"`
 	Capabilities []string `json:"capabilities"`
+	// Build identifies the server's source. It is empty for the first release, and so is Commands.
+	Build string `json:"build,omitempty"`
+	// Commands are the names of the server's CALLs.
+	Commands []string `json:"-"`
+}
 
-	// lineEnd tells when the original, which ends lines in CR, has been replaced.
-	lineEnd byte
+func serverOf(hello *wire.Server) Server {
+	return Server{
+		Original: hello.Original, Protocol: hello.Protocol, Dialect: hello.Dialect, Version: hello.Version, Image: hello.Image,
+		ReadOnly: hello.ReadOnly, IdleSeconds: hello.IdleSeconds, Capabilities: hello.Capabilities,
+		Build: hello.Build, Commands: slices.Sorted(maps.Keys(hello.Commands)),
+	}
 }
 
 // Can reports whether the image has an optional capability, such as "tests".
@@ -97,17 +116,17 @@ func (s Server) Can(capability string) bool {
 
 // Ping checks that the image answers and accepts the key, and describes its server.
 func (c *Client) Ping(ctx context.Context) (Server, error) {
-	ping := func(send func() (*reply, error)) func() (Server, error) {
-		return func() (Server, error) {
-			answer, err := send()
-			if _, err := dataOf[string](answer, err); err != nil {
-				return Server{}, err
-			}
-			return *answer.server, nil
-		}
+	reply, err := c.read(ctx, wire.Call("PING", noArguments{}))
+	if _, err := dataOf[string](reply, err); err != nil {
+		return Server{}, err
 	}
-	return either(
-		ping(func() (*reply, error) { return c.call(ctx, "PING", arguments{}) }),
-		ping(func() (*reply, error) { return original{c}.send(ctx, "PING") }),
-	)
+	return serverOf(reply.Server), nil
+}
+
+// KnownServer describes the server that answered last, and asks only when none has answered yet.
+func (c *Client) KnownServer(ctx context.Context) (Server, error) {
+	if known := c.peers.server(); known != nil {
+		return serverOf(known), nil
+	}
+	return c.Ping(ctx)
 }

@@ -3,7 +3,14 @@ package bridge
 import (
 	"cmp"
 	"context"
+
+	"clibridge/internal/wire"
 )
+
+type listArguments struct {
+	Methods []MethodRef `json:"methods,omitempty"`
+	Classes []string    `json:"classes,omitempty"`
+}
 
 // ClassHashes gives a hash for each class whose name contains the pattern. Equal hashes mean equal code; unequal
 // ones mean only that the text has to be compared.
@@ -11,7 +18,7 @@ func (c *Client) ClassHashes(ctx context.Context, pattern string) (map[string]st
 	if err := checkPattern(pattern); err != nil {
 		return nil, err
 	}
-	return dataOf[map[string]string](c.call(ctx, "DIGEST", arguments{Pattern: pattern}))
+	return dataOf[map[string]string](c.read(ctx, wire.Call("DIGEST", patternArguments{Pattern: pattern})))
 }
 
 // MethodHashes gives a hash, as [Client.ClassHashes] does, for each method of the named classes.
@@ -19,7 +26,7 @@ func (c *Client) MethodHashes(ctx context.Context, classes []string) (map[Method
 	if err := checkEach(classes, checkClass); err != nil {
 		return nil, err
 	}
-	nested, err := dataOf[map[string]map[Side]map[string]string](c.call(ctx, "METHODDIGEST", arguments{Classes: classes}))
+	nested, err := dataOf[map[string]map[Side]map[string]string](c.read(ctx, wire.Call("METHODDIGEST", listArguments{Classes: classes})))
 	hashes := map[MethodRef]string{}
 	for class, sides := range nested {
 		for side, selectors := range sides {
@@ -40,12 +47,7 @@ type Sources struct {
 // Sources gives many methods and class definitions: in one round trip, or from the original server class by class.
 // The names may be any that the image itself has listed.
 func (c *Client) Sources(ctx context.Context, methods []MethodRef, classes []string) (Sources, error) {
-	sources, err := either(
-		func() (Sources, error) {
-			return dataOf[Sources](c.call(ctx, "SOURCES", arguments{Methods: methods, Classes: classes}))
-		},
-		func() (Sources, error) { return original{c}.sources(ctx, methods, classes) },
-	)
+	sources, err := dataOf[Sources](c.read(ctx, wire.Call("SOURCES", listArguments{methods, classes})))
 	if len(sources.Methods) != len(methods) || len(sources.Classes) != len(classes) {
 		return Sources{}, cmp.Or[error](err, &Error{Code: CodeBadReply, Message: "the image answered for other methods than were asked for"})
 	}

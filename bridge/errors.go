@@ -1,9 +1,14 @@
 package bridge
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+
+	"clibridge/internal/original"
+	"clibridge/internal/text"
+	"clibridge/internal/wire"
 )
 
 // Code is the kind of an [Error].
@@ -11,27 +16,24 @@ type Code string
 
 // The codes that callers act on. The image may send others; the protocol's documentation lists them.
 const (
-	CodeAuthRequired   Code = "AUTH_REQUIRED"
-	CodeAuthFailed     Code = "AUTH_FAILED"
-	CodeReadOnly       Code = "READ_ONLY"
-	CodeBadRequest     Code = "BAD_REQUEST"
-	CodeNotFound       Code = "NOT_FOUND"
-	CodeRefused        Code = "REFUSED"
-	CodeCompileError   Code = "COMPILE_ERROR"
-	CodeConflict       Code = "CONFLICT"
-	CodeException      Code = "EXCEPTION"
-	CodeTimeout        Code = "TIMEOUT"
-	CodeCancelled      Code = "CANCELLED"
-	CodeTestsFailed    Code = "TESTS_FAILED"
-	CodeTooLarge       Code = "TOO_LARGE"
-	CodeUnsupported    Code = "UNSUPPORTED"
-	CodeBadReply       Code = "BAD_REPLY"
-	CodeUnreachable    Code = "UNREACHABLE"
-	CodeOutcomeUnknown Code = "OUTCOME_UNKNOWN"
-
-	codeUnknownCommand Code = "UNKNOWN_COMMAND"
-	codeBusy           Code = "BUSY"
-	codeInternal       Code = "INTERNAL"
+	CodeAuthRequired   Code = wire.AuthRequired
+	CodeAuthFailed     Code = wire.AuthFailed
+	CodeReadOnly       Code = wire.ReadOnly
+	CodeBadRequest     Code = wire.BadRequest
+	CodeNotFound       Code = wire.NotFound
+	CodeRefused        Code = wire.Refused
+	CodeCompileError   Code = wire.CompileError
+	CodeConflict       Code = wire.Conflict
+	CodeException      Code = wire.Exception
+	CodeTimeout        Code = wire.Timeout
+	CodeCancelled      Code = wire.Cancelled
+	CodeTestsFailed    Code = wire.TestsFailed
+	CodeTooLarge       Code = wire.TooLarge
+	CodeUnsupported    Code = wire.Unsupported
+	CodeBadReply       Code = wire.BadReply
+	CodeUnreachable    Code = wire.Unreachable
+	CodeOutcomeUnknown Code = wire.OutcomeUnknown
+	CodeAmbiguous      Code = wire.Ambiguous
 )
 
 // Error is what a [Client] returns when the image, a rule or the connection says no.
@@ -47,6 +49,10 @@ type Error struct {
 	Tests *TestResult `json:"tests,omitempty"`
 	// Current is, after [CodeConflict], the text that the image has now; nil when it has none.
 	Current *string `json:"current,omitempty"`
+	// RolledBack is true when the image says that it has put back everything that a change set had changed.
+	RolledBack bool `json:"rolledBack,omitempty"`
+	// NeedsForce is true when [Change.Force] would allow what was refused.
+	NeedsForce bool `json:"needsForce,omitempty"`
 
 	hint  string
 	cause error
@@ -82,49 +88,61 @@ func badRequest(message string) *Error {
 	return &Error{Code: CodeBadRequest, Message: message}
 }
 
-func unreachable(cause error) *Error {
-	return &Error{Code: CodeUnreachable, Message: cause.Error(), cause: cause}
-}
-
-func outcomeUnknown(command string, cause error) *Error {
-	return &Error{
-		Code:    CodeOutcomeUnknown,
-		Message: fmt.Sprintf("outcome unknown: %v. %s may have run, or may still run, and was not sent again", cause, command),
-		hint:    "look at the image's state before you repeat it",
-		cause:   cause,
-	}
-}
-
-const upgradeHint = "file in what `clibridge smalltalk --dialect visualworks` prints; it replaces the running bridge"
-
 // ErrOriginalServer is returned for what the original CLI Bridge server cannot do.
-var ErrOriginalServer error = &Error{
-	Code:    CodeUnsupported,
-	Message: "this needs clibridge's own server, and the image runs the original CLI Bridge",
-	hint:    upgradeHint,
-}
+var ErrOriginalServer error = errorOf(original.ErrUnsupported)
 
-func requestTooLarge() error {
-	return &Error{Code: CodeTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MiB", MaxRequest>>20)}
-}
-
-// errUpgraded ends a read that was meant for the original server and reached ours.
-var errUpgraded error = &Error{Code: CodeUnreachable, Message: "the bridge was replaced during the request; try again"}
-
-// originalCodes gives codes to the original server's errors, which have none.
-var originalCodes = map[string]Code{
-	"Unknown command":      codeUnknownCommand,
-	"Class not found":      CodeNotFound,
-	"Superclass not found": CodeNotFound,
-	"Method not found":     CodeNotFound,
-	"Compile error":        CodeCompileError,
-	"Evaluation error":     CodeException,
-}
-
-func codeOfMessage(message string) Code {
-	prefix, _, _ := strings.Cut(message, ":")
-	if code, known := originalCodes[prefix]; known {
-		return code
+// publicError turns an error of the layers below into an [Error].
+func publicError(err error) error {
+	if errors.Is(err, original.ErrUnsupported) {
+		return ErrOriginalServer
 	}
-	return CodeRefused
+	if refusal, ok := errors.AsType[*wire.Error](err); ok {
+		return errorOf(refusal)
+	}
+	return err
+}
+
+// problem is one compile error of a change set.
+type problem struct {
+	Target, Message, Text string
+	Line                  int
+}
+
+func errorOf(refusal *wire.Error) *Error {
+	var reply struct {
+		Error
+		Problems []problem `json:"problems"`
+	}
+	_ = json.Unmarshal(refusal.Reply, &reply) // The details are extras: there may be none, or some of another shape.
+	public := reply.Error
+	public.Code, public.Message, public.hint, public.cause = Code(refusal.Code), refusal.Message, refusal.Hint, refusal.Cause
+	public.Message += describeProblems(reply.Problems, refusal.Message)
+	return &public
+}
+
+// describeProblems lists compile errors with the text of their lines. One that the message tells is not told again.
+func describeProblems(problems []problem, message string) string {
+	var list strings.Builder
+	for _, each := range problems {
+		if len(problems) > 1 || !strings.Contains(message, each.Message) {
+			fmt.Fprintf(&list, "\n%s: %s", each.Target, each.Message)
+		}
+		if each.Line > 0 {
+			fmt.Fprintf(&list, "\n  line %d: %s", each.Line, text.OneLine(each.Text, 200))
+		}
+	}
+	return list.String()
+}
+
+func rolledBack(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.RolledBack
+}
+
+// afterApply notes that the image has put everything back, as APPLY promises whenever it answers with an error.
+func afterApply(err error) error {
+	if refusal, ok := errors.AsType[*Error](err); ok && (refusal.Code == CodeException || refusal.Code == CodeTimeout || refusal.Code == CodeCancelled) {
+		refusal.RolledBack = true
+	}
+	return err
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"clibridge/internal/wire"
 )
 
 const (
@@ -123,10 +125,10 @@ func TestKeysStayOutOfResultsAndRecords(t *testing.T) {
 		return `{"status":"ok","data":{"result":"` + testKey + " " + generated + `","class":"String"}}` + "\n"
 	})
 	value := must(clientOf(t, peer.addr, recorder.attach).Eval(t.Context(), "'"+testKey+"'. CliBridge apiKey: 'it''s new'. 1", Job{}))
-	if want := hiddenKey + " " + hiddenKey; value.Result != want {
+	if want := wire.HiddenKey + " " + wire.HiddenKey; value.Result != want {
 		t.Errorf("the result is %q", value.Result)
 	}
-	if want := "'" + hiddenKey + "'. CliBridge apiKey: '" + hiddenKey + "'. 1"; recorder.entries[0].Text != want {
+	if want := "'" + wire.HiddenKey + "'. CliBridge apiKey: '" + wire.HiddenKey + "'. 1"; recorder.entries[0].Text != want {
 		t.Errorf("recorded %q", recorder.entries[0].Text)
 	}
 }
@@ -154,4 +156,28 @@ func TestReadOnlyAllowsOnlyWhatIsListed(t *testing.T) {
 	if last := peer.received()[3]; last != "AUTH:"+testKey+" SOURCE A b" {
 		t.Fatalf("sent %q", last)
 	}
+}
+
+func TestCommandThatLacksItsRowOrItsRecordIsNotSent(t *testing.T) {
+	peer := startFaultyPeer(t, func(string, int, net.Conn) string { return pong })
+	client := clientOf(t, peer.addr)
+	for _, name := range []string{"FORGOTTEN", "EVAL", "EDIT"} {
+		_, err := client.read(t.Context(), wire.Call(name, noArguments{}))
+		wantCode(t, err, CodeRefused, name, "table of wire commands")
+	}
+	for _, name := range []string{"FORGOTTEN", "EDIT"} {
+		_, err := client.run(t.Context(), wire.Call(name, noArguments{}), "", Job{}, nil)
+		wantCode(t, err, CodeRefused, name, "table of wire commands")
+	}
+	if len(peer.received()) > 0 {
+		t.Fatalf("sent %q", peer.received())
+	}
+}
+
+func TestCommandThatTheServerLacksAsksForAnUpgrade(t *testing.T) {
+	peer := startFaultyPeer(t, func(string, int, net.Conn) string {
+		return `{"status":"error","code":"UNKNOWN_COMMAND","message":"Unknown command: ERRORS"}` + "\n"
+	})
+	_, err := clientOf(t, peer.addr).RecentErrors(t.Context(), Page{})
+	wantCode(t, err, CodeUnsupported, "needs an upgrade", "ERRORS")
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"clibridge/internal/wire"
 )
 
 // MaxJobTime is the longest deadline that a [Job] may have.
@@ -72,14 +74,8 @@ type TestFailure struct {
 	Failure
 }
 
-// Applied is a set of methods that passed its tests and stays installed.
-type Applied struct {
-	Changes []Change   `json:"changes"`
-	Tests   TestResult `json:"tests"`
-}
-
 func (c *Client) timeOf(job Job) time.Duration {
-	return min(cmp.Or(job.Timeout, c.config.Timeout), MaxJobTime)
+	return min(cmp.Or(job.Timeout, c.wire.Timeout), MaxJobTime)
 }
 
 func checkJob(job Job) error {
@@ -89,60 +85,61 @@ func checkJob(job Job) error {
 	return nil
 }
 
-func (c *Client) newJob(ctx context.Context, command string, args arguments, job Job) request {
-	args.ID, args.TimeoutMs, args.Progress = rand.Text(), max(1, c.timeOf(job).Milliseconds()), job.Progress != nil
-	r := newCall(command, args)
-	r.runFor = c.timeOf(job)
-	r.stop = func() {
-		stopping, cancel := withTimeout(context.WithoutCancel(ctx), jobGrace)
+// asJob gives a request its deadline, its progress reports, and the ID by which it is stopped.
+func (c *Client) asJob(ctx context.Context, r wire.Request, id string, job Job) wire.Request {
+	r = wire.With(r, struct {
+		ID        string `json:"id"`
+		TimeoutMs int64  `json:"timeoutMs"`
+		Progress  bool   `json:"progress,omitempty"`
+	}{id, max(1, c.timeOf(job).Milliseconds()), job.Progress != nil})
+	r.RunFor = c.timeOf(job)
+	r.Stop = func() {
+		stopping, cancel := wire.WithTimeout(context.WithoutCancel(ctx), wire.Grace)
 		defer cancel()
 		// If this fails, the job's own reply or its absence tells the outcome.
-		_, _ = c.call(stopping, "CANCEL", arguments{ID: args.ID})
+		_, _ = c.control(stopping, wire.Call("CANCEL", idArguments{id}))
 	}
 	if job.Progress != nil {
-		r.progress = func(step *reply) { job.Progress(Progress{Done: step.Done, Total: step.Total, Test: step.Test}) }
+		r.Progress = func(line *wire.Reply) { job.Progress(besideData[Progress](line)) }
 	}
 	return r
 }
 
-// run records and sends a job that declares no change of code.
-func (c *Client) run(ctx context.Context, command, text string, invalid error, send func() error) error {
-	plan := func() error {
-		if invalid != nil {
-			return invalid
+// run records and sends a job that declares no change of code. Text is for the record. If invalid is an error, the
+// request is recorded as refused.
+func (c *Client) run(ctx context.Context, r wire.Request, text string, job Job, invalid error) (reply *wire.Reply, err error) {
+	prepare := func() error {
+		if err := cmp.Or(invalid, checkJob(job)); err != nil {
+			return err
 		}
 		return c.LoadKey(ctx)
 	}
-	return c.record(ctx, request{command: command, call: true}, &Entry{Command: command, Text: text}, plan, send)
+	err = c.record(ctx, r, &Entry{Command: r.Name, Text: text}, prepare, func() (err error) {
+		reply, err = c.send(ctx, c.asJob(ctx, r, rand.Text(), job), wire.Run)
+		return err
+	})
+	return reply, err
+}
+
+type evalArguments struct {
+	Expression string   `json:"expression"`
+	Path       []string `json:"path,omitempty"`
 }
 
 // Eval evaluates an expression, which may declare temporaries.
 func (c *Client) Eval(ctx context.Context, expression string, job Job) (Evaluation, error) {
-	var value Evaluation
-	err := c.run(ctx, "EVAL", expression, cmp.Or(checkCode("expression", expression), checkJob(job)), func() (err error) {
-		value, err = either(
-			func() (Evaluation, error) {
-				return dataOf[Evaluation](c.exchange(ctx, c.newJob(ctx, "EVAL", arguments{Expression: expression}, job)))
-			},
-			func() (Evaluation, error) { return original{c}.eval(ctx, expression, job) },
-		)
-		return err
-	})
-	return value, err
+	r := wire.Call("EVAL", evalArguments{Expression: expression})
+	return dataOf[Evaluation](c.run(ctx, r, expression, job, checkCode("expression", expression)))
 }
 
 // Inspect evaluates an expression, follows a path of slot names from its value, and lists the slots found there.
 func (c *Client) Inspect(ctx context.Context, expression string, path []string, page Page, job Job) (Inspection, error) {
-	var object Inspection
-	invalid := cmp.Or(checkCode("expression", expression), checkPage(page), checkJob(job))
-	err := c.run(ctx, "INSPECT", expression, invalid, func() error {
-		args := arguments{Expression: expression, Path: path, Limit: page.Limit, Offset: page.Offset}
-		answer, err := c.exchange(ctx, c.newJob(ctx, "INSPECT", args, job))
-		if object, err = dataOf[Inspection](answer, err); err == nil {
-			object.Total = max(answer.Total, len(object.Slots))
-		}
-		return err
-	})
+	r := paged(wire.Call("INSPECT", evalArguments{expression, path}), page)
+	reply, err := c.run(ctx, r, expression, job, cmp.Or(checkCode("expression", expression), checkPage(page)))
+	object, err := dataOf[Inspection](reply, err)
+	if err == nil {
+		object.Total = max(reply.Total, len(object.Slots))
+	}
 	return object, err
 }
 
@@ -162,53 +159,11 @@ func (t Tests) check() error {
 
 // RunTests runs SUnit tests. Tests that fail are a result, not an error.
 func (c *Client) RunTests(ctx context.Context, tests Tests, job Job) (TestResult, error) {
-	var result TestResult
+	r := wire.Call("TESTS", struct {
+		Class    string `json:"class,omitempty"`
+		Selector string `json:"selector,omitempty"`
+		Package  string `json:"package,omitempty"`
+	}(tests))
 	text := strings.TrimSpace(tests.Package + tests.Class + " " + tests.Selector)
-	err := c.run(ctx, "TESTS", text, cmp.Or(tests.check(), checkJob(job)), func() (err error) {
-		args := arguments{Class: tests.Class, Selector: tests.Selector, Package: tests.Package}
-		result, err = dataOf[TestResult](c.exchange(ctx, c.newJob(ctx, "TESTS", args, job)))
-		return err
-	})
-	return result, err
-}
-
-// Apply installs methods and runs test classes. Unless all compile and pass, the image itself puts everything back.
-// The methods are live while the tests run.
-func (c *Client) Apply(ctx context.Context, edits []Edit, testClasses []string, job Job, guard Guard) (Applied, error) {
-	in := intent{command: "APPLY", args: arguments{Tests: testClasses}, guard: guard}
-	for _, edit := range edits {
-		in.args.Changes = append(in.args.Changes, edit.arguments())
-	}
-	entry := Entry{Command: in.command, Text: in.subject()}
-	var applied Applied
-	plan := func() error {
-		if err := checkJob(job); err != nil {
-			return err
-		}
-		server, err := c.plan(ctx, in, &entry)
-		if server != nil && server.Original {
-			return ErrOriginalServer
-		}
-		return err
-	}
-	send := func() error {
-		for i, change := range entry.Changes {
-			in.args.Changes[i] = c.guarded(in.args.Changes[i], change)
-		}
-		r := c.newJob(ctx, in.command, in.args, job)
-		r.image = entry.Image
-		result, err := dataOf[struct {
-			Methods []*Method  `json:"methods"`
-			Tests   TestResult `json:"tests"`
-		}](c.exchange(ctx, r))
-		for i := range min(len(result.Methods), len(entry.Changes)) {
-			entry.Changes[i].After = result.Methods[i].State()
-		}
-		applied = Applied{Changes: entry.Changes, Tests: result.Tests}
-		return err
-	}
-	if err := c.record(ctx, request{command: in.command, call: true}, &entry, plan, send); err != nil {
-		return Applied{}, err
-	}
-	return applied, nil
+	return dataOf[TestResult](c.run(ctx, r, text, job, tests.check()))
 }

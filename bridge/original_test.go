@@ -73,7 +73,7 @@ func TestBadArgumentsAreNotSent(t *testing.T) {
 		_, err := client.DeleteMethod(t.Context(), ref, nil)
 		wantCode(t, err, CodeBadRequest)
 	}
-	for _, line := range []string{"DELETE BankLedger ", "DELETE  BankLedger", "PING\nDELETE BankLedger", "COMMENT BankLedger ", "", "GET / HTTP/1.1"} {
+	for _, line := range []string{"DELETE BankLedger ", "DELETE  BankLedger", "PING\nDELETE BankLedger", "", "GET / HTTP/1.1"} {
 		_, err := client.Raw(t.Context(), line)
 		wantCode(t, err, CodeBadRequest)
 	}

@@ -3,255 +3,154 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-
-	"clibridge/internal/text"
+	"strings"
 )
 
-const maxApplyChanges = 500
+// Guard sees each change after the present code has been read, and stops the request by returning an error.
+// With our server, the code is then changed only if it is still what the guard saw.
+type Guard func(Change) error
 
-// intent is a request that changes code, in the terms of CALL, whichever form it is sent in.
-type intent struct {
-	command string
-	args    arguments
-	// class is the argument of CREATECLASS.
-	class Class
-	guard Guard
-}
-
-func (in intent) subject() string {
-	switch {
-	case in.command == "APPLY":
-		return fmt.Sprintf("a set of %d", len(in.args.Changes))
-	case in.args.Selector != "":
-		return refOf(in.args).String()
+// plan turns the steps of a set into changes. It reads what they replace in one request, unless the caller has
+// all of it in set.Seen; fromSeen tells which.
+func (c *Client) plan(ctx context.Context, set ChangeSet) (changes []Change, fromSeen bool, err error) {
+	numbered := func(at int, err error) error {
+		if len(set.Steps) == 1 {
+			return err
+		}
+		return fmt.Errorf("change %d: %w", at+1, err)
 	}
-	return cmp.Or(in.args.Class, in.class.Name)
-}
-
-func refOf(args arguments) MethodRef {
-	return MethodRef{Class: args.Class, Side: cmp.Or(args.Side, InstanceSide), Selector: args.Selector}
-}
-
-// plan checks an intent and reads what it is about to replace. It says which server it has read from.
-func (c *Client) plan(ctx context.Context, in intent, entry *Entry) (*Server, error) {
-	changes, err := c.changesOf(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	server := c.server.Load()
-	if server == nil {
-		return nil, errUpgraded
-	}
-	entry.Image, entry.Dialect, entry.Changes = server.Image, server.Dialect, changes
-	for _, change := range changes {
-		if in.guard != nil {
-			err = cmp.Or(err, in.guard(change))
+	var queries []StateQuery
+	for at, step := range set.Steps {
+		if step.invalid != nil {
+			return nil, false, numbered(at, step.invalid)
+		}
+		if step.next != nil {
+			queries = append(queries, StateQuery{Target: step.change.Target, WithMethods: step.deletesClass})
 		}
 	}
-	return server, err
+	found, fromSeen := c.seenStates(set, queries)
+	if !fromSeen {
+		if found, err = c.States(ctx, queries); err != nil {
+			return nil, false, err
+		}
+	}
+	draft := draft{latest: map[Target]*State{}, edited: map[Target]bool{}}
+	for at, step := range set.Steps {
+		var present Found
+		if step.next != nil {
+			present, found = found[0], found[1:]
+		}
+		if err := draft.add(step, present); err != nil {
+			return nil, false, numbered(at, err)
+		}
+	}
+	for at, change := range draft.changes {
+		draft.changes[at] = change.withTexts(c.wire.Key.Hide)
+	}
+	return draft.changes, fromSeen, draft.guard(set.Guard)
 }
 
-func (c *Client) changesOf(ctx context.Context, in intent) ([]Change, error) {
-	var change Change
+// seenStates is of use only with a server that checks the whole state, protocol included, before it changes it.
+func (c *Client) seenStates(set ChangeSet, queries []StateQuery) ([]Found, bool) {
+	if set.Seen == nil || len(queries) == 0 || c.peers.server() == nil || c.peers.lacks(changeSetCommand) {
+		return nil, false
+	}
+	found := make([]Found, len(queries))
+	for at, query := range queries {
+		var seen bool
+		if found[at], seen = set.Seen(query.Target); !seen || query.Kind != KindMethod {
+			return nil, false
+		}
+	}
+	return found, true
+}
+
+// draft follows the image through the steps of a set, since each begins where the earlier ones ended.
+type draft struct {
+	changes []Change
+	latest  map[Target]*State
+	edited  map[Target]bool
+	// created has the classes that the set makes, which the image cannot tell about yet.
+	created []string
+	// firsts are the changes whose Before is what the image has now.
+	firsts []int
+}
+
+func (d *draft) add(step Step, present Found) error {
+	change := step.change
+	if step.next != nil {
+		if err := d.begin(&change, present, step.deletesClass); err != nil {
+			return err
+		}
+		if err := step.next(&change); err != nil {
+			return err
+		}
+	}
+	if step.edits && d.edited[change.Target] {
+		return badRequest(fmt.Sprintf("%v is changed twice", change.Target))
+	}
+	if _, touched := d.latest[change.Target]; !touched {
+		d.firsts = append(d.firsts, len(d.changes))
+	}
+	d.changes, d.latest[change.Target], d.edited[change.Target] = append(d.changes, change), change.After, step.edits
+	if step.createsClass {
+		d.created = append(d.created, change.Class)
+		d.latest[Target{Kind: KindComment, Class: change.Class}] = change.After.Class.CommentState()
+		for _, method := range change.After.Class.Methods {
+			method.Class = change.Class
+			d.latest[methodTarget(method.MethodRef)] = method.State()
+		}
+	}
+	return nil
+}
+
+// begin gives a change its qualified class name, and the state that the earlier steps have left.
+func (d *draft) begin(change *Change, present Found, withMethods bool) error {
+	typed := change.Class
+	if at := slices.IndexFunc(d.created, func(name string) bool { return name == typed || strings.HasSuffix(name, "."+typed) }); at >= 0 {
+		present = Found{Class: d.created[at]}
+	}
+	change.Class, change.Before, change.hash = present.Class, present.State, present.hash
+	class, classChanged := d.latest[Target{Kind: KindClass, Class: present.Class}]
+	if present.Class == "" || (classChanged && class == nil) {
+		return cmp.Or[error](present.missing, &Error{Code: CodeNotFound, Message: "Class not found: " + typed})
+	}
+	if state, changed := d.latest[change.Target]; changed {
+		change.Before = state
+	}
+	if withMethods && len(d.changes) > 0 {
+		change.Before = d.wholeClass(change.Class, *change.Before.Class, cmp.Or(present.State, change.Before).Class)
+	}
+	return nil
+}
+
+// wholeClass joins a definition with the comment and the methods that were read, as the earlier steps have left them.
+func (d *draft) wholeClass(name string, class Class, read *Class) *State {
+	class.Comment, class.CommentExact, class.Methods = read.Comment, read.CommentExact, slices.Clone(read.Methods)
+	for _, change := range d.changes {
+		switch {
+		case change.Class != name:
+		case change.Kind == KindComment:
+			class.Comment, class.CommentExact = change.After.Text, change.After.Exact
+		case change.Kind == KindMethod:
+			class.Methods = slices.DeleteFunc(class.Methods, func(m Method) bool { return m.Side == change.Side && m.Selector == change.Selector })
+			if change.After != nil {
+				class.Methods = append(class.Methods, change.After.AsMethod(change.Method()))
+			}
+		}
+	}
+	return &State{Class: &class}
+}
+
+// guard shows the guard each change that begins from the image's present code, and gives its first refusal.
+func (d *draft) guard(guard Guard) error {
 	var err error
-	switch in.command {
-	case "APPLY":
-		return c.planApply(ctx, in.args)
-	case "EDIT":
-		change, err = c.planEdit(ctx, in.args)
-	case "UNDO":
-		change, err = c.methodNow(ctx, refOf(in.args))
-		change.After = &State{Unknown: true}
-	case "DELETEMETHOD":
-		if change, err = c.methodNow(ctx, refOf(in.args)); err == nil && change.Before == nil {
-			err = methodNotFound(refOf(in.args))
+	for _, at := range d.firsts {
+		if guard != nil {
+			err = cmp.Or(err, guard(d.changes[at]))
 		}
-	case "DELETECLASS":
-		change, err = c.classNow(ctx, in.args.Class)
-	case "CREATECLASS":
-		change, err = c.planCreate(ctx, in.class)
-	case "SETCOMMENT":
-		change, err = c.planComment(ctx, in.args)
 	}
-	return []Change{change}, err
-}
-
-// State gives the method as the state of its target; nil for a nil method.
-func (m *Method) State() *State {
-	if m == nil {
-		return nil
-	}
-	return &State{Text: m.Source, Protocol: m.Protocol, Decompiled: m.Decompiled, Unknown: m.Source == ""}
-}
-
-// optionalMethod is a method whose null source says that it does not exist.
-type optionalMethod struct {
-	method Method
-	exists bool
-}
-
-func (m *optionalMethod) UnmarshalJSON(text []byte) error {
-	var presence struct{ Source *string }
-	err := errors.Join(json.Unmarshal(text, &presence), json.Unmarshal(text, &m.method))
-	m.exists = presence.Source != nil
 	return err
-}
-
-func (m *optionalMethod) state() *State {
-	if m == nil || !m.exists {
-		return nil
-	}
-	return m.method.State()
-}
-
-// methodNow begins a change with the present state of a method, which need not exist, in a class that must.
-func (c *Client) methodNow(ctx context.Context, ref MethodRef) (Change, error) {
-	if err := checkMethod(ref); err != nil {
-		return Change{}, err
-	}
-	change := Change{Target: Target{Kind: KindMethod, Class: ref.Class, Side: ref.Side, Selector: ref.Selector}}
-	return either(
-		func() (Change, error) {
-			args := argumentsOf(ref)
-			args.Optional, args.Settled = true, true
-			found, err := dataOf[optionalMethod](c.call(ctx, "SOURCE", args))
-			change.Class, change.Before = cmp.Or(found.method.FullName, ref.Class), found.state()
-			return change, err
-		},
-		func() (Change, error) {
-			method, err := original{c}.source(ctx, ref)
-			if CodeOf(err) == CodeNotFound {
-				return change, original{c}.exact(ctx, ref.Class)()
-			}
-			change.Before = method.State()
-			return change, err
-		},
-	)
-}
-
-func (c *Client) classNow(ctx context.Context, name string) (Change, error) {
-	class, hash, err := c.class(ctx, arguments{Class: name, WithMethods: true, WithHash: true, Settled: true})
-	return Change{Target: Target{Kind: KindClass, Class: class.FullName}, Before: &State{Class: &class}, hash: hash}, err
-}
-
-func (c *Client) planEdit(ctx context.Context, args arguments) (Change, error) {
-	if err := cmp.Or(checkCode("source", args.Source), checkLabel("protocol", args.Protocol)); err != nil {
-		return Change{}, err
-	}
-	signature, body, err := splitSignature(args.Source)
-	args.Selector = cmp.Or(args.Selector, signature)
-	if err = cmp.Or(err, checkMethod(refOf(args))); err != nil {
-		return Change{}, err
-	}
-	if signature != args.Selector {
-		return Change{}, &Error{
-			Code:    CodeCompileError,
-			Message: fmt.Sprintf("the source defines %s, not %s; nothing was changed", signature, args.Selector),
-			hint:    "the source begins with the method's signature, which must match the selector",
-		}
-	}
-	if isBracketed(body) && !args.AllowUndeclared {
-		return Change{}, &Error{
-			Code: CodeCompileError, Message: "the method's whole body is a block, which would never run; nothing was changed",
-			hint: "leave out the brackets around the body",
-		}
-	}
-	change, err := c.methodNow(ctx, refOf(args))
-	change.After = &State{Text: c.key.hide(text.WithLF(args.Source)), Protocol: args.Protocol}
-	if change.Before != nil {
-		change.After.Protocol = cmp.Or(args.Protocol, change.Before.Protocol)
-	}
-	return change, err
-}
-
-func (c *Client) planApply(ctx context.Context, args arguments) ([]Change, error) {
-	if len(args.Changes) == 0 || len(args.Changes) > maxApplyChanges {
-		return nil, badRequest(fmt.Sprintf("give from 1 to %d changes", maxApplyChanges))
-	}
-	if err := checkEach(args.Tests, checkClass); err != nil {
-		return nil, err
-	}
-	changes := make([]Change, len(args.Changes))
-	var reads []func() error
-	for i, edit := range args.Changes {
-		reads = append(reads, func() (err error) {
-			if changes[i], err = c.planEdit(ctx, edit); err != nil {
-				return fmt.Errorf("change %d: %w", i+1, err)
-			}
-			return nil
-		})
-	}
-	for batch := range slices.Chunk(reads, maxIdle/2) {
-		if err := together(batch...); err != nil {
-			return nil, err
-		}
-	}
-	for i, change := range changes {
-		if slices.ContainsFunc(changes[:i], func(other Change) bool { return other.Target == change.Target }) {
-			return nil, badRequest(fmt.Sprintf("%v is changed twice", change.Target))
-		}
-	}
-	return changes, nil
-}
-
-func (c *Client) planCreate(ctx context.Context, class Class) (Change, error) {
-	if err := checkDefinition(class); err != nil {
-		return Change{}, err
-	}
-	server, err := c.Ping(ctx)
-	if err == nil && server.Original {
-		err = original{c}.checkCreate(ctx, class)
-	}
-	class = class.withTexts(c.key.hide)
-	class.Superclass, class.Category = cmp.Or(class.Superclass, "Object"), cmp.Or(class.Category, "CliBridge-Created")
-	return Change{Target: Target{Kind: KindClass, Class: cmp.Or(class.FullName, class.Name)}, After: &State{Class: &class}}, err
-}
-
-func (class Class) withTexts(convert func(string) string) Class {
-	class.Comment = convert(class.Comment)
-	class.Methods = slices.Clone(class.Methods)
-	for i := range class.Methods {
-		class.Methods[i].Source = convert(class.Methods[i].Source)
-	}
-	return class
-}
-
-func (c *Client) planComment(ctx context.Context, args arguments) (Change, error) {
-	if args.Comment == nil {
-		return Change{}, badRequest("the comment is missing")
-	}
-	if err := checkText("comment", *args.Comment); err != nil {
-		return Change{}, err
-	}
-	class, _, err := c.class(ctx, arguments{Class: args.Class, Settled: true})
-	return Change{
-		Target: Target{Kind: KindComment, Class: class.FullName},
-		Before: &State{Text: class.Comment},
-		After:  &State{Text: c.key.hide(text.WithLF(*args.Comment))},
-	}, err
-}
-
-// Current reads the present state of a target. It is nil when the target, or its class, does not exist.
-func (c *Client) Current(ctx context.Context, target Target) (*State, error) {
-	var now Change
-	var err error
-	switch target.Kind {
-	case KindMethod:
-		now, err = c.methodNow(ctx, target.Method())
-	case KindClass:
-		now, err = c.classNow(ctx, target.Class)
-	default:
-		now, err = c.planComment(ctx, arguments{Class: target.Class, Comment: new(string)})
-	}
-	if CodeOf(err) == CodeNotFound {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return now.Before, nil
 }

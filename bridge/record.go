@@ -2,10 +2,16 @@ package bridge
 
 import (
 	"context"
+	"reflect"
 	"slices"
-	"strings"
 	"time"
+
+	"clibridge/internal/text"
+	"clibridge/internal/wire"
 )
+
+// maxRefusedText bounds what is recorded of a request that is never sent.
+const maxRefusedText = 10_000
 
 // Recorder keeps a record of every request that is not a read.
 type Recorder interface {
@@ -15,7 +21,7 @@ type Recorder interface {
 
 // Entry is a request about to be sent. It never holds the key.
 type Entry struct {
-	// Command is the wire command, such as EDIT or EVAL.
+	// Command names the kind of request, such as EDIT or EVAL.
 	Command string `json:"command"`
 	// Text is the expression, or what else the request is about.
 	Text string `json:"text,omitempty"`
@@ -24,6 +30,14 @@ type Entry struct {
 	Dialect string `json:"dialect,omitempty"`
 	// Changes are what the request is meant to do to the code.
 	Changes []Change `json:"changes,omitempty"`
+	// Tests gate the changes.
+	Tests []string `json:"tests,omitempty"`
+	// Request is the ID of a change set, for [Client.Fence].
+	Request string `json:"request,omitempty"`
+	// DryRun marks a change set that is only checked. Its changes are left out.
+	DryRun bool `json:"dryRun,omitempty"`
+	// Refused marks a request that a rule or a check has stopped. It will not be sent, and its changes are left out.
+	Refused bool `json:"-"`
 }
 
 // Status is how a request ended.
@@ -47,134 +61,96 @@ type Outcome struct {
 	Error  string `json:"error,omitempty"`
 	// After has, for each change of a request that is done, the code as the image now gives it.
 	After []*State `json:"after,omitempty"`
+	// Revised has, by their index, the changes that the image reports otherwise than the entry has them.
+	Revised map[int]Change `json:"revised,omitempty"`
 }
 
-// Kind is the kind of code that a [Change] is about.
-type Kind string
-
-// The kinds of change.
-const (
-	KindMethod  Kind = "method"
-	KindClass   Kind = "class"
-	KindComment Kind = "comment"
-)
-
-// Target names a method, a class or a class's comment. Class is the qualified name.
-type Target struct {
-	Kind     Kind   `json:"kind"`
-	Class    string `json:"class"`
-	Side     Side   `json:"side,omitempty"`
-	Selector string `json:"selector,omitempty"`
-}
-
-// Method is the target as a method reference.
-func (t Target) Method() MethodRef {
-	return MethodRef{Class: t.Class, Side: t.Side, Selector: t.Selector}
-}
-
-// String leaves out the outermost name space, which every class has.
-func (t Target) String() string {
-	t.Class = strings.TrimPrefix(t.Class, "Smalltalk.")
-	switch t.Kind {
-	case KindClass:
-		return "class " + t.Class
-	case KindComment:
-		return "the comment of " + t.Class
-	}
-	return t.Method().String()
-}
-
-// Change is a step from one state of a target to another. Nil means that the target does not exist.
-type Change struct {
-	Target
-	Before *State `json:"before"`
-	After  *State `json:"after"`
-
-	// hash is the image's own of a class as it was before.
-	hash string
-}
-
-// State is the code of a [Target] at one moment.
-type State struct {
-	// Text is a method's source or a comment.
-	Text       string `json:"text,omitempty"`
-	Protocol   string `json:"protocol,omitempty"`
-	Decompiled bool   `json:"decompiled,omitempty"`
-	// Class is the whole class, methods included.
-	Class *Class `json:"definition,omitempty"`
-	// Unknown is true when the image has not told the text.
-	Unknown bool `json:"unknown,omitempty"`
-}
-
-// Guard sees each change after the present code has been read, and stops the request by returning an error.
-// With our server, the code is then changed only if it is still what the guard saw.
-type Guard func(Change) error
-
-// record is the way of everything that is not a read: the rule, the plan, the record, the request, the outcome.
-func (c *Client) record(ctx context.Context, gate request, entry *Entry, plan, send func() error) error {
-	err := c.permit(gate)
+// record is the way of everything that is not a read: the read-only rule, prepare, the record, send, the outcome.
+// Prepare fills in the entry, and send revises its changes.
+func (c *Client) record(ctx context.Context, r wire.Request, entry *Entry, prepare, send func() error) error {
+	err := publicError(c.wire.Permit(r))
 	if err == nil {
-		err = plan()
+		err = prepare()
 	}
-	if server := c.server.Load(); server != nil && entry.Image == "" {
+	if server := c.peers.server(); server != nil && entry.Dialect == "" {
 		entry.Image, entry.Dialect = server.Image, server.Dialect
 	}
-	entry.Text = c.withoutKeys(ctx, entry.Text[:min(len(entry.Text), MaxRequest)], CodeOf(err) != CodeUnreachable)
-	finish, recordErr := c.begin(ctx, *entry)
+	planned := *entry
+	planned.Changes = slices.Clone(entry.Changes)
+	planned.Text = c.withoutKeys(ctx, entry.Text, CodeOf(err) != CodeUnreachable)
+	if err == nil && len(entry.Text) > wire.MaxArguments {
+		err = publicError(wire.RequestTooLarge())
+	}
+	if planned.Refused = err != nil; planned.Refused {
+		planned.Text = text.Head(planned.Text, maxRefusedText)
+	}
+	if planned.Refused || planned.DryRun {
+		planned.Changes = nil
+	}
+	finish, recordErr := c.begin(ctx, planned)
 	switch {
 	case err != nil && recordErr == nil && CodeOf(err) == CodeUnreachable:
 		finish(Outcome{Status: StatusNotSent, Error: err.Error()})
 	case err != nil && recordErr == nil:
-		finish(Outcome{Status: StatusRefused, Error: c.key.hideAll(err.Error())})
+		finish(Outcome{Status: StatusRefused, Error: c.errorText(err)})
 	case err == nil && recordErr != nil:
 		err = &Error{Code: CodeRefused, Message: "nothing was sent: " + recordErr.Error(), cause: recordErr}
 	case err == nil:
 		err = send()
-		finish(c.outcomeOf(*entry, err))
+		finish(c.outcomeOf(planned.Changes, entry.Changes, err))
 	}
 	return err
 }
 
+func (c *Client) errorText(err error) string {
+	return text.Head(c.wire.Key.HideAll(err.Error()), maxRefusedText)
+}
+
 // withoutKeys can take the key out only once it is known, which a request that is refused early has not brought about.
 func (c *Client) withoutKeys(ctx context.Context, text string, tryToRead bool) string {
-	if tryToRead && !c.key.known() {
-		reading, cancel := withTimeout(ctx, 2*time.Second)
+	if tryToRead && !c.wire.Key.Known() {
+		reading, cancel := wire.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		_ = c.LoadKey(reading)
 	}
-	if !c.key.known() {
+	if !c.wire.Key.Known() {
 		return "(left out, as it could not be searched for the key)"
 	}
-	return c.key.hideAll(text)
+	return c.wire.Key.HideAll(text)
 }
 
 func (c *Client) begin(ctx context.Context, entry Entry) (func(Outcome), error) {
-	if c.config.Recorder == nil {
+	if c.recorder == nil {
 		return func(Outcome) {}, nil
 	}
-	entry.Changes = slices.Clone(entry.Changes)
-	return c.config.Recorder.Begin(ctx, entry)
+	return c.recorder.Begin(ctx, entry)
 }
 
-func (c *Client) outcomeOf(entry Entry, err error) Outcome {
-	if err == nil {
-		outcome := Outcome{Status: StatusDone}
-		for _, change := range entry.Changes {
-			outcome.After = append(outcome.After, change.After)
-		}
-		return outcome
+func (c *Client) outcomeOf(planned, made []Change, err error) Outcome {
+	if err != nil {
+		return Outcome{Status: statusOf(err, len(planned) > 0), Error: c.errorText(err)}
 	}
-	outcome := Outcome{Status: StatusFailed, Error: c.key.hideAll(err.Error())}
-	switch CodeOf(err) {
-	case CodeUnreachable:
-		outcome.Status = StatusNotSent
-	case CodeOutcomeUnknown, CodeBadReply, codeInternal:
-		outcome.Status = StatusUnknown
-	case CodeException, CodeTimeout:
-		// Only APPLY promises to put everything back.
-		if len(entry.Changes) > 0 && entry.Command != "APPLY" {
-			outcome.Status = StatusUnknown
+	outcome := Outcome{Status: StatusDone, Revised: map[int]Change{}}
+	for at := range planned {
+		outcome.After = append(outcome.After, made[at].After)
+		if !reflect.DeepEqual(planned[at], made[at]) {
+			outcome.Revised[at] = made[at]
 		}
 	}
 	return outcome
+}
+
+// statusOf tells from its error whether a request has left anything in doubt.
+func statusOf(err error, changesCode bool) Status {
+	switch code := CodeOf(err); {
+	case code == CodeUnreachable:
+		return StatusNotSent
+	case rolledBack(err):
+		return StatusFailed
+	case code == CodeOutcomeUnknown, code == CodeBadReply, code == wire.Internal:
+		return StatusUnknown
+	case changesCode && (code == CodeException || code == CodeTimeout):
+		return StatusUnknown
+	}
+	return StatusFailed
 }

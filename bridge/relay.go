@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"clibridge/internal/accept"
+	"clibridge/internal/wire"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 // its connection. Relay returns when the context ends, having closed the listener and every connection.
 func (c *Client) Relay(ctx context.Context, listener net.Listener) error {
 	var open atomic.Int32
-	busy := errorReply(&Error{Code: codeBusy, Message: fmt.Sprintf("the tunnel has %d connections already", maxRelayConns)})
+	busy := errorReply(&Error{Code: wire.Busy, Message: fmt.Sprintf("the tunnel has %d connections already", maxRelayConns)})
 	// Twice as many are accepted as are served, so that the others get a refusal instead of a wait.
 	return accept.Each(ctx, listener, 2*maxRelayConns, func(ctx context.Context, socket net.Conn) {
 		defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
@@ -36,53 +37,57 @@ func (c *Client) Relay(ctx context.Context, listener net.Listener) error {
 			return
 		}
 		c.serve(ctx, socket)
-	}, func(err error) { c.config.Logger.Warn(err.Error()) })
+	}, func(err error) { c.wire.Logger.Warn(err.Error()) })
 }
 
 func (c *Client) serve(ctx context.Context, socket net.Conn) {
 	reader := bufio.NewReader(socket)
 	for greeted := false; ; greeted = true {
 		_ = socket.SetReadDeadline(time.Now().Add(relayIdleTime))
-		next, err := readLine(reader, MaxRequest)
-		if errors.Is(err, errLineTooLong) {
-			_ = c.tell(socket, errorReply(requestTooLarge()))
+		next, err := wire.ReadLine(reader, MaxRequest)
+		if errors.Is(err, wire.ErrLineTooLong) {
+			_ = c.tell(socket, errorReply(publicError(wire.RequestTooLarge())))
 		}
 		if err != nil {
 			return
 		}
-		r, err := parseRequest(string(next.text))
+		r, err := wire.ParseRequest(string(next.Text))
 		if err != nil {
 			return
 		}
-		r.progress = func(step *reply) { _ = c.tell(socket, step.raw) }
+		r.Progress = func(step *wire.Reply) { _ = c.tell(socket, step.Line) }
 		answer, err := c.raw(ctx, r)
 		if answer == nil {
-			answer = &reply{raw: errorReply(err)}
+			answer = &wire.Reply{Line: errorReply(err)}
 		}
-		keep := greeted || (r.command == "HELLO" && !r.call && err == nil)
-		if c.tell(socket, answer.raw) != nil || !keep || r.command == "QUIT" {
+		keep := greeted || (r.Name == "HELLO" && r.Form == wire.Plain && err == nil)
+		if c.tell(socket, answer.Line) != nil || !keep || r.Name == "QUIT" {
 			return
 		}
 	}
 }
 
-func errorReply(err error) line {
+func errorReply(err error) wire.Line {
 	refusal := Error{Code: CodeRefused}
 	if known, ok := errors.AsType[*Error](err); ok {
 		refusal = *known
 	}
 	refusal.Message = err.Error()
-	return line{text: []byte(encodeJSON(errorLine{Status: "error", Error: &refusal}))}
+	type errorLine struct {
+		Status string `json:"status"`
+		Error
+	}
+	return wire.Line{Text: []byte(wire.EncodeJSON(errorLine{"error", refusal}))}
 }
 
 // tell always ends the line in LF. The original server's CR stays before it, as that is how a connector knows it.
-func (c *Client) tell(socket net.Conn, answer line) error {
+func (c *Client) tell(socket net.Conn, answer wire.Line) error {
 	end := "\n"
-	if answer.end == '\r' {
+	if answer.End == '\r' {
 		end = "\r\n"
 	}
-	_ = socket.SetWriteDeadline(time.Now().Add(c.config.Timeout))
-	_, err := socket.Write(slices.Concat(answer.text, []byte(end)))
+	_ = socket.SetWriteDeadline(time.Now().Add(c.wire.Timeout))
+	_, err := socket.Write(slices.Concat(answer.Text, []byte(end)))
 	return err
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"strings"
+
+	"clibridge/internal/wire"
 )
 
 // wireMatch is an item of any of the lists that name classes and methods.
@@ -31,16 +33,20 @@ func matchesOf(found List[wireMatch], implemented string) List[Match] {
 	return matches
 }
 
-// find runs a query. For the original server, word is its one argument, or empty if it cannot run the query.
-func (c *Client) find(ctx context.Context, command string, args arguments, word string, page Page) (List[Match], error) {
+// query is the arguments of the commands that find code.
+type query struct {
+	Pattern  string `json:"pattern,omitempty"`
+	InSource bool   `json:"inSource,omitempty"`
+	Selector string `json:"selector,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Class    string `json:"class,omitempty"`
+}
+
+func (c *Client) find(ctx context.Context, command string, args query, page Page) (List[Match], error) {
 	if err := checkPage(page); err != nil {
 		return List[Match]{}, err
 	}
-	args.Limit, args.Offset = page.Limit, page.Offset
-	found, err := either(
-		func() (List[wireMatch], error) { return listOf[wireMatch](c.call(ctx, command, args)) },
-		func() (List[wireMatch], error) { return original{c}.find(ctx, command, word, page) },
-	)
+	found, err := listOf[wireMatch](c.read(ctx, paged(wire.Call(command, args), page)))
 	if command == "IMPLEMENTORS" {
 		return matchesOf(found, args.Selector), err
 	}
@@ -52,7 +58,7 @@ func (c *Client) Search(ctx context.Context, pattern string, page Page) (List[Ma
 	if err := cmp.Or(checkCode("pattern", pattern), checkPattern(pattern)); err != nil {
 		return List[Match]{}, err
 	}
-	return c.find(ctx, "SEARCH", arguments{Pattern: pattern}, substringOf(pattern), page)
+	return c.find(ctx, "SEARCH", query{Pattern: pattern}, page)
 }
 
 // SearchSource finds the methods whose source contains the text, in any case.
@@ -60,7 +66,7 @@ func (c *Client) SearchSource(ctx context.Context, text string, page Page) (List
 	if err := cmp.Or(checkCode("pattern", text), checkLabel("pattern", text)); err != nil {
 		return List[Match]{}, err
 	}
-	return c.find(ctx, "SEARCH", arguments{Pattern: text, InSource: true}, "", page)
+	return c.find(ctx, "SEARCH", query{Pattern: text, InSource: true}, page)
 }
 
 // Senders finds the methods that send a selector.
@@ -68,7 +74,7 @@ func (c *Client) Senders(ctx context.Context, selector string, page Page) (List[
 	if err := checkSelector(selector); err != nil {
 		return List[Match]{}, err
 	}
-	return c.find(ctx, "SENDERS", arguments{Selector: selector}, selector, page)
+	return c.find(ctx, "SENDERS", query{Selector: selector}, page)
 }
 
 // Implementors finds the methods that have a selector.
@@ -76,17 +82,17 @@ func (c *Client) Implementors(ctx context.Context, selector string, page Page) (
 	if err := checkSelector(selector); err != nil {
 		return List[Match]{}, err
 	}
-	return c.find(ctx, "IMPLEMENTORS", arguments{Selector: selector}, selector, page)
+	return c.find(ctx, "IMPLEMENTORS", query{Selector: selector}, page)
 }
 
 // References finds the methods that use a class or a global or, if class is given, one of that class's variables.
 func (c *Client) References(ctx context.Context, name, class string, page Page) (List[Match], error) {
-	err := checkName("class or variable name", qualifiedName, name, "Ledger or balance")
+	err := checkName("class or variable name", isQualifiedName, name, "Ledger or balance")
 	if class != "" {
 		err = cmp.Or(err, checkClass(class))
 	}
 	if err != nil {
 		return List[Match]{}, err
 	}
-	return c.find(ctx, "REFERENCES", arguments{Name: name, Class: class}, "", page)
+	return c.find(ctx, "REFERENCES", query{Name: name, Class: class}, page)
 }

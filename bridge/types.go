@@ -24,14 +24,6 @@ type List[Item any] struct {
 	MayBeCut bool `json:"mayBeCut,omitempty"`
 }
 
-func pageOf[Item any](all []Item, page Page) List[Item] {
-	items := all[min(page.Offset, len(all)):]
-	if page.Limit > 0 {
-		items = items[:min(page.Limit, len(items))]
-	}
-	return List[Item]{Items: items, Total: len(all)}
-}
-
 // MethodRef names a method.
 type MethodRef struct {
 	Class    string `json:"class"`
@@ -56,6 +48,10 @@ type Method struct {
 	Source     string `json:"source"`
 	Protocol   string `json:"protocol,omitempty"`
 	Decompiled bool   `json:"decompiled,omitempty"`
+	// Package, Exact and Inexact are as in [State].
+	Package string `json:"package,omitempty"`
+	Exact   string `json:"exact,omitempty"`
+	Inexact string `json:"inexact,omitempty"`
 }
 
 // noSource is what both servers send in place of source that the image lacks.
@@ -89,6 +85,12 @@ type Class struct {
 	Comment                string   `json:"comment,omitempty"`
 	// Shape is what else defines the class, in its dialect's terms: indexed slots, pools, imports.
 	Shape string `json:"shape,omitempty"`
+	// Package is set in a dialect whose packages are not its categories.
+	Package string `json:"package,omitempty"`
+	// CommentExact is the comment's [State.Exact].
+	CommentExact string `json:"commentExact,omitempty"`
+	// Inexact says why the class could not be made again from this definition.
+	Inexact string `json:"inexact,omitempty"`
 	// Methods has both sides' methods, where they were asked for.
 	Methods []Method `json:"methods,omitempty"`
 }

@@ -3,52 +3,41 @@ package bridge
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"clibridge/internal/syntax"
 )
 
-const (
-	identifier = `[\pL_][\pL\pN_]*`
-	binary     = `[-+*/\\<>=~@%|&?!,]+`
+const maxName = 1024
 
-	maxName = 1024
-)
-
-var (
-	variableName  = lazily(`^` + identifier + `$`)
-	qualifiedName = lazily(`^` + identifier + `(?:\.` + identifier + `)*$`)
-	selectorName  = lazily(`^(?:` + identifier + `|(?:` + identifier + `:)+|` + binary + `)$`)
-)
-
-// lazily keeps the compiling of Unicode classes, which takes milliseconds, out of every start of the program.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+func isQualifiedName(name string) bool {
+	return !slices.ContainsFunc(strings.Split(name, "."), func(part string) bool { return !syntax.IsIdentifier(part) })
 }
 
-func checkName(kind string, form func() *regexp.Regexp, name, example string) error {
+func checkName(kind string, isValid func(string) bool, name, example string) error {
 	switch {
 	case name == "":
 		return badRequest(fmt.Sprintf("the %s is empty", kind))
 	case len(name) > maxName:
 		return badRequest(fmt.Sprintf("the %s is over the limit of %d bytes", kind, maxName))
-	case !form().MatchString(name):
+	case !isValid(name):
 		return badRequest(fmt.Sprintf("%q is not a %s, such as %s", name, kind, example))
 	}
 	return nil
 }
 
 func checkClass(name string) error {
-	if class, isMeta := strings.CutSuffix(name, " class"); isMeta && qualifiedName().MatchString(class) {
+	if class, isMeta := strings.CutSuffix(name, " class"); isMeta && isQualifiedName(class) {
 		return badRequest(fmt.Sprintf("%q is not a class name: give %s, with class as the side", name, class))
 	}
-	return checkName("class name", qualifiedName, name, "Ledger or Bank.Ledger")
+	return checkName("class name", isQualifiedName, name, "Ledger or Bank.Ledger")
 }
 
 func checkSelector(selector string) error {
-	return checkName("selector", selectorName, selector, "size, at:put: or +")
+	return checkName("selector", syntax.IsSelector, selector, "size, at:put: or +")
 }
 
 func checkSide(side Side) error {
@@ -72,7 +61,7 @@ func checkEach(names []string, check func(string) error) error {
 }
 
 func checkVariable(name string) error {
-	return checkName("variable name", variableName, name, "balance")
+	return checkName("variable name", syntax.IsIdentifier, name, "balance")
 }
 
 func checkText(kind, text string) error {
@@ -119,6 +108,7 @@ func checkDefinition(class Class) error {
 		checkEach(class.ClassVariables, checkVariable),
 		checkEach(class.ClassInstanceVariables, checkVariable),
 		checkLabel("category", class.Category),
+		checkLabel("package", class.Package),
 		checkText("comment", class.Comment),
 	)
 	for _, method := range class.Methods {

@@ -1,0 +1,48 @@
+package bridge
+
+import (
+	"cmp"
+	"slices"
+)
+
+// changeSetResult is the reply to CHANGESET.
+type changeSetResult struct {
+	Changes  []reportedChange `json:"changes"`
+	Tests    TestResult       `json:"tests"`
+	Warnings []string         `json:"warnings"`
+}
+
+// reportedChange is a change as the image made it.
+type reportedChange struct {
+	Class        string         `json:"class"`
+	Before       *reportedState `json:"before"`
+	After        *reportedState `json:"after"`
+	Irreversible string         `json:"irreversible"`
+}
+
+// reportedState is left empty, with Same set, where it equals the state that was sent.
+type reportedState struct {
+	State
+	Same bool `json:"same"`
+}
+
+func (r *reportedState) or(sent *State) *State {
+	switch {
+	case r == nil:
+		return nil
+	case r.Same:
+		return sent
+	}
+	return &r.State
+}
+
+// revise gives the planned changes as the image reports them.
+func revise(planned []Change, reported []reportedChange) []Change {
+	changes := slices.Clone(planned)
+	for at := range min(len(changes), len(reported)) {
+		change, report := &changes[at], reported[at]
+		change.Class, change.Irreversible = cmp.Or(report.Class, change.Class), report.Irreversible
+		change.Before, change.After = report.Before.or(change.Before), report.After.or(change.After)
+	}
+	return changes
+}

@@ -1,0 +1,84 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"clibridge/internal/wire"
+)
+
+// maxStateQueries keeps a request for states well under the size limit.
+const maxStateQueries = 5000
+
+// StateQuery asks for the state of a target. WithMethods adds a class's comment and methods to its definition.
+type StateQuery struct {
+	Target
+	WithMethods bool `json:"withMethods,omitempty"`
+}
+
+// Found is the present state of a target.
+type Found struct {
+	// Class is the qualified name of the target's class, or empty if there is no such class.
+	Class string `json:"class"`
+	// State is nil if the target does not exist.
+	State *State `json:"state"`
+
+	hash string
+	// missing is the image's own word on a class that it does not have.
+	missing error
+}
+
+// States reads the states of many targets, in one round trip where the server allows. It waits for the changes
+// that are under way, so it never sees code that a change set is still trying out.
+func (c *Client) States(ctx context.Context, queries []StateQuery) ([]Found, error) {
+	var all []Found
+	for part := range slices.Chunk(queries, maxStateQueries) {
+		found, err := c.readStates(ctx, part)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+func (c *Client) readStates(ctx context.Context, queries []StateQuery) ([]Found, error) {
+	r := wire.Call("STATES", struct {
+		Targets []StateQuery `json:"targets"`
+	}{queries})
+	if c.peers.lacks(r.Name) || !r.InTable() {
+		return c.statesOneByOne(ctx, queries)
+	}
+	found, err := dataOf[[]Found](c.read(ctx, r))
+	switch {
+	case CodeOf(err) == CodeUnsupported:
+		return c.statesOneByOne(ctx, queries)
+	case CodeOf(err) == CodeTooLarge && len(queries) > 1:
+		first, err := c.readStates(ctx, queries[:len(queries)/2])
+		if err != nil {
+			return nil, err
+		}
+		second, err := c.readStates(ctx, queries[len(queries)/2:])
+		return append(first, second...), err
+	case len(found) != len(queries):
+		return nil, cmp.Or[error](err, &Error{Code: CodeBadReply, Message: "the image answered for other code than was asked for"})
+	}
+	return found, nil
+}
+
+// Current reads the present state of a target. It is nil when the target, or its class, does not exist.
+func (c *Client) Current(ctx context.Context, target Target) (*State, error) {
+	err := checkClass(target.Class)
+	if target.Kind == KindMethod {
+		err = checkMethod(target.Method())
+	}
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.States(ctx, []StateQuery{{Target: target, WithMethods: true}})
+	if err != nil {
+		return nil, err
+	}
+	return found[0].State, nil
+}

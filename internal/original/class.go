@@ -1,0 +1,171 @@
+package original
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clibridge/internal/wire"
+)
+
+const (
+	instanceSide = "instance"
+	classSide    = "class"
+	noSource     = "(source not available)"
+)
+
+// method and definition are the shapes of docs/protocol.md, as far as the original server can fill them.
+type method struct {
+	Class    string `json:"class"`
+	FullName string `json:"fullName,omitempty"`
+	Side     string `json:"side"`
+	Selector string `json:"selector"`
+	// Source is nil for a method that does not exist.
+	Source *string `json:"source"`
+
+	Protocol   string `json:"protocol,omitempty"`
+	Decompiled bool   `json:"decompiled,omitempty"`
+}
+
+type definition struct {
+	Name                   string   `json:"name"`
+	FullName               string   `json:"fullName,omitempty"`
+	Superclass             string   `json:"superclass,omitempty"`
+	InstanceVariables      []string `json:"instanceVariables,omitzero"`
+	ClassVariables         []string `json:"classVariables,omitzero"`
+	ClassInstanceVariables []string `json:"classInstanceVariables,omitzero"`
+	Category               string   `json:"category,omitempty"`
+	Comment                string   `json:"comment,omitempty"`
+	Methods                []method `json:"methods,omitempty"`
+	// Inexact says why the class could not be made again from this.
+	Inexact string `json:"inexact,omitempty"`
+}
+
+func (d *definition) method(side, selector string) *method {
+	if d == nil {
+		return nil
+	}
+	at := slices.IndexFunc(d.Methods, func(m method) bool { return m.Side == side && m.Selector == selector })
+	if at < 0 {
+		return nil
+	}
+	return &d.Methods[at]
+}
+
+// readClass guards every command that names a class. The server takes an unknown name for any that ends with it, and
+// a name that several classes have for whichever it meets first.
+func (s *Server) readClass(ctx context.Context, name string) (*definition, error) {
+	if name == "" || strings.ContainsAny(name, " \r\n") {
+		return nil, &wire.Error{Code: wire.BadRequest, Message: fmt.Sprintf("%q is not a class name", name)}
+	}
+	short := name[strings.LastIndex(name, ".")+1:]
+	var class definition
+	var similar []string
+	if err := together(into(ctx, s, &class, "CLASS", name), into(ctx, s, &similar, "CLASSES", short)); err != nil {
+		return nil, err
+	}
+	namesakes := len(slices.DeleteFunc(similar, func(other string) bool { return other != name }))
+	switch {
+	case class.Name != short:
+		return nil, &wire.Error{Code: wire.NotFound, Message: "Class not found: " + name, Hint: "did you mean " + class.Name + "?"}
+	case namesakes > 1:
+		return nil, &wire.Error{
+			Code:    wire.Ambiguous,
+			Message: fmt.Sprintf("%s is ambiguous: %d classes have that name, and the original CLI Bridge server cannot tell them apart", name, namesakes),
+			Hint:    upgradeHint,
+		}
+	}
+	class.FullName = name
+	return &class, nil
+}
+
+func (s *Server) checkName(ctx context.Context, name string) func() error {
+	return func() error {
+		_, err := s.readClass(ctx, name)
+		return err
+	}
+}
+
+func (s *Server) class(ctx context.Context, args arguments) (*wire.Reply, error) {
+	if !args.WithMethods {
+		return answer(s.readClass(ctx, args.Class))
+	}
+	return answer(s.readWholeClass(ctx, args.Class))
+}
+
+// readWholeClass takes the methods out of FULLSOURCE, the only command that reaches all of the class side.
+func (s *Server) readWholeClass(ctx context.Context, name string) (*definition, error) {
+	class, err := s.readClass(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	var text string
+	var instanceSelectors, classSelectors []string
+	err = together(
+		into(ctx, s, &text, "FULLSOURCE", name),
+		into(ctx, s, &instanceSelectors, "METHODS", name, instanceSide),
+		into(ctx, s, &classSelectors, "METHODS", name, classSide),
+	)
+	if err != nil {
+		return nil, err
+	}
+	instanceText, classText, _ := strings.Cut(text, "\n\"== Class Methods ==\"\n")
+	class.Methods = slices.Concat(
+		splitMethods(instanceText+"\n", class, instanceSide, instanceSelectors),
+		splitMethods(classText, class, classSide, classSelectors),
+	)
+	return class, nil
+}
+
+// splitMethods finds each selector's heading in turn. A method with no source has none.
+func splitMethods(text string, class *definition, side string, selectors []string) []method {
+	owner := class.Name
+	if side == classSide {
+		owner += " class"
+	}
+	methods := make([]method, len(selectors))
+	var open *method
+	for i, selector := range selectors {
+		methods[i] = method{Class: class.FullName, FullName: class.FullName, Side: side, Selector: selector, Source: new(noSource)}
+		before, after, found := strings.Cut(text, "\n--- "+owner+" >> "+selector+" ---\n")
+		if !found {
+			continue
+		}
+		if open != nil {
+			*open.Source = strings.TrimSuffix(before, "\n")
+		}
+		open, text = &methods[i], after
+	}
+	if open != nil {
+		*open.Source = strings.TrimSuffix(text, "\n\n")
+	}
+	return methods
+}
+
+// sources reads class by class.
+func (s *Server) sources(ctx context.Context, args arguments) (*wire.Reply, error) {
+	read := map[string]*definition{}
+	names := slices.Clone(args.Classes)
+	for _, wanted := range args.Methods {
+		names = append(names, wanted.Class)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		class, err := s.readWholeClass(ctx, name)
+		if err != nil && wire.CodeOf(err) != wire.NotFound {
+			return nil, err
+		}
+		read[name] = class
+	}
+	var sources struct {
+		Methods []*method     `json:"methods"`
+		Classes []*definition `json:"classes"`
+	}
+	for _, wanted := range args.Methods {
+		sources.Methods = append(sources.Methods, read[wanted.Class].method(wanted.Side, wanted.Selector))
+	}
+	for _, name := range args.Classes {
+		sources.Classes = append(sources.Classes, read[name])
+	}
+	return answer(sources, nil)
+}

@@ -1,0 +1,141 @@
+// Package original has everything about the original CLI Bridge server. It answers the CALLs of our own server that
+// the original's plain commands can stand in for, and shields them from its faults. It refuses every other CALL.
+package original
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync"
+
+	"clibridge/internal/wire"
+)
+
+var (
+	// ErrUnsupported is the refusal of what the original server cannot do.
+	ErrUnsupported = &wire.Error{
+		Code:    wire.Unsupported,
+		Message: "this needs clibridge's own server, and the image runs the original CLI Bridge",
+		Hint:    upgradeHint,
+	}
+	// ErrReplaced ends a read that was meant for the original server and reached another.
+	ErrReplaced = errors.New("the bridge was replaced during the request; try again")
+)
+
+const upgradeHint = "file in what `clibridge smalltalk --dialect visualworks` prints; it replaces the running bridge"
+
+// arguments are those of the CALLs in the table.
+type arguments struct {
+	definition
+	Class       string   `json:"class"`
+	Side        string   `json:"side"`
+	Selector    string   `json:"selector"`
+	Pattern     string   `json:"pattern"`
+	WithMethods bool     `json:"withMethods"`
+	WithHash    bool     `json:"withHash"`
+	Optional    bool     `json:"optional"`
+	Limit       int      `json:"limit"`
+	Offset      int      `json:"offset"`
+	Source      string   `json:"source"`
+	Expression  string   `json:"expression"`
+	Classes     []string `json:"classes"`
+	// The original cannot check what a change expects, set a protocol or keep a deadline, and goes without.
+	Expect          json.RawMessage `json:"expect"`
+	ExpectHash      string          `json:"expectHash"`
+	Protocol        string          `json:"protocol"`
+	AllowUndeclared bool            `json:"allowUndeclared"`
+	Settled         bool            `json:"settled"`
+	ID              string          `json:"id"`
+	TimeoutMs       int64           `json:"timeoutMs"`
+	Progress        bool            `json:"progress"`
+}
+
+type handler func(*Server, context.Context, arguments) (*wire.Reply, error)
+
+var handlers = map[string]handler{
+	"PING":         plain("PING"),
+	"NAMESPACES":   plain("NAMESPACES"),
+	"CLASSES":      (*Server).classes,
+	"CLASS":        (*Server).class,
+	"METHODS":      (*Server).methods,
+	"SOURCE":       (*Server).source,
+	"SOURCES":      (*Server).sources,
+	"HIERARCHY":    (*Server).hierarchy,
+	"MESSAGES":     (*Server).messages,
+	"GLOBALS":      (*Server).globals,
+	"SEARCH":       (*Server).search,
+	"SENDERS":      (*Server).senders,
+	"IMPLEMENTORS": (*Server).implementors,
+	"EVAL":         (*Server).eval,
+	"EDIT":         (*Server).edit,
+	"UNDO":         (*Server).undo,
+	"DELETEMETHOD": (*Server).deleteMethod,
+	"DELETECLASS":  (*Server).deleteClass,
+	"CREATECLASS":  (*Server).createClass,
+	"SETCOMMENT":   (*Server).setComment,
+}
+
+// Send implements [wire.Peer]. A line that somebody else wrote goes as it is.
+func (s *Server) Send(ctx context.Context, r wire.Request) (*wire.Reply, error) {
+	if r.Form == wire.Plain {
+		return s.client.Exchange(ctx, s.attempt, r)
+	}
+	handle, known := handlers[r.Name]
+	if !known || r.Relayed {
+		return nil, ErrUnsupported
+	}
+	args, err := decodeArguments(r.Rest)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := handle(s, ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	reply.Server = s.description
+	return reply, nil
+}
+
+func plain(command string) handler {
+	return func(s *Server, ctx context.Context, _ arguments) (*wire.Reply, error) { return s.send(ctx, command) }
+}
+
+// answer makes the reply that our server would have given.
+func answer[Data any](data Data, err error) (*wire.Reply, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &wire.Reply{Status: "ok", Data: json.RawMessage(wire.EncodeJSON(data)), JSON: []byte("{}")}, nil
+}
+
+// together runs reads side by side, so that they cost one round trip, and gives the error of the first listed.
+func together(reads ...func() error) error {
+	errs := make([]error, len(reads))
+	var running sync.WaitGroup
+	for i, read := range reads {
+		running.Go(func() { errs[i] = read() })
+	}
+	running.Wait()
+	return cmp.Or(errs...)
+}
+
+// into makes a read for together.
+func into[Data any](ctx context.Context, s *Server, data *Data, command string, words ...string) func() error {
+	return func() (err error) {
+		*data, err = wire.Data[Data](s.send(ctx, command, words...))
+		return err
+	}
+}
+
+// decodeArguments refuses an argument that is not listed, since a reply that ignored it would be a wrong one.
+func decodeArguments(text string) (arguments, error) {
+	var args arguments
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&args) != nil {
+		return args, ErrUnsupported
+	}
+	return args, nil
+}

@@ -1,0 +1,128 @@
+package original
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"clibridge/internal/wire"
+)
+
+const (
+	// A read with its checks takes four requests at once, and the connections that replace those come too late for
+	// the next two reads.
+	openAheadCount = 12
+	openAheadDelay = 15 * time.Millisecond
+)
+
+// Server is the [wire.Peer] for the original server, which takes one request on a connection.
+type Server struct {
+	client      *wire.Client
+	pool        *wire.Pool
+	openAhead   bool
+	description *wire.Server
+	// lineEnd tells when the original, which ends lines in CR, has been replaced.
+	lineEnd  byte
+	replaced atomic.Bool
+}
+
+// New takes over from a greeting that the server did not know. With openAhead, connections are opened before they are needed.
+func New(client *wire.Client, greeting *wire.NoHello, openAhead bool) *Server {
+	return &Server{
+		client: client, pool: wire.NewPool(client.Dial), openAhead: openAhead, lineEnd: greeting.LineEnd,
+		description: &wire.Server{Original: true, Dialect: "visualworks"},
+	}
+}
+
+// Description stands for the HELLO that the server lacks.
+func (s *Server) Description() *wire.Server { return s.description }
+
+// Replaced reports that another server has answered at the address.
+func (s *Server) Replaced() bool { return s.replaced.Load() }
+
+// Close closes the connections that were opened ahead.
+func (s *Server) Close() { s.pool.Close() }
+
+func plainRequest(command string, words ...string) (wire.Request, error) {
+	rest, err := latin1(strings.Join(append([]string{""}, words...), " "))
+	return wire.Request{Name: command, Form: wire.Plain, Rest: rest}, err
+}
+
+func (s *Server) send(ctx context.Context, command string, words ...string) (*wire.Reply, error) {
+	r, err := plainRequest(command, words...)
+	if err != nil {
+		return nil, err
+	}
+	return s.exchange(ctx, r)
+}
+
+// exchange gives a refusal as an error.
+func (s *Server) exchange(ctx context.Context, r wire.Request) (*wire.Reply, error) {
+	reply, err := s.client.Exchange(ctx, s.attempt, r)
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.Code == wire.UnknownCommand:
+		return nil, &wire.Error{Code: wire.Unsupported, Message: reply.Message + " (an early CLI Bridge server lacks it)", Hint: upgradeHint}
+	}
+	return reply, reply.Err()
+}
+
+func (s *Server) attempt(ctx, connecting context.Context, r wire.Request, key string) (*wire.Reply, error) {
+	conn, err := s.pool.Get(connecting)
+	if err != nil {
+		return nil, wire.NotSent(err)
+	}
+	defer s.release(conn)
+	if ctx.Err() != nil {
+		return nil, wire.NotSent(context.Cause(ctx))
+	}
+	waiting, cancel := wire.WithTimeout(ctx, cmp.Or(r.RunFor, s.client.Timeout))
+	defer cancel()
+	reply, err := s.ask(waiting, conn, r, key)
+	if err != nil {
+		s.pool.Drop()
+		silence := &wire.NoReply{Cause: err, Sent: true}
+		if errors.Is(err, io.EOF) && !r.Relayed {
+			silence.Hint = "the original server does that when a command fails inside the image; its Transcript has the cause"
+		}
+		return nil, silence
+	}
+	if reply.Line.End != s.lineEnd {
+		s.replaced.Store(true)
+		if r.Access() == wire.Read && !r.Relayed && reply.Line.End == '\n' {
+			return nil, ErrReplaced
+		}
+	}
+	reply.Server = s.description
+	return reply, nil
+}
+
+func (s *Server) ask(ctx context.Context, conn *wire.Conn, r wire.Request, key string) (*wire.Reply, error) {
+	if err := conn.Write(ctx, r.Line(key)); err != nil {
+		return nil, err
+	}
+	line, err := conn.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	line.Text = s.client.Key.HideInReply(r, line.Text)
+	return decodeReply(line)
+}
+
+// release closes a used connection and opens the next ones, but a moment later. sshd answers both with small
+// packets, and if those went out just before the reply to the next request, Nagle's algorithm would hold that back.
+func (s *Server) release(used *wire.Conn) {
+	if !s.openAhead {
+		used.Close()
+		return
+	}
+	time.AfterFunc(openAheadDelay, func() {
+		used.Close()
+		s.pool.OpenAhead(openAheadCount, s.client.Timeout)
+	})
+}
