@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"clibridge/internal/sshconfig"
+
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sys/cpu"
 )
@@ -41,7 +43,7 @@ func preferring(list []string, wanted func(string) bool, order ...string) []stri
 	return sorted
 }
 
-func (h *hop) readAlgorithms(s settings) error {
+func (h *hop) readAlgorithms(s sshconfig.Settings) error {
 	h.algorithms = preferredAlgorithms()
 	weak := ssh.InsecureAlgorithms()
 	for _, kind := range []struct {
@@ -54,7 +56,7 @@ func (h *hop) readAlgorithms(s settings) error {
 		{"KexAlgorithms", &h.algorithms.KeyExchanges, weak.KeyExchanges},
 		{"HostKeyAlgorithms", &h.algorithms.HostKeys, weak.HostKeys},
 	} {
-		setting := s.get(strings.ToLower(kind.keyword))
+		setting := s.Get(strings.ToLower(kind.keyword))
 		if *kind.list = allowedAlgorithms(setting, *kind.list, kind.weak); len(*kind.list) == 0 {
 			return configError("Allow one more in ssh_config.", "%s %s leaves no algorithm that clibridge has", kind.keyword, setting)
 		}
@@ -74,7 +76,7 @@ func allowedAlgorithms(setting string, sound, weak []string) []string {
 		patterns = append(patterns, ssh.KeyExchangeCurve25519)
 	}
 	return slices.DeleteFunc(slices.Concat(sound, weak), func(name string) bool {
-		named, byDefault := matchesList(patterns, name), slices.Contains(sound, name)
+		named, byDefault := sshconfig.MatchesList(patterns, name), slices.Contains(sound, name)
 		switch setting[0] {
 		case '+', '^':
 			return !named && !byDefault

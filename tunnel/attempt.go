@@ -141,10 +141,10 @@ func (a *attempt) finished() bool {
 
 func (a *attempt) currentStage() Stage { return a.stage.Load().(Stage) }
 
-// hanging is the attempt that this one is held up by, or itself.
-func (a *attempt) hanging() *attempt {
+// blockedOn is the attempt that this one is held up by, or itself.
+func (a *attempt) blockedOn() *attempt {
 	if before := a.previous.Load(); before != nil && !before.finished() {
-		return before.hanging()
+		return before.blockedOn()
 	}
 	return a
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"clibridge/internal/text"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -27,20 +29,20 @@ type authenticator struct {
 	*handshake
 	ring *keyring
 
-	nextKey      int
-	tries        map[string]int // of the methods that ask a person
-	tried        []string
-	serverAllows []string
-	partlyIn     bool // the server has accepted one factor, and wants another
-	needsPerson  bool
-	gaveUp       bool // the person did
+	nextKey        int
+	tries          map[string]int // of the methods that ask a person
+	tried          []string
+	serverAllows   []string
+	partialSuccess bool // the server has accepted one factor, and wants another
+	needsPerson    bool
+	gaveUp         bool // the person did
 }
 
 func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 	if err := context.Cause(a.login.ctx); err != nil {
 		return nil, err
 	}
-	a.serverAllows, a.partlyIn, a.awaitsPerson = state.AllowedMethods, len(state.PartialSuccessMethods) > 0, false
+	a.serverAllows, a.partialSuccess, a.awaitsPerson = state.AllowedMethods, len(state.PartialSuccessMethods) > 0, false
 	for _, method := range a.hop.methods {
 		if a.gaveUp || !slices.Contains(state.AllowedMethods, method) {
 			continue
@@ -65,7 +67,7 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 
 // isSecondFactor is true for a method that may ask nothing here, and wait for approval on a phone.
 func (a *authenticator) isSecondFactor(method string) bool {
-	return a.partlyIn && method == methodInteractive && !a.hop.batchMode
+	return a.partialSuccess && method == methodInteractive && !a.hop.batchMode
 }
 
 func (a *authenticator) awaitPerson() {
@@ -209,8 +211,8 @@ func (o offer) SignWithAlgorithm(random io.Reader, data []byte, algorithm string
 		o.auth.allow(personTimeout) // for a touch, or a confirmation
 		defer context.AfterFunc(o.auth.login.ctx, o.auth.ring.close)()
 	}
-	if choosy, ok := signer.(ssh.AlgorithmSigner); ok {
-		return choosy.SignWithAlgorithm(random, data, algorithm)
+	if withAlgorithm, ok := signer.(ssh.AlgorithmSigner); ok {
+		return withAlgorithm.SignWithAlgorithm(random, data, algorithm)
 	}
 	return signer.Sign(random, data)
 }
@@ -227,13 +229,13 @@ func (a *authenticator) refusal(cause error, banner string) *Error {
 	tried := cmp.Or(strings.Join(slices.Compact(a.tried), ", "), "nothing, for want of a usable key")
 	parts := slices.Concat([]string{"refused; tried " + tried}, slices.Compact(a.ring.notes))
 	if len(a.serverAllows) > 0 {
-		parts = append(parts, "the server takes "+excerpt(strings.Join(a.serverAllows, ", ")))
+		parts = append(parts, "the server takes "+text.Excerpt(strings.Join(a.serverAllows, ", ")))
 	}
 	if !errors.Is(cause, errNothingLeft) {
-		parts = append(parts, excerpt(cause.Error()))
+		parts = append(parts, text.Excerpt(cause.Error()))
 	}
 	if banner != "" {
-		parts = append(parts, "it says: "+excerpt(banner))
+		parts = append(parts, "it says: "+text.Excerpt(banner))
 	}
 	hint := "Check the user name, and name a key that the host accepts with IdentityFile or identity_file."
 	switch {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"clibridge/internal/text"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -40,7 +42,7 @@ func (l *login) forward(ctx context.Context, target string) (*channelConn, error
 	case !refused:
 		return conn, err
 	case refusal.Reason == ssh.ConnectionFailed:
-		return nil, l.hop.failure(StagePort, fmt.Errorf("cannot connect to %s: %s", target, cmp.Or(excerpt(refusal.Message), refusal.Reason.String())),
+		return nil, l.hop.failure(StagePort, fmt.Errorf("cannot connect to %s: %s", target, cmp.Or(text.Excerpt(refusal.Message), refusal.Reason.String())),
 			"SSH works, but nothing accepts connections at that address, as that host sees it.")
 	}
 	return nil, l.hop.failure(StageForward, fmt.Errorf("the server does not forward to %s: %v", target, refusal.Reason),
@@ -51,7 +53,7 @@ func (l *login) forward(ctx context.Context, target string) (*channelConn, error
 // of the link.
 func (l *login) open(ctx context.Context, kind, target string, payload []byte) (*channelConn, error) {
 	if !l.used.Swap(true) {
-		defer l.hurry()()
+		defer l.ackQuickly()()
 	}
 	type outcome struct {
 		conn *channelConn
@@ -77,7 +79,7 @@ func (l *login) open(ctx context.Context, kind, target string, payload []byte) (
 			}
 		}
 	}()
-	defer time.AfterFunc(slowOpen, func() { _ = l.verify(l.patience()) }).Stop()
+	defer time.AfterFunc(slowOpen, func() { _ = l.verify(l.probeTimeout()) }).Stop()
 	select {
 	case result := <-outcomes:
 		return result.conn, result.err
@@ -90,10 +92,10 @@ func (l *login) open(ctx context.Context, kind, target string, payload []byte) (
 	}
 }
 
-// hurry acknowledges whatever arrives, until stop is called. sshd answers a login's first channel, and a command, with
-// several small writes; Nagle's algorithm holds the later ones back for an ACK, which comes at once with any packet of
-// ours and otherwise after 40 ms.
-func (l *login) hurry() (stop func()) {
+// ackQuickly sends a small packet whenever data has arrived, until stop is called. sshd answers a login's first channel,
+// and a command, with several small writes. Nagle's algorithm holds the later ones back until TCP acknowledges the
+// first, which it does at once with any packet of ours, and otherwise after 40 ms.
+func (l *login) ackQuickly() (stop func()) {
 	ctx, stop := context.WithTimeout(l.ctx, slowOpen)
 	acknowledged := l.wire.lastHeard()
 	go func() {

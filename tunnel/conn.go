@@ -23,7 +23,7 @@ type channelConn struct {
 	target  string
 
 	incoming, outgoing net.Conn
-	cutShort           atomic.Bool // the incoming stream ended because the link did
+	linkLost           atomic.Bool // the incoming stream ended because the link did
 	closed             atomic.Bool
 	closing            sync.Once
 	flushed            chan struct{}
@@ -42,7 +42,7 @@ func newChannelConn(l *login, channel ssh.Channel, requests <-chan *ssh.Request,
 	go func() {
 		defer received.Close()
 		if pump(received, channel) == nil || !c.closed.Load() {
-			c.cutShort.Store(!l.wire.stillReading())
+			c.linkLost.Store(!l.wire.stillReading())
 		}
 	}()
 	go func() {
@@ -64,7 +64,7 @@ func (c *channelConn) Read(buffer []byte) (int, error) {
 	switch {
 	case err != nil && c.closed.Load():
 		err = net.ErrClosed
-	case errors.Is(err, io.EOF) && c.cutShort.Load():
+	case errors.Is(err, io.EOF) && c.linkLost.Load():
 		err = c.login.lost()
 	}
 	return n, err

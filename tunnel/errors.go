@@ -1,11 +1,12 @@
 package tunnel
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
-	"unicode"
+
+	"clibridge/internal/text"
 )
 
 // Stage is one link in the chain from this machine to the far port.
@@ -44,20 +45,10 @@ func (e *Error) Hint() string { return e.hint }
 type ConfigError struct {
 	Err error
 
-	file string // empty when no file is at fault
-	line int    // 0 when no one line is
 	hint string
 }
 
-func (e *ConfigError) Error() string {
-	switch {
-	case e.line > 0:
-		return fmt.Sprintf("%s line %d: %v", e.file, e.line, e.Err)
-	case e.file != "":
-		return fmt.Sprintf("%s: %v", e.file, e.Err)
-	}
-	return e.Err.Error()
-}
+func (e *ConfigError) Error() string { return e.Err.Error() }
 
 // Unwrap returns the cause.
 func (e *ConfigError) Unwrap() error { return e.Err }
@@ -67,6 +58,14 @@ func (e *ConfigError) Hint() string { return e.hint }
 
 func configError(hint, format string, arguments ...any) *ConfigError {
 	return &ConfigError{Err: fmt.Errorf(format, arguments...), hint: hint}
+}
+
+// asConfigError marks an error from reading ssh_config, unless it only says that the caller's context has ended.
+func asConfigError(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return &ConfigError{Err: err, hint: text.Hint(err)}
 }
 
 // timeoutError is a deadline of this package's own. It does not match context.DeadlineExceeded, which is the caller's.
@@ -79,27 +78,4 @@ func stageOf(err error) Stage {
 		return failure.Stage
 	}
 	return ""
-}
-
-// printable keeps text from a server or a child process from driving the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case r == '\n' || r == '\t' || unicode.IsPrint(r):
-			return r
-		}
-		return '?'
-	}, text)
-}
-
-// excerpt is foreign text made fit for a one-line message.
-func excerpt(text string) string {
-	const limit = 1000
-	text = strings.Join(strings.Fields(printable(text)), " ")
-	if len(text) > limit {
-		return "..." + strings.ToValidUTF8(text[len(text)-limit:], "")
-	}
-	return text
 }

@@ -10,6 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"clibridge/internal/subprocess"
+	"clibridge/internal/text"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -58,7 +61,7 @@ func (hs *handshake) run(ring *keyring) error {
 	l.attach(stream)
 
 	auth := &authenticator{handshake: hs, ring: ring, tries: map[string]int{}}
-	banner := &tailBuffer{limit: 1 << 10}
+	banner := &subprocess.Tail{Limit: 1 << 10}
 	verified := false
 	conn, channels, requests, err := ssh.NewClientConn(l.wire, h.address(), &ssh.ClientConfig{
 		Config:            ssh.Config{Ciphers: h.algorithms.Ciphers, MACs: h.algorithms.MACs, KeyExchanges: h.algorithms.KeyExchanges},
@@ -177,12 +180,12 @@ func (hs *handshake) explain(err error) error {
 	}
 	_, timedOut := errors.AsType[timeoutError](err)
 	if timedOut && l.previous != nil {
-		if lost := l.previous.verify(l.previous.patience()); lost != nil {
+		if lost := l.previous.verify(l.previous.probeTimeout()); lost != nil {
 			return lost
 		}
 	}
 	if mismatch, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
-		return h.failure(StageConnect, errors.New(excerpt(mismatch.Error())),
+		return h.failure(StageConnect, errors.New(text.Excerpt(mismatch.Error())),
 			"Allow one of the server's algorithms in ssh_config, as in `HostKeyAlgorithms +ssh-rsa`.")
 	}
 	hint := "Check HostName and Port, that sshd runs there, and the network between: VPN, firewall, security group."
@@ -192,13 +195,13 @@ func (hs *handshake) explain(err error) error {
 	if proxy, ok := l.wire.stream.(*proxyProcess); ok {
 		hint = "Run the ProxyCommand by hand: it should print a line that begins with SSH-2.0."
 		if timedOut {
-			err = fmt.Errorf("ProxyCommand: %w%s", err, proxy.complaint())
+			err = fmt.Errorf("ProxyCommand: %w%s", err, proxy.stderrNote())
 		}
 	} else if !timedOut && l.wire.serverVersion() == "" {
 		err = errTurnedAway
 		hint = "Check that this port is SSH. A server also does this when it is busy (MaxStartups) or blocks your address."
 	}
-	if greeting := excerpt(l.wire.greeting.String()); greeting != "" && l.wire.serverVersion() == "" {
+	if greeting := text.Excerpt(l.wire.greeting.String()); greeting != "" && l.wire.serverVersion() == "" {
 		err = fmt.Errorf("%w; it sent: %s", err, greeting)
 	}
 	return h.failure(hs.stage(), err, hint)

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"clibridge/internal/localfile"
+	"clibridge/internal/sshconfig"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -49,7 +52,7 @@ type hopConfig struct {
 	userKnownHosts    []string
 	globalKnownHosts  []string
 	knownHostsCommand []string
-	revokedHostKeys   string
+	revokedHostKeys   []string
 	hashKnownHosts    bool
 	trustLocalhost    bool
 
@@ -63,37 +66,37 @@ type hopConfig struct {
 	passwordPrompts int
 }
 
-func newHop(s settings, previous *hop) (*hop, error) {
-	h := &hop{alias: s.get("host"), previous: previous, hopConfig: hopConfig{
-		user:            s.get("user"),
-		host:            s.get("hostname"),
-		port:            s.number("port"),
-		network:         cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[s.get("addressfamily")], "tcp"),
-		bindAddress:     s.get("bindaddress"),
-		controlPath:     s.get("controlpath"),
-		connectTimeout:  s.seconds("connecttimeout"),
-		aliveInterval:   cmp.Or(s.seconds("serveraliveinterval"), defaultAliveInterval),
-		hostKeyAlias:    s.get("hostkeyalias"),
-		hostKeyChecking: s.get("stricthostkeychecking"),
+func newHop(s sshconfig.Settings, previous *hop) (*hop, error) {
+	h := &hop{alias: s.Get("host"), previous: previous, hopConfig: hopConfig{
+		user:            s.Get("user"),
+		host:            s.Get("hostname"),
+		port:            s.Number("port"),
+		network:         cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[s.Get("addressfamily")], "tcp"),
+		bindAddress:     s.Get("bindaddress"),
+		controlPath:     s.Get("controlpath"),
+		connectTimeout:  s.Seconds("connecttimeout"),
+		aliveInterval:   cmp.Or(s.Seconds("serveraliveinterval"), defaultAliveInterval),
+		hostKeyAlias:    s.Get("hostkeyalias"),
+		hostKeyChecking: s.Get("stricthostkeychecking"),
 		userKnownHosts:  withoutNone(s["userknownhostsfile"]),
-		hashKnownHosts:  s.enabled("hashknownhosts"),
-		trustLocalhost:  s.enabled("nohostauthenticationforlocalhost") && s.get("hostkeyalias") == "",
+		hashKnownHosts:  s.Enabled("hashknownhosts"),
+		trustLocalhost:  s.Enabled("nohostauthenticationforlocalhost") && s.Get("hostkeyalias") == "",
 		methods:         loginMethods(s),
-		defaultKeys:     s.usesDefaultKeys(),
-		identitiesOnly:  s.enabled("identitiesonly"),
-		agentSocket:     agentSocket(s.get("identityagent")),
-		batchMode:       s.enabled("batchmode"),
-		passwordPrompts: s.number("numberofpasswordprompts"),
+		defaultKeys:     s.UsesDefaultKeys(),
+		identitiesOnly:  s.Enabled("identitiesonly"),
+		agentSocket:     agentSocket(s.Get("identityagent")),
+		batchMode:       s.Enabled("batchmode"),
+		passwordPrompts: s.Number("numberofpasswordprompts"),
 	}}
 	if h.batchMode && h.aliveInterval == 300*time.Second {
 		h.aliveInterval = defaultAliveInterval // what Debian's ssh -G makes of an unset one under BatchMode
 	}
-	count := time.Duration(cmp.Or(s.number("serveralivecountmax"), defaultAliveCount))
+	count := time.Duration(cmp.Or(s.Number("serveralivecountmax"), defaultAliveCount))
 	h.silenceLimit = h.aliveInterval * min(count, max(1, longestSilence/h.aliveInterval))
 	for _, path := range withoutNone(s["globalknownhostsfile"]) {
-		h.globalKnownHosts = append(h.globalKnownHosts, expandHome(path))
+		h.globalKnownHosts = append(h.globalKnownHosts, localfile.ExpandHome(path))
 	}
-	for _, read := range []func(settings) error{h.readPaths, h.readCommands, h.readAlgorithms} {
+	for _, read := range []func(sshconfig.Settings) error{h.readPaths, h.readCommands, h.readAlgorithms} {
 		if err := read(s); err != nil {
 			return nil, err
 		}
@@ -106,51 +109,39 @@ func newHop(s settings, previous *hop) (*hop, error) {
 	return h, nil
 }
 
-func (h *hop) readPaths(s settings) (err error) {
-	if h.keyFiles, err = s.expandedPaths("identityfile"); err != nil {
+func (h *hop) readPaths(s sshconfig.Settings) (err error) {
+	if h.keyFiles, err = s.Paths("identityfile"); err != nil {
 		return err
 	}
 	h.keyFiles = withoutNone(h.keyFiles)
-	if h.certificates, err = s.expandedPaths("certificatefile"); err != nil {
+	if h.certificates, err = s.Paths("certificatefile"); err != nil {
 		return err
 	}
-	revoked, err := s.expandedPaths("revokedhostkeys")
-	h.revokedHostKeys = cmp.Or(withoutNone(revoked)...)
+	h.revokedHostKeys, err = s.Paths("revokedhostkeys")
 	return err
 }
 
-func (h *hop) readCommands(s settings) (err error) {
-	if h.proxyCommand, err = s.expandedProxyCommand(); err != nil {
+func (h *hop) readCommands(s sshconfig.Settings) (err error) {
+	if h.proxyCommand, err = s.ProxyCommand(); err != nil {
 		return err
 	}
-	if h.proxyCommand != "" && s.enabled("proxyusefdpass") {
+	if h.proxyCommand != "" && s.Enabled("proxyusefdpass") {
 		return configError("Use a ProxyCommand that relays through its standard input and output.", "ProxyUseFdpass is not supported")
 	}
-	if s.get("knownhostscommand") == "" {
-		return nil
-	}
-	// The command runs once, before connecting: the call that ssh labels ORDER.
-	t := s.pathTokens()
-	t['H'], t['I'], t['f'], t['K'], t['t'] = h.knownName(), "ORDER", "NONE", "NONE", "NONE"
-	for _, word := range splitWords(s.get("knownhostscommand")) {
-		if word, err = t.expand("KnownHostsCommand", word, true); err != nil {
-			return err
-		}
-		h.knownHostsCommand = append(h.knownHostsCommand, word)
-	}
-	return nil
+	h.knownHostsCommand, err = s.KnownHostsCommand(h.knownName())
+	return err
 }
 
 func withoutNone(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return strings.EqualFold(path, "none") })
 }
 
-func loginMethods(s settings) (methods []string) {
+func loginMethods(s sshconfig.Settings) (methods []string) {
 	switches := map[string]string{methodKey: "pubkeyauthentication", methodPassword: "passwordauthentication",
 		methodInteractive: "kbdinteractiveauthentication"}
-	order := cmp.Or(s.get("preferredauthentications"), methodKey+","+methodInteractive+","+methodPassword)
+	order := cmp.Or(s.Get("preferredauthentications"), methodKey+","+methodInteractive+","+methodPassword)
 	for method := range strings.SplitSeq(order, ",") {
-		if keyword, known := switches[method]; known && s.enabled(keyword) {
+		if keyword, known := switches[method]; known && s.Enabled(keyword) {
 			methods = append(methods, method)
 		}
 	}

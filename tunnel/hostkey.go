@@ -44,7 +44,7 @@ func (hs *handshake) verifyHostKey(known *knownKeys, offered ssh.PublicKey) (rea
 		return reason, err
 	}
 	if badCertificate != nil {
-		return "", h.failure(StageHostKey, fmt.Errorf("its certificate is not valid: %s", excerpt(badCertificate.Error())),
+		return "", h.failure(StageHostKey, fmt.Errorf("its certificate is not valid: %s", text.Excerpt(badCertificate.Error())),
 			"Have the host's certificate renewed, or set HostKeyAlias to a name that it lists.")
 	}
 	return hs.decideOnUnknown(key)
@@ -75,15 +75,14 @@ func (h *hop) checkRevocation(ctx context.Context, known *knownKeys, offered ssh
 			return revokedBy(entry.place())
 		}
 	}
-	if h.revokedHostKeys == "" {
-		return nil
-	}
-	revoked, err := h.isInRevocationFile(ctx, offered, parts)
-	if err != nil {
-		return h.failure(StageHostKey, fmt.Errorf("cannot check RevokedHostKeys: %w", err), "No host is trusted until that file can be read.")
-	}
-	if revoked {
-		return revokedBy(h.revokedHostKeys)
+	for _, path := range h.revokedHostKeys {
+		revoked, err := isInRevocationFile(ctx, path, offered, parts)
+		if err != nil {
+			return h.failure(StageHostKey, fmt.Errorf("cannot check RevokedHostKeys: %w", err), "No host is trusted until that file can be read.")
+		}
+		if revoked {
+			return revokedBy(path)
+		}
 	}
 	return nil
 }

@@ -51,11 +51,11 @@ type State struct {
 
 // states remembers what Options.OnState was last told about each route.
 type states struct {
-	mu   sync.Mutex
-	told map[[sha256.Size]byte]toldState
+	mu       sync.Mutex
+	reported map[[sha256.Size]byte]reportedState
 }
 
-type toldState struct {
+type reportedState struct {
 	login       *login // nil when down
 	needsPerson bool
 }
@@ -69,28 +69,28 @@ func (p *Pool) noteState(route *Route, l *login, err error) {
 	if p.ctx.Err() != nil {
 		return
 	}
-	if p.states.told == nil {
-		p.states.told = map[[sha256.Size]byte]toldState{}
+	if p.states.reported == nil {
+		p.states.reported = map[[sha256.Size]byte]reportedState{}
 	}
 	key := route.target.key
-	tell := func(state toldState, err error) {
-		p.states.told[key] = state
+	tell := func(state reportedState, err error) {
+		p.states.reported[key] = state
 		p.options.OnState(State{Route: route.String(), Up: err == nil, Err: err})
 	}
-	last, known := p.states.told[key]
+	last, known := p.states.reported[key]
 	if last.login != nil {
 		lost := last.login.lost()
 		if lost == nil {
-			return // anything else is older news
+			return // The reported login still works, so this outcome is from before it.
 		}
-		last = toldState{}
+		last = reportedState{}
 		tell(last, lost)
 	}
 	switch {
 	case l != nil && l.ctx.Err() == nil:
-		tell(toldState{login: l}, nil)
+		tell(reportedState{login: l}, nil)
 		context.AfterFunc(l.ctx, func() { p.noteState(route, nil, nil) })
 	case err != nil && (!known || needsPerson(err) && !last.needsPerson):
-		tell(toldState{needsPerson: needsPerson(err)}, err)
+		tell(reportedState{needsPerson: needsPerson(err)}, err)
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 const (
 	keepaliveRequest = "keepalive@openssh.com"
-	// maxPatience bounds the wait for a sign of life while a caller is held up, whatever ServerAliveInterval says.
-	maxPatience = 10 * time.Second
+	// maxProbeTimeout bounds the wait for a sign of life while a caller is held up, whatever ServerAliveInterval says.
+	maxProbeTimeout = 10 * time.Second
 )
 
 func (l *login) keepAlive() {
@@ -26,10 +26,10 @@ func (l *login) keepAlive() {
 	}
 }
 
-func (l *login) patience() time.Duration { return min(l.hop.silenceLimit, maxPatience) }
+func (l *login) probeTimeout() time.Duration { return min(l.hop.silenceLimit, maxProbeTimeout) }
 
 // verify waits for a sign of life. Without one it ends the first hop that is silent, which may be an earlier one.
-func (l *login) verify(patience time.Duration) error {
+func (l *login) verify(timeout time.Duration) error {
 	asked := time.Now()
 	answered := l.sendProbe()
 	for half := range 2 {
@@ -38,7 +38,7 @@ func (l *login) verify(patience time.Duration) error {
 			return l.lost()
 		case <-l.ctx.Done():
 			return l.lost()
-		case <-time.After(patience / 2):
+		case <-time.After(timeout / 2):
 		}
 		// Any data will do: the answer may be queued behind a large transfer.
 		if l.wire.lastHeard().After(asked) {

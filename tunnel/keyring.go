@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"clibridge/internal/localfile"
+
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
@@ -53,7 +55,7 @@ func (h *hop) loadKeyring(ctx context.Context) *keyring {
 		switch {
 		case h.defaultKeys && errors.Is(err, fs.ErrNotExist):
 		case err != nil:
-			ring.note("%s: %v", path, withoutPath(err))
+			ring.note("%s: %v", path, localfile.Cause(err))
 		case id.inAgent || !h.defaultKeys && id.signer != nil:
 			first = append(first, id)
 		default: // a default key comes after the agent's, and so does one that needs a passphrase
@@ -162,7 +164,7 @@ func (r *keyring) readCertificates(h *hop, inAgent []identity) (certificates []*
 }
 
 func readPublicKey(path string) ssh.PublicKey {
-	data, _ := readLimited(path, maxKeyFileBytes)
+	data, _ := localfile.Read(path, maxKeyFileBytes)
 	key, _, _, _, _ := ssh.ParseAuthorizedKey(data)
 	return key
 }
@@ -170,7 +172,7 @@ func readPublicKey(path string) ssh.PublicKey {
 // readIdentity gives the public half even with an error, because an agent may hold the other.
 func readIdentity(path string) (identity, error) {
 	id := identity{source: path}
-	data, err := readLimited(path, maxKeyFileBytes)
+	data, err := localfile.Read(path, maxKeyFileBytes)
 	data = []byte(strings.TrimLeft(string(data), "\uFEFF \t\r\n"))
 	if err == nil {
 		if id.signer, err = ssh.ParsePrivateKey(data); err == nil {

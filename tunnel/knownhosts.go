@@ -14,6 +14,10 @@ import (
 	"slices"
 	"strings"
 
+	"clibridge/internal/localfile"
+	"clibridge/internal/sshconfig"
+	"clibridge/internal/subprocess"
+
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 )
@@ -50,7 +54,7 @@ func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marsha
 func (h *hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
 	known := &knownKeys{}
 	for _, path := range slices.Concat(h.userKnownHosts, h.globalKnownHosts) {
-		data, err := readLimited(path, maxKnownHostsBytes)
+		data, err := localfile.Read(path, maxKnownHostsBytes)
 		// An unreadable file of the user's may pin or revoke this very key.
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && slices.Contains(h.userKnownHosts, path) {
 			return nil, err
@@ -58,7 +62,7 @@ func (h *hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
 		known.read(h, path, string(data))
 	}
 	if len(h.knownHostsCommand) > 0 {
-		output, err := runHelper(ctx, h.knownHostsCommand[0], h.knownHostsCommand[1:]...)
+		output, err := subprocess.Output(ctx, h.knownHostsCommand[0], h.knownHostsCommand[1:]...)
 		if err != nil {
 			return nil, fmt.Errorf("KnownHostsCommand: %w", err)
 		}
@@ -104,7 +108,7 @@ func (k *knownKeys) read(h *hop, file, text string) {
 func namesHost(field, name string) bool {
 	hashed, isHashed := strings.CutPrefix(field, "|1|")
 	if !isHashed {
-		return matchesList(strings.Split(strings.ToLower(field), ","), name)
+		return sshconfig.MatchesList(strings.Split(strings.ToLower(field), ","), name)
 	}
 	salt, hash, _ := strings.Cut(hashed, "|")
 	secret, _ := base64.StdEncoding.DecodeString(salt)
@@ -149,7 +153,7 @@ func (h *hop) remember(key ssh.PublicKey) error {
 		return err
 	}
 	line := h.knownHostsLine(key, h.hashKnownHosts) + "\n"
-	if before, _ := readLimited(path, maxKnownHostsBytes); len(before) > 0 && before[len(before)-1] != '\n' {
+	if before, _ := localfile.Read(path, maxKnownHostsBytes); len(before) > 0 && before[len(before)-1] != '\n' {
 		line = "\n" + line
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -161,13 +165,13 @@ func (h *hop) remember(key ssh.PublicKey) error {
 }
 
 // isInRevocationFile applies RevokedHostKeys, which is a list of public keys or OpenSSH's binary revocation list.
-func (h *hop) isInRevocationFile(ctx context.Context, offered ssh.PublicKey, parts []ssh.PublicKey) (bool, error) {
-	list, err := readLimited(h.revokedHostKeys, maxKnownHostsBytes)
+func isInRevocationFile(ctx context.Context, path string, offered ssh.PublicKey, parts []ssh.PublicKey) (bool, error) {
+	list, err := localfile.Read(path, maxKnownHostsBytes)
 	if err != nil {
 		return false, err
 	}
 	if bytes.HasPrefix(list, []byte("SSHKRL")) {
-		return queryRevocationList(ctx, h.revokedHostKeys, offered)
+		return queryRevocationList(ctx, path, offered)
 	}
 	for _, key := range parts {
 		if bytes.Contains(list, base64.StdEncoding.AppendEncode(nil, key.Marshal())) {
@@ -188,7 +192,7 @@ func queryRevocationList(ctx context.Context, list string, key ssh.PublicKey) (b
 	if err = errors.Join(err, file.Close()); err != nil {
 		return false, err
 	}
-	output, err := runHelper(ctx, "ssh-keygen", "-Q", "-f", list, file.Name())
+	output, err := subprocess.Output(ctx, "ssh-keygen", "-Q", "-f", list, file.Name())
 	if strings.HasSuffix(strings.TrimSpace(output), "REVOKED") {
 		return true, nil
 	}

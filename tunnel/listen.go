@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"clibridge/internal/localfile"
 )
 
 // ListenOptions say who may use a local port.
@@ -29,7 +31,7 @@ const listenHint = "Write PORT, HOST:PORT or unix:PATH."
 func Listen(address string, options ListenOptions) (net.Listener, error) {
 	address = strings.TrimSpace(address)
 	if path, ok := strings.CutPrefix(address, "unix:"); ok {
-		return listenUnix(expandHome(path))
+		return listenUnix(localfile.ExpandHome(path))
 	}
 	if !strings.Contains(address, ":") {
 		address = "127.0.0.1:" + address

@@ -12,7 +12,7 @@ import (
 	"clibridge/internal/testrig"
 )
 
-func TestListenAddresses(t *testing.T) {
+func TestOnlyLoopbackAddressesAreListenedOn(t *testing.T) {
 	t.Parallel()
 	for _, address := range []string{"0", " 127.0.0.1:0 ", "localhost:0"} {
 		listener, err := Listen(address, ListenOptions{})
@@ -30,18 +30,25 @@ func TestListenAddresses(t *testing.T) {
 	}
 }
 
-func TestUnixSocket(t *testing.T) {
+func TestUnixSocketIsPrivateAndNotTakenOver(t *testing.T) {
 	t.Parallel()
 	path := socketPath(t)
 	first, err := Listen("unix:"+path, ListenOptions{})
 	check(t, err)
+	defer first.Close()
 	info, err := os.Stat(path)
 	check(t, err)
 	wantEqual(t, "mode", info.Mode().Perm(), 0o600)
 	if _, err = Listen("unix:"+path, ListenOptions{}); err == nil || !strings.Contains(err.Error(), "in use") {
 		t.Fatalf("a live socket was taken over: %v", err)
 	}
+}
 
+func TestStaleUnixSocketIsReplaced(t *testing.T) {
+	t.Parallel()
+	path := socketPath(t)
+	first, err := Listen("unix:"+path, ListenOptions{})
+	check(t, err)
 	first.(*net.UnixListener).SetUnlinkOnClose(false) // as after a crash
 	first.Close()
 	var second net.Listener
@@ -51,9 +58,12 @@ func TestUnixSocket(t *testing.T) {
 		return err == nil
 	})
 	second.Close()
+}
 
-	write(t, path, "precious")
-	_, err = Listen("unix:"+path, ListenOptions{})
+func TestFileInThePlaceOfAUnixSocketIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	path := write(t, socketPath(t), "precious")
+	_, err := Listen("unix:"+path, ListenOptions{})
 	wantConfigError(t, err, "not a socket")
 	wantEqual(t, "the file", read(t, path), "precious")
 }

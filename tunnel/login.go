@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"clibridge/internal/text"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -53,7 +55,7 @@ func (l *login) attach(stream io.ReadWriteCloser) {
 func (l *login) serve(conn ssh.Conn, channels <-chan ssh.NewChannel, requests <-chan *ssh.Request) {
 	l.sessions = make(chan struct{}, sessionLimit(l.wire.serverVersion()))
 	l.conn = ssh.NewClient(conn, channels, requests) // which turns down whatever the server asks for
-	l.pool.running.Go(func() { l.end(errors.New(excerpt(conn.Wait().Error()))) })
+	l.pool.running.Go(func() { l.end(errors.New(text.Excerpt(conn.Wait().Error()))) })
 	l.pool.running.Go(l.keepAlive)
 }
 

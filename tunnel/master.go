@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"clibridge/internal/localfile"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -15,7 +17,7 @@ const masterTimeout = 3 * time.Second
 // joinMaster uses a running OpenSSH ControlMaster, and returns nil when there is none.
 func (p *Pool) joinMaster(h *hop, a *attempt) *login {
 	// No host key is checked here, and in a shared folder anyone could have put a socket at this path.
-	if info, err := os.Stat(h.controlPath); err != nil || belongsToAnother(info) {
+	if info, err := os.Stat(h.controlPath); err != nil || localfile.BelongsToAnother(info) {
 		return nil
 	}
 	began := time.Now()

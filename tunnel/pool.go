@@ -108,9 +108,9 @@ func (p *Pool) use(ctx context.Context, route *Route, stage Stage, trail *trail,
 	// A route can have a stale login at each hop, but a new login that is lost twice is a failure to report.
 	for retries := 2; ; retries-- {
 		trail.reset()
-		l, overtime, err := p.logIn(ctx, route, trail)
+		l, pastDeadline, err := p.logIn(ctx, route, trail)
 		if err == nil {
-			if overtime {
+			if pastDeadline {
 				ctx = context.WithoutCancel(ctx)
 			}
 			began := time.Now()
@@ -132,8 +132,8 @@ func (l *login) gaveUp(ctx context.Context, stage Stage, began time.Time) error 
 	return l.firstSilentSince(began).hop.failure(StageLink, fmt.Errorf("no answer yet: %w", ctx.Err()), "Check the network to that host.")
 }
 
-// logIn waits for the route's last login. overtime tells that it waited past the deadline of ctx for a person.
-func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login, overtime bool, err error) {
+// logIn waits for the route's last login. pastDeadline tells that it waited past the deadline of ctx for a person.
+func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login, pastDeadline bool, err error) {
 	if route.loop != nil {
 		return nil, false, route.loop
 	}
@@ -145,13 +145,13 @@ func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login,
 	case <-ctx.Done():
 	}
 	// Leaving would end the program under someone who is typing a password, or has just done so.
-	overtime = p.options.Terminal && errors.Is(ctx.Err(), context.DeadlineExceeded) && a.askedPersonSince(began)
-	if !overtime && !a.finished() {
-		waiting := a.hanging()
+	pastDeadline = p.options.Terminal && errors.Is(ctx.Err(), context.DeadlineExceeded) && a.askedPersonSince(began)
+	if !pastDeadline && !a.finished() {
+		waiting := a.blockedOn()
 		return nil, false, waiting.hop.failure(waiting.currentStage(), fmt.Errorf("still waiting: %w", ctx.Err()),
 			"Check the network to that host, or allow more time.")
 	}
 	<-a.done
 	p.noteState(route, a.login, a.err)
-	return a.login, overtime, a.err
+	return a.login, pastDeadline, a.err
 }

@@ -101,22 +101,33 @@ func TestCallerThatLeavesNeitherAbortsTheLoginNorDelaysOthers(t *testing.T) {
 	wantEqual(t, "connections", link.Connections(), 1)
 }
 
-func TestConnectionKeepsItsPromisesOnASilentLink(t *testing.T) {
-	t.Parallel()
+// connThroughLink is a connection to an echo, which no keepalive will end.
+func connThroughLink(t *testing.T) (net.Conn, *testrig.Link) {
+	t.Helper()
 	server := testrig.StartSSHD(t)
 	link := testrig.StartLink(t, server.Addr)
 	conn, err := newPool(t, Options{}).Dial(t.Context(), routeTo(t, server.Via(link), "ServerAliveInterval 1h"), startEcho(t))
 	check(t, err)
+	t.Cleanup(func() { conn.Close() })
+	return conn, link
+}
 
+func TestConnectionIsUsableAfterAReadDeadline(t *testing.T) {
+	t.Parallel()
+	conn, _ := connThroughLink(t)
 	check(t, conn.SetReadDeadline(time.Now().Add(10*time.Millisecond)))
-	_, err = conn.Read(make([]byte, 1))
+	_, err := conn.Read(make([]byte, 1))
 	wantEqual(t, "read timed out", errors.Is(err, os.ErrDeadlineExceeded), true)
 	check(t, conn.SetDeadline(time.Time{}))
 	check(t, exchange(conn, "still usable"))
+}
 
+func TestDeadlineAndCloseInterruptOnASilentLink(t *testing.T) {
+	t.Parallel()
+	conn, link := connThroughLink(t)
 	link.Silence()
 	check(t, conn.SetWriteDeadline(time.Now().Add(100*time.Millisecond)))
-	_, err = conn.Write(make([]byte, 8<<20))
+	_, err := conn.Write(make([]byte, 8<<20))
 	wantEqual(t, "write timed out", errors.Is(err, os.ErrDeadlineExceeded), true)
 
 	check(t, conn.SetDeadline(time.Time{}))

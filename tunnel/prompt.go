@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"clibridge/internal/subprocess"
+	"clibridge/internal/text"
+
 	"golang.org/x/term"
 )
 
@@ -72,8 +75,8 @@ func (p *prompter) ask(ctx context.Context, question string, echo bool) (string,
 }
 
 func askWithProgram(ctx context.Context, program, question string) (string, error) {
-	answer := &tailBuffer{limit: 64 << 10}
-	if err := runDetached(ctx, answer, nil, program, printable(question)); err != nil {
+	answer := &subprocess.Tail{Limit: 64 << 10}
+	if err := subprocess.Run(ctx, answer, nil, program, text.Printable(question)); err != nil {
 		return "", fmt.Errorf("SSH_ASKPASS gave no answer: %w", err)
 	}
 	line, _, _ := strings.Cut(answer.String(), "\n")
@@ -107,7 +110,7 @@ func askOnTerminal(ctx context.Context, question string, echo bool) (string, err
 	}
 	defer func() { _ = term.Restore(fd, before) }()
 
-	question = printable(question)
+	question = text.Printable(question)
 	lastLine := strings.LastIndex(question, "\n") + 1
 	editor := term.NewTerminal(struct {
 		io.Reader

@@ -7,6 +7,9 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"clibridge/internal/subprocess"
+	"clibridge/internal/text"
 )
 
 // childGrace is how long a child gets to leave by itself.
@@ -16,14 +19,14 @@ const childGrace = 500 * time.Millisecond
 type proxyProcess struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
-	stderr        tailBuffer
+	stderr        subprocess.Tail
 	exited        chan struct{}
 	closing       sync.Once
 }
 
 // startProxy runs line in the shell. A child that shares the terminal can ask for a code, as under ssh.
 func startProxy(line string, shareTerminal bool) (*proxyProcess, error) {
-	p := &proxyProcess{cmd: shellCommand(line), stderr: tailBuffer{limit: 4 << 10}, exited: make(chan struct{})}
+	p := &proxyProcess{cmd: subprocess.Shell(line), stderr: subprocess.Tail{Limit: 4 << 10}, exited: make(chan struct{})}
 	// Pipes of our own, because Wait would close exec's while the last output is still unread.
 	childIn, stdin, inErr := os.Pipe()
 	stdout, childOut, outErr := os.Pipe()
@@ -33,7 +36,7 @@ func startProxy(line string, shareTerminal bool) (*proxyProcess, error) {
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, &p.stderr
 	p.cmd.WaitDelay = childGrace / 2
 	if !shareTerminal {
-		detach(p.cmd)
+		subprocess.Detach(p.cmd)
 	}
 	err := errors.Join(inErr, outErr)
 	if err == nil {
@@ -45,7 +48,7 @@ func startProxy(line string, shareTerminal bool) (*proxyProcess, error) {
 		return nil, fmt.Errorf("cannot start ProxyCommand: %w", err)
 	}
 	go func() {
-		_ = p.cmd.Wait() // ending reports the status
+		_ = p.cmd.Wait() // The explain method reports the status.
 		close(p.exited)
 	}()
 	return p, nil
@@ -53,28 +56,28 @@ func startProxy(line string, shareTerminal bool) (*proxyProcess, error) {
 
 func (p *proxyProcess) Read(buffer []byte) (int, error) {
 	n, err := p.stdout.Read(buffer)
-	return n, p.ending(err)
+	return n, p.explain(err)
 }
 
 func (p *proxyProcess) Write(data []byte) (int, error) {
 	n, err := p.stdin.Write(data)
-	return n, p.ending(err)
+	return n, p.explain(err)
 }
 
-// ending turns a broken pipe into what the child had to say.
-func (p *proxyProcess) ending(err error) error {
+// explain turns a broken pipe into what the child had to say.
+func (p *proxyProcess) explain(err error) error {
 	if err == nil || errors.Is(err, os.ErrClosed) {
 		return err
 	}
 	if p.exitsSoon() {
-		return fmt.Errorf("ProxyCommand ended (%v)%s", p.cmd.ProcessState, p.complaint())
+		return fmt.Errorf("ProxyCommand ended (%v)%s", p.cmd.ProcessState, p.stderrNote())
 	}
-	return fmt.Errorf("ProxyCommand closed the connection%s", p.complaint())
+	return fmt.Errorf("ProxyCommand closed the connection%s", p.stderrNote())
 }
 
-func (p *proxyProcess) complaint() string {
-	if text := excerpt(p.stderr.String()); text != "" {
-		return "; it said: " + text
+func (p *proxyProcess) stderrNote() string {
+	if said := text.Excerpt(p.stderr.String()); said != "" {
+		return "; it said: " + said
 	}
 	return ""
 }
@@ -92,10 +95,10 @@ func (p *proxyProcess) exitsSoon() bool {
 func (p *proxyProcess) Close() error {
 	p.closing.Do(func() {
 		p.stdin.Close()
-		_ = hangUpChild(p.cmd)
+		_ = subprocess.HangUp(p.cmd)
 		p.stdout.Close()
 		p.exitsSoon()
-		_ = killChild(p.cmd) // and what it has left behind
+		_ = subprocess.Kill(p.cmd) // and what it has left behind
 		<-p.exited
 	})
 	return nil

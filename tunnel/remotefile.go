@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"clibridge/internal/text"
 )
 
 const maxRemoteFileBytes = 1 << 20
@@ -73,7 +75,7 @@ func (p *Pool) runOnFile(ctx context.Context, route *Route, verb, path string, i
 		default:
 			return nil
 		}
-		return l.hop.failure(StageFile, fmt.Errorf("cannot %s %s: %w", verb, printable(path), err), hint)
+		return l.hop.failure(StageFile, fmt.Errorf("cannot %s %s: %w", verb, text.Printable(path), err), hint)
 	})
 	if err != nil {
 		return nil, err

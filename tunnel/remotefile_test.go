@@ -44,7 +44,7 @@ func TestRemoteFilesRoundTrip(t *testing.T) {
 	}
 }
 
-func TestRemoteFileFailures(t *testing.T) {
+func TestBadRemotePathIsNamedAndNoContentQuoted(t *testing.T) {
 	t.Parallel()
 	server := testrig.StartSSHD(t)
 	route, pool := routeTo(t, server), newPool(t, Options{})
@@ -61,7 +61,11 @@ func TestRemoteFileFailures(t *testing.T) {
 	}
 	_, err := pool.ReadFile(t.Context(), route, "~other/key")
 	wantConfigError(t, err, "~other/key")
+}
 
+func TestAccountThatOnlyForwardsIsNamedAsTheCause(t *testing.T) {
+	t.Parallel()
+	pool := newPool(t, Options{})
 	for _, restriction := range []string{"MaxSessions 0", "ForceCommand echo no shell"} {
 		_, err := pool.ReadFile(t.Context(), routeTo(t, testrig.StartSSHD(t, restriction)), "key")
 		wantFailure(t, err, "box", StageFile, "only forwards ports")

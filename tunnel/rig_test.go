@@ -2,7 +2,6 @@ package tunnel
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -34,7 +33,7 @@ func TestMain(m *testing.M) {
 	}
 	for name, value := range map[string]string{
 		"HOME": home, "SHELL": "/bin/sh", "SSH_AUTH_SOCK": "", "SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "",
-		"PATH":   filepath.Join(testrig.Root(), ".tools", "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"PATH":   testrig.Path(),
 		"GORACE": "atexit_sleep_ms=0",
 	} {
 		os.Setenv(name, value)
@@ -258,52 +257,6 @@ func try(t testing.TB, route *Route) error {
 	pool := NewPool(Options{})
 	defer pool.Close()
 	return echoThrough(t.Context(), pool, route, startEcho(t))
-}
-
-// wantFailure requires an *Error at the hop and stage, with each phrase in its text or hint, and returns both.
-func wantFailure(t testing.TB, err error, hop string, stage Stage, phrases ...string) string {
-	t.Helper()
-	failure, ok := errors.AsType[*Error](err)
-	if !ok || !strings.HasPrefix(failure.Hop+" ", hop+" ") || failure.Stage != stage {
-		t.Fatalf("want a failure of %s at stage %q, got: %v", hop, stage, err)
-	}
-	text := failure.Error() + "\n" + failure.Hint()
-	wantPhrases(t, text, phrases...)
-	return text
-}
-
-func wantConfigError(t testing.TB, err error, phrases ...string) {
-	t.Helper()
-	mistake, ok := errors.AsType[*ConfigError](err)
-	if !ok {
-		t.Fatalf("want a ConfigError with %q, got: %v", phrases, err)
-	}
-	wantPhrases(t, mistake.Error()+"\n"+mistake.Hint(), phrases...)
-}
-
-func wantPhrases(t testing.TB, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Fatalf("%q is missing from:\n%s", phrase, text)
-		}
-	}
-}
-
-func wantEqual[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("it never happened that %s", what)
-		}
-	}
 }
 
 // startChild runs a program until the test ends, and waits for it to make a socket.

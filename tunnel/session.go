@@ -53,7 +53,7 @@ func (l *login) runScript(ctx context.Context, script string, input []byte) (out
 	}()
 	defer context.AfterFunc(ctx, func() { session.Close() })()
 
-	defer l.hurry()()
+	defer l.ackQuickly()()
 
 	marker := rand.Text()
 	command := fmt.Sprintf(`sh -c 'printf "<%%s>" %[1]s; (%[2]s); printf "<%%s>%%d;" %[1]s $?'`, marker, script)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"clibridge/internal/subprocess"
 	"clibridge/internal/testrig"
 )
 
@@ -18,14 +19,14 @@ import (
 type person struct {
 	t              *testing.T
 	keyboard, tty  *os.File
-	screen, stderr *tailBuffer
+	screen, stderr *subprocess.Tail
 	child          *exec.Cmd
 }
 
 func dialOnTerminal(t *testing.T, config string) *person {
 	t.Helper()
 	keyboard, tty := testrig.OpenTerminal(t)
-	p := &person{t, keyboard, tty, &tailBuffer{limit: 1 << 16}, &tailBuffer{limit: 1 << 16},
+	p := &person{t, keyboard, tty, &subprocess.Tail{Limit: 1 << 16}, &subprocess.Tail{Limit: 1 << 16},
 		exec.CommandContext(t.Context(), os.Args[0], config, startEcho(t))}
 	p.child.Env = append(os.Environ(), roleVariable+"=dial")
 	p.child.Stdout, p.child.Stderr, p.child.ExtraFiles = p.stderr, p.stderr, []*os.File{tty}
@@ -52,22 +53,35 @@ func (p *person) outcome() string {
 	return p.stderr.String()
 }
 
-func TestQuestionsOnTheTerminal(t *testing.T) {
+func TestUnknownHostKeyIsAskedAboutOnTheTerminal(t *testing.T) {
 	t.Parallel()
-	server, key := testrig.StartSSHD(t), newKey(t, "-N", "open sesame")
-	authorize(t, server, key)
-	config := configFileOf(t, hostBlock(t, "box", server, "IdentityFile "+key, "UserKnownHostsFile "+filepath.Join(t.TempDir(), "known")))
-
+	config := configFileOf(t, hostBlock(t, "box", testrig.StartSSHD(t), "UserKnownHostsFile "+filepath.Join(t.TempDir(), "known")))
 	p := dialOnTerminal(t, config)
 	p.answer("Trust it", "no\r")
 	wantPhrases(t, p.outcome(), "was not accepted")
 
 	p = dialOnTerminal(t, config)
 	p.answer("Trust it", "yes\r")
+	wantEqual(t, "outcome", p.outcome(), "outcome: <nil>\n")
+}
+
+func dialWithLockedKey(t *testing.T) *person {
+	t.Helper()
+	server, key := testrig.StartSSHD(t), newKey(t, "-N", "open sesame")
+	authorize(t, server, key)
+	return dialOnTerminal(t, configFileOf(t, hostBlock(t, "box", server, "IdentityFile "+key)))
+}
+
+func TestCtrlCAtAQuestionRestoresTheTerminal(t *testing.T) {
+	t.Parallel()
+	p := dialWithLockedKey(t)
 	p.answer("passphrase", "\x03")
 	wantPhrases(t, p.outcome(), "cancelled")
+}
 
-	p = dialOnTerminal(t, config)
+func TestPassphraseIsNotEchoed(t *testing.T) {
+	t.Parallel()
+	p := dialWithLockedKey(t)
 	p.answer("passphrase", "open sesame\r")
 	wantEqual(t, "outcome", p.outcome(), "outcome: <nil>\n")
 	wantEqual(t, "the passphrase shows", strings.Contains(p.screen.String(), "sesame"), false)

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"clibridge/internal/subprocess"
+	"clibridge/internal/text"
 )
 
 var errHungUp = errors.New("the connection was closed")
@@ -22,7 +25,7 @@ type wire struct {
 	opened   time.Time
 	heardAt  atomic.Int64  // a time.Duration since opened
 	reads    atomic.Uint64 // odd while a Read is under way
-	greeting tailBuffer
+	greeting subprocess.Tail
 	greeted  atomic.Bool
 }
 
@@ -30,7 +33,7 @@ type wire struct {
 const socketBuffer = 128 << 10
 
 func newWire(stream io.ReadWriteCloser, l *login) *wire {
-	w := &wire{stream: stream, reader: stream, login: l, opened: time.Now(), greeting: tailBuffer{limit: 512}}
+	w := &wire{stream: stream, reader: stream, login: l, opened: time.Now(), greeting: subprocess.Tail{Limit: 512}}
 	if l.previous == nil {
 		w.reader = bufio.NewReaderSize(stream, socketBuffer)
 	}
@@ -79,15 +82,15 @@ func (w *wire) lastHeard() time.Time { return w.opened.Add(time.Duration(w.heard
 func (w *wire) serverVersion() string {
 	for line := range strings.Lines(w.greeting.String()) {
 		if strings.HasPrefix(line, "SSH-") {
-			return excerpt(line)
+			return text.Excerpt(line)
 		}
 	}
 	return ""
 }
 
-// stillReading reports whether x/crypto's reader outlives this moment. It gives every channel a plain EOF when the
-// connection fails, but its reader has stopped by then: so this tells a true end of stream from a lost link, without
-// a round trip.
+// stillReading tells a channel's true end of stream from a lost link, without a round trip. x/crypto gives a plain EOF
+// for both. But after a failure it has stopped reading the connection for good, and otherwise it is in Read or soon
+// calls it again.
 func (w *wire) stillReading() bool {
 	before := w.reads.Load()
 	for pause := 20 * time.Microsecond; w.login.ctx.Err() == nil; pause = min(2*pause, 10*time.Millisecond) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -17,9 +18,21 @@ func Root() string {
 // Tool is the path of a program that scripts/tools provides. A missing one fails the test.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	path := filepath.Join(Root(), ".tools", "bin", name)
-	if _, err := os.Stat(path); err != nil {
-		t.Fatalf("%s is missing; run `make tools`: %v", name, err)
+	for _, dir := range toolDirs() {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return filepath.Join(dir, name)
+		}
 	}
-	return path
+	t.Fatalf("%s is missing; run `make tools`", name)
+	return ""
+}
+
+// Path is $PATH with those programs first.
+func Path() string {
+	return strings.Join(append(toolDirs(), os.Getenv("PATH")), string(os.PathListSeparator))
+}
+
+// toolDirs lets `make test-openssh` put another OpenSSH before the usual one.
+func toolDirs() []string {
+	return append(filepath.SplitList(os.Getenv("CLIBRIDGE_TEST_TOOLS")), filepath.Join(Root(), ".tools", "bin"))
 }

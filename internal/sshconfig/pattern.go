@@ -1,9 +1,9 @@
-package tunnel
+package sshconfig
 
 import "strings"
 
-// matchesList applies OpenSSH's rule for pattern lists: one must match, and none that begins with ! may.
-func matchesList(patterns []string, name string) bool {
+// MatchesList applies OpenSSH's rule for pattern lists: one must match, and none that begins with ! may.
+func MatchesList(patterns []string, name string) bool {
 	found := false
 	for _, pattern := range patterns {
 		pattern, negated := strings.CutPrefix(pattern, "!")

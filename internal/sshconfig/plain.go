@@ -1,6 +1,7 @@
-package tunnel
+package sshconfig
 
 import (
+	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,7 +65,7 @@ var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 	} {
 		comment := plainComment
 		if form == plainCommand {
-			comment = "" // to OpenSSH a # is part of the command
+			comment = "" // To OpenSSH, a # is part of the command.
 		}
 		compiled := regexp.MustCompile(`^(` + form + `)` + comment + `$`)
 		for keyword := range strings.FieldsSeq(keywords) {
@@ -73,20 +74,6 @@ var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 	}
 	return forms
 })
-
-// splitLine parts a line's lower-case keyword from the rest. Both are empty for a blank line or a comment.
-func splitLine(line string) (keyword, rest string) {
-	line = strings.Trim(line, " \t\r")
-	if strings.HasPrefix(line, "#") {
-		return "", ""
-	}
-	end := strings.IndexAny(line, " \t=")
-	if end <= 0 {
-		return strings.ToLower(line), ""
-	}
-	rest = strings.TrimPrefix(strings.TrimLeft(line[end:], " \t"), "=")
-	return strings.ToLower(line[:end]), strings.TrimLeft(rest, " \t")
-}
 
 func isPlain(keyword, rest string) bool {
 	form := plainValues()[keyword]
@@ -100,8 +87,9 @@ func isPlain(keyword, rest string) bool {
 	case "port":
 		_, err := strconv.ParseUint(strings.Fields(rest)[0], 10, 16)
 		return err == nil
-	case "include": // Go would tidy these away, which behind a symbolic link names another file
-		return !slices.ContainsFunc(wordsBeforeComment(rest), func(path string) bool {
+	case "include": // Go cleans these out of a path, which then names another file if there is a symbolic link in it.
+		paths, _, _ := strings.Cut(rest, "#")
+		return !slices.ContainsFunc(strings.Fields(paths), func(path string) bool {
 			return strings.Contains(path, "..") || strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.")
 		})
 	case "proxyjump", "userknownhostsfile", "globalknownhostsfile":
@@ -127,4 +115,14 @@ var versionedToken = regexp.MustCompile(`%[Cjk]|\$`)
 // isOddCharacter includes the spaces of Unicode, which come with text from a web page and which ssh takes for letters.
 func isOddCharacter(r rune) bool {
 	return r != ' ' && r != '\t' && (unicode.IsSpace(r) || unicode.IsControl(r) || r == unicode.ReplacementChar)
+}
+
+// isOddAddress spots forms such as 10.1, 010.0.0.0x1 and ::1.2.3.4, which C and Go read or spell differently.
+func isOddAddress(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return strings.HasPrefix(host, "::") && !address.IsLoopback() && !address.Is4In6()
+	}
+	return strings.Contains(host, ":") || !slices.ContainsFunc(strings.Split(host, "."), func(label string) bool {
+		return strings.Trim(label, "0123456789") != "" && !strings.HasPrefix(label, "0x")
+	})
 }

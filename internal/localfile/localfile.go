@@ -1,4 +1,5 @@
-package tunnel
+// Package localfile finds and reads this user's files, with $HOME as the home.
+package localfile
 
 import (
 	"errors"
@@ -8,41 +9,43 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 )
 
-func homeDir() string {
+// Home is $HOME, or else the account's home.
+func Home() string {
 	if home := os.Getenv("HOME"); home != "" {
 		return filepath.Clean(home)
 	}
-	return localAccount().HomeDir
+	return Account().HomeDir
 }
 
-func localAccount() user.User {
+// Account is the user that runs this process.
+func Account() user.User {
 	account, err := user.Current()
 	if err != nil {
 		return user.User{Username: os.Getenv("USER"), Uid: strconv.Itoa(os.Getuid())}
 	}
 	plain := *account
-	plain.Username = account.Username[strings.LastIndex(account.Username, `\`)+1:] // Windows puts the machine first
+	plain.Username = account.Username[strings.LastIndex(account.Username, `\`)+1:] // Windows puts the machine's name first.
 	return plain
 }
 
-func expandHome(path string) string {
-	home, rest := splitHome(path)
+// ExpandHome replaces a leading ~ or ~user.
+func ExpandHome(path string) string {
+	home, rest := SplitHome(path)
 	return home + rest
 }
 
-// splitHome returns the folder that a leading ~ or ~user stands for, and the rest of the path.
-func splitHome(path string) (home, rest string) {
+// SplitHome returns the folder that a leading ~ or ~user stands for, and the rest of the path.
+func SplitHome(path string) (home, rest string) {
 	if !strings.HasPrefix(path, "~") {
 		return "", path
 	}
 	end := strings.IndexAny(path+"/", "/"+string(filepath.Separator))
 	if end == 1 {
-		return homeDir(), path[end:]
+		return Home(), path[end:]
 	}
 	if account, err := user.Lookup(path[1:end]); err == nil {
 		return account.HomeDir, path[end:]
@@ -50,12 +53,8 @@ func splitHome(path string) (home, rest string) {
 	return "", path
 }
 
-func othersMayWrite(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && runtime.GOOS != "windows" && info.Mode().IsRegular() && (info.Mode()&0o022 != 0 || belongsToAnother(info))
-}
-
-func readLimited(path string, limit int64) ([]byte, error) {
+// Read returns a file's bytes, or an error if there are more than limit.
+func Read(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -68,7 +67,8 @@ func readLimited(path string, limit int64) ([]byte, error) {
 	return data, err
 }
 
-func withoutPath(err error) error {
+// Cause strips the operation and the path from an error, for a message that names the file itself.
+func Cause(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathError.Err
 	}
