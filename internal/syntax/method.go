@@ -5,6 +5,8 @@ package syntax
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"clibridge/smalltalk"
 )
@@ -110,9 +112,7 @@ func ReadHeader(source string) (Header, error) {
 	}
 	if p.peek() == '[' {
 		p.skipBrackets()
-		for p.accept(".") {
-			continue
-		}
+		p.skipPeriods()
 		header.IsBracketed = p.err == nil && p.atEnd()
 	}
 	return header, nil
@@ -140,6 +140,12 @@ func IsSelector(text string) bool {
 // IsBinary tells whether the text is a binary selector, such as + or ×.
 func IsBinary(text string) bool {
 	return text != "" && strings.TrimLeftFunc(text, isOperator) == ""
+}
+
+// IsGlobalName tells whether a name begins with a capital, as those of classes and shared variables do.
+func IsGlobalName(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first)
 }
 
 // IsReserved tells the names that no variable can have.

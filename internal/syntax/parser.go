@@ -74,7 +74,7 @@ func (p *parser) signature() Message {
 		p.declare()
 		return message
 	}
-	p.expected("a method's signature, such as `at: index put: value`,")
+	p.expected("a method's signature (such as `at: index put: value`)")
 	return Message{}
 }
 
@@ -144,19 +144,16 @@ func (p *parser) pragmaArgument() {
 }
 
 func (p *parser) statements() {
-	for {
-		for p.accept(".") {
-			continue
-		}
-		if p.atEnd() || strings.IndexByte(")]}", p.peek()) >= 0 {
-			return
-		}
-		p.accept("^")
-		p.expression()
-		if p.peek() != '.' {
+	for p.skipPeriods(); !p.atEnd() && strings.IndexByte(")]}", p.peek()) < 0; p.skipPeriods() {
+		if p.statement(); p.peek() != '.' {
 			return
 		}
 	}
+}
+
+func (p *parser) statement() {
+	p.accept("^")
+	p.expression()
 }
 
 func (p *parser) expression() {

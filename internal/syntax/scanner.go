@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -42,8 +43,12 @@ func byteAt(text string, at int) byte {
 func (s *scanner) failAt(at int, format string, values ...any) {
 	if s.err == nil {
 		line, _ := LineAt(s.text, at)
-		s.err = &Error{Line: line, Message: fmt.Sprintf(format, values...)}
+		s.fail(&Error{Line: line, Message: fmt.Sprintf(format, values...)})
 	}
+}
+
+func (s *scanner) fail(err error) {
+	s.err = cmp.Or(s.err, err)
 	s.at, s.last = len(s.text), len(s.text)
 }
 
@@ -88,6 +93,17 @@ func (s *scanner) expect(text string) {
 	}
 }
 
+// acceptWord moves past an identifier, but not past the start of a longer one.
+func (s *scanner) acceptWord(word string) bool {
+	return s.unaryLength() == len(word) && s.accept(word)
+}
+
+func (s *scanner) skipPeriods() {
+	for s.peek() == '.' {
+		s.advance(1)
+	}
+}
+
 // take gives the next so many bytes.
 func (s *scanner) take(length int) (string, Span) {
 	span := s.advance(length)
@@ -120,7 +136,8 @@ func identifierLength(text string, withUnderscores bool) int {
 // wordAt gives the length of the identifier at an offset. An underscore on its own assigns, and in Squeak any does.
 func (s *scanner) wordAt(at int) int {
 	length := identifierLength(s.text[at:], s.dialect != smalltalk.Squeak)
-	if length == 1 && s.text[at] == '_' {
+	isQualifier := s.dialect == smalltalk.VisualWorks && byteAt(s.text, at+1) == '.' // as in _.Name
+	if length == 1 && s.text[at] == '_' && !isQualifier {
 		return 0
 	}
 	return length

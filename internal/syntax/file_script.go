@@ -1,0 +1,91 @@
+package syntax
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"clibridge/smalltalk"
+)
+
+// readStatement reads what stands outside any bracket of a GNU Smalltalk file.
+func (r *bracketReader) readStatement() {
+	before, d := r.scanner, r.here()
+	if c, ok := r.call(); ok {
+		if method, ok := c.startsMethods(); ok && r.accept("!") {
+			method.NameSpace = r.nameSpace
+			r.readMethodChunks(method)
+			return
+		}
+		if d.Text = r.source[before.at:r.last]; r.addCall(c, d) {
+			return
+		}
+		r.scanner = before
+	}
+	if r.peek() == '|' {
+		r.temporaries()
+		return // addExpression declares them.
+	}
+	sends, variables := len(r.method.Sends), len(r.method.Variables)
+	if r.statement(); !r.atEnd() && strings.IndexByte(".!]", r.peek()) < 0 {
+		r.expected("the end of the statement")
+	}
+	if r.err != nil || (len(r.method.Sends) == sends && len(r.method.Variables) == variables) {
+		return
+	}
+	if r.script.Len() == 0 {
+		r.scriptLine, r.scriptEnd = d.Line, d.Line
+	}
+	// The statement keeps its line, so that an error has its place.
+	r.script.WriteString(strings.Repeat("\n", d.Line-r.scriptEnd) + r.source[before.at:r.last] + ". ")
+	r.scriptEnd = r.lineAt(r.last)
+}
+
+func (r *bracketReader) endScript() {
+	if r.script.Len() > 0 {
+		r.addExpression(r.scriptLine, strings.TrimSuffix(r.script.String(), ". "))
+		r.script.Reset()
+	}
+}
+
+// readMethodChunks reads methods that each end with an exclamation mark outside strings and comments.
+func (r *bracketReader) readMethodChunks(method Declaration) {
+	for !r.atEnd() && !r.accept("!") {
+		start := r.at
+		method.Line, method.Name = r.lineAt(start), r.signature().Selector
+		for !r.atEnd() && r.peek() != '!' {
+			r.skip()
+		}
+		method.Kind, method.Text = DefineMethod, r.source[start:r.at]
+		if !r.accept("!") {
+			r.failAt(start, "the file ends inside this method, before its closing exclamation mark")
+		}
+		r.add(method)
+	}
+}
+
+// addExpression declares the variables that the statements assign, as GNU Smalltalk does for those of a file.
+func (r *bracketReader) addExpression(line int, source string) {
+	parsed, err := ParseExpression(source, smalltalk.GNU)
+	if err != nil {
+		r.fail(within(line, err))
+		return
+	}
+	if len(parsed.Sends) == 0 && len(parsed.Variables) == 0 {
+		return
+	}
+	undeclared := map[string]bool{}
+	for _, variable := range parsed.Variables {
+		if variable.Access == Write && !variable.IsLocal && !IsGlobalName(variable.Name) {
+			undeclared[variable.Name] = true
+		}
+	}
+	if names := strings.Join(slices.Sorted(maps.Keys(undeclared)), " "); names != "" {
+		if first := newScanner(source, smalltalk.GNU); first.peek() == '|' {
+			source = source[:first.at+1] + " " + names + " " + source[first.at+1:]
+		} else {
+			source = "| " + names + " | " + source
+		}
+	}
+	r.add(Declaration{Kind: Evaluate, Line: line, NameSpace: r.nameSpace, Text: source})
+}

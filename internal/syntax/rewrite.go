@@ -1,0 +1,66 @@
+package syntax
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Edit replaces a part of a source text.
+type Edit struct {
+	Span
+	Text string
+}
+
+// Keywords splits a selector into the parts that a message spells.
+func Keywords(selector string) []string {
+	parts := strings.SplitAfter(selector, ":")
+	if len(parts) > 1 {
+		return parts[:len(parts)-1]
+	}
+	return parts
+}
+
+// Rename gives the edits that spell the message with another selector of the same form.
+func (m Message) Rename(selector string) []Edit {
+	edits := make([]Edit, len(m.Parts))
+	for i, keyword := range Keywords(selector) {
+		edits[i] = Edit{m.Parts[i], keyword}
+	}
+	return edits
+}
+
+// RenameSends gives the edits for each message that the method sends with a selector.
+func (m *Method) RenameSends(selector, newSelector string) []Edit {
+	var edits []Edit
+	for _, send := range m.Sends {
+		if send.Selector == selector {
+			edits = append(edits, send.Rename(newSelector)...)
+		}
+	}
+	return edits
+}
+
+// Apply gives the source with edits that do not overlap. Everything else stays, but for a blank where a new name
+// would otherwise run into its neighbour, as in 3e for 3abs.
+func (m *Method) Apply(edits []Edit) string {
+	slices.SortFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
+	var source strings.Builder
+	kept := 0
+	for _, edit := range edits {
+		source.WriteString(m.Source[kept:edit.Start])
+		if m.joinsNumber(edit) {
+			source.WriteByte(' ')
+		}
+		source.WriteString(edit.Text)
+		kept = edit.End
+	}
+	return source.String() + m.Source[kept:]
+}
+
+func (m *Method) joinsNumber(edit Edit) bool {
+	return slices.ContainsFunc(m.Literals, func(l Literal) bool {
+		digits := strings.TrimLeft(m.Source[l.Start:l.End], "- ")
+		return l.Kind == Number && l.End == edit.Start && numberLength(digits+edit.Text) != len(digits)
+	})
+}

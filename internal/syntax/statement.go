@@ -1,0 +1,218 @@
+package syntax
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"clibridge/smalltalk"
+)
+
+// call is a statement that sends one message to a class or name space, with only literals and names as arguments.
+// Definitions in files have this form.
+type call struct {
+	receiver  string
+	classSide bool
+	selector  string
+	// arguments has the value of each argument by its keyword.
+	arguments map[string]string
+	// packageName comes from the attributes of a VisualWorks definition.
+	packageName string
+}
+
+// call reads such a statement, and otherwise stays where it is.
+func (p *parser) call() (call, bool) {
+	before := p.scanner
+	c := call{arguments: map[string]string{}}
+	c.receiver, _ = p.take(p.nameLength())
+	c.classSide = p.acceptWord("class")
+	if p.acceptWord("organization") {
+		c.selector = "organization "
+	}
+	if length := p.unaryLength(); length > 0 {
+		unary, _ := p.take(length)
+		c.selector += unary
+	}
+	for length := p.keywordLength(); length > 0; length = p.keywordLength() {
+		keyword, _ := p.take(length)
+		c.selector += keyword
+		first := len(p.method.Literals)
+		if !p.literal() {
+			c.arguments[keyword], _ = p.take(p.nameLength())
+		} else if literals := p.method.Literals[first:]; p.err == nil {
+			c.arguments[keyword] = literals[len(literals)-1].Value
+			if at := slices.IndexFunc(literals[:len(literals)-1], func(l Literal) bool { return l.Value == "package" }); at >= 0 {
+				c.packageName = literals[at+1].Value
+			}
+		}
+	}
+	if c.receiver == "" || p.err != nil || (!p.atEnd() && p.peek() != '.' && p.peek() != '!') {
+		p.scanner = before
+		return call{}, false
+	}
+	return c, true
+}
+
+// startsMethods gives what the methods that follow such a call have in common.
+func (c call) startsMethods() (Declaration, bool) {
+	protocol, found := c.arguments["methodsFor:"]
+	return Declaration{Class: c.receiver, ClassSide: c.classSide, Protocol: protocol}, found
+}
+
+const (
+	classicKeywords     = "instanceVariableNames:classVariableNames:poolDictionaries:category:"
+	visualWorksKeywords = "defineClass:superclass:indexedType:private:instanceVariableNames:classInstanceVariableNames:imports:category:"
+	sharedKeywords      = "defineSharedVariable:private:constant:category:initializer:"
+)
+
+// subclassKinds gives the kind of indexed class, in Squeak's terms, for the first keyword of a classic definition.
+var subclassKinds = map[string]string{
+	"subclass:": "", "variableSubclass:": "variable", "variableByteSubclass:": "bytes", "variableWordSubclass:": "words", "weakSubclass:": "weak",
+}
+
+// addCall adds what a call declares, if it is one of those that a change set can express. The declaration that it
+// is given has the line, the name space and the text of the statement.
+func (r *fileReader) addCall(c call, d Declaration) bool {
+	d.Class, d.ClassSide, d.Package = c.receiver, c.classSide, c.packageName
+	selector := strings.TrimSuffix(c.selector, "attributes:")
+	switch first, isClassic := strings.CutSuffix(selector, classicKeywords); {
+	case isClassic && !c.classSide:
+		return r.addClassic(c, first, d)
+	case selector == visualWorksKeywords:
+		r.addVisualWorksClass(c.receiver, c.arguments, d)
+		return true
+	case selector == sharedKeywords:
+		r.addShared(c.arguments, d)
+		return true
+	case selector == "instanceVariableNames:" && c.classSide:
+		d.Kind, d.ClassSide, d.Definition.ClassInstanceVariables = DefineClass, false, replacing(c.arguments[selector])
+	case selector == "comment:":
+		d.Kind, d.Text = SetComment, c.arguments[selector]
+	case selector == "removeSelector:":
+		d.Kind, d.Name = RemoveMethod, c.arguments[selector]
+	case selector == "removeFromSystem":
+		d.Kind = RemoveClass
+	case selector == "removeClassNamed:":
+		d.Kind, d.Class = RemoveClass, c.arguments[selector]
+	case selector == "renameClassNamed:as:":
+		d.Kind, d.Class, d.Text = RenameClass, c.arguments["renameClassNamed:"], c.arguments["as:"]
+	case selector == "organization classify:under:":
+		d.Kind, d.Name, d.Protocol = Classify, c.arguments["classify:"], c.arguments["under:"]
+	case selector == "organization changeFromString:":
+		return r.addOrganization(c.arguments["changeFromString:"], d) == nil
+	default:
+		return false
+	}
+	r.add(d)
+	return true
+}
+
+func (r *fileReader) addClassic(c call, first string, d Declaration) bool {
+	kind, known := subclassKinds[first]
+	kind, d.Class = r.indexed(kind, smalltalk.Squeak), c.arguments[first]
+	if first == "variable:subclass:" {
+		kind, d.Class = r.indexed(c.arguments["variable:"], smalltalk.GNU), c.arguments["subclass:"]
+	} else if !known {
+		return false
+	}
+	category := c.arguments["category:"]
+	d.Kind, d.Definition = DefineClass, Definition{
+		Superclass: c.receiver, Category: &category, Pools: replacing(c.arguments["poolDictionaries:"]),
+		InstanceVariables: replacing(c.arguments["instanceVariableNames:"]), ClassVariables: replacing(c.arguments["classVariableNames:"]),
+	}
+	if kind != "" {
+		d.Definition.Shape = map[string]string{"indexed": kind}
+	}
+	r.add(d)
+	return true
+}
+
+// addVisualWorksClass takes the parts of a definition by their keywords.
+func (r *fileReader) addVisualWorksClass(nameSpace string, parts map[string]string, d Declaration) {
+	category := parts["category:"]
+	d.Kind, d.NameSpace, d.Class = DefineClass, nameSpace, parts["defineClass:"]
+	d.Definition = Definition{
+		Superclass: cmp.Or(parts["superclass:"], "nil"), Category: &category,
+		InstanceVariables: replacing(parts["instanceVariableNames:"]), ClassInstanceVariables: replacing(parts["classInstanceVariableNames:"]),
+		Shape: map[string]string{"indexed": r.indexed(parts["indexedType:"], smalltalk.VisualWorks)},
+	}
+	if r.dialect == smalltalk.VisualWorks {
+		d.Definition.Shape["private"] = strings.TrimPrefix(parts["private:"], "false")
+		d.Definition.Shape["imports"] = strings.Join(strings.Fields(parts["imports:"]), " ")
+	}
+	r.add(d)
+}
+
+// addShared takes the parts of a VisualWorks shared variable by their keywords.
+func (r *fileReader) addShared(parts map[string]string, d Declaration) {
+	initializer := strings.TrimSpace(parts["initializer:"])
+	hasValue := initializer != "" && initializer != "nil"
+	d.Kind, d.Name = DefineShared, parts["defineSharedVariable:"]
+	d.IsPlain = !hasValue && (r.dialect != smalltalk.VisualWorks || (parts["private:"] != "true" && parts["constant:"] != "true"))
+	if r.dialect != smalltalk.VisualWorks {
+		d.Text = classVariableAssignment(d.Class, d.Name, cmp.Or(initializer, "nil"))
+	}
+	r.add(d)
+}
+
+func classVariableAssignment(class, variable, value string) string {
+	return class + " classPool at: #" + variable + " put: [" + value + "\n] value"
+}
+
+// addOrganization reads lists such as ('accessing' size at:put:).
+func (r *fileReader) addOrganization(lists string, d Declaration) error {
+	p := newParser(lists, r.dialect)
+	d.Kind, d.Text = Classify, ""
+	for p.peek() == '(' {
+		p.array(p.at)
+	}
+	if !p.atEnd() {
+		p.expected("a protocol with its selectors, in parentheses")
+	}
+	if p.err != nil {
+		return within(d.Line, p.err)
+	}
+	for _, literal := range p.method.Literals {
+		if literal.Kind == String {
+			d.Protocol = literal.Value
+		} else if d.Name = literal.Value; literal.Kind == Symbol {
+			r.add(d)
+		}
+	}
+	return nil
+}
+
+// addStatements adds a chunk of statements: first any definitions among them, and then the rest as one expression.
+func (r *fileReader) addStatements(source string, line int) error {
+	p := newParser(source, r.dialect)
+	var rest strings.Builder
+	kept, counted, statementLine, acts := 0, 0, line, false
+	for p.peek() == '|' {
+		p.temporaries()
+	}
+	for p.skipPeriods(); !p.atEnd(); p.skipPeriods() {
+		before := p.scanner
+		statementLine, counted = statementLine+strings.Count(source[counted:p.at], "\n"), p.at
+		if c, ok := p.call(); ok && p.locals[c.receiver] == 0 && r.addCall(c, Declaration{Line: statementLine, Text: source[before.at:p.last]}) {
+			p.skipPeriods()
+			// The lines stay, so that an error in the rest has its place.
+			rest.WriteString(source[kept:before.at] + strings.Repeat("\n", strings.Count(source[before.at:p.last], "\n")))
+			kept = p.last
+			continue
+		}
+		p.scanner = before
+		sends, variables := len(p.method.Sends), len(p.method.Variables)
+		p.statement()
+		acts = acts || len(p.method.Sends) > sends || len(p.method.Variables) > variables
+		if !p.atEnd() && p.peek() != '.' {
+			p.expected("the end of the statement")
+		}
+	}
+	if p.err != nil {
+		return within(line, p.err)
+	}
+	if acts { // Files begin with a string or a comment that says where they come from.
+		r.add(Declaration{Kind: Evaluate, Line: line, Text: rest.String() + source[kept:]})
+	}
+	return nil
+}
