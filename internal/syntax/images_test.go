@@ -63,6 +63,7 @@ func TestRealImages(t *testing.T) {
 			t.Parallel()
 			methods, dialect := methodsOf(t, runtime)
 			t.Run("sends agree with the compiler", func(t *testing.T) { compareSends(t, methods, dialect) })
+			t.Run("a rename and its inverse give the same text", func(t *testing.T) { renameAndBack(t, methods, dialect) })
 		})
 	}
 }

@@ -116,9 +116,9 @@ func (p *parser) hashed() {
 		p.array(start)
 	case '{':
 		p.advance(1)
-		name, _ := p.take(p.nameLength())
+		name, _ := p.take(max(strings.IndexByte(p.rest(), '}'), 0))
 		p.expect("}")
-		p.noteLiteral(Binding, Span{start, p.last}, name)
+		p.noteLiteral(Binding, Span{start, p.last}, strings.TrimSpace(name))
 	case '\'':
 		value, span := p.quoted(0)
 		p.noteLiteral(Symbol, Span{start, span.End}, value)

@@ -24,7 +24,9 @@ type call struct {
 func (p *parser) call() (call, bool) {
 	before := p.scanner
 	c := call{arguments: map[string]string{}}
+	p.dialect = "" // The file may come from a dialect that qualifies names.
 	c.receiver, _ = p.take(p.nameLength())
+	p.dialect = before.dialect
 	c.classSide = p.acceptWord("class")
 	if p.acceptWord("organization") {
 		c.selector = "organization "
