@@ -41,6 +41,13 @@ func (u *user) startServer(args ...string) *agent {
 	return a
 }
 
+// in gives the same agent to a subtest, so that topics can share an image.
+func (a agent) in(t *testing.T) *agent {
+	process := *a.process
+	process.t, a.process = t, &process
+	return &a
+}
+
 func (a *agent) try(ctx context.Context, tool, arguments string) (text string, failed bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

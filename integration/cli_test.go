@@ -10,7 +10,7 @@ import (
 	"clibridge/internal/testrig"
 )
 
-func TestCommandsThroughTwoHops(t *testing.T) {
+func TestReadingCommandsThroughTwoHops(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for line, want := range map[string]string{
@@ -36,24 +36,32 @@ func TestCommandsThroughTwoHops(t *testing.T) {
 	s.run("fs", "BankTeller").has("--- BankTeller class >> float ---")
 	s.run("msgs", "BankAccount", "holding:").has("Method: BankAccount class >> holding:", "  #setBalance:")
 	s.run("implementors", "->").has("  Object >> ->")
-
-	s.run("source", "BankAccount>>label").is("label\n\t^'account'")
-	s.run("source", "BankAccount class >> #label").is(strings.TrimSpace(s.run("source", "BankAccount", "label", "--side", "class").lacks("'account'").text))
-	s.fails(2, "delete", "BankAccount class>>label", "--side", "instance").has("--side says instance")
-	s.run("test", "BankAccountTest>>testEqualShares").has("1 run")
 	_, notes := s.exits(0, "classes", "bank", "--limit", "1")
 	notes.has("Go on with --offset 1.")
+}
 
-	s.run("create-class", "BankFee", "--instance-variables", "a, b").has("Created class")
-	s.write("fee.st", "\ufeff\r\namount\r\n\t^a ifNil: ['é']\r\n\r\n")
-	s.run("edit", "BankFee", "amount", "fee.st", "--protocol", "sums").has("Created ")
-	s.run("source", "BankFee", "amount").is("amount\n\t^a ifNil: ['é']")
-	s.typing("amount ^2").run("edit", "BankFee", "amount").has("Updated ")
-	s.run("undo", "BankFee", "amount").has("Restored ")
-	s.run("methods", "BankFee", "--protocols").is("[sums]\n  amount")
-	s.typing("A charge.\n").run("comment", "BankFee", "-").has("Updated the comment")
-	s.typing("BankFee\n  comment").run("eval", "-").has("Result: 'A charge.'")
-	s.run("delete", "BankFee").has("Deleted class")
+func TestMethodCanBeNamedInOneArgument(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	u.run("source", "BankAccount>>label").is("label\n\t^'account'")
+	u.run("source", "BankAccount class >> #label").is(strings.TrimSpace(u.run("source", "BankAccount", "label", "--side", "class").lacks("'account'").text))
+	u.fails(2, "delete", "BankAccount class>>label", "--side", "instance").has("--side says instance")
+	u.run("test", "BankAccountTest>>testEqualShares").has("1 run")
+}
+
+func TestEditingCommands(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	u.run("create-class", "BankFee", "--instance-variables", "a, b").has("Created class")
+	u.write("fee.st", "\ufeff\r\namount\r\n\t^a ifNil: ['é']\r\n\r\n")
+	u.run("edit", "BankFee", "amount", "fee.st", "--protocol", "sums").has("Created ")
+	u.run("source", "BankFee", "amount").is("amount\n\t^a ifNil: ['é']")
+	u.typing("amount ^2").run("edit", "BankFee", "amount").has("Updated ")
+	u.run("undo", "BankFee", "amount").has("Restored ")
+	u.run("methods", "BankFee", "--protocols").is("[sums]\n  amount")
+	u.typing("A charge.\n").run("comment", "BankFee", "-").has("Updated the comment")
+	u.typing("BankFee\n  comment").run("eval", "-").has("Result: 'A charge.'")
+	u.run("delete", "BankFee").has("Deleted class")
 }
 
 func TestExitCodes(t *testing.T) {
@@ -94,15 +102,36 @@ func TestExitCodes(t *testing.T) {
 	} {
 		u.fails(want.code, strings.Fields(line)...).has(want.message).lacks(imageKey, "not-the-right-key")
 	}
-	for _, command := range []string{"tunnel", "doctor", "verify"} {
-		u.fails(2, command, "").has("name is empty")
-	}
 	u.typing("label [ ^1 ]").fails(1, "edit", "BankAccount", "label").has("leave out the brackets")
-	u.fails(1, "-i", "frozen", "eval", "'"+imageKey+"' size")
-	u.run("-i", "frozen", "changes", "--all").has("[clibridge:hidden-key]' size").lacks(imageKey)
-	u.run("raw", `CALL EVAL {"expression":"BankCounter := 99","Expression":"1"}`).has(`"result":"1"`)
-	u.run("inspect", "'vw_', (String new: 32 withAll: $a)").has("'[clibridge:hidden-key]'")
 	u.run("eval", "BankCounter").has("Result: 0")
+}
+
+func TestEmptyImageNameIsNotTheDefault(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"tunnel", "doctor", "verify"} {
+		newUser(t).fails(2, command, "").has("name is empty")
+	}
+}
+
+func TestCommandsHideKeys(t *testing.T) {
+	t.Parallel()
+	u, image := localBank(t, testrig.GNU)
+	u.run("inspect", "'vw_', (String new: 32 withAll: $a)").has("'[clibridge:hidden-key]'")
+	u.write(configFile, directProfile("frozen", image.Port, "read_only = true"))
+	u.fails(1, "eval", "'"+imageKey+"' size")
+	u.run("changes", "--all").has("[clibridge:hidden-key]' size").lacks(imageKey)
+}
+
+func TestRawRunsTheArgumentThatItRead(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	u.run("raw", `CALL EVAL {"expression":"BankCounter := 99","Expression":"1"}`).has(`"result":"1"`)
+	u.run("eval", "BankCounter").has("Result: 0")
+}
+
+func TestFailureIsReportedInTheFormThatWasAskedFor(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
 	reply, _ := u.exits(1, "raw", "CLASS", "Nothing")
 	reply.has(`"status":"error"`)
 	tests, _ := u.exits(1, "test", "BankAccountTest")

@@ -42,6 +42,12 @@ func TestSlowCallsBlockNothingAndCanBeCancelled(t *testing.T) {
 	cancel()
 	running.Wait()
 	wantCounterAtRest(t, u)
+}
+
+func TestEvaluationStopsAtItsTimeout(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	a := u.startAgent()
 	a.refused("eval_smalltalk", `{"expression":"[] repeat","timeout_seconds":"0.2"}`).has("Timed out after 200 ms", "[] in ")
 }
 
@@ -102,12 +108,12 @@ func TestStandardOutputIsOnlyTheProtocol(t *testing.T) {
 	}
 }
 
-func TestLongResultsArePaged(t *testing.T) {
+func TestLaterPagesDoNotRunTheCodeAgain(t *testing.T) {
 	t.Parallel()
 	u, _ := localBank(t, testrig.GNU)
 	a := u.startAgent()
 	const long = `"expression":"BankCounter := BankCounter + 1. (String new: 50000 withAll: $x), 'end'"`
-	first := a.call("eval_smalltalk", `{`+long+`}`).has("of 50014. Go on with offset 39000.").lacks("end'")
+	a.call("eval_smalltalk", `{`+long+`}`).has("of 50014. Go on with offset 39000.").lacks("end'")
 	a.call("eval_smalltalk", `{`+long+`,"offset":39000}`).is(strings.Repeat("x", 11001) + "end' (String)")
 	a.refused("eval_smalltalk", `{"expression":"BankCounter := 9","offset":1}`).has("nothing was evaluated")
 	a.eval("BankCounter").is("1 (SmallInteger)")
@@ -115,8 +121,14 @@ func TestLongResultsArePaged(t *testing.T) {
 	a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testCount","limit":7}`).has("1 run, \n", "offset 7")
 	a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testCount","offset":7}`).is("1 passed, 0 failed, 0 errors")
 	a.eval("BankCounter").is("2 (SmallInteger)")
+}
+
+func TestLongResultsArePaged(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	a := u.startAgent()
 	a.eval("String new: 1100000 withAll: $x").has("only the beginning of the print string, which has 1100002 characters")
-	for _, result := range []output{first, a.call("search", `{"pattern":"e"}`).has("Go on with offset "), a.call("fullsource", `{"class_name":"Object"}`)} {
+	for _, result := range []output{a.eval("String new: 50000 withAll: $x"), a.call("search", `{"pattern":"e"}`).has("Go on with offset "), a.call("fullsource", `{"class_name":"Object"}`)} {
 		if len(result.text) > 40_000 {
 			t.Errorf("%s has %d characters", result.what, len(result.text))
 		}

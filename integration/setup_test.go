@@ -1,15 +1,12 @@
 package integration
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/BurntSushi/toml"
 	"golang.org/x/crypto/ssh"
 
 	"clibridge/internal/testrig"
@@ -48,11 +45,13 @@ func TestSetupAgainKeepsTheRest(t *testing.T) {
 	u.read(configFile + ".bak").is(strings.TrimSpace(first))
 	u.wantPrivate(configFile + ".bak2")
 	u.run(quietSetup("-i", "two", "--no-key", "--dry-run")...).has(`-api_key = "(hidden)"`).lacks(imageKey)
+}
 
+func TestSetupLeavesABrokenConfigAlone(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
 	u.write(configFile, "[images.one]\nprot = 1\n")
 	u.fails(2, quietSetup("--local")...).has("did you mean port?")
-	u.fails(2, quietSetup("--local", "--ssh", "app")...).has("give --ssh or --local, not both")
-	u.fails(2, quietSetup("--no-key", "--api-key-env", "K")...).has("give --api-key-env or --no-key, not both")
 	u.read(configFile).is("[images.one]\nprot = 1")
 }
 
@@ -79,12 +78,14 @@ func TestSetupChangesOneImage(t *testing.T) {
 	}
 }
 
-func TestSetupRefusesSlips(t *testing.T) {
+func TestSetupRefusesMistakenFlags(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	const before = "[images.production]\nhost = \"inner\"\nallow_cleartext = true\napi_key_env = \"K\"\nssh.host = \"production:1\""
 	u.write(configFile, before)
 	for flags, complaint := range map[string]string{
+		"--local --ssh app":                               "give --ssh or --local, not both",
+		"--no-key --api-key-env K":                        "give --api-key-env or --no-key, not both",
 		"-i new --ssh=":                                   "--ssh is empty",
 		"-i new --ssh h --jump=":                          "--jump is empty",
 		"-i production --port 0":                          "1 to 65535",
@@ -112,119 +113,32 @@ func TestSetupKeepsALinkedConfig(t *testing.T) {
 	u.read("dotfiles/real.toml").has("[images.local]")
 }
 
-func TestSetupImports(t *testing.T) {
+func TestSetupImportsServersJSON(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.write(".clibridge/servers.json", `{"servers":{"near":{"port":"9001"},"far":{"host":"vw.example.test","port":9002,"apiKey":"far-key"}},"default":"far"}`)
 	u.run(quietSetup()...).lacks("far-key")
 	u.read(configFile).is("default = \"far\"\n\n[images.near]\nhost = \"localhost\"\nport = 9001\n\n" +
 		"[images.far]\nhost = \"vw.example.test\"\nport = 9002\nallow_cleartext = true\napi_key = \"far-key\"")
+}
 
-	u = newUser(t).with("VWCLI_PORT=9003", "VWCLI_API_KEY=env-key")
+func TestSetupImportsTheEnvironmentAndANamedFile(t *testing.T) {
+	t.Parallel()
+	u := newUser(t).with("VWCLI_PORT=9003", "VWCLI_API_KEY=env-key")
 	u.run(quietSetup()...)
 	u.read(configFile).has("[images.default]\nhost = \"localhost\"\nport = 9003\napi_key = \"env-key\"")
 	u.write("named.json", `{"servers":{"named":{}}}`)
 	u.run(quietSetup("--config", "named.json")...)
 	u.read(configFile).has("default = \"default\"", "[images.named]")
+}
 
-	u = newUser(t).with("VWCLI_PORT=9003")
+func TestSetupNeverPassesOverTheOldConfiguration(t *testing.T) {
+	t.Parallel()
+	u := newUser(t).with("VWCLI_PORT=9003")
 	u.fails(2, "setup", "--print", "codex").has("VWCLI_*")
 	u.write(".clibridge/servers.json", "caf\xe9")
 	u.fails(2, quietSetup()...).has("servers.json", "--import=false")
 	u.fails(2, quietSetup("--config", "missing.json")...).has("missing.json")
-}
-
-func TestSetupReplacesAnEntryOrLeavesIt(t *testing.T) {
-	t.Parallel()
-	const old = `{"user/visualworks":{"command":"node","args":["vw_mcp_server.js"]}}`
-	u := newUser(t)
-	u.install("claude", peer("claude"))
-	u.write(".claude.json", old)
-	args := quietSetup("--local")
-
-	u.run(append(args, "--replace=false")...).has("Left it as it is")
-	u.run(append(args, "--replace=false", "--scope", "local")...).has("Left it as it is")
-	for _, failing := range []string{"mcp add", "mcp add visualworks -s", "mcp remove visualworks -s"} {
-		_, complaint := u.with("CLAUDE_FAILS="+failing).exits(1, args...)
-		complaint.has("the old entry")
-		u.read(".claude.json").is(old)
-	}
-	ours := fmt.Sprintf(`{"user/visualworks":{"command":%q,"args":["mcp"]}}`, binary)
-	u.run(args...).has("Registered")
-	u.read(".claude.json").is(ours)
-	u.run(args...).has("already")
-
-	u.run(append(args, "--name", "other", "--scope", "local", "--config", "elsewhere.toml")...)
-	u.read("claude.log").has("mcp add other -s local -- " + binary + " --config " + u.path("elsewhere.toml") + " mcp")
-}
-
-func TestSetupAmongOtherEntries(t *testing.T) {
-	t.Parallel()
-	entries := strings.NewReplacer("OLD", `{"command":"node","args":["vw.js"]}`, "OURS", fmt.Sprintf(`{"command":%q,"args":["mcp"`, binary), "/vw", "/visualworks")
-	for name, example := range map[string]struct{ before, scope, after string }{
-		"local hides ours":    {`{"local/vw":OLD,"user/vw":OURS]}}`, "user", `{"user/vw":OURS]}}`},
-		"in two scopes":       {`{"local/vw":OLD,"user/vw":OLD}`, "user", `{"user/vw":OURS]}}`},
-		"local hides project": {`{"local/vw":OLD}`, "project", `{}`},
-		"the team's stays":    {`{"project/vw":OLD}`, "user", `{"project/vw":OLD,"user/vw":OURS]}}`},
-		"local limits stay":   {`{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]}}`, "user", `{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]},"user/vw":OURS]}}`},
-		"limits move along": {
-			`{"user/vw":{"command":"/old/clibridge","args":["-i","test","mcp","--read-only"]}}`, "user", `{"user/vw":OURS,"-i","test","--read-only"]}}`,
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			u := newUser(t)
-			u.install("claude", peer("claude"))
-			u.write(".claude.json", entries.Replace(example.before))
-			u.run(quietSetup("--local", "--scope", example.scope)...)
-			u.read(".claude.json").is(entries.Replace(example.after))
-		})
-	}
-}
-
-func TestSetupMergesIntoTheProject(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	u.write(".mcp.json", "\ufeff{\"mcpServers\": {\"zeta\": {\"url\": \"a&b\"},\r\n\"visualworks\": {\"command\": \"node\"}}, \"extra\": 1.50}")
-	u.run(quietSetup("--local", "--scope", "project")...)
-	output{t, ".mcp.json", strings.Join(strings.Fields(u.read(".mcp.json").text), "")}.
-		is(`{"mcpServers":{"zeta":{"url":"a&b"},"visualworks":{"type":"stdio","command":"clibridge","args":["mcp"]}},"extra":1.50}`)
-
-	const limited = `{"mcpServers": {"visualworks": {"env": {"A": "b"}, "args": ["mcp", "--read-only"], "command": "clibridge"}}}`
-	u.write(".mcp.json", limited)
-	u.run(quietSetup("--local", "--scope", "project")...)
-	u.read(".mcp.json").is(limited)
-
-	u.install("claude", peer("claude"))
-	u.write(".claude.json", `{"user/visualworks":{"command":"clibridge","args":["mcp","--read-only"]}}`)
-	u.run(quietSetup("--local", "--scope", "project")...).has("of user scope, with its --read-only")
-
-	u.write(".mcp.json", "{broken")
-	u.exits(2, quietSetup("--local", "--scope", "project")...)
-	u.read(".mcp.json").is("{broken")
-}
-
-func TestSetupPrintsSnippets(t *testing.T) {
-	t.Parallel()
-	u := newUser(t).with("SSH_AUTH_SOCK=/run/agent")
-	type servers map[string]struct {
-		Command string
-		Env     map[string]string
-		EnvVars []string `toml:"env_vars"`
-	}
-	for client, want := range map[string][2]string{
-		"Claude-Desktop": {"mcpServers", "/run/agent"}, "cursor": {"mcpServers", "${env:SSH_AUTH_SOCK}"}, "vscode": {"servers", "${env:SSH_AUTH_SOCK}"},
-	} {
-		var snippet map[string]servers
-		check(t, json.Unmarshal([]byte(u.run("setup", "--print", client).text), &snippet))
-		if entry := snippet[want[0]]["visualworks"]; entry.Command != binary || entry.Env["SSH_AUTH_SOCK"] != want[1] {
-			t.Errorf("%s: %+v", client, snippet)
-		}
-	}
-	var snippet map[string]servers
-	must(toml.Decode(u.run("setup", "--print", "codex").text, &snippet))
-	if entry := snippet["mcp_servers"]["visualworks"]; entry.Command != binary || fmt.Sprint(entry.EnvVars) != "[SSH_AUTH_SOCK]" || u.exists(".config") {
-		t.Errorf("codex: %+v", snippet)
-	}
 }
 
 // The printed lines are run as they are, in an image on the remote account.

@@ -7,7 +7,7 @@ import (
 	"clibridge/internal/testrig"
 )
 
-func TestOriginalToolsThroughTwoHops(t *testing.T) {
+func TestOriginalReadingToolsThroughTwoHops(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	a := s.startAgent()
@@ -36,6 +36,18 @@ func TestOriginalToolsThroughTwoHops(t *testing.T) {
 	a.call("messages", `{"class_name":"BankTeller","selector":"payOutTo:"}`).has("Method: BankTeller >> payOutTo:", "  #holding:\n", "  #shareAmong:\n", "#failed")
 	a.call("globals", `{"pattern":"BankCounter"}`).is("BankCounter (SmallInteger) = 0")
 
+	a.eval("CliBridge apiKey").lacks(imageKey)
+	s.read(bankJournal).has("apiKey").lacks(imageKey)
+	a.output().is("")
+	if s.bastion.Logins() != 1 || s.app.Logins() != 1 {
+		t.Fatalf("%d and %d logins", s.bastion.Logins(), s.app.Logins())
+	}
+}
+
+func TestOriginalEditingTools(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	a := u.startAgent()
 	a.call("create_class", `{"name":"BankLoan","superclass":"BankAccount","instance_variables":["due"],"class_variables":["Limit"],"class_instance_variables":["count"],"category":"Loans"}`).
 		has("Created class ", "BankLoan in bank (change #")
 	a.call("class_info", `{"class_name":"BankLoan"}`).is(
@@ -47,37 +59,52 @@ func TestOriginalToolsThroughTwoHops(t *testing.T) {
 	a.eval("BankLoan new due").is("2 (SmallInteger)")
 	a.call("undo_edit", `{"class_name":"BankLoan","selector":"due"}`).has("Restored ")
 	a.eval("BankLoan new due").is("1 (SmallInteger)")
-	a.refused("delete", `{"class_name":"BankLoan","selector":""}`).has("the selector is empty")
-	a.refused("delete", `{"class_name":"BankLoan","side":"class"}`).has("no selector")
-	a.refused("delete", `{"class_name":"Loan"}`).has("Class not found: Loan")
 	a.call("delete", `{"class_name":"BankLoan","selector":"due"}`).has("Deleted ", "BankLoan>>due")
 	a.call("delete", `{"class_name":"BankLoan"}`).has("Deleted class ")
 	a.refused("class_info", `{"class_name":"BankLoan"}`).has("bank: Class not found: BankLoan")
+}
 
-	a.eval("CliBridge apiKey").lacks(imageKey)
-	s.read(bankJournal).has("BankLoan").lacks(imageKey)
-	a.output().is("")
-	if s.bastion.Logins() != 1 || s.app.Logins() != 1 {
-		t.Fatalf("%d and %d logins", s.bastion.Logins(), s.app.Logins())
-	}
+func TestDeleteNeverTakesMoreThanWasNamed(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	a := u.startAgent()
+	a.refused("delete", `{"class_name":"BankSavings","selector":""}`).has("the selector is empty")
+	a.refused("delete", `{"class_name":"BankSavings","side":"class"}`).has("no selector")
+	a.refused("delete", `{"class_name":"Savings"}`).has("Class not found: Savings")
+	a.call("class_info", `{"class_name":"BankSavings"}`)
 }
 
 func TestFindingTheCause(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
 		u, _ := localBank(t, runtime)
 		a := u.startAgent()
-		a.call("classes", `{"package":"bank"}`).is("BankAccount\nBankSavings\nBankTeller")
-		a.call("search", `{"pattern":"EACH of them gets","in_source":true}`).is(`[method] BankAccount >> shareAmong:  | "What each of them gets."`)
-		a.call("references", `{"name":"BankAccount"}`).has("  BankTeller >> payOutTo:", "  BankAccountTest >> testEqualShares")
-		a.call("references", `{"name":"balance","class_name":"BankAccount"}`).has("BankAccount >> balance (read)", "BankAccount >> setBalance: (write)")
-		const knot = `"expression":"| a | a := Array new: 300. a at: 1 put: a; at: 2 put: (BankAccount holding: 5). a"`
-		a.call("inspect", `{`+knot+`,"path":["1","1","2"]}`).has("  balance: 5 (SmallInteger)\n  owner: nil (UndefinedObject)")
-		a.call("inspect", `{`+knot+`,"limit":2,"offset":297}`).has("  298: nil", "  299: nil", "of 300. Go on with offset 299.")
-		a.eval("[BankTeller new; yourself. Semaphore new wait] fork. Processor yield. (Delay forMilliseconds: 20) wait. 1")
-		a.call("processes", `{}`).has("(priority ", "waiting")
-		a.refused("eval_smalltalk", evaluation("(BankAccount holding: 7) shareAmong: #()")).has("ZeroDivide", "BankAccount>>shareAmong:", "self = a BankAccount")
-		a.refused("run_tests", `{"package":"Bank-Tests"}`).has("2 run, 1 passed, 0 failed, 1 error", "ERROR in BankAccountTest>>testNobodyGetsNothing", "BankAccount>>shareAmong:")
-		a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testEqualShares"}`).is("1 run, 1 passed, 0 failed, 0 errors")
+		t.Run("searching", func(t *testing.T) {
+			a := a.in(t)
+			a.call("classes", `{"package":"bank"}`).is("BankAccount\nBankSavings\nBankTeller")
+			a.call("search", `{"pattern":"EACH of them gets","in_source":true}`).is(`[method] BankAccount >> shareAmong:  | "What each of them gets."`)
+			a.call("references", `{"name":"BankAccount"}`).has("  BankTeller >> payOutTo:", "  BankAccountTest >> testEqualShares")
+			a.call("references", `{"name":"balance","class_name":"BankAccount"}`).has("BankAccount >> balance (read)", "BankAccount >> setBalance: (write)")
+		})
+		t.Run("inspecting", func(t *testing.T) {
+			a := a.in(t)
+			const knot = `"expression":"| a | a := Array new: 300. a at: 1 put: a; at: 2 put: (BankAccount holding: 5). a"`
+			a.call("inspect", `{`+knot+`,"path":["1","1","2"]}`).has("  balance: 5 (SmallInteger)\n  owner: nil (UndefinedObject)")
+			a.call("inspect", `{`+knot+`,"limit":2,"offset":297}`).has("  298: nil", "  299: nil", "of 300. Go on with offset 299.")
+		})
+		t.Run("processes", func(t *testing.T) {
+			a := a.in(t)
+			a.eval("[BankTeller new; yourself. Semaphore new wait] fork. Processor yield. (Delay forMilliseconds: 20) wait. 1")
+			a.call("processes", `{}`).has("(priority ", "waiting")
+		})
+		t.Run("stack of an error", func(t *testing.T) {
+			a := a.in(t)
+			a.refused("eval_smalltalk", evaluation("(BankAccount holding: 7) shareAmong: #()")).has("ZeroDivide", "BankAccount>>shareAmong:", "self = a BankAccount")
+		})
+		t.Run("running tests", func(t *testing.T) {
+			a := a.in(t)
+			a.refused("run_tests", `{"package":"Bank-Tests"}`).has("2 run, 1 passed, 0 failed, 1 error", "ERROR in BankAccountTest>>testNobodyGetsNothing", "BankAccount>>shareAmong:")
+			a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testEqualShares"}`).is("1 run, 1 passed, 0 failed, 0 errors")
+		})
 	}, testrig.GNU, testrig.Squeak)
 }
 

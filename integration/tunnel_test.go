@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"clibridge/internal/testrig"
 )
 
 const (
@@ -24,6 +26,19 @@ func TestTunnelAddsTheKey(t *testing.T) {
 	for _, request := range []string{"PING\n", "ping\r", "PING", "\r\nAUTH:stale PING\r\n"} {
 		ask(t, address, request).is(pong)
 	}
+	ask(t, address, "EVAL CliBridge apiKey\n").lacks(imageKey)
+	if code := tunnel.stop(syscall.SIGINT); code != 0 {
+		t.Fatalf("exit code %d", code)
+	}
+	if lines := strings.Count(tunnel.output().has("key added", "connected: ").lacks(imageKey).text, "\n"); lines != 3 {
+		t.Fatalf("%d status lines", lines)
+	}
+}
+
+func TestTunnelRunsOnlyWhatIsARequest(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	address := u.start("tunnel", "--listen", "0").await(listening)
 	ask(t, address, "PING\nEVAL BankCounter := 1\n").is(pong)
 	ask(t, address, "HELLO\nPING\nEVAL 3 + 4\nQUIT\nPING\n").has(`"dialect":"gnu"`, pong+"\n", `"result":"7"`, `"bye"}`+"\n").lacks(`"bye"}` + "\n{")
 	for _, request := range []string{
@@ -33,27 +48,29 @@ func TestTunnelAddsTheKey(t *testing.T) {
 	}
 	ask(t, address, "EVAL "+strings.Repeat("1", 4<<20)+"\n").has("TOO_LARGE")
 	ask(t, address, "EVAL BankCounter\n").has(`"result":"0"`)
-	ask(t, address, "EVAL CliBridge apiKey\n").lacks(imageKey)
+}
 
+func TestTunnelJournalsChanges(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	address := u.start("tunnel", "--listen", "0").await(listening)
+	ask(t, address, "EVAL 3 + 4\n").has(`"result":"7"`)
 	ask(t, address, "EDIT BankTeller float class "+encoded("float ^5")+"\n").has(`"wasNew":false`)
 	ask(t, address, "DELETE BankSavings\n").has(`"deleted":"class"`)
-	s.run("changes", "--all").has("eval 3 + 4", "updated ", "BankTeller class>>float", "deleted class ")
-	s.run("revert")
-	s.run("revert")
-	s.run("eval", "BankSavings holding: BankTeller float").has("Result: a BankSavings")
+	u.run("changes", "--all").has("eval 3 + 4", "updated ", "BankTeller class>>float", "deleted class ")
+	u.run("revert")
+	u.run("revert")
+	u.run("eval", "BankSavings holding: BankTeller float").has("Result: a BankSavings")
+}
 
-	// A connector with no key works through the tunnel too.
+func TestConnectorWithNoKeyWorksThroughTheTunnel(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	address := u.start("tunnel", "--listen", "0").await(listening)
 	chained := newUser(t)
 	chained.write(configFile, "[images.via]\nport = "+address[strings.LastIndex(address, ":")+1:])
 	chained.run("eval", "BankTeller float").has("Result: 90")
 	chained.run("test", "BankAccountTest", "testEqualShares").has("1 passed")
-
-	if code := tunnel.stop(syscall.SIGINT); code != 0 {
-		t.Fatalf("exit code %d", code)
-	}
-	if lines := strings.Count(tunnel.output().has("key added", "connected: ").lacks(imageKey).text, "\n"); lines != 3 {
-		t.Fatalf("%d status lines", lines)
-	}
 }
 
 func TestRawTunnels(t *testing.T) {
