@@ -146,7 +146,8 @@ func (c class) classic() string {
 `, c.superclass, c.name, c.variables, c.classSideVariables)
 }
 
-// inNameSpace imports Core, because add-ons such as GemBuilder make names like Array ambiguous in Smalltalk.
+// inNameSpace imports Core and Kernel, which are then searched before Smalltalk. There an add-on such as GemBuilder
+// makes Array ambiguous, and an application may have a Process or a Compiler of its own.
 func (c class) inNameSpace() string {
 	nameSpace := "Core"
 	if strings.HasPrefix(c.superclass, "CliBridge") {
@@ -158,7 +159,7 @@ func (c class) inNameSpace() string {
 	private: false
 	instanceVariableNames: '%s'
 	classInstanceVariableNames: '%s'
-	imports: 'private Core.*'
+	imports: 'private Core.* private Kernel.*'
 	category: 'CliBridge'!
 
 `, c.name, nameSpace, c.superclass, c.variables, c.classSideVariables)

@@ -17,9 +17,10 @@ setAccessor: aSocketAccessor
 !CliBridgeVisualWorksSocket methodsFor: 'listening'!
 
 listenOn: fourBytes port: aPort
+	"On Windows, reusing the address would let a second image bind the same port."
 	accessor := OS.SocketAccessor family: OS.SocketAccessor AF_INET type: OS.SocketAccessor SOCK_STREAM.
+	self server shield: [self platform isUnix ifTrue: [accessor soReuseaddr: true]].
 	accessor
-		soReuseaddr: true;
 		bindTo: (OS.IPSocketAddress hostAddress: fourBytes port: aPort);
 		listenFor: 128.
 	port := aPort = 0 ifTrue: [accessor getName port] ifFalse: [aPort]!
