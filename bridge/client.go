@@ -70,6 +70,14 @@ func (c *Client) WithRecorder(recorder Recorder) *Client {
 	return &other
 }
 
+// WithTimeout gives a client for the same image with another timeout. It has connections of its own, so close it too.
+func (c *Client) WithTimeout(timeout time.Duration) *Client {
+	other, client := *c, *c.wire
+	client.Timeout = timeout
+	other.wire, other.peers = &client, newPeers(&client, false)
+	return &other
+}
+
 // Close closes the idle connections. Requests under way finish, and then close theirs.
 func (c *Client) Close() error {
 	c.peers.close()

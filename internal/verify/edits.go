@@ -12,6 +12,7 @@ const awkward = "é ß € 日本 😀 ! !! \\ \\n { } $ % \t\x01"
 
 var editChecks = []check{
 	{name: "create a class", writes: true, run: func(p *probe) {
+		p.ok(p.creationError)
 		class, err := p.client.Class(p.ctx, p.class)
 		p.ok(err)
 		equal(p, "the definition", strings.Join(slices.Concat([]string{class.Superclass, class.Category}, class.InstanceVariables, class.ClassVariables), " "),
@@ -161,14 +162,8 @@ var editChecks = []check{
 }
 
 func (p *probe) createTests() string {
-	superclass := "TestCase"
 	// VisualWorks may have two classes of that name.
-	for _, name := range []string{"TestCase", "XProgramming.SUnit.TestCase", "SUnit.TestCase"} {
-		if _, err := p.client.Class(p.ctx, name); err == nil {
-			superclass = name
-			break
-		}
-	}
+	superclass := p.firstClass("TestCase", "XProgramming.SUnit.TestCase", "SUnit.TestCase")
 	name := p.class + "Test"
 	p.create(bridge.Class{Name: name, Superclass: superclass})
 	for _, source := range []string{"testAnswer self assert: Scratch new answer = 42", "testTruth self assert: true"} {

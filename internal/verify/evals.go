@@ -45,6 +45,20 @@ var evalChecks = []check{
 	{name: "survive a non-Boolean receiver", writes: true, ours: true, run: func(p *probe) {
 		p.fails("3 yourself ifTrue: [1] ifFalse: [2]", bridge.Job{}, bridge.CodeException)
 	}},
+	{name: "fail on an exception that nobody handles", writes: true, ours: true, run: func(p *probe) {
+		p.create(bridge.Class{Name: p.class + "Alarm", Superclass: p.exceptionClass()})
+		failure := p.fails(platform+" raise: ScratchAlarm new. 1", bridge.Job{}, bridge.CodeException).Failure
+		p.expect(failure == nil || failure.Exception == p.class+"Alarm", "the failure to name the exception that was raised")
+		p.fails(platform+" raise: Warning new. 1", bridge.Job{}, bridge.CodeException)
+	}},
+	{name: "go on after a harmless exception", writes: true, ours: true, command: "FAULTS", run: func(p *probe) {
+		p.evaluates(platform+" raise: Notification new. 1", "1")
+		p.create(bridge.Class{Name: p.class + "Hint", Superclass: p.exceptionClass()})
+		for _, source := range []string{"defaultAction ^7", "isResumable ^true"} {
+			p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: p.class + "Hint"}, Source: source})
+		}
+		p.evaluates("("+platform+" raise: ScratchHint new) + 1", "8")
+	}},
 	{name: "survive a failing printOn:", writes: true, ours: true, run: func(p *probe) {
 		p.install("printOn: aStream ^self error: 'unprintable'")
 		p.fails("Scratch new", bridge.Job{}, bridge.CodeException)
@@ -60,8 +74,18 @@ var evalChecks = []check{
 		_, err := p.client.Eval(ctx, "(Delay forSeconds: 20) wait", bridge.Job{})
 		p.refused("the evaluation", err, bridge.CodeCancelled)
 	}},
+	{name: "kill a process that does not unwind", writes: true, ours: true, run: func(p *probe) {
+		// The unwind block waits, and ends by itself, so that it does no harm where it cannot be killed.
+		p.install("count ^Shared", "linger [(Delay forSeconds: 20) wait] ensure: [1 to: 1000 do: [:each | Shared := each. (Delay forMilliseconds: 20) wait]]")
+		p.fails("Scratch new linger", bridge.Job{Timeout: time.Second}, bridge.CodeTimeout)
+		p.evaluates("| count | count := Scratch new count. (Delay forMilliseconds: 100) wait. count notNil and: [count = Scratch new count]", "true")
+	}},
 	{name: "stop endless recursion", writes: true, ours: true, run: func(p *probe) {
 		p.install("deeper ^1 + self deeper")
 		p.fails("Scratch new deeper", bridge.Job{Timeout: 20 * time.Second}, bridge.CodeException)
 	}},
+}
+
+func (p *probe) exceptionClass() string {
+	return p.firstClass("Core.Exception", "Exception")
 }

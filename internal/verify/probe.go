@@ -4,31 +4,39 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 
 	"clibridge/bridge"
 )
 
-const scratchCategory = "CliBridge-Scratch"
-
-// probe is one check's hold on the image. It keeps the first thing that goes wrong.
+// probe is one check's access to the image. It collects what goes wrong, and the check goes on.
 type probe struct {
 	ctx    context.Context
+	giveUp context.CancelFunc
 	client *bridge.Client
+	dial   func(context.Context) (net.Conn, error)
 	server bridge.Server
 	// class is the check's scratch class, and created has all that are to be removed.
-	class   string
-	created []string
-	err     error
+	class         string
+	created       []string
+	creationError error
+	problems      []error
+	// skipped is set by a check that finds that it does not apply, and says why.
+	skipped string
 }
 
-// ok notes an error, and reports that there has been none so far.
+// ok notes an error, and reports that there has been none so far. A request that was not answered in time ends the
+// check, as each further one would wait as long.
 func (p *probe) ok(err error) bool {
-	if p.err == nil {
-		p.err = err
+	if err != nil && !slices.ContainsFunc(p.problems, isLate) {
+		p.problems = append(p.problems, err)
 	}
-	return p.err == nil
+	if isLate(err) {
+		p.giveUp()
+	}
+	return len(p.problems) == 0
 }
 
 func (p *probe) expect(holds bool, what string) {
@@ -68,11 +76,14 @@ func (p *probe) refused(what string, err error, code bridge.Code) bridge.Error {
 	return *refusal
 }
 
-func (p *probe) create(class bridge.Class) {
-	class.Category = scratchCategory
-	p.created = append(p.created, class.Name)
-	_, err := p.client.CreateClass(p.ctx, class)
-	p.ok(err)
+// firstClass gives the first of the names that stands for exactly one class, or else the last.
+func (p *probe) firstClass(names ...string) string {
+	for _, name := range names[:len(names)-1] {
+		if _, err := p.client.Class(p.ctx, name); err == nil {
+			return name
+		}
+	}
+	return names[len(names)-1]
 }
 
 func (p *probe) method(selector string) bridge.MethodRef {
@@ -108,8 +119,9 @@ func (p *probe) scratch(code string) string {
 
 func (p *probe) evaluates(expression, want string) {
 	value, err := p.client.Eval(p.ctx, p.scratch(expression), bridge.Job{})
-	p.ok(err)
-	equal(p, expression, value.Result, want)
+	if p.ok(err); err == nil {
+		equal(p, expression, value.Result, want)
+	}
 }
 
 func (p *probe) fails(expression string, job bridge.Job, code bridge.Code) bridge.Error {

@@ -52,8 +52,8 @@ var readChecks = []check{
 	{name: "show source", run: func(p *probe) {
 		method := p.source(bridge.MethodRef{Class: "Collection", Selector: "addAll:"})
 		if method.Source != "" || !p.server.Original {
-			p.contains("the source", method.Source, "addAll:")
-			p.contains("the source", method.Source, "add:")
+			// The text stays out of the report, as an application may have changed it.
+			p.expect(strings.Contains(method.Source, "addAll:") && strings.Contains(method.Source, "add:"), "addAll: and add: in the source")
 		}
 		_, err := p.client.Source(p.ctx, bridge.MethodRef{Class: "Point", Selector: "noSuchSelector"})
 		p.refused("a missing method", err, bridge.CodeNotFound)

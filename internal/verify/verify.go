@@ -3,44 +3,20 @@ package verify
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
-	"strings"
 	"time"
 
 	"clibridge/bridge"
 	"clibridge/internal/journal"
+	"clibridge/internal/wire"
 )
 
-// Verdict is how a check ended.
-type Verdict string
-
-// The verdicts.
-const (
-	Passed  Verdict = "ok"
-	Failed  Verdict = "FAIL"
-	Skipped Verdict = "skip"
-)
-
-// Row is the result of one check.
-type Row struct {
-	Check        string  `json:"check"`
-	Verdict      Verdict `json:"verdict"`
-	Detail       string  `json:"detail,omitempty"`
-	Milliseconds int64   `json:"milliseconds"`
-}
-
-// Report is the result of the suite.
-type Report struct {
-	Server bridge.Server `json:"server"`
-	Rows   []Row         `json:"checks"`
-}
-
-// Count gives the number of checks with a verdict.
-func (r Report) Count(verdict Verdict) int {
-	return len(slices.DeleteFunc(slices.Clone(r.Rows), func(row Row) bool { return row.Verdict != verdict }))
+// checks gives the suite. Those that could bring an image down come last.
+func checks() []check {
+	return slices.Concat(readChecks, editChecks, systemChecks, evalChecks)
 }
 
 type check struct {
@@ -51,66 +27,126 @@ type check struct {
 	ours bool
 	// needs is a capability.
 	needs string
-	run   func(*probe)
+	// command is one that the server must have. It tells a server that is new enough for the check.
+	command string
+	run     func(*probe)
 }
 
-const cleanUpTime = 30 * time.Second
+// Once one request has waited in a dialog, many more will, and each would take the whole timeout.
+const timeoutAfterDialog = 5 * time.Second
 
-// Run runs the suite, and hands each row to progress as it is ready. It gives an error only if the image does not answer.
-func Run(ctx context.Context, client *bridge.Client, readOnly bool, progress func(Row)) (Report, error) {
-	server, err := client.Ping(ctx)
+// Target is the image to check.
+type Target struct {
+	Client *bridge.Client
+	// Dial opens a bare connection to its bridge.
+	Dial     func(context.Context) (net.Conn, error)
+	ReadOnly bool
+}
+
+// suite is one run of the checks.
+type suite struct {
+	target Target
+	// client is the target's, until a dialog has shown; then it is the hasty one.
+	client, hasty *bridge.Client
+	progress      func(Row)
+	report        Report
+	// leftOver has an error for each scratch class that could not be removed.
+	leftOver []error
+}
+
+// Run runs the checks, and hands each row to progress as it is ready. It gives an error only if the image does not
+// answer or the context ends, and then too the report has all that was found.
+func Run(ctx context.Context, target Target, progress func(Row)) (Report, error) {
+	s := &suite{target: target, client: target.Client, hasty: target.Client.WithTimeout(timeoutAfterDialog), progress: progress}
+	defer s.hasty.Close()
+	err := s.run(journal.AsScratch(ctx))
 	if err != nil {
-		return Report{}, err
+		s.report.Stopped = err.Error()
 	}
-	ctx = journal.AsScratch(ctx)
-	report := Report{Server: server}
-	for _, each := range slices.Concat(readChecks, editChecks, evalChecks) {
-		row := Row{Check: each.name, Verdict: Skipped}
-		switch {
-		case each.writes && (readOnly || server.ReadOnly):
-			row.Detail = "read-only"
-		case each.ours && server.Original:
-			row.Detail = "needs clibridge's own server"
-		case each.needs != "" && !server.Can(each.needs):
-			row.Detail = "the image lacks the capability " + each.needs
-		default:
-			row = each.attempt(&probe{ctx: ctx, client: client, server: server})
+	return s.report, err
+}
+
+func (s *suite) run(ctx context.Context) (err error) {
+	if s.report.Server, err = s.client.Ping(ctx); err != nil {
+		return err
+	}
+	s.report.Handled = distinct(nil, s.faults(ctx, bridge.FaultQuery{Capabilities: true}), bridge.FaultHandled)
+	for _, each := range checks() {
+		if err != nil {
+			s.report.Rows = append(s.report.Rows, Row{Check: each.name, Verdict: Skipped, Detail: "not reached"})
+			continue
 		}
-		report.Rows = append(report.Rows, row)
-		progress(row)
+		row := Row{Check: each.name, Verdict: Skipped, Detail: s.reasonToSkip(each)}
+		if row.Detail == "" {
+			row = s.attempt(ctx, each)
+		}
+		s.add(row)
 		// An image that has stopped answering gets nothing more.
-		if row.Verdict == Failed {
-			if _, err := client.Ping(ctx); err != nil {
-				return report, fmt.Errorf("after the check %q: %w", each.name, err)
+		if row.Verdict == Failed || ctx.Err() != nil {
+			if _, lost := s.client.Ping(ctx); lost != nil {
+				err = fmt.Errorf("after the check %q: %w", each.name, lost)
 			}
 		}
 	}
-	return report, nil
+	if len(s.leftOver) > 0 {
+		s.add(Row{Check: "remove the scratch classes", Verdict: Failed, Detail: summary(s.leftOver)})
+	}
+	return err
 }
 
-func (c check) attempt(p *probe) Row {
+func (s *suite) add(row Row) {
+	s.report.Rows = append(s.report.Rows, row)
+	s.progress(row)
+}
+
+func (s *suite) reasonToSkip(c check) string {
+	switch server := s.report.Server; {
+	case c.writes && (s.target.ReadOnly || server.ReadOnly):
+		return "read-only"
+	case c.ours && server.Original:
+		return "needs clibridge's own server"
+	case c.command != "" && !slices.Contains(server.Commands, c.command):
+		return "needs a newer server"
+	case c.needs != "" && !server.Can(c.needs):
+		return "the image lacks the capability " + c.needs
+	}
+	return ""
+}
+
+func (s *suite) attempt(ctx context.Context, c check) Row {
 	started := time.Now()
-	if c.writes {
-		p.class = "VerifyScratch" + strings.ToLower(rand.Text()[:10])
-		p.create(bridge.Class{Name: p.class, InstanceVariables: []string{"total", "items"}, ClassVariables: []string{"Shared"}})
+	checking, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	p := &probe{ctx: checking, giveUp: giveUp, client: s.client, dial: s.target.Dial, server: s.report.Server}
+	p.attempt(c)
+	row := Row{Check: c.name, Verdict: Passed}
+	// The faults are read before the cleaning up, which would add its own.
+	faults := s.faults(ctx, bridge.FaultQuery{Waiting: slices.ContainsFunc(p.problems, isLate)})
+	s.report.Handled = distinct(s.report.Handled, faults, bridge.FaultHandled)
+	switch {
+	case p.skipped != "":
+		row.Verdict, row.Detail = Skipped, p.skipped
+	case len(p.problems) > 0:
+		row.Verdict, row.Detail, row.Faults = Failed, summary(p.problems), causes(faults)
 	}
-	if p.err == nil {
-		c.run(p)
+	if slices.ContainsFunc(row.Faults, func(fault Fault) bool { return fault.Dialog != "" }) {
+		s.client, p.client = s.hasty, s.hasty
 	}
-	p.cleanUp()
-	row := Row{Check: c.name, Verdict: Passed, Milliseconds: time.Since(started).Milliseconds()}
-	if p.err != nil {
-		row.Verdict, row.Detail = Failed, p.err.Error()
+	if left := p.cleanUp(); len(left) > 0 {
+		s.leftOver = append(s.leftOver, left...)
+		s.report.Handled = distinct(s.report.Handled, s.faults(ctx, bridge.FaultQuery{}), bridge.FaultFailed)
 	}
+	row.Milliseconds = time.Since(started).Milliseconds()
 	return row
 }
 
-func (p *probe) cleanUp() {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), cleanUpTime)
-	defer cancel()
-	for _, name := range slices.Backward(p.created) {
-		if _, err := p.client.DeleteClass(ctx, name, nil); err != nil && bridge.CodeOf(err) != bridge.CodeNotFound {
-			p.err = errors.Join(p.err, fmt.Errorf("the scratch class %s is left over: %w", name, err))
-		}
-	}
+// faults gives none where the server keeps no log of them. The checks mean the same without.
+func (s *suite) faults(ctx context.Context, query bridge.FaultQuery) []bridge.Fault {
+	faults, _ := s.client.Faults(ctx, query)
+	return faults
+}
+
+func isLate(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) ||
+		slices.Contains([]bridge.Code{bridge.CodeTimeout, wire.Busy, bridge.CodeOutcomeUnknown}, bridge.CodeOf(err))
 }

@@ -69,6 +69,7 @@ var commands = mustBeValid([]Command{
 	{Name: "METHODDIGEST", Forms: Named, Access: Read},
 
 	{Name: "PROCESSES", Forms: Named, Access: Read},
+	{Name: "FAULTS", Forms: Named, Access: Read},
 	{Name: "ERRORS", Forms: Named, Access: Read},
 	{Name: "EVAL", Forms: Plain | Named, Access: Run},
 	{Name: "EVAL64", Forms: Plain, Access: Run},

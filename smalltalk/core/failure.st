@@ -17,16 +17,36 @@ for: anException
 named: aName because: aString at: aContext
 	^self new setName: aName message: aString context: aContext! !
 
+!CliBridgeFailure class methodsFor: 'stacks'!
+
+signallerOf: anException above: aContext
+	"Skips the handler and the machinery of signalling, whose outermost frame belongs to the exception."
+	| context found |
+	context := found := aContext.
+	100 timesRepeat: [
+		context isNil ifFalse: [
+			context receiver == anException ifTrue: [found := context].
+			context := self platform senderOf: context]].
+	[found notNil and: [found receiver class == anException class or: [found receiver == anException class]]]
+		whileTrue: [found := self platform senderOf: found].
+	^found! !
+
 !CliBridgeFailure methodsFor: 'initialization'!
 
 setException: anException context: aContext
+	| signaller |
 	exception := anException.
 	name := message := anException class name asString.
-	frames := self isRefusal ifTrue: [#()] ifFalse: [CliBridgeFrame stackFrom: (self signallerAbove: aContext)]!
+	frames := #().
+	self isRefusal ifTrue: [^self].
+	signaller := self class signallerOf: anException above: aContext.
+	CliBridgeFaultLog note: anException as: 'failed' at: signaller.
+	frames := CliBridgeFrame stackFrom: signaller!
 
 setName: aName message: aString context: aContext
 	name := aName.
 	message := aString.
+	CliBridgeFaultLog note: aName as: 'failed' at: aContext.
 	frames := CliBridgeFrame stackFrom: aContext! !
 
 !CliBridgeFailure methodsFor: 'accessing'!
@@ -72,16 +92,4 @@ printWith: aPrinter
 		aPrinter attempt: [
 			message := CliBridgeRedactor new hide: (CliBridgeText cut: (self platform messageOf: exception) asString to: 2000)]].
 	frames do: [:each | aPrinter attempt: [each findNames]].
-	frames do: [:each | each printWith: aPrinter]!
-
-signallerAbove: aContext
-	"Skips the handler and the machinery of signalling, whose outermost frame belongs to the exception."
-	| context found |
-	context := found := aContext.
-	100 timesRepeat: [
-		context isNil ifFalse: [
-			context receiver == exception ifTrue: [found := context].
-			context := self platform senderOf: context]].
-	[found notNil and: [found receiver class == exception class or: [found receiver == exception class]]]
-		whileTrue: [found := self platform senderOf: found].
-	^found! !
+	frames do: [:each | each printWith: aPrinter]! !

@@ -153,7 +153,7 @@ fork: aBlock named: aString at: aPriority
 
 shield: aBlock
 	"Answers whether the block ran to its end. An unhandled exception would end some headless images."
-	self platform guard: aBlock onFailure: [:exception | ^false].
+	self platform guard: aBlock onFailure: [:exception | CliBridgeFaultLog noteHandled: exception. ^false].
 	^true!
 
 report: aBlock

@@ -127,8 +127,12 @@ dismiss: anException
 
 isHarmless: anException
 	"These three notifications open a window when nobody handles them."
-	^((Notification, ProgressInitiationException) handles: anException)
-		and: [((Warning, ProvideAnswerNotification, SyntaxErrorNotification) handles: anException) not]!
+	((Notification, ProgressInitiationException) handles: anException) ifFalse: [^self answersByItself: anException].
+	^((Warning, ProvideAnswerNotification, SyntaxErrorNotification) handles: anException) not!
+
+answersByItself: anException
+	"Whether its default action just answers. All that reach a debugger do so by sending something."
+	^(anException class lookupSelector: #defaultAction) messages isEmpty!
 
 messageOf: anException
 	(anException isKindOf: ProvideAnswerNotification)

@@ -1,0 +1,89 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"clibridge/bridge"
+	"clibridge/smalltalk"
+)
+
+// platform is the adapter, in an expression.
+const platform = "CliBridgePlatform current"
+
+// systemChecks call the adapter for what the bridge needs only as it starts, or when the image is saved.
+var systemChecks = []check{
+	{name: "turn a stranger away", ours: true, run: func(p *probe) {
+		ctx, cancel := context.WithTimeout(p.ctx, 30*time.Second)
+		defer cancel()
+		socket, err := p.dial(ctx)
+		if !p.ok(err) {
+			return
+		}
+		defer socket.Close()
+		context.AfterFunc(ctx, func() { _ = socket.Close() })
+		// With a key the first word is wrong, and without one the second.
+		_, err = io.WriteString(socket, "AUTH:not-the-key ?\n")
+		p.ok(err)
+		reply, err := io.ReadAll(io.LimitReader(socket, 4096))
+		p.ok(err)
+		p.expect(strings.Contains(string(reply), "AUTH_FAILED") || strings.Contains(string(reply), "BAD_REQUEST"), "a refusal")
+	}},
+	{name: "keep a port to itself", writes: true, ours: true, run: func(p *probe) {
+		p.evaluates(`| first second taken |
+			first := `+platform+` socketClass new. second := first class new.
+			[first listenOn: CliBridgeServer current loopback port: 0.
+			taken := [second listenOn: CliBridgeServer current loopback port: first port. false] on: Error do: [:error | error return: true].
+			first port > 0 and: [taken]] ensure: [first close; abandon. second close]`, "true")
+	}},
+	{name: "read the environment", writes: true, ours: true, run: func(p *probe) {
+		p.evaluates("(("+platform+" environmentAt: 'CLIBRIDGE_NO_SUCH_VARIABLE') ifNil: ['']) size", "0")
+		p.evaluates("("+platform+" commandLine reject: [:each | each isString]) size", "0")
+		p.evaluates(platform+" bytesInUse > 100000", "true")
+		p.evaluates(platform+" log: 'verify is running'. 1", "1")
+	}},
+	{name: "tell the time in UTC", writes: true, ours: true, run: func(p *probe) {
+		value, err := p.client.Eval(p.ctx, platform+" unixSeconds", bridge.Job{})
+		if p.ok(err) {
+			seconds, _ := strconv.ParseInt(value.Result, 10, 64)
+			apart := time.Since(time.Unix(seconds, 0)).Abs()
+			p.expect(apart < 20*time.Minute, "the image's clock to agree with this one, but they are "+apart.Round(time.Minute).String()+" apart")
+		}
+	}},
+	{name: "make a key file", writes: true, ours: true, run: func(p *probe) {
+		if _, err := p.client.Eval(p.ctx, platform+" randomBytes: 1", bridge.Job{}); err != nil {
+			p.skipped = "the image has no secure random source, so it must be given its key: " + err.Error()
+			return
+		}
+		p.evaluates("("+platform+" randomBytes: 16) asSet size > 4", "true")
+		path := "(" + platform + " pathOf: 'Scratch' in: '/tmp')"
+		p.evaluates(platform+" readFile: "+path, "nil")
+		write := platform + " writeSecret: 'no key' to: " + path
+		if remove := removeFile[smalltalk.Dialect(p.server.Dialect)]; remove == "" {
+			p.fails(write, bridge.Job{}, bridge.CodeException)
+		} else {
+			p.evaluates(fmt.Sprintf("[%s. (%s readFile: %s) size] ensure: ["+remove+"]", write, platform, path, path), "6")
+		}
+	}},
+	{name: "follow a snapshot", writes: true, ours: true, run: func(p *probe) {
+		notice := snapshotNotice[smalltalk.Dialect(p.server.Dialect)]
+		p.evaluates(platform+" watchSnapshots. "+notice+". CliBridge default isRunning", "true")
+	}},
+}
+
+// removeFile has no entry for Squeak, whose adapter refuses to write a key.
+var removeFile = map[smalltalk.Dialect]string{
+	smalltalk.VisualWorks: "%s asFilename delete",
+	smalltalk.GNU:         "(File name: %s) remove",
+}
+
+// snapshotNotice is what the image tells the adapter before and after it saves itself.
+var snapshotNotice = map[smalltalk.Dialect]string{
+	smalltalk.VisualWorks: platform + " update: #aboutToSnapshot with: nil from: nil; update: #finishedSnapshot with: nil from: nil",
+	smalltalk.GNU:         platform + " update: #aboutToSnapshot; update: #finishedSnapshot",
+	smalltalk.Squeak:      platform + " class shutDown: false; startUp: false",
+}
