@@ -3,10 +3,13 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build demo tools lint test generate dist bench soak fuzz
+.PHONY: build install demo tools lint test generate dist bench soak fuzz
 
 build:
 	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge
+
+install:
+	$(subst go build,go install,$(GO_BUILD)) ./cmd/clibridge
 
 demo: build
 	@scripts/tools gst

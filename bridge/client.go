@@ -39,6 +39,9 @@ type Config struct {
 	Timeout time.Duration
 	// Recorder is told of every request that is not a read, before it is sent. It may be nil.
 	Recorder Recorder
+	// Approve, if set, sees every request that is not a read, when it has been checked and planned. Unless it returns
+	// an error, exactly that request is then recorded with the answer as its [Entry.Approval], and sent.
+	Approve func(context.Context, Entry) (answer string, err error)
 	// OpenAhead keeps a few connections ready for the original server, which closes after each reply.
 	OpenAhead bool
 	// Logger gets a debug line for each request, without its arguments. It may be nil.
@@ -50,6 +53,7 @@ type Client struct {
 	wire     *wire.Client
 	peers    *peers
 	recorder Recorder
+	approve  func(context.Context, Entry) (string, error)
 	// relayedChange is held while a relayed change is read, recorded and sent.
 	relayedChange chan struct{}
 }
@@ -60,7 +64,7 @@ func New(config Config) *Client {
 		Dial: config.Dial, Key: wire.NewKey(config.Key), ReadOnly: config.ReadOnly,
 		Timeout: cmp.Or(config.Timeout, defaultTimeout), Logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 	}
-	return &Client{wire: client, peers: newPeers(client, config.OpenAhead), recorder: config.Recorder, relayedChange: make(chan struct{}, 1)}
+	return &Client{wire: client, peers: newPeers(client, config.OpenAhead), recorder: config.Recorder, approve: config.Approve, relayedChange: make(chan struct{}, 1)}
 }
 
 // WithRecorder gives a client that shares this one's connections and key, and tells another recorder.

@@ -36,6 +36,8 @@ type Entry struct {
 	Request string `json:"request,omitempty"`
 	// DryRun marks a change set that is only checked. Its changes are left out.
 	DryRun bool `json:"dryRun,omitempty"`
+	// Approval says how a person approved the request; see [Config.Approve].
+	Approval string `json:"approval,omitempty"`
 	// Refused marks a request that a rule or a check has stopped. It will not be sent, and its changes are left out.
 	Refused bool `json:"-"`
 }
@@ -65,7 +67,7 @@ type Outcome struct {
 	Revised map[int]Change `json:"revised,omitempty"`
 }
 
-// record is the way of everything that is not a read: the read-only rule, prepare, the record, send, the outcome.
+// record is the way of everything that is not a read: the read-only rule, prepare, approval, the record, send, the outcome.
 // Prepare fills in the entry, and send revises its changes.
 func (c *Client) record(ctx context.Context, r wire.Request, entry *Entry, prepare, send func() error) error {
 	err := publicError(c.wire.Permit(r))
@@ -80,6 +82,12 @@ func (c *Client) record(ctx context.Context, r wire.Request, entry *Entry, prepa
 	planned.Text = c.withoutKeys(ctx, entry.Text, CodeOf(err) != CodeUnreachable)
 	if err == nil && len(entry.Text) > wire.MaxArguments {
 		err = publicError(wire.RequestTooLarge())
+	}
+	if err == nil && c.approve != nil {
+		// The record's text hides whatever looks like a key, and code could be made to look like one.
+		shown := planned
+		shown.Text = c.wire.Key.Hide(entry.Text)
+		planned.Approval, err = c.approve(ctx, shown)
 	}
 	if planned.Refused = err != nil; planned.Refused {
 		planned.Text = text.Head(planned.Text, maxRefusedText)

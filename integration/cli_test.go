@@ -3,7 +3,6 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -163,16 +162,6 @@ func TestEveryResultHasJSON(t *testing.T) {
 			t.Errorf("%s gave %s", step[0], result.text)
 		}
 	}
-}
-
-func TestCalledAsVwcli(t *testing.T) {
-	t.Parallel()
-	u, image := localBank(t, testrig.GNU)
-	u.write(configFile, directProfile("other", closedPort(t)))
-	u.install("vwcli", binary)
-	u = u.with("VWCLI_HOST=127.0.0.1", "VWCLI_PORT="+strconv.Itoa(image.Port), "VWCLI_API_KEY="+imageKey)
-	u.running(u.path("bin/vwcli")).run("eval", "|", "a", "|", "a", ":=", "2.", "9", "-a").is("Result: 7\nClass: SmallInteger")
-	u.fails(3, "ping").has("other: cannot connect")
 }
 
 func TestKeySources(t *testing.T) {

@@ -30,6 +30,7 @@ func TestArchivesRunOutsideTheCheckout(t *testing.T) {
 	tar.run("-tzf", "dist/clibridge-v0-test-windows-arm64.tar.gz").has("/clibridge.exe\n", "/smalltalk/CliBridge-visualworks.st\n", "/LICENSE\n")
 	own := "clibridge-v0-test-" + runtime.GOOS + "-" + runtime.GOARCH
 	tar.run("-xzf", "dist/"+own+".tar.gz")
+	wantWorkingLinks(t, u.path(own))
 	unpacked := u.running(u.path(own + "/clibridge"))
 	unpacked.run("version").has("clibridge v0-test (go")
 	unpacked.run("demo").has("Result: 'Goodbye, 3'", "Done.")

@@ -157,6 +157,17 @@ func TestEditedConfigIsPickedUp(t *testing.T) {
 	}
 }
 
+func TestBrokenConfigAtStartDoesNotEndTheServer(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write(configFile, "[images.bank]\nprot = 1")
+	a := u.startAgent("-i", "bank")
+	a.refused("ping", `{}`).has("did you mean port?")
+	a.await("warning: .*prot")
+	u.write(configFile, directProfile("bank", closedPort(t)))
+	a.call("list_images", `{}`).has("bank: ")
+}
+
 func TestReadOnlyServerOffersOnlyReads(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

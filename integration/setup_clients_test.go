@@ -40,23 +40,20 @@ func TestSetupRegistersUnderAnotherNameAndConfig(t *testing.T) {
 
 func TestSetupAmongOtherEntries(t *testing.T) {
 	t.Parallel()
-	entries := strings.NewReplacer("OLD", `{"command":"node","args":["vw.js"]}`, "OURS", fmt.Sprintf(`{"command":%q,"args":["mcp"`, binary), "/vw", "/visualworks")
 	for name, example := range map[string]struct{ before, scope, after string }{
-		"local hides ours":    {`{"local/vw":OLD,"user/vw":OURS]}}`, "user", `{"user/vw":OURS]}}`},
-		"in two scopes":       {`{"local/vw":OLD,"user/vw":OLD}`, "user", `{"user/vw":OURS]}}`},
-		"local hides project": {`{"local/vw":OLD}`, "project", `{}`},
-		"the team's stays":    {`{"project/vw":OLD}`, "user", `{"project/vw":OLD,"user/vw":OURS]}}`},
-		"local limits stay":   {`{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]}}`, "user", `{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]},"user/vw":OURS]}}`},
+		"local hides ours":    {`{"local/vw":{NODE},"user/vw":{OURS"mcp"]}}`, "user", `{"user/vw":{OURS"mcp"]}}`},
+		"in two scopes":       {`{"local/vw":{NODE},"user/vw":{NODE}}`, "user", `{"user/vw":{OURS"mcp"]}}`},
+		"local hides project": {`{"local/vw":{NODE}}`, "project", `{}`},
+		"the team's stays":    {`{"project/vw":{NODE}}`, "user", `{"project/vw":{NODE},"user/vw":{OURS"mcp"]}}`},
+		"local limits stay":   {`{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]}}`, "user", `{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]},"user/vw":{OURS"mcp"]}}`},
 		"limits move along": {
-			`{"user/vw":{"command":"/old/clibridge","args":["-i","test","mcp","--read-only"]}}`, "user", `{"user/vw":OURS,"-i","test","--read-only"]}}`,
+			`{"user/vw":{"command":"/old/clibridge","args":["-i","test","mcp","--read-only"]}}`, "user", `{"user/vw":{OURS"mcp","-i","test","--read-only"]}}`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			u := newUser(t)
-			u.install("claude", peer("claude"))
-			u.write(".claude.json", entries.Replace(example.before))
+			u := withEntries(t, example.before)
 			u.run(quietSetup("--local", "--scope", example.scope)...)
-			u.read(".claude.json").is(entries.Replace(example.after))
+			u.read(".claude.json").is(spellEntries(example.after))
 		})
 	}
 }

@@ -122,7 +122,7 @@ func TestGuidedSetupFromServersJSON(t *testing.T) {
 	setup.answer("Key (not shown)", "")
 	setup.see("this needs an answer")
 	setup.answer("Key (not shown)", imageKey)
-	setup.answer("Read-only", "no")
+	setup.answer("Read-only", "open")
 	setup.answer("config.toml? (yes/no)", "")
 	setup.answer("Register the MCP server", "")
 	setup.answer("[user]", "")

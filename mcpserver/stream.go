@@ -3,8 +3,10 @@ package mcpserver
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +30,7 @@ type requestStream struct {
 	reader *bufio.Reader
 	unread []byte
 	calls  atomic.Int64
+	ended  atomic.Bool
 }
 
 func newRequestStream(in io.Reader) *requestStream {
@@ -39,6 +42,7 @@ func (s *requestStream) Read(buffer []byte) (int, error) {
 		message, err := s.nextMessage()
 		if len(message) == 0 {
 			s.awaitCalls()
+			s.ended.Store(true)
 			return 0, err
 		}
 		if bytes.Contains(message, []byte(`"`+mcp.MethodToolsCall+`"`)) {
@@ -82,13 +86,48 @@ func (s *requestStream) awaitCalls() {
 	}
 }
 
-// replyStream ends the server when the client no longer reads; the library would only log that.
+// replyStream leaves out the responses to cancelled requests, which the library would send. It also ends the server
+// when the client no longer reads, which the library would only log.
 type replyStream struct {
 	out io.Writer
 	end func()
+
+	mu       sync.Mutex
+	withheld map[string]bool
 }
 
-func (s replyStream) Write(message []byte) (int, error) {
+func newReplyStream(out io.Writer, end func()) *replyStream {
+	return &replyStream{out: out, end: end, withheld: map[string]bool{}}
+}
+
+// withhold drops the next response with that ID.
+func (s *replyStream) withhold(id any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if id != nil {
+		s.withheld[mcp.NewRequestId(id).String()] = true
+	}
+}
+
+func (s *replyStream) isWithheld(message []byte) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var head struct {
+		ID     mcp.RequestId
+		Method string
+	}
+	if len(s.withheld) == 0 || json.Unmarshal(message, &head) != nil || head.Method != "" || !s.withheld[head.ID.String()] {
+		return false
+	}
+	delete(s.withheld, head.ID.String())
+	return true
+}
+
+// Write is given one whole message at a time.
+func (s *replyStream) Write(message []byte) (int, error) {
+	if s.isWithheld(message) {
+		return len(message), nil
+	}
 	count, err := s.out.Write(message)
 	if err != nil {
 		s.end()

@@ -50,8 +50,10 @@ func definitionOf(operation ops.Operation) mcp.Tool {
 	}
 	encoded, _ := json.Marshal(object) // A schema always encodes.
 	definition := mcp.NewToolWithRawSchema(operation.Name, operation.Description, encoded)
+	definition.Title = operation.Title
+	// Without this, Claude Code cuts a result at 25,000 tokens, which a full page of dense text can pass.
+	definition.Meta = &mcp.Meta{AdditionalFields: map[string]any{"anthropic/maxResultSizeChars": maxResult}}
 	definition.Annotations = mcp.ToolAnnotation{
-		Title:           operation.Title,
 		ReadOnlyHint:    new(operation.Effect == ops.Reads),
 		DestructiveHint: new(operation.Effect >= ops.Changes),
 		OpenWorldHint:   new(operation.Effect == ops.Evaluates),

@@ -3,6 +3,8 @@ package mcpserver
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -84,4 +86,33 @@ func writeArguments(page *strings.Builder, prefix string, arguments []ops.Argume
 		fmt.Fprintf(page, "| `%s%s` | %s | %s |\n", prefix, argument.Name, kind, argument.Help)
 		writeArguments(page, argument.Name+"[].", argument.Fields)
 	}
+}
+
+func TestEveryToolTellsClaudeCodeItsLongestResult(t *testing.T) {
+	for _, tool := range definitions() {
+		if encoded, _ := json.Marshal(tool); !strings.Contains(string(encoded), `"_meta":{"anthropic/maxResultSizeChars":40000}`) {
+			t.Errorf("%s", encoded)
+		}
+	}
+}
+
+func TestGeneratedAllowList(t *testing.T) {
+	var rules []string
+	for _, tool := range tools() {
+		if tool.Effect == ops.Reads {
+			rules = append(rules, `"mcp__visualworks__`+tool.Name+`"`)
+		}
+	}
+	var lines []string
+	for line := range slices.Chunk(rules, 3) {
+		lines = append(lines, "  "+strings.Join(line, ", "))
+	}
+	page, err := os.ReadFile("../docs/mcp.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const opening = "rewrites this list. -->\n```json\n"
+	before, rest, _ := strings.Cut(string(page), opening)
+	_, after, _ := strings.Cut(rest, "```")
+	testrig.Generated(t, "docs/mcp.md", before+opening+`{"permissions": {"allow": [`+"\n"+strings.Join(lines, ",\n")+"\n]}}\n```"+after)
 }

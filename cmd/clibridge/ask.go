@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -52,7 +51,8 @@ func (c *console) Ask(ctx context.Context, question string, secret bool) (string
 	return "", errors.New("stopped at a question")
 }
 
-// confirm asks a person at a terminal, whose shell may have taken a last argument such as #size for a comment.
+// confirm asks before a command does more than its user may have meant: an interactive shell drops a last argument
+// such as #size as a comment. With no terminal, it asks nothing.
 func (c *console) confirm(ctx context.Context, question string) error {
 	if !isTerminal(c.stdin) || !isTerminal(c.stderr) {
 		return nil
@@ -60,7 +60,7 @@ func (c *console) confirm(ctx context.Context, question string) error {
 	c.pauseSpinner(true)
 	defer c.pauseSpinner(false)
 	answer, err := c.Ask(ctx, question+" (yes/no) [no]: ", false)
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err == nil && answer != "y" && answer != "yes" {
+	if err == nil && !isYes(answer) {
 		return text.WithHint(errors.New("nothing was changed"), "a shell drops a word that begins with #, and one that follows >>: quote it")
 	}
 	return err

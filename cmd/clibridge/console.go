@@ -18,11 +18,14 @@ import (
 	"clibridge/internal/text"
 )
 
-// console is the process's input and output. Nothing reaches a terminal with its control characters alive.
+// console is the process's input and output. Control characters are spelled out before they reach a terminal.
 type console struct {
 	stdin          *os.File
 	stdout, stderr *os.File
 	verbose        bool
+
+	// asking is held while a question awaits its answer.
+	asking sync.Mutex
 
 	mu      sync.Mutex
 	spinner spinner
@@ -94,10 +97,18 @@ func (c *console) fail(err error, asJSON bool) {
 		}
 		return
 	}
-	var report struct {
-		Error bridge.Error `json:"error"`
-		Hint  string       `json:"hint,omitempty"`
-	}
+	encoded, _ := json.Marshal(reportOf(err)) // Strings and numbers always encode.
+	c.tell(string(encoded))
+}
+
+// errorReport is an error as --json shows it.
+type errorReport struct {
+	Error bridge.Error `json:"error"`
+	Hint  string       `json:"hint,omitempty"`
+}
+
+func reportOf(err error) *errorReport {
+	report := &errorReport{Hint: text.Hint(err)}
 	if refusal, ok := errors.AsType[*bridge.Error](err); ok {
 		report.Error = *refusal
 	}
@@ -106,9 +117,8 @@ func (c *console) fail(err error, asJSON bool) {
 			exitRefused: bridge.CodeRefused, exitUsage: bridge.CodeBadRequest, exitUnreachable: bridge.CodeUnreachable,
 		}[exitCodeOf(err)]
 	}
-	report.Error.Message, report.Hint = err.Error(), text.Hint(err)
-	encoded, _ := json.Marshal(report) // Strings and numbers always encode.
-	c.tell(string(encoded))
+	report.Error.Message = err.Error()
+	return report
 }
 
 func printJSON[Data any](c *console, data Data) error {

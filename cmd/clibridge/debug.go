@@ -10,7 +10,7 @@ import (
 func init() {
 	operation[ops.Eval]{
 		group: debugGroup, use: "eval WORDS...", short: "Evaluate an expression; - reads it from standard input",
-		words: map[string]string{"WORDS": ""}, prepared: []string{"expression"},
+		words: map[string]string{"WORDS": ""}, prepared: []string{"expression"}, each: true,
 		prepare: func(ctx context.Context, in invocation, request *ops.Eval) (err error) {
 			request.Labelled = true
 			request.Expression, err = in.expression(ctx, in.args)
@@ -21,7 +21,7 @@ func init() {
 		group: debugGroup, use: "inspect EXPRESSION [SLOT...]", short: "List the slots of a value, or of what the slots lead to from there",
 		words: map[string]string{"SLOT": "path"},
 	}.register()
-	operation[ops.RunTests]{group: debugGroup, use: "test [CLASS] [SELECTOR]", short: "Run SUnit tests"}.register()
+	operation[ops.RunTests]{group: debugGroup, use: "test [CLASS] [SELECTOR]", short: "Run SUnit tests", each: true}.register()
 	operation[ops.Processes]{group: debugGroup, use: "processes", short: "List processes with their stacks"}.register()
 	operation[ops.RecentErrors]{group: debugGroup, use: "errors", short: "List the errors that the application has recorded"}.register()
 	operation[ops.Raw]{

@@ -6,13 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"clibridge/internal/doctor"
-	"clibridge/internal/images"
 )
 
 func init() { register(connectGroup, (*app).doctorCommand) }
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	return allowEach(&cobra.Command{
 		Use: "doctor [IMAGE]", Short: "Find the first broken link on the way to an image, or to all",
 		Args: arguments("doctor [IMAGE]"), ValidArgsFunction: a.completeArguments,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -28,18 +27,21 @@ func (a *app) doctorCommand() *cobra.Command {
 			if len(names) == 0 {
 				names = current.Names()
 			}
-			all := make([]*images.Image, len(names))
-			for at, name := range names {
-				if all[at], err = catalog.Open(name); err != nil {
+			if a.each != "" {
+				if names, err = current.Matching(a.each); err != nil {
 					return err
 				}
+			}
+			all, err := catalog.OpenAll(names)
+			if err != nil {
+				return err
 			}
 			done := a.console.waitFor("the checks")
 			reports := doctor.CheckAll(command.Context(), catalog.Pool(), current.Source(), all)
 			done()
 			return a.showReports(reports)
 		},
-	}
+	})
 }
 
 func (a *app) showReports(reports []doctor.Report) error {

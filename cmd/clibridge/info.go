@@ -31,7 +31,9 @@ func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
-	return "devel"
+	// A build with no version is told from another by the server that it carries.
+	build, _ := smalltalk.Build(smalltalk.VisualWorks)
+	return "devel+" + build
 }
 
 func (a *app) versionCommand() *cobra.Command {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"clibridge/bridge"
+	"clibridge/internal/approval"
 	"clibridge/internal/config"
 	"clibridge/tunnel"
 )
@@ -31,12 +32,12 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, console *console) int {
-	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
-	a := &app{console: console, loader: config.Loader{EnvironmentFirst: name == "vwcli"}}
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(args[0])), ".exe")
+	a := &app{console: console, loader: config.Loader{AsVwcli: name == "vwcli"}}
 	defer a.close()
 	root := a.rootCommand()
 	root.SetArgs(escapeDashes(root, args[1:]))
-	command, err := root.ExecuteContextC(ctx)
+	command, err := root.ExecuteContextC(approval.WithApprover(ctx, a.approve))
 	if err == nil {
 		return exitDone
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -18,13 +19,17 @@ func (a *app) mcpCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve the MCP tools on standard input and output", Args: arguments("mcp"),
 		RunE: func(command *cobra.Command, _ []string) error {
+			if a.yes {
+				return usageError{errors.New("mcp does not take --yes"), "to have nobody asked, remove confirm from the profile"}
+			}
 			catalog := a.open(options)
 			current, err := catalog.Config()
 			if err == nil && a.image != "" {
 				_, err = current.Profile(a.image)
 			}
 			if err != nil {
-				return err
+				// Clients do not restart a server. Each call reports the fault, until an edit mends it.
+				a.console.label(yellow, "warning", err.Error())
 			}
 			// With the signal taken, a write to a client that has gone fails, instead of killing the process before
 			// its clean-up. The signal itself means nothing: every broken socket raises it too.

@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"clibridge/internal/images"
 	"clibridge/internal/ops"
 )
 
@@ -25,6 +27,8 @@ type operation[R ops.Request] struct {
 	words map[string]string
 	// prepared are the arguments that prepare sets. They get no flag.
 	prepared []string
+	// each lets a command that writes take --each. One that reads always does.
+	each bool
 	// configure adds flags that are no arguments of the request.
 	configure func(*cobra.Command)
 	// prepare completes the request before an image is chosen, for instance from a file.
@@ -61,6 +65,9 @@ func (o operation[R]) command(a *app) *cobra.Command {
 	}
 	if o.long != "" {
 		command.Long = o.short + ". " + o.long
+	}
+	if _, sometimesReads := any(*new(R)).(interface{ OnlyReads() bool }); !definition.NoImage && (o.each || sometimesReads || definition.Effect == ops.Reads) {
+		allowEach(command)
 	}
 	positional := o.positionalArguments(definition)
 	var flags []*argumentFlag
@@ -134,21 +141,33 @@ func (o operation[R]) decode(ctx context.Context, in invocation, positional []op
 }
 
 func (o operation[R]) run(ctx context.Context, in invocation, request R) error {
-	call, err := ops.NewSession(in.open(in.atTerminal())).Prepare(request, in.image)
-	if err != nil {
-		return err
-	}
-	call.Progress = in.console.showTests
-	if o.ask != nil {
-		if err := o.ask(ctx, in, call, &request); err != nil {
-			return fmt.Errorf("%s: %w", call.Name, err)
+	if ops.OperationOf(request).NoImage {
+		done := in.console.waitFor("the images")
+		result, err := request.Run(ctx, ops.Call{Session: ops.NewSession(in.open(in.atTerminal()))})
+		done()
+		if err != nil {
+			return err
 		}
+		return in.show(result)
 	}
-	done := in.console.waitFor(cmp.Or(call.Name, "the images"))
-	result, err := call.Run(ctx, request)
-	done()
-	if err != nil {
-		return err
+	task := imageTask{run: func(ctx context.Context, image *images.Image) (ops.Result, error) {
+		call, request := ops.NewSession(in.catalog).With(image), request
+		call.Progress = in.console.showTests
+		if o.ask != nil {
+			if err := o.ask(ctx, in, call, &request); err != nil {
+				return ops.Result{}, err
+			}
+		}
+		return request.Run(ctx, call)
+	}}
+	switch {
+	case in.each != "" && in.image != "":
+		return usageError{error: errors.New("with --each, name only the other image")}
+	case in.each != "" && !ops.OnlyReads(request):
+		if !o.each {
+			return usageError{error: fmt.Errorf("%s takes --each only to read", in.command.Name())}
+		}
+		task.writes = in.command.Name() + ops.Describe(request)
 	}
-	return in.show(result)
+	return in.runTask(ctx, in.image, task)
 }

@@ -16,11 +16,12 @@ import (
 
 // app is what every command shares: the global flags, the terminal and the images.
 type app struct {
-	console *console
-	loader  config.Loader
-	image   string
-	json    bool
-	timeout time.Duration
+	console   *console
+	loader    config.Loader
+	image     string
+	each      string
+	json, yes bool
+	timeout   time.Duration
 	// started is set once the command line has been parsed. Until then, every error is one of usage.
 	started bool
 	catalog *images.Catalog
@@ -50,28 +51,21 @@ func register(group group, build func(*app) *cobra.Command) {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "clibridge",
-		Short:         "Browse, edit and evaluate code in live Smalltalk images, through SSH",
-		Long:          "Browse, edit and evaluate code in live Smalltalk images, through SSH.\n\nNew here? `clibridge setup` connects an image, and `clibridge demo` shows one at work.",
-		Version:       buildVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			// An unset shell variable must not mean the default image.
-			for _, name := range []string{"image", "config"} {
-				if flag := command.Flags().Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
-					return fmt.Errorf("--%s is empty", name)
-				}
-			}
-			a.started = true
-			return nil
-		},
+		Use:               "clibridge",
+		Short:             "Browse, edit and evaluate code in live Smalltalk images, through SSH",
+		Long:              "Browse, edit and evaluate code in live Smalltalk images, through SSH.\n\nNew here? `clibridge setup` connects an image, and `clibridge demo` shows one at work.",
+		Version:           buildVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.checkGlobalFlags(command) },
 	}
 	root.SetOut(a.console.stdout)
 	root.SetErr(a.console.stderr)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.loader.Path, "config", "", "the configuration `file` (default: $CLIBRIDGE_CONFIG, then ~/.config/clibridge/config.toml)")
 	flags.StringVarP(&a.image, "image", "i", "", "the image's `name` in the configuration")
+	flags.StringVar(&a.each, "each", "", "run on every image whose name matches this `pattern`, such as 'prod-*'")
+	flags.BoolVar(&a.yes, "yes", false, "take the answer to every question to be yes")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.Var((*timeoutFlag)(&a.timeout), "timeout", "how long a request may take, such as 10s or 2m (default: the profile's, or 30s)")
 	flags.BoolVar(&a.console.verbose, "verbose", false, "log connections and requests")
@@ -88,12 +82,36 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
+func (a *app) checkGlobalFlags(command *cobra.Command) error {
+	// An unset shell variable must not mean the default image.
+	for _, name := range []string{"image", "config", "each"} {
+		if flag := command.Flags().Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	switch {
+	case a.each != "" && a.image != "":
+		return errors.New("give --each or --image, not both")
+	case a.each != "" && command.Annotations[eachAnnotation] == "":
+		return fmt.Errorf("%s does not take --each", command.Name())
+	}
+	// A command may have a --yes of its own, with its own help.
+	if flag := command.Flags().Lookup("yes"); flag != nil {
+		a.yes = flag.Value.String() == "true"
+	}
+	a.loader.AsVwcli = a.loader.AsVwcli && a.image == "" && a.each == ""
+	a.started = true
+	return nil
+}
+
 // imageNames gives the images that the arguments or --image name. An unset shell variable must not mean the default image.
 func (a *app) imageNames(args []string) ([]string, error) {
 	names := unescapeDashes(args)
 	switch {
 	case slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" }):
 		return nil, usageError{error: errors.New("the image's name is empty")}
+	case a.each != "" && len(names) > 0:
+		return nil, usageError{errors.New("name images or give --each, not both"), "quote the pattern, so that the shell leaves it alone"}
 	case a.image == "":
 		return names, nil
 	case len(names) > 0:
@@ -137,7 +155,7 @@ func (a *app) show(result ops.Result) error {
 		a.console.tell(note)
 	}
 	if err == nil && result.Failed {
-		return reported{errors.New("failed")}
+		return reported{errFailed}
 	}
 	return err
 }

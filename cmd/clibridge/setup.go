@@ -85,9 +85,10 @@ Here --timeout is also saved, as the profile's timeout. To remove or rename an i
 		flag        *setup.Choice
 		name, usage string
 	}{
-		{&options.Import, "import", "import servers.json or VWCLI_*"},
+		{&options.Import, "import", "import servers.json or VWCLI_*, also from Claude Code's entry"},
 		{&options.Add, "add", "add or change an image"},
 		{&options.ReadOnly, "read-only", "make the image read-only"},
+		{&options.Confirm, "confirm", "have a person approve each change and evaluation in the image"},
 		{&options.Default, "default", "make the image the default"},
 		{&options.AllowCleartext, "allow-cleartext", "let the key travel unencrypted to a --host that is not loopback"},
 		{&options.Write, "write", "write the configuration"},
@@ -121,6 +122,8 @@ func (options *setupOptions) check(command *cobra.Command) error {
 	}
 	options.Scope, options.Install = strings.ToLower(options.Scope), strings.ToLower(options.Install)
 	switch {
+	case options.ReadOnly.Yes && options.Confirm.Yes:
+		return errors.New("give --read-only or --confirm, not both")
 	case !serverName.MatchString(options.ServerName):
 		return errors.New("--name may have letters, digits, - and _")
 	case options.Scope != "" && !slices.Contains(setup.Scopes, options.Scope):
@@ -139,15 +142,19 @@ func (a *app) runSetup(ctx context.Context, options setupOptions) error {
 	if err != nil {
 		return err
 	}
+	a.loader.AsVwcli = false
 	if options.print != "" {
-		snippet, file, err := setup.Snippet(options.print, options.ServerName, executable, &a.loader)
+		snippet, err := setup.SnippetFor(options.print, options.ServerName, executable, &a.loader)
 		if err != nil {
 			return err
 		}
-		a.console.tell("Merge this into " + file + ":")
-		return a.console.print(snippet)
+		a.console.tell("Merge this into " + snippet.File + ":")
+		for _, variable := range snippet.ToFill {
+			a.console.tell("This client passes on no variables. Fill in the value of " + variable + ", or give that profile an api_key_file instead.")
+		}
+		return a.console.print(snippet.Text)
 	}
-	in := setup.Surroundings{
+	in := setup.Environment{
 		Loader: &a.loader, Executable: executable, Report: a.console.printReport, Images: a.atTerminal(),
 		Say: func(message string) { _ = a.console.print(message) },
 	}
@@ -173,7 +180,7 @@ func (a *app) completeProfile(ctx context.Context, options *setupOptions) (err e
 	profile := &options.Profile
 	profile.Name, options.Timeout = strings.TrimSpace(a.image), a.timeout
 	for _, path := range []*string{&options.ssh.IdentityFile, &options.ssh.ConfigFile, &profile.Key.File} {
-		*path = setup.Anchored(strings.TrimSpace(*path))
+		*path = setup.AbsolutePath(strings.TrimSpace(*path))
 	}
 	if !reflect.ValueOf(options.ssh).IsZero() {
 		profile.SSH = &options.ssh

@@ -70,6 +70,7 @@ func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, args []st
 	}
 	status := ports.NewStatus(func(line string) { a.console.tell("clibridge: " + line) })
 	settings := a.atTerminal()
+	settings.Unattended = true
 	settings.LongRunning, settings.SSH.OnState, settings.OnDial = true, status.Route, status.Dialled
 	catalog := a.open(settings)
 	offered, err := options.pick(catalog, names)
@@ -116,11 +117,5 @@ func (options *tunnelOptions) pick(catalog *images.Catalog, names []string) ([]*
 	} else if len(names) == 0 {
 		names = []string{""}
 	}
-	offered := make([]*images.Image, len(names))
-	for at, name := range names {
-		if offered[at], err = catalog.Open(name); err != nil {
-			return nil, err
-		}
-	}
-	return offered, nil
+	return catalog.OpenAll(names)
 }

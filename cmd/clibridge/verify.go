@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clibridge/bridge"
 	"clibridge/internal/images"
+	"clibridge/internal/ops"
 	"clibridge/internal/verify"
 )
 
@@ -16,6 +19,8 @@ func init() { register(connectGroup, (*app).verifyCommand) }
 
 // The terminal shows the top of each stack, and the report file all of it.
 const framesShown = 5
+
+const verifyWrites = "verify makes and removes scratch classes, and provokes errors, a halt, an endless loop and endless recursion."
 
 func (a *app) verifyCommand() *cobra.Command {
 	var reportPath string
@@ -32,35 +37,22 @@ recursion. On a new dialect or version, run it on a test image first. A read-onl
 			if err != nil {
 				return err
 			}
-			image, err := a.open(a.atTerminal()).Open(optional(names, 0))
-			if err != nil {
-				return err
-			}
 			// The file is opened first, so that a whole run is not lost to a mistyped folder.
 			var file *os.File
 			if command.Flags().Changed("report") {
 				if file, err = os.OpenFile(reportPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
 					return usageError{error: fmt.Errorf("--report: %w", err)}
 				}
+				defer file.Close()
 			}
-			done := a.console.waitFor(image.Profile.Name)
-			report, err := verify.Run(command.Context(), verify.Target{Client: image.Client, Dial: image.Dial, ReadOnly: image.Profile.ReadOnly}, a.showCheck)
-			done()
-			if err != nil {
-				err = fmt.Errorf("%s: %w", image.Profile.Name, err)
-			}
-			if file != nil {
-				_, unwritten := file.WriteString(report.Text(connectorVersion()))
-				err = errors.Join(err, unwritten, file.Close())
-			}
-			if err != nil {
-				return err
-			}
-			return a.showVerdict(report)
+			return a.runTask(command.Context(), optional(names, 0), imageTask{
+				writes: verifyWrites, toleratesReadOnly: true,
+				run: func(ctx context.Context, image *images.Image) (ops.Result, error) { return a.verify(ctx, image, file) },
+			})
 		},
 	}
 	command.Flags().StringVar(&reportPath, "report", "", "also write all results, stacks and versions to this `file`, for a bug report")
-	return command
+	return allowEach(command)
 }
 
 func connectorVersion() string {
@@ -74,14 +66,23 @@ func (a *app) showCheck(row verify.Row) {
 	}
 }
 
-func (a *app) showVerdict(report verify.Report) (err error) {
-	if a.json {
-		err = printJSON(a.console, report)
-	} else {
-		err = a.console.print(fmt.Sprintf("\n%s on %s; %s", report.Totals(), images.DescribeServer(report.Server), connectorVersion()))
+// verify adds the image's report to the file, if there is one.
+func (a *app) verify(ctx context.Context, image *images.Image, file *os.File) (ops.Result, error) {
+	ctx, err := image.ApproveAll(ctx, bridge.Entry{Command: "VERIFY", Text: verifyWrites})
+	if err != nil {
+		return ops.Result{}, err
 	}
-	if err == nil && report.Count(verify.Failed) > 0 {
-		return reported{errors.New("checks failed")}
+	report, err := verify.Run(ctx, verify.Target{Client: image.Client, Dial: image.Dial, ReadOnly: image.ReadOnly}, a.showCheck)
+	if file != nil {
+		content := report.Text(connectorVersion())
+		if a.each != "" {
+			content = "== " + image.Profile.Name + "\n" + content + "\n"
+		}
+		if _, unwritten := file.WriteString(content); unwritten != nil {
+			err = errors.Join(err, unwritten)
+		}
 	}
-	return err
+	result := ops.NewResult(report, fmt.Sprintf("\n%s on %s; %s", report.Totals(), images.DescribeServer(report.Server), connectorVersion()))
+	result.Failed = report.Count(verify.Failed) > 0
+	return result, err
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -34,10 +36,12 @@ type Config struct {
 
 // Profile says how to reach one image. Paths are kept as they were written.
 type Profile struct {
-	Name           string
-	Host           string
-	Port           int
-	ReadOnly       bool
+	Name     string
+	Host     string
+	Port     int
+	ReadOnly bool
+	// Confirm has a person approve each change and evaluation. ReadOnly is stronger.
+	Confirm        bool
 	AllowCleartext bool
 	Timeout        time.Duration
 	Listen         string
@@ -135,6 +139,35 @@ func (c *Config) Profile(name string) (Profile, error) {
 		return alike[0], nil
 	}
 	return Profile{}, &Error{File: c.Source(), Problem: fmt.Sprintf("there is no image %.80q", name), Advice: text.Suggest(name, c.Names())}
+}
+
+// Matching gives the names that match a shell pattern, or one of several with commas between, in the file's order.
+// Letter case does not count. Each pattern must match something, so that a misspelt one is not passed over.
+func (c *Config) Matching(patterns string) ([]string, error) {
+	// To path.Match, a slash is special.
+	plain := func(name string) string {
+		return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "/", "\x00")
+	}
+	matched := map[string]bool{}
+	for pattern := range strings.SplitSeq(patterns, ",") {
+		found := false
+		for _, name := range c.Names() {
+			matches, err := path.Match(plain(pattern), plain(name))
+			if err != nil {
+				return nil, &Error{Problem: fmt.Sprintf("%.80q is not a pattern", pattern), Advice: "a pattern has *, ? and [a-z], as in a shell"}
+			}
+			if matches {
+				matched[name], found = true, true
+			}
+		}
+		if !found {
+			return nil, &Error{
+				File: c.Source(), Problem: fmt.Sprintf("no image's name matches %.80q", pattern),
+				Advice: "the whole name must match, as with 'prod-*' (in quotes); " + text.Suggest("", c.Names()),
+			}
+		}
+	}
+	return slices.DeleteFunc(c.Names(), func(name string) bool { return !matched[name] }), nil
 }
 
 // Error is a fault in the configuration. It never quotes a value that could be a secret.

@@ -52,7 +52,7 @@ func TestExampleHasEveryKey(t *testing.T) {
 			Name: "production", Host: DefaultHost, Port: 9999, ReadOnly: true, Timeout: 30 * time.Second, Listen: "19999",
 			Key: KeySource{RemoteFile: keyFile}, SSH: &tunnel.Spec{Host: "app-prod", Jump: []string{"bastion"}},
 		},
-		{Name: "staging", Host: DefaultHost, Port: 9999, Key: KeySource{Env: "STAGING_BRIDGE_KEY"}, SSH: &tunnel.Spec{
+		{Name: "staging", Host: DefaultHost, Port: 9999, Confirm: true, Key: KeySource{Env: "STAGING_BRIDGE_KEY"}, SSH: &tunnel.Spec{
 			Host: "staging.example.com", User: "deploy", Port: 2222, IdentityFile: "~/.ssh/staging.pem",
 			KnownHosts: "~/.ssh/known_hosts_staging", ConfigFile: "~/.ssh/config_staging",
 		}},
@@ -180,9 +180,6 @@ func TestSourcesInOrder(t *testing.T) {
 	}
 	write(t, "~/named.toml", "[images.named]")
 	wantDefault("named")
-	if got := load(t, &Loader{EnvironmentFirst: true}).Default; got != "default" {
-		t.Fatalf("as vwcli: %s", got)
-	}
 	flag = write(t, "~/flag.toml", "[images.flag]")
 	wantDefault("flag")
 }

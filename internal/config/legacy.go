@@ -53,17 +53,17 @@ func parseServers(content string) (*Config, *Error) {
 		return nil, fault
 	}
 	config := &Config{Legacy: true}
-	return config, readTable("", config.withoutRemarks("", jsonValue(root)), []field{
+	return config, readTable("", config.withoutComments("", jsonValue(root)), []field{
 		textField("default", &config.Default),
 		readProfiles("servers", config, func(key string, table value, profile *Profile) *Error {
-			return readServer(key, config.withoutRemarks(key+".", table), profile)
+			return readServer(key, config.withoutComments(key+".", table), profile)
 		}),
 	})
 }
 
-// meaningful are the keys of either format. One of them, or a misspelling of one, must never be passed over.
-var meaningful = []string{
-	"servers", "images", "default", "host", "port", "apiKey", "key", "ssh", "read_only", "timeout", "listen",
+// knownKeys are the keys of either format. One of them, or a misspelling of one, must never be passed over.
+var knownKeys = []string{
+	"servers", "images", "default", "host", "port", "apiKey", "key", "ssh", "read_only", "confirm", "timeout", "listen",
 	"api_key_env", "api_key_file", "api_key_command", "api_key_remote_file",
 }
 
@@ -73,18 +73,18 @@ type memberList []member
 func (m memberList) members() ([]member, bool) { return m, true }
 func (m memberList) decode(any) bool           { return false }
 
-// withoutRemarks drops members such as "description". JSON has no comments, and the original tool ignores them.
-func (c *Config) withoutRemarks(prefix string, table value) value {
+// withoutComments drops members such as "description". JSON has no comments, and the original tool ignores them.
+func (c *Config) withoutComments(prefix string, table value) value {
 	members, ok := table.members()
 	if !ok {
 		return table
 	}
 	return memberList(slices.DeleteFunc(members, func(entry member) bool {
-		isRemark := entry.value.decode(new(string)) && text.Nearest(entry.name, meaningful) == ""
-		if isRemark {
+		isComment := entry.value.decode(new(string)) && text.Nearest(entry.name, knownKeys) == ""
+		if isComment {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("servers.json: ignoring the unknown key %s%.24s", prefix, entry.name))
 		}
-		return isRemark
+		return isComment
 	}))
 }
 
@@ -110,23 +110,29 @@ func parsePort(key, written string, port *int) *Error {
 	return checkPort(key, *port)
 }
 
-func legacyVariable(name string) string {
-	return strings.TrimSpace(os.Getenv("VWCLI_" + name))
+// LegacyPrefix begins the names of the original tool's variables.
+const LegacyPrefix = "VWCLI_"
+
+// HasVariables reports whether any VWCLI_ variable has a value in an environment.
+func HasVariables(getenv func(string) string) bool {
+	return strings.TrimSpace(getenv(LegacyPrefix+"HOST")+getenv(LegacyPrefix+"PORT")+getenv(LegacyPrefix+"API_KEY")) != ""
 }
 
-// EnvironmentIsSet reports whether any VWCLI_ variable has a value.
-func EnvironmentIsSet() bool {
-	return legacyVariable("HOST")+legacyVariable("PORT")+legacyVariable("API_KEY") != ""
-}
-
-// FromEnvironment gives the one image, "default", that the VWCLI_ variables describe.
-func FromEnvironment() (*Config, error) {
-	profile := Profile{
-		Name: "default", Host: cmp.Or(legacyVariable("HOST"), legacyHost), AllowCleartext: true,
-		Key: KeySource{Value: legacyVariable("API_KEY")},
+// ProfileFromVariables gives the image, "default", that the VWCLI_ variables of an environment describe.
+func ProfileFromVariables(getenv func(string) string) (Profile, error) {
+	variable := func(name string) string { return strings.TrimSpace(getenv(LegacyPrefix + name)) }
+	profile := Profile{Name: "default", Host: cmp.Or(variable("HOST"), legacyHost), AllowCleartext: true, Key: KeySource{Value: variable("API_KEY")}}
+	port := cmp.Or(variable("PORT"), strconv.Itoa(DefaultPort))
+	if err := cmp.Or(parsePort("VWCLI_PORT", port, &profile.Port), profile.normalizeHost("VWCLI_HOST")); err != nil {
+		return Profile{}, err
 	}
-	port := cmp.Or(legacyVariable("PORT"), strconv.Itoa(DefaultPort))
-	if err := cmp.Or(parsePort("VWCLI_PORT", port, &profile.Port), profile.settleHost("VWCLI_HOST")); err != nil {
+	return profile, nil
+}
+
+// FromEnvironment gives the configuration that this process's VWCLI_ variables describe.
+func FromEnvironment() (*Config, error) {
+	profile, err := ProfileFromVariables(os.Getenv)
+	if err != nil {
 		return nil, err
 	}
 	return &Config{Legacy: true, Default: profile.Name, Profiles: []Profile{profile}}, nil

@@ -20,8 +20,8 @@ const MaxFileSize = 4 << 20
 type Loader struct {
 	// Path is the --config flag.
 	Path string
-	// EnvironmentFirst puts VWCLI_* before the files, as scripts that call vwcli expect.
-	EnvironmentFirst bool
+	// AsVwcli makes VWCLI_HOST and VWCLI_PORT, or their defaults, pick the default image, unless a file is named.
+	AsVwcli bool
 
 	content string
 	loaded  *Config
@@ -66,9 +66,6 @@ func (l *Loader) NamedPath() string {
 
 // find gives the file to read, or "" for the environment.
 func (l *Loader) find() string {
-	if l.Path == "" && l.EnvironmentFirst && EnvironmentIsSet() {
-		return ""
-	}
 	if named := l.NamedPath(); named != "" {
 		return named
 	}
@@ -97,6 +94,9 @@ func (l *Loader) Load() (*Config, error) {
 		return l.loaded, nil
 	}
 	config, err := read(path, content)
+	if err == nil && path != "" && l.AsVwcli && l.NamedPath() == "" {
+		err = config.targetEnvironment()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func ParseDraft(path, content string) (*Config, error) {
 	config, err := parse(content)
 	if err == nil {
 		config.Path = path
-		err = config.settleDefault()
+		err = config.resolveDefault()
 	}
 	if err != nil {
 		err.File = path
@@ -147,7 +147,7 @@ func ParseDraft(path, content string) (*Config, error) {
 	return config, nil
 }
 
-func (c *Config) settleDefault() *Error {
+func (c *Config) resolveDefault() *Error {
 	switch {
 	case len(c.Profiles) == 0:
 		c.Default = ""

@@ -78,8 +78,8 @@ func textField(name string, target *string) field {
 	}}
 }
 
-// filled makes an empty value an error, where taking it as absent would quietly change the route or drop the key.
-func filled(name string, target *string) field {
+// nonEmptyField makes an empty value an error, where taking it as absent would quietly change the route or drop the key.
+func nonEmptyField(name string, target *string) field {
 	return field{name, func(key string, v value) *Error {
 		err := textField(name, target).read(key, v)
 		if err == nil && *target == "" {
@@ -143,7 +143,7 @@ func listenField(target *string) field {
 			*target = strconv.Itoa(port)
 			return checkPort(key, port)
 		}
-		return filled("listen", target).read(key, v)
+		return nonEmptyField("listen", target).read(key, v)
 	}}
 }
 
@@ -165,7 +165,7 @@ func readProfiles(name string, config *Config, read func(key string, v value, pr
 			if err := read(path, entry.value, &profile); err != nil {
 				return err
 			}
-			if err := profile.settleHost(path + ".host"); err != nil {
+			if err := profile.normalizeHost(path + ".host"); err != nil {
 				return err
 			}
 			config.Profiles = append(config.Profiles, profile)
@@ -174,7 +174,7 @@ func readProfiles(name string, config *Config, read func(key string, v value, pr
 	}}
 }
 
-func (p *Profile) settleHost(key string) *Error {
+func (p *Profile) normalizeHost(key string) *Error {
 	p.Host = strings.TrimSuffix(strings.TrimPrefix(p.Host, "["), "]")
 	if p.Host == "" || strings.Count(p.Host, ":") == 1 || strings.ContainsAny(p.Host, "/@[] \t") {
 		return &Error{Key: key, Problem: "not a host name or address", Advice: "the port has a key of its own, and an SSH host goes in the ssh table"}

@@ -46,7 +46,7 @@ func (v tomlValue) members() ([]member, bool) {
 
 const maxDepth = 100
 
-// tooDeep is rough, in that it counts inside texts and comments too, but no real file comes near the limit.
+// tooDeep also counts brackets inside strings and comments. That does no harm, as no real file comes near the limit.
 func tooDeep(content string) bool {
 	depth, dots := 0, 0
 	for _, char := range []byte(content) {
@@ -110,16 +110,17 @@ func syntaxError(err error) *Error {
 
 func readImage(key string, table value, profile *Profile) *Error {
 	err := readTable(key, table, []field{
-		filled("host", &profile.Host),
+		nonEmptyField("host", &profile.Host),
 		portField(&profile.Port),
 		boolField("read_only", &profile.ReadOnly),
+		boolField("confirm", &profile.Confirm),
 		timeoutField(&profile.Timeout),
 		listenField(&profile.Listen),
 		boolField("allow_cleartext", &profile.AllowCleartext),
-		filled("api_key", &profile.Key.Value),
-		filled("api_key_env", &profile.Key.Env),
-		filled("api_key_file", &profile.Key.File),
-		filled("api_key_remote_file", &profile.Key.RemoteFile),
+		nonEmptyField("api_key", &profile.Key.Value),
+		nonEmptyField("api_key_env", &profile.Key.Env),
+		nonEmptyField("api_key_file", &profile.Key.File),
+		nonEmptyField("api_key_remote_file", &profile.Key.RemoteFile),
 		listField("api_key_command", &profile.Key.Command, `["pass", "show", "clibridge"]`),
 		{"ssh", func(key string, v value) *Error {
 			profile.SSH = &tunnel.Spec{}
@@ -141,14 +142,14 @@ func readImage(key string, table value, profile *Profile) *Error {
 
 func readSSH(key string, table value, spec *tunnel.Spec) *Error {
 	err := readTable(key, table, []field{
-		filled("host", &spec.Host),
+		nonEmptyField("host", &spec.Host),
 		listField("jump", &spec.Jump, `["bastion"]`),
-		filled("user", &spec.User),
+		nonEmptyField("user", &spec.User),
 		portField(&spec.Port),
-		filled("identity_file", &spec.IdentityFile),
-		filled("known_hosts", &spec.KnownHosts),
-		filled("proxy_command", &spec.ProxyCommand),
-		filled("config_file", &spec.ConfigFile),
+		nonEmptyField("identity_file", &spec.IdentityFile),
+		nonEmptyField("known_hosts", &spec.KnownHosts),
+		nonEmptyField("proxy_command", &spec.ProxyCommand),
+		nonEmptyField("config_file", &spec.ConfigFile),
 	})
 	for i, hop := range spec.Jump {
 		if spec.Jump[i] = strings.TrimSpace(hop); spec.Jump[i] == "" {

@@ -20,6 +20,8 @@ type Options struct {
 	// Image replaces the configuration's default.
 	Image    string
 	ReadOnly bool
+	// Unattended is true where nobody can be asked, which makes an image with confirm = true read-only.
+	Unattended bool
 	// Timeout, if set, is stronger than the profiles' own.
 	Timeout time.Duration
 	// LongRunning is true of a process that serves many requests.
@@ -98,32 +100,64 @@ func (c *Catalog) Open(name string) (*Image, error) {
 		return nil, err
 	}
 	if c.open[profile.Name] == nil {
-		c.open[profile.Name] = c.OpenProfile(profile)
+		image := c.OpenProfile(profile)
+		image.isOutdated = func() bool {
+			current, err := c.Open(profile.Name)
+			return err != nil || current != image
+		}
+		c.open[profile.Name] = image
 	}
 	return c.open[profile.Name], nil
+}
+
+// OpenMatching gives the images whose names match a pattern of [config.Config.Matching]. It does not connect.
+func (c *Catalog) OpenMatching(pattern string) ([]*Image, error) {
+	current, err := c.Config()
+	if err != nil {
+		return nil, err
+	}
+	names, err := current.Matching(pattern)
+	if err != nil {
+		return nil, err
+	}
+	return c.OpenAll(names)
+}
+
+// OpenAll gives the images of these names. It does not connect.
+func (c *Catalog) OpenAll(names []string) (all []*Image, err error) {
+	all = make([]*Image, len(names))
+	for at, name := range names {
+		if all[at], err = c.Open(name); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // OpenProfile gives the image of a profile that need not be in the configuration. The caller closes its client.
 func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 	image := &Image{
 		Profile: profile, Timeout: cmp.Or(c.options.Timeout, profile.Timeout, 30*time.Second), pool: c.pool, logger: c.options.Logger,
-		onDial: c.options.OnDial,
+		onDial: c.options.OnDial, ReadOnly: c.readOnly(profile), isOutdated: func() bool { return false },
 	}
 	folder := filepath.Join(config.XDGHome("XDG_STATE_HOME", "~/.local/state"), "clibridge")
 	image.Journal = journal.New(folder, profile.Name, image.address, c.options.Logger)
 	settings := bridge.Config{
-		Dial: image.Dial, ReadOnly: c.readOnly(profile), Timeout: image.Timeout, Recorder: image.Journal,
+		Dial: image.Dial, ReadOnly: image.ReadOnly, Timeout: image.Timeout, Recorder: image.Journal,
 		OpenAhead: c.options.LongRunning, Logger: c.options.Logger.With("image", profile.Name),
 	}
 	if profile.HasKey() {
 		settings.Key = image.Key
+	}
+	if profile.Confirm {
+		settings.Approve = image.approve
 	}
 	image.Client = bridge.New(settings)
 	return image
 }
 
 func (c *Catalog) readOnly(profile config.Profile) bool {
-	return c.options.ReadOnly || profile.ReadOnly
+	return c.options.ReadOnly || profile.ReadOnly || (profile.Confirm && c.options.Unattended)
 }
 
 // Summary describes an image without connecting to it.
@@ -132,6 +166,7 @@ type Summary struct {
 	Address  string `json:"address"`
 	HasKey   bool   `json:"hasKey"`
 	ReadOnly bool   `json:"readOnly"`
+	Confirm  bool   `json:"confirm,omitempty"`
 	Default  bool   `json:"default"`
 }
 
@@ -146,7 +181,7 @@ func (c *Catalog) Summaries() ([]Summary, error) {
 	for i, profile := range current.Profiles {
 		summaries[i] = Summary{
 			Name: profile.Name, Address: profile.Where(), HasKey: profile.HasKey(), ReadOnly: c.readOnly(profile),
-			Default: profile.Name == preferred.Name,
+			Confirm: profile.Confirm, Default: profile.Name == preferred.Name,
 		}
 	}
 	return summaries, nil

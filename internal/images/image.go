@@ -22,11 +22,15 @@ type Image struct {
 	Client  *bridge.Client
 	Journal *journal.Journal
 	Timeout time.Duration
+	// ReadOnly is true if the profile or the catalog says so.
+	ReadOnly bool
 
 	pool   *tunnel.Pool
 	logger *slog.Logger
 	onDial func(image string, err error)
-	route  atomic.Pointer[tunnel.Route]
+	// isOutdated reports whether the configuration no longer has this profile as it was.
+	isOutdated func() bool
+	route      atomic.Pointer[tunnel.Route]
 }
 
 // Route resolves the profile's ssh table. It is nil for an image that is dialled directly.

@@ -133,6 +133,17 @@ func argumentOf(field reflect.StructField) (a Argument, err error) {
 	return a, err
 }
 
+// Describe lists the arguments that a request has been given, each on a line of its own.
+func Describe(request Request) string {
+	var lines strings.Builder
+	for _, argument := range OperationOf(request).Arguments {
+		if field := reflect.Indirect(reflect.ValueOf(request)).FieldByIndex(argument.index); !field.IsZero() {
+			fmt.Fprintf(&lines, "\n  %s: %v", argument.Name, reflect.Indirect(field))
+		}
+	}
+	return lines.String()
+}
+
 // Set gives the argument a value as a person types it, or adds to its list. The request is a pointer.
 func (a Argument) Set(request Request, text string) error {
 	return a.set(reflect.ValueOf(request).Elem().FieldByIndex(a.index), text)

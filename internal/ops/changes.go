@@ -164,6 +164,9 @@ func marksOf(item listedChange) []string {
 	default:
 		marks = append(marks, fmt.Sprintf("%s: %s", item.Status, text.OneLine(item.Error, 120)))
 	}
+	if item.Approval != "" {
+		marks = append(marks, item.Approval)
+	}
 	if item.RevertedBy != 0 {
 		marks = append(marks, fmt.Sprintf("reverted by #%d", item.RevertedBy))
 	}

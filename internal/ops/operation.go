@@ -37,6 +37,8 @@ type Operation struct {
 	NoImage bool
 	// NoTool is true of an operation that only the command line offers.
 	NoTool bool
+	// OfferedReadOnly keeps a tool that can write in the list of a read-only server, as some of its uses are reads.
+	OfferedReadOnly bool
 	// Arguments are read from the request type's tags.
 	Arguments []Argument
 
@@ -80,6 +82,14 @@ func OperationOf(request Request) Operation {
 		panic(fmt.Sprintf("the request type %v was not given to define", requestType))
 	}
 	return operation
+}
+
+// OnlyReads reports whether a request is a read. A request type that is so for some arguments has a method of this name.
+func OnlyReads(request Request) bool {
+	if mixed, ok := request.(interface{ OnlyReads() bool }); ok {
+		return mixed.OnlyReads()
+	}
+	return OperationOf(request).Effect == Reads
 }
 
 // NewRequest gives a pointer to an empty request.

@@ -27,6 +27,9 @@ func newResult[Data any](data Data, text string) Result {
 	return Result{Text: text, encode: func(encoder *json.Encoder) error { return encoder.Encode(data) }}
 }
 
+// NewResult is for a command that is no operation, but shows its result like one. Data is what --json prints.
+func NewResult[Data any](data Data, text string) Result { return newResult(data, text) }
+
 // WriteJSON writes the result's data as one line.
 func (r Result) WriteJSON(out io.Writer) error {
 	encoder := json.NewEncoder(out)

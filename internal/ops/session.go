@@ -47,6 +47,8 @@ type Image struct {
 	Name, Address string
 	Client        *bridge.Client
 	Journal       *journal.Journal
+	// ApproveAll is [images.Image.ApproveAll].
+	ApproveAll func(context.Context, bridge.Entry) (context.Context, error)
 }
 
 // Call is what a request runs with: the session and one image.
@@ -63,7 +65,14 @@ func (s *Session) On(name string) (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	return Call{Session: s, Image: Image{Name: image.Profile.Name, Address: image.Profile.Where(), Client: image.Client, Journal: image.Journal}}, nil
+	return s.With(image), nil
+}
+
+// With gives a call on an image that has been opened.
+func (s *Session) With(image *images.Image) Call {
+	return Call{Session: s, Image: Image{
+		Name: image.Profile.Name, Address: image.Profile.Where(), Client: image.Client, Journal: image.Journal, ApproveAll: image.ApproveAll,
+	}}
 }
 
 // Prepare gives the call that a request is to run with, on the named image or the default one.

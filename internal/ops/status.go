@@ -15,7 +15,7 @@ func init() {
 	define[Ping](Operation{Name: "ping", Title: "Ping", Effect: Reads, Description: "Test the connection, and tell the image's dialect."})
 	define[ListImages](Operation{
 		Name: "list_images", Title: "List images", Effect: Reads, NoImage: true,
-		Description: "List the configured images, with the default and the read-only ones marked.",
+		Description: "List the configured images, marked default, read-only or confirm.",
 	})
 }
 
@@ -88,6 +88,8 @@ func describeImage(image listedImage) string {
 	}
 	if image.ReadOnly {
 		traits = append(traits, "read-only")
+	} else if image.Confirm {
+		traits = append(traits, "confirm")
 	}
 	if image.Default {
 		traits = append(traits, "default")

@@ -56,19 +56,23 @@ func Open(ctx context.Context, catalog *images.Catalog, offered []*images.Image,
 	}
 	for _, each := range open.ports {
 		status.tell(fmt.Sprintf("%s: listening on %s, for %s (%s)",
-			each.image.Profile.Name, addressOf(each.listener), each.image.Profile.Where(), options.describe(each.image.Profile)))
+			each.image.Profile.Name, addressOf(each.listener), each.image.Profile.Where(), options.describe(each.image)))
 	}
 	return open, nil
 }
 
-func (o Options) describe(profile config.Profile) string {
+func (o Options) describe(image *images.Image) string {
 	switch {
-	case o.Raw && profile.ReadOnly:
+	case o.Raw && image.Profile.ReadOnly:
 		return "bytes only, so read_only does not apply"
+	case o.Raw && image.Profile.Confirm:
+		return "bytes only, so confirm does not apply"
 	case o.Raw:
 		return "bytes only"
-	case profile.ReadOnly:
+	case image.Profile.ReadOnly:
 		return "key added, read-only"
+	case image.ReadOnly:
+		return "key added, read-only because a tunnel cannot ask for confirmation"
 	}
 	return "key added"
 }

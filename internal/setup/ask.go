@@ -25,7 +25,7 @@ type interview struct {
 	err    error
 }
 
-func (i *interview) attended() bool { return i.person != nil && i.err == nil }
+func (i *interview) isInteractive() bool { return i.person != nil && i.err == nil }
 
 func (i *interview) text(question, byDefault string, check func(string) error) string {
 	if byDefault != "" {
@@ -40,7 +40,7 @@ func (i *interview) secret(question string, check func(string) error) string {
 
 // ask repeats the question until check accepts the answer.
 func (i *interview) ask(question, byDefault string, secret bool, check func(string) error) string {
-	for i.attended() {
+	for i.isInteractive() {
 		var answer string
 		if answer, i.err = i.person.Ask(i.ctx, question+": ", secret); i.err != nil {
 			break
@@ -78,7 +78,7 @@ func (i *interview) confirm(flag Choice, question string, byDefault bool) bool {
 	return i.oneOf(question, map[bool]string{true: "yes", false: "no"}[byDefault], "yes", "no") == "yes" && i.err == nil
 }
 
-func something(answer string) error {
+func notEmpty(answer string) error {
 	if answer == "" {
 		return errors.New("this needs an answer")
 	}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +20,8 @@ import (
 // `claude mcp get` starts the server to check it.
 const claudeTimeout = time.Minute
 
-// No project's entry hides the user's at the root, and no other user can put one there for claude to start.
+// userFolder is where claude is run to see the entry of user scope. No project's entry hides that at the root folder,
+// and no other user can put one there for claude to start.
 const userFolder = string(filepath.Separator)
 
 // Scopes are Claude Code's, strongest first.
@@ -49,7 +50,7 @@ func (r *run) register() error {
 		return r.err
 	}
 	claude, _ := exec.LookPath("claude")
-	line := text.ShellLine(append([]string{"claude", "mcp"}, r.addWords(r.ServerName, nil)...)...)
+	line := text.ShellLine(append([]string{"claude", "mcp"}, r.addWords(r.ServerName, r.Scope, settings{})...)...)
 	var err error
 	switch {
 	case r.Scope == "project":
@@ -62,7 +63,7 @@ func (r *run) register() error {
 		err = r.registerWithClaude()
 	}
 	if err == nil && claude != "" && !r.DryRun {
-		err = r.uncover()
+		err = r.resolveHidingEntry()
 	}
 	if errors.Is(err, errDeclined) {
 		r.Say("Left it as it is; --name registers clibridge beside it.")
@@ -71,19 +72,32 @@ func (r *run) register() error {
 	return err
 }
 
-func (r *run) serverWords(flags []string) []string {
-	return slices.Concat(r.commandWords(r.Executable), []string{"mcp"}, flags)
+func (r *run) serverWords(own settings) []string {
+	words := r.commandWords(r.Executable)
+	if own.configFile != "" {
+		words = []string{r.Executable, "--config", own.configFile}
+	} else if own.otherConfig() != "" {
+		words = []string{r.Executable}
+	}
+	return slices.Concat(words, []string{"mcp"}, own.flags)
 }
 
-func (r *run) addWords(name string, flags []string) []string {
-	return append([]string{"add", name, "-s", r.Scope, "--"}, r.serverWords(flags)...)
+func (r *run) serverLine(own settings) string { return text.ShellLine(r.serverWords(own)...) }
+
+func (r *run) addWords(name, scope string, own settings) []string {
+	words := []string{"add", name, "-s", scope}
+	for _, variable := range slices.Sorted(maps.Keys(own.env)) {
+		words = append(words, "-e", variable+"="+own.env[variable])
+	}
+	return slices.Concat(words, []string{"--"}, r.serverWords(own))
 }
 
-func (r *run) add(flags []string) error {
-	if _, err := r.claude("", r.addWords(r.ServerName, flags)...); err != nil {
+func (r *run) add(scope string, own settings) error {
+	if _, err := r.claude("", r.addWords(r.ServerName, scope, own)...); err != nil {
 		return err
 	}
-	r.Say(fmt.Sprintf("Registered %q with Claude Code, in %s scope. A session that is open has to be restarted.", r.ServerName, r.Scope))
+	r.Say(fmt.Sprintf("Registered %q with Claude Code, in %s scope. A session that is open has to be restarted.", r.ServerName, scope))
+	r.tellOfSettings(own)
 	return nil
 }
 
@@ -102,21 +116,27 @@ func (r *run) claude(folder string, words ...string) (string, error) {
 
 // lookUp gives the strongest entry of our name that Claude Code sees from a folder, or one with no scope.
 func (r *run) lookUp(folder string) entry {
-	shown, err := r.claude(folder, "get", r.ServerName)
+	printed, err := r.claude(folder, "get", r.ServerName)
 	if err != nil {
 		return entry{}
 	}
-	field := func(name string) string {
-		if match := regexp.MustCompile(`(?m)^\s*` + name + `: *(.*?)\s*$`).FindStringSubmatch(shown); match != nil {
-			return match[1]
-		}
-		return ""
+	found := parseEntry(printed)
+	if !slices.Contains(Scopes, found.scope) {
+		found.scope = cmp.Or(r.Scope, "user")
 	}
-	scope, _, _ := strings.Cut(strings.ToLower(field("Scope")), " ")
-	if !slices.Contains(Scopes, scope) {
-		scope = r.Scope
+	return found
+}
+
+// existingEntries gives the entries of our name that a registration could replace or hide.
+func (r *run) existingEntries() []entry {
+	var entries []entry
+	if _, err := exec.LookPath("claude"); err == nil {
+		entries = []entry{r.lookUp(userFolder), r.lookUp("")}
 	}
-	return entry{Command: field("Command"), Args: strings.Split(field("Args"), " "), scope: scope, text: shown}
+	if project, err := readProject(); err == nil {
+		entries = append(entries, project.entry(r.ServerName))
+	}
+	return entries
 }
 
 func (r *run) registerWithClaude() error {
@@ -127,7 +147,7 @@ func (r *run) registerWithClaude() error {
 	old := r.lookUp(folder)
 	switch {
 	case old.scope == "" || r.isHiddenBy(old):
-		return r.add(nil)
+		return r.add(r.Scope, settings{})
 	case old.scope == r.Scope && r.startsUs(old):
 		r.Say(fmt.Sprintf("Claude Code has %q already.", r.ServerName))
 		return nil
@@ -136,9 +156,9 @@ func (r *run) registerWithClaude() error {
 		return err
 	}
 	if old.scope != r.Scope {
-		return r.add(old.chosenFlags())
+		return r.add(r.Scope, r.settingsOf(old))
 	}
-	return r.swap(old.chosenFlags())
+	return r.swap(old)
 }
 
 func (r *run) isHiddenBy(old entry) bool {
@@ -146,25 +166,29 @@ func (r *run) isHiddenBy(old entry) bool {
 }
 
 func (r *run) startsUs(old entry) bool {
-	return old.Command+" "+strings.Join(old.Args, " ") == strings.Join(r.serverWords(old.chosenFlags()), " ")
+	return old.Command+" "+strings.Join(old.Args, " ") == strings.Join(r.serverWords(r.settingsOf(old)), " ")
 }
 
-// uncover deals with an entry in a stronger scope, which hides the new one in this folder.
-func (r *run) uncover() error {
+// resolveHidingEntry deals with an entry in a stronger scope, which hides the new one in this folder.
+func (r *run) resolveHidingEntry() error {
 	old := r.lookUp("")
 	if r.Scope == "project" {
-		r.tellOfHiddenLimits()
+		r.warnOfHiddenSettings()
 	}
+	hasSettings := r.settingsOf(old).String() != ""
 	switch {
 	case !r.isHiddenBy(old), r.startsUs(old):
 		return nil
-	case old.scope == "project" || len(old.chosenFlags()) > 0:
-		// It is the team's, or has limits that the new one lacks.
+	case old.scope == "project" || (hasSettings && old.isClibridge()):
+		// It is the team's, or it has settings that the new one lacks.
 		r.Say(fmt.Sprintf("In this folder Claude Code goes on using the %q of %s scope; --scope %[2]s replaces that.", r.ServerName, old.scope))
 		return nil
 	}
 	if err := r.mayReplace(old); err != nil {
 		return err
+	}
+	if hasSettings {
+		return r.swap(old)
 	}
 	if _, err := r.claude("", "remove", r.ServerName, "-s", old.scope); err != nil {
 		return fmt.Errorf("the old entry stays, and hides the new one: %w", err)
@@ -173,30 +197,31 @@ func (r *run) uncover() error {
 	return nil
 }
 
-// tellOfHiddenLimits is for the team's entry, which one member's flags must not go into.
-func (r *run) tellOfHiddenLimits() {
-	if flags := r.lookUp(userFolder).chosenFlags(); len(flags) > 0 {
+// warnOfHiddenSettings tells a user whose own settings the team's entry now hides. They must not go into that entry.
+func (r *run) warnOfHiddenSettings() {
+	if own := r.settingsOf(r.lookUp(userFolder)); own.String() != "" {
 		r.Say(fmt.Sprintf("In this folder that hides your %q of user scope, with its %s. To keep those, run set-up with --scope local and add them.",
-			r.ServerName, strings.Join(flags, " ")))
+			r.ServerName, own))
 	}
 }
 
-// swap has to remove before it adds. So it first proves under another name that adding works, and it can put
-// Claude Code's file back, because adding the old entry again would put its keys on a command line.
-func (r *run) swap(flags []string) error {
+// swap replaces an entry, which Claude Code allows only by removing it first. It tries adding under another name
+// beforehand. After a failure it restores Claude Code's file, as adding the old entry again would put keys on a command line.
+func (r *run) swap(old entry) error {
+	own := r.settingsOf(old)
 	trial := r.ServerName + "-trial"
-	if _, err := r.claude("", r.addWords(trial, flags)...); err != nil {
+	if _, err := r.claude("", r.addWords(trial, old.scope, own)...); err != nil {
 		return fmt.Errorf("the old entry stays: %w", err)
 	}
-	if _, err := r.claude("", "remove", trial, "-s", r.Scope); err != nil {
+	if _, err := r.claude("", "remove", trial, "-s", old.scope); err != nil {
 		return fmt.Errorf("the old entry stays: %w", err)
 	}
 	path := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), config.Expand("~")), ".claude.json")
 	before, readErr := os.ReadFile(path)
-	if _, err := r.claude("", "remove", r.ServerName, "-s", r.Scope); err != nil {
+	if _, err := r.claude("", "remove", r.ServerName, "-s", old.scope); err != nil {
 		return fmt.Errorf("the old entry stays: %w", err)
 	}
-	err := r.add(flags)
+	err := r.add(old.scope, own)
 	if err == nil {
 		return nil
 	}

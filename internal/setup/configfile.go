@@ -53,7 +53,7 @@ func (r *run) writeConfig() error {
 		r.Say(r.path + " needs no change.")
 		return nil
 	}
-	if r.DryRun || r.attended() {
+	if r.DryRun || r.isInteractive() {
 		r.Say(preview(r.path, r.content, content))
 	}
 	if r.DryRun {
@@ -67,7 +67,7 @@ func (r *run) writeConfig() error {
 		return text.WithHint(fmt.Errorf("%s has been edited meanwhile; nothing was written", r.path), "run set-up again")
 	}
 	if original, err := os.ReadFile(r.path); err == nil {
-		backup, err := keepCopy(r.path, string(original))
+		backup, err := saveBackup(r.path, string(original))
 		if err != nil {
 			return err
 		}

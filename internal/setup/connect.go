@@ -30,15 +30,15 @@ func (r *run) confirmHostKey(ctx context.Context, key tunnel.HostKey) (bool, err
 	asking := interview{ctx: ctx, person: r.Person, say: r.Say}
 	trusted := asking.confirm(Choice{}, "Is that the host's key?", false)
 	if !trusted {
-		r.distrust.Store(true)
+		r.hostKeyRefused.Store(true)
 	}
 	return trusted, asking.err
 }
 
-// meetHost logs in before anything is written, so that the host's key is settled first.
+// checkHostKey logs in before anything is written, so that the host's key is settled first.
 // Whatever else goes wrong is shown by the test.
-func (r *run) meetHost() error {
-	if (!r.attended() && len(r.HostKeys) == 0) || r.DryRun || len(r.touched) == 0 {
+func (r *run) checkHostKey() error {
+	if (!r.isInteractive() && len(r.HostKeys) == 0) || r.DryRun || len(r.touched) == 0 {
 		return nil
 	}
 	profile, _ := find(r.wanted, r.touched[len(r.touched)-1])
@@ -53,7 +53,7 @@ func (r *run) meetHost() error {
 	if socket, err := image.Dial(ctx); err == nil {
 		_ = socket.Close()
 	}
-	if r.distrust.Load() {
+	if r.hostKeyRefused.Load() {
 		return errors.New("the host key was not approved; nothing was written")
 	}
 	return r.ctx.Err()
@@ -99,7 +99,7 @@ func (r *run) install(image *images.Image, report doctor.Report) (doctor.Report,
 		choices = append([]string{"remote"}, choices...)
 	}
 	place := r.Install
-	if place == "" && !r.attended() {
+	if place == "" && !r.isInteractive() {
 		r.Say("No bridge answers there. To have its file-in written, run this again with: --install " + choices[0] + " --dialect visualworks")
 		return report, nil
 	} else if place == "" {
@@ -123,7 +123,7 @@ func (r *run) install(image *images.Image, report doctor.Report) (doctor.Report,
 	if !image.Profile.HasKey() {
 		r.Say("The bridge will then need its key: run set-up again, and give the key file " + usualKeyFile + ".")
 	}
-	for report.Err != nil && image.Profile.HasKey() && r.attended() && r.confirm(Choice{}, "Test again, once that is done?", true) {
+	for report.Err != nil && image.Profile.HasKey() && r.isInteractive() && r.confirm(Choice{}, "Test again, once that is done?", true) {
 		report = doctor.Check(r.ctx, r.catalog.Pool(), r.path, image)
 		r.Report(report)
 	}

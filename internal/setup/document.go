@@ -23,7 +23,7 @@ type statement struct {
 
 func (s statement) path() toml.Key { return slices.Concat(s.table, s.key) }
 
-func (s statement) isRemark() bool { return len(s.key) == 0 && !s.isHeader }
+func (s statement) isComment() bool { return len(s.key) == 0 && !s.isHeader }
 
 // firstKey gives the key that a piece of TOML begins with; ok is false if the piece is not whole.
 func firstKey(text string) (key toml.Key, ok bool) {
@@ -100,8 +100,8 @@ func sharedParts(a, b toml.Key) int {
 
 func hasPrefix(path, prefix toml.Key) bool { return sharedParts(path, prefix) == len(prefix) }
 
-// spelt gives a table's name as the file spells it. To TOML, [Images] and [images] are two tables.
-func (d *document) spelt(table toml.Key) toml.Key {
+// asWritten gives a table's name as the file spells it. To TOML, [Images] and [images] are two tables.
+func (d *document) asWritten(table toml.Key) toml.Key {
 	table = slices.Clone(table)
 	for _, s := range d.statements {
 		copy(table, s.path()[:sharedParts(s.path(), table)])
@@ -119,7 +119,7 @@ func (d *document) has(path toml.Key) bool {
 func (d *document) remove(path toml.Key) {
 	var kept []statement
 	for _, s := range d.statements {
-		if s.isRemark() || !hasPrefix(s.path(), path) {
+		if s.isComment() || !hasPrefix(s.path(), path) {
 			kept = append(kept, s)
 			continue
 		}
@@ -132,7 +132,7 @@ func (d *document) remove(path toml.Key) {
 
 // set gives a key a value that is written in TOML: where it stands, beside its siblings, or in a new table at the end.
 func (d *document) set(path toml.Key, value string) {
-	table := d.spelt(path[:len(path)-1])
+	table := d.asWritten(path[:len(path)-1])
 	path = slices.Concat(table, path[len(table):])
 	assignment := func(in toml.Key) statement {
 		return statement{text: path[len(in):].String() + " = " + value, table: in, key: path[len(in):]}

@@ -32,8 +32,8 @@ func writeFile(path, content string) error {
 	return os.Rename(file.Name(), path)
 }
 
-// keepCopy saves content under the first free name of path.bak, path.bak2 and so on.
-func keepCopy(path, content string) (string, error) {
+// saveBackup saves content under the first free name of path.bak, path.bak2 and so on.
+func saveBackup(path, content string) (string, error) {
 	name := path + ".bak"
 	for number := 2; ; number++ {
 		if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
@@ -45,8 +45,8 @@ func keepCopy(path, content string) (string, error) {
 	}
 }
 
-// Anchored makes a relative path absolute, as the MCP server runs in another folder. A leading ~ stays.
-func Anchored(path string) string {
+// AbsolutePath makes a relative path absolute, as the MCP server runs in another folder. A leading ~ stays.
+func AbsolutePath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil && path != "" && config.Expand(path) == path {
 		return absolute
 	}

@@ -45,7 +45,7 @@ func (r *run) keySource(profile config.Profile, exists bool) config.KeySource {
 	choices := []string{"file", "env", "command", "paste", "none"}
 	if profile.SSH != nil {
 		choices = append([]string{"remote"}, choices...)
-		if r.attended() {
+		if r.isInteractive() {
 			r.Say("With \"remote\", the key is read from the image's host over SSH, and is not stored here.")
 		}
 	}
@@ -53,20 +53,20 @@ func (r *run) keySource(profile config.Profile, exists bool) config.KeySource {
 		choices = append([]string{"keep"}, choices...)
 	}
 	byDefault := choices[0]
-	if _, err := os.Stat(config.Expand(usualKeyFile)); byDefault == "file" && err != nil && !r.attended() {
+	if _, err := os.Stat(config.Expand(usualKeyFile)); byDefault == "file" && err != nil && !r.isInteractive() {
 		byDefault = "none"
 	}
 	switch r.oneOf("Where does the API key come from?", byDefault, choices...) {
 	case "keep":
 		return profile.Key
 	case "remote":
-		return config.KeySource{RemoteFile: r.text("Key file on that host", usualKeyFile, something)}
+		return config.KeySource{RemoteFile: r.text("Key file on that host", usualKeyFile, notEmpty)}
 	case "file":
-		return config.KeySource{File: Anchored(r.text("Key file", usualKeyFile, something))}
+		return config.KeySource{File: AbsolutePath(r.text("Key file", usualKeyFile, notEmpty))}
 	case "env":
 		return config.KeySource{Env: r.text("Name of the variable", "CLIBRIDGE_API_KEY", checkVariable)}
 	case "command":
-		return KeyCommand(r.text("Command that prints the key", "", something))
+		return KeyCommand(r.text("Command that prints the key", "", notEmpty))
 	case "paste":
 		return config.KeySource{Value: r.secret("Key (not shown)", checkKey)}
 	}
@@ -77,7 +77,7 @@ func checkKey(key string) error {
 	if strings.ContainsFunc(key, unicode.IsSpace) {
 		return errors.New("the key has several words or lines")
 	}
-	return something(key)
+	return notEmpty(key)
 }
 
 var (

@@ -26,7 +26,7 @@ func (r *run) legacyConfig() (*config.Config, error) {
 			return readLegacy(path)
 		}
 	}
-	if config.EnvironmentIsSet() {
+	if config.HasVariables(os.Getenv) {
 		return config.FromEnvironment()
 	}
 	return &config.Config{}, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -42,7 +41,7 @@ func (r *run) describeImage() error {
 	if err := r.askCleartext(&profile); err != nil {
 		return err
 	}
-	profile.ReadOnly = r.confirm(r.ReadOnly, "Read-only, with no changes or evaluations?", profile.ReadOnly)
+	r.askAccess(&profile)
 	if old, _ := find(r.wanted, profile.Name); exists && old.Where() != profile.Where() && r.err == nil {
 		r.Say(fmt.Sprintf("%s moves from %s to %s.", profile.Name, old.Where(), profile.Where()))
 	}
@@ -53,15 +52,37 @@ func (r *run) describeImage() error {
 	return nil
 }
 
+// askAccess settles what may be done to the image.
+func (r *run) askAccess(profile *config.Profile) {
+	if r.Confirm.Given {
+		profile.Confirm, profile.ReadOnly = r.Confirm.Yes, profile.ReadOnly && !r.Confirm.Yes
+	}
+	if r.ReadOnly.Given {
+		profile.ReadOnly = r.ReadOnly.Yes
+	}
+	if r.Confirm.Given || r.ReadOnly.Given {
+		return
+	}
+	present := "open"
+	if profile.ReadOnly {
+		present = "read-only"
+	} else if profile.Confirm {
+		present = "confirm"
+	}
+	if mode := r.oneOf("Read-only, confirm each change and evaluation, or open?", present, "read-only", "confirm", "open"); mode != present {
+		profile.ReadOnly, profile.Confirm = mode == "read-only", mode == "confirm"
+	}
+}
+
 func (r *run) wantsImage() bool {
 	imported := len(r.touched) > 0
 	switch {
-	case !reflect.ValueOf(r.Profile).IsZero(), r.Local, r.NoKey, r.ReadOnly.Given, r.Default.Given, r.Timeout != 0 && !imported:
+	case !reflect.ValueOf(r.Profile).IsZero(), r.Local, r.NoKey, r.ReadOnly.Given, r.Confirm.Given, r.Default.Given, r.Timeout != 0 && !imported:
 		return true
 	case len(r.wanted.Profiles) == 0 && !r.Add.Given:
 		return true
 	}
-	return r.confirm(r.Add, "Add an image, or change one?", r.attended() && !imported)
+	return r.confirm(r.Add, "Add an image, or change one?", r.isInteractive() && !imported)
 }
 
 func checkPort(answer string) error {
@@ -94,8 +115,7 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 		given.Host = r.askHost(profile.SSH, given.ConfigFile)
 	}
 	if name == "" {
-		host, _ := bareHost(given.Host)
-		profile, exists = r.known(r.text("Name for the image", cmp.Or(host, "local"), r.checkName))
+		profile, exists = r.known(r.text("Name for the image", cmp.Or(config.BareHost(given.Host), "local"), r.checkName))
 		if exists && r.Person == nil && onAnotherHost(profile, given.Host, r.Profile.Host) {
 			return profile, false, &config.Error{
 				Problem: fmt.Sprintf("the image %s is at %s", profile.Name, profile.Where()),
@@ -141,13 +161,13 @@ func (r *run) known(name string) (config.Profile, bool) {
 	return config.Profile{Name: name, Host: config.DefaultHost, Port: config.DefaultPort}, false
 }
 
-// merged also drops the old keys that would overrule or contradict what is given.
+// merged puts the given SSH settings over a profile's, and drops the old keys that would contradict them.
 func merged(spec, given tunnel.Spec) *tunnel.Spec {
 	if given.Host != spec.Host {
 		if strings.Contains(given.Host, "@") {
 			spec.User = ""
 		}
-		if _, hasPort := bareHost(given.Host); hasPort {
+		if !strings.HasSuffix(given.Host, config.BareHost(given.Host)) {
 			spec.Port = 0
 		}
 	}
@@ -160,15 +180,6 @@ func merged(spec, given tunnel.Spec) *tunnel.Spec {
 	return &spec
 }
 
-// bareHost takes the user and the port from [user@]host[:port].
-func bareHost(sshHost string) (host string, hasPort bool) {
-	host = strings.TrimPrefix(sshHost[strings.LastIndex(sshHost, "@")+1:], "ssh://")
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		return name, true
-	}
-	return host, false
-}
-
 // askHost gives "" for an image that is reached with no SSH.
 func (r *run) askHost(current *tunnel.Spec, configFile string) string {
 	const noSSH = "none"
@@ -177,7 +188,7 @@ func (r *run) askHost(current *tunnel.Spec, configFile string) string {
 		byDefault = current.Host
 	}
 	hosts, _ := tunnel.Hosts(configFile) // A fault in ssh_config is reported when the host is resolved.
-	if r.attended() && len(hosts) > 0 {
+	if r.isInteractive() && len(hosts) > 0 {
 		r.Say("Hosts in your SSH configuration:")
 		for at, host := range hosts {
 			r.Say(fmt.Sprintf("  %2d  %s", at+1, host))
@@ -192,7 +203,7 @@ func (r *run) askHost(current *tunnel.Spec, configFile string) string {
 		}
 		return nil
 	})
-	if number, err := strconv.Atoi(answer); err == nil && r.attended() {
+	if number, err := strconv.Atoi(answer); err == nil && r.isInteractive() {
 		return hosts[number-1]
 	}
 	if strings.EqualFold(answer, noSSH) {

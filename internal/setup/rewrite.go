@@ -43,6 +43,7 @@ func settingsOf(p config.Profile) []setting {
 		{"host", unless(p.Host == config.DefaultHost, literal(p.Host))},
 		{"port", unless(p.Port == 0, strconv.Itoa(p.Port))},
 		{"read_only", unless(!p.ReadOnly, "true")},
+		{"confirm", unless(!p.Confirm, "true")},
 		{"timeout", unless(p.Timeout == 0, literal(p.Timeout.String()))},
 		{"listen", literal(p.Listen)},
 		{"allow_cleartext", unless(!p.AllowCleartext, "true")},
@@ -93,8 +94,8 @@ func (d *document) putProfile(old, profile config.Profile) {
 		}
 	}
 	// A profile with no header of its own would go with its last key.
-	if !slices.ContainsFunc(d.statements, func(s statement) bool { return !s.isRemark() && hasPrefix(s.path(), own) }) {
-		d.addTable(d.spelt(own))
+	if !slices.ContainsFunc(d.statements, func(s statement) bool { return !s.isComment() && hasPrefix(s.path(), own) }) {
+		d.addTable(d.asWritten(own))
 	}
 }
 

@@ -22,7 +22,7 @@ type Options struct {
 	// Timeout goes into each profile that is imported, added or updated.
 	Timeout time.Duration
 
-	Import, Add, ReadOnly, Default, AllowCleartext, Write, Register, Replace, Test Choice
+	Import, Add, ReadOnly, Confirm, Default, AllowCleartext, Write, Register, Replace, Test Choice
 
 	// HostKeys are the fingerprints to trust without asking.
 	HostKeys []string
@@ -33,8 +33,8 @@ type Options struct {
 	DryRun            bool
 }
 
-// Surroundings are what set-up works in.
-type Surroundings struct {
+// Environment is what set-up works with: files, the terminal and the images.
+type Environment struct {
 	Loader *config.Loader
 	// Executable is the absolute path of this program.
 	Executable string
@@ -53,7 +53,7 @@ func (e TestError) Unwrap() error { return e.error }
 
 type run struct {
 	Options
-	Surroundings
+	Environment
 	interview
 	catalog *images.Catalog
 
@@ -61,17 +61,19 @@ type run struct {
 	old, wanted   *config.Config
 	// touched are the profiles that this run has imported, added or updated.
 	touched []string
-	// distrust is set when the user has refused a host key.
-	distrust atomic.Bool
+	// entryProfiles names, by address, the profiles for the VWCLI_* in Claude Code's entries.
+	entryProfiles map[string]string
+	// hostKeyRefused is set when the user has refused a host key.
+	hostKeyRefused atomic.Bool
 }
 
 // Run asks, writes the configuration, registers the MCP server and tests the connection.
-func Run(ctx context.Context, options Options, in Surroundings) error {
-	r := &run{Options: options, Surroundings: in, interview: interview{ctx: ctx, person: in.Person, say: in.Say}}
+func Run(ctx context.Context, options Options, in Environment) error {
+	r := &run{Options: options, Environment: in, interview: interview{ctx: ctx, person: in.Person, say: in.Say}}
 	r.Images.SSH.ConfirmHostKey = r.confirmHostKey
 	r.catalog = images.NewCatalog(in.Loader, r.Images)
 	defer r.catalog.Close()
-	for _, step := range []func() error{r.readConfig, r.importLegacy, r.describeImage, r.meetHost, r.writeConfig} {
+	for _, step := range []func() error{r.readConfig, r.importLegacy, r.importEntries, r.describeImage, r.checkHostKey, r.writeConfig} {
 		if err := step(); r.err != nil || err != nil {
 			return cmp.Or(r.err, err)
 		}

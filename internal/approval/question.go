@@ -1,0 +1,63 @@
+package approval
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"clibridge/bridge"
+	"clibridge/internal/text"
+)
+
+// Question is a request that is about to be sent.
+type Question struct {
+	Image, Address string
+	Entry          bridge.Entry
+}
+
+var actions = map[string]string{
+	"EVAL": "Evaluate this", "EVAL64": "Evaluate this", "INSPECT": "Evaluate and inspect this", "TESTS": "Run these tests",
+}
+
+// String shows the image and then all of the request, with control characters spelled out.
+// The heading counts the lines, so that blank ones cannot push code out of sight unnoticed.
+func (q Question) String() string {
+	action, body := cmp.Or(actions[q.Entry.Command], "Run this "+strings.ToLower(q.Entry.Command)+" request"), q.Entry.Text
+	if changes := q.Entry.Changes; len(changes) > 0 {
+		action = "Make " + text.Count(len(changes), "change")
+		body = strings.ToLower(q.Entry.Command) + " " + body + "\n" + diff(changes)
+	}
+	if len(q.Entry.Tests) > 0 {
+		body = "with the tests " + strings.Join(q.Entry.Tests, ", ") + "\n" + body
+	}
+	if q.Entry.DryRun {
+		action = "Try " + text.Count(len(q.Entry.Changes), "change") + " as a dry run"
+	}
+	body = strings.TrimSuffix(body, "\n")
+	lines := text.Count(strings.Count(body, "\n")+1, "line")
+	return text.Inert(fmt.Sprintf("%s in %s, at %s? (%s)\n\n%s", action, q.Image, q.Address, lines, body))
+}
+
+func diff(changes []bridge.Change) string {
+	var all strings.Builder
+	for _, change := range changes {
+		show := func(state *bridge.State) string {
+			if state == nil {
+				return ""
+			}
+			if state.Unknown {
+				return "(a text that only the image knows)\n"
+			}
+			if state.Class != nil {
+				definition, _ := json.MarshalIndent(state.Class, "", "  ")
+				return string(definition) + "\n"
+			}
+			return state.Text + "\n"
+		}
+		all.WriteString(udiff.Unified(change.Target.String(), change.Target.String(), show(change.Before), show(change.After)))
+	}
+	return all.String()
+}
