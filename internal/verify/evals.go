@@ -3,7 +3,9 @@ package verify
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"clibridge/bridge"
 )
@@ -15,6 +17,11 @@ var evalChecks = []check{
 		equal(p, "3 + 4", value.Result+" "+value.Class, "7 SmallInteger")
 		p.evaluates("| a b |\na := 6.\nb := 7.\na * b", "42")
 		p.fails("nil noSuchMessage", bridge.Job{}, bridge.CodeException)
+	}},
+	{name: "cut a long result", writes: true, ours: true, run: func(p *probe) {
+		value, err := p.client.Eval(p.ctx, "(1 to: 18) inject: 'éabc' into: [:text :each | text, text]", bridge.Job{})
+		p.ok(err)
+		p.expect(value.Truncated && !strings.ContainsRune(value.Result, utf8.RuneError), "a cut between two characters")
 	}},
 	{name: "report a syntax error", writes: true, ours: true, run: func(p *probe) {
 		p.fails("3 + (", bridge.Job{}, bridge.CodeCompileError)

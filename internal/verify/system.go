@@ -44,6 +44,7 @@ var systemChecks = []check{
 		p.evaluates("(("+platform+" environmentAt: 'CLIBRIDGE_NO_SUCH_VARIABLE') ifNil: ['']) size", "0")
 		p.evaluates("("+platform+" commandLine reject: [:each | each isString]) size", "0")
 		p.evaluates(platform+" bytesInUse > 100000", "true")
+		p.evaluates(platform+" class new nameSpaceNames size > 0 or: ["+platform+" hasNameSpaces not]", "true")
 		p.evaluates(platform+" log: 'verify is running'. 1", "1")
 	}},
 	{name: "tell the time in UTC", writes: true, ours: true, run: func(p *probe) {
@@ -55,19 +56,18 @@ var systemChecks = []check{
 		}
 	}},
 	{name: "make a key file", writes: true, ours: true, run: func(p *probe) {
-		if _, err := p.client.Eval(p.ctx, platform+" randomBytes: 1", bridge.Job{}); err != nil {
-			p.skipped = "the image has no secure random source, so it must be given its key: " + err.Error()
+		path := "(" + platform + " pathOf: 'Scratch' in: '/tmp')"
+		write, remove := platform+" writeSecret: 'no key' to: "+path, removeFile[smalltalk.Dialect(p.server.Dialect)]
+		p.evaluates(platform+" readFile: "+path, "nil")
+		if remove == "" {
+			p.fails(write, bridge.Job{}, bridge.CodeException)
+		}
+		if _, err := p.client.Eval(p.ctx, platform+" randomBytes: 1", bridge.Job{}); err != nil || remove == "" {
+			p.skipped = "the image cannot make a secure key, so it must be given one"
 			return
 		}
 		p.evaluates("("+platform+" randomBytes: 16) asSet size > 4", "true")
-		path := "(" + platform + " pathOf: 'Scratch' in: '/tmp')"
-		p.evaluates(platform+" readFile: "+path, "nil")
-		write := platform + " writeSecret: 'no key' to: " + path
-		if remove := removeFile[smalltalk.Dialect(p.server.Dialect)]; remove == "" {
-			p.fails(write, bridge.Job{}, bridge.CodeException)
-		} else {
-			p.evaluates(fmt.Sprintf("[%s. (%s readFile: %s) size] ensure: ["+remove+"]", write, platform, path, path), "6")
-		}
+		p.evaluates(fmt.Sprintf("[%s. (%s readFile: %s) size] ensure: ["+remove+"]", write, platform, path, path), "6")
 	}},
 	{name: "follow a snapshot", writes: true, ours: true, run: func(p *probe) {
 		notice := snapshotNotice[smalltalk.Dialect(p.server.Dialect)]

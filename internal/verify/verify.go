@@ -16,7 +16,7 @@ import (
 
 // checks gives the suite. Those that could bring an image down come last.
 func checks() []check {
-	return slices.Concat(readChecks, editChecks, systemChecks, evalChecks)
+	return slices.Concat(readChecks, editChecks, codeChecks, systemChecks, evalChecks)
 }
 
 type check struct {
@@ -88,6 +88,9 @@ func (s *suite) run(ctx context.Context) (err error) {
 			}
 		}
 	}
+	if err == nil {
+		s.removeScratchPackages(ctx)
+	}
 	if len(s.leftOver) > 0 {
 		s.add(Row{Check: "remove the scratch classes", Verdict: Failed, Detail: summary(s.leftOver)})
 	}
@@ -124,10 +127,12 @@ func (s *suite) attempt(ctx context.Context, c check) Row {
 	faults := s.faults(ctx, bridge.FaultQuery{Waiting: slices.ContainsFunc(p.problems, isLate)})
 	s.report.Handled = distinct(s.report.Handled, faults, bridge.FaultHandled)
 	switch {
-	case p.skipped != "":
-		row.Verdict, row.Detail = Skipped, p.skipped
 	case len(p.problems) > 0:
 		row.Verdict, row.Detail, row.Faults = Failed, summary(p.problems), causes(faults)
+	case p.skipped != "":
+		// What went wrong in finding that out may be the true reason.
+		row.Verdict, row.Detail = Skipped, p.skipped
+		s.report.Handled = distinct(s.report.Handled, faults, bridge.FaultFailed)
 	}
 	if slices.ContainsFunc(row.Faults, func(fault Fault) bool { return fault.Dialog != "" }) {
 		s.client, p.client = s.hasty, s.hasty

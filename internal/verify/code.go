@@ -1,0 +1,104 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/smalltalk"
+)
+
+// codeChecks are about the ways in which the dialects differ in keeping code: packages, shapes, names and tests.
+var codeChecks = []check{
+	{name: "add a method to a clean package", writes: true, command: "CHANGESET", run: func(p *probe) {
+		// Store asks before the first change to a package. No package but the scratch one may be marked as unchanged.
+		if p.packageOfClass() == scratchCategory {
+			p.evaluates(scratchPackage+" markNotModified; hasItselfBeenModified", "false")
+		}
+		p.install("answer ^42")
+		p.evaluates("Scratch new answer", "42")
+		equal(p, "the method's package", p.source(p.method("answer")).Package, p.packageOfClass())
+	}},
+	{name: "keep an extension in its package", writes: true, command: "CHANGESET", run: func(p *probe) {
+		if p.packageOfClass() == "" {
+			p.skipped = "the image has no Store"
+			return
+		}
+		equal(p, "the class's package", p.packageOfClass(), scratchCategory)
+		p.edit(bridge.Edit{MethodRef: p.method("answer"), Source: "answer ^1", Package: extensionPackage})
+		p.install("answer ^2")
+		equal(p, "its package after an edit", p.source(p.method("answer")).Package, extensionPackage)
+		moved := bridge.Edit{MethodRef: p.method("answer"), Source: "answer ^3", Package: scratchCategory}
+		_, err := p.client.Apply(p.ctx, []bridge.Edit{moved, p.newEdit("broken ^(")}, nil, bridge.Job{}, nil)
+		p.refused("the set", err, bridge.CodeCompileError)
+		equal(p, "its package after a rollback", p.source(p.method("answer")).Package, extensionPackage)
+	}},
+	{name: "subclass a collection", writes: true, command: "CHANGESET", run: func(p *probe) {
+		p.create(bridge.Class{Name: p.class + "Pile", Superclass: p.firstClass("Core.OrderedCollection", "OrderedCollection")})
+		p.evaluates("(ScratchPile new add: 3; add: 4; yourself) inject: 0 into: [:sum :each | sum + each]", "7")
+	}},
+	{name: "keep a class's shape", writes: true, ours: true, run: func(p *probe) {
+		shape := sampleShapes[smalltalk.Dialect(p.server.Dialect)]
+		p.create(bridge.Class{Name: p.class + "Shaped", Shape: shape})
+		p.create(bridge.Class{Name: p.class + "Root", Superclass: "nil"})
+		shaped, err := p.client.Class(p.ctx, p.class+"Shaped")
+		p.ok(err)
+		equal(p, "the shape", shaped.Shape, shape)
+		p.evaluates("(ScratchShaped new: 3) basicSize", "3")
+		p.evaluates("ScratchRoot superclass", "nil")
+	}},
+	{name: "refuse a mistyped name, and forget it", writes: true, command: "FAULTS", run: func(p *probe) {
+		for _, name := range []string{"ScratchTypo", "Smalltalk.ScratchTypo"} {
+			_, err := p.client.Edit(p.ctx, p.newEdit(p.scratch("answer ^"+name)), nil)
+			p.refused(p.scratch(name), err, bridge.CodeCompileError)
+		}
+		p.evaluates("Undeclared includesKey: 'ScratchTypo' asSymbol", "false")
+	}},
+	{name: "decompile a method", writes: true, ours: true, run: func(p *probe) {
+		p.install("answer ^total + 1234")
+		value, err := p.client.Eval(p.ctx, p.scratch(platform+" decompile: (Scratch compiledMethodAt: #answer) as: #answer in: Scratch"), bridge.Job{})
+		if p.ok(err) && smalltalk.Dialect(p.server.Dialect) == smalltalk.GNU {
+			p.skipped = "GNU Smalltalk has no decompiler"
+			return
+		}
+		p.contains("the source", value.Result, "total + 1234")
+	}},
+	{name: "search source", writes: true, ours: true, run: func(p *probe) {
+		p.install(p.scratch("answer ^'needle of Scratch'"))
+		includes(p, "the matches", p.found(p.client.SearchSource(p.ctx, p.scratch("NEEDLE of Scratch"), everything)), p.class+">>answer")
+	}},
+	{name: "run a test that a pragma marks", writes: true, needs: "tests", command: "CHANGESET", run: func(p *probe) {
+		if _, err := p.client.Class(p.ctx, sunitToo); err != nil {
+			p.skipped = "the image has no SUnitToo"
+			return
+		}
+		tests := p.class + "Test"
+		p.create(bridge.Class{Name: tests, Superclass: sunitToo})
+		for _, source := range []string{"holds\n\t<test>\n\tself assert: true", "fails\n\t<test>\n\tself assert: false", "helper ^1 / 0"} {
+			p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: tests}, Source: source})
+		}
+		result, err := p.client.RunTests(p.ctx, bridge.Tests{Class: tests}, bridge.Job{})
+		p.ok(err)
+		equal(p, "run, passed and failed", [3]int{result.Run, result.Passed, result.Failed}, [3]int{2, 1, 1})
+		p.expect(slices.ContainsFunc(result.Failures, func(each bridge.TestFailure) bool { return strings.HasSuffix(each.Test, ">>fails") }), "fails to be named")
+	}},
+}
+
+const (
+	sunitToo         = "SUnit.TestCase"
+	extensionPackage = scratchCategory + "-Extensions"
+	scratchPackage   = "(Store.Registry packageNamed: '" + scratchCategory + "')"
+)
+
+// sampleShapes use each part of a class's shape.
+var sampleShapes = map[smalltalk.Dialect]string{
+	smalltalk.VisualWorks: "indexed: objects; imports: private Kernel.*",
+	smalltalk.GNU:         "indexed: pointer; pools: SystemExceptions",
+	smalltalk.Squeak:      "indexed: variable; pools: TextConstants",
+}
+
+func (p *probe) packageOfClass() string {
+	class, err := p.client.Class(p.ctx, p.class)
+	p.ok(err)
+	return class.Package
+}
