@@ -32,17 +32,20 @@ definition
 	(arguments flag: 'withMethods') ifTrue: [
 		definition at: 'methods' put: ((CliBridgeMethod allIn: class), (CliBridgeMethod allIn: class class)
 			collect: [:each | each describeIn: catalog])].
+	(arguments flag: 'inherited') ifTrue: [definition at: 'inherited' put: (self variablesAbove: class)].
 	(arguments flag: 'withHash') ifTrue: [request beside: 'hash' put: (self digest ofClass: class)].
 	^definition!
 
 hierarchy
-	| class |
+	| class tree |
 	class := self targetClass.
-	^self object
+	tree := self object
 		at: 'class' put: (catalog nameOf: class);
 		at: 'superclasses' put: (class allSuperclasses asArray collect: [:each | catalog nameOf: each]);
 		at: 'subclasses' put: (catalog sortedNamesOf: (catalog subclassesOf: class));
-		yourself!
+		yourself.
+	(arguments has: 'depth') ifTrue: [tree at: 'descendants' put: (self descendantsOf: class)].
+	^tree!
 
 fullSource
 	| class lines |
@@ -63,8 +66,18 @@ selectorNames
 	^CliBridgeText sort: self targetSide selectors!
 
 protocols
-	^(CliBridgeMethod allIn: self targetSide) collect: [:each |
-		self object at: 'selector' put: each selector; at: 'protocol' put: each protocol; yourself]!
+	"An inherited method names its class, unless a nearer one overrides it."
+	| side entries seen entry |
+	side := self targetSide.
+	entries := OrderedCollection new.
+	seen := Set new.
+	(Array with: side), ((arguments flag: 'inherited') ifTrue: [side allSuperclasses asArray] ifFalse: [#()]) do: [:behavior |
+		(CliBridgeMethod allIn: behavior) do: [:each |
+			(seen includes: each selector) ifFalse: [
+				seen add: each selector.
+				entry := entries add: (self object at: 'selector' put: each selector; at: 'protocol' put: each protocol; yourself).
+				behavior == side ifFalse: [entry at: 'from' put: (catalog labelOf: behavior)]]]].
+	^entries!
 
 sourceText
 	| version |
@@ -100,10 +113,33 @@ plainMessages
 namedMessages
 	^self plainMessages at: 'side' put: self targetMethod side; yourself! !
 
-!CliBridgeBrowseCommands methodsFor: 'private'!
+!CliBridgeCommands methodsFor: 'arguments'!
 
 targetSide
-	^arguments side = 'class' ifTrue: [self targetClass class] ifFalse: [self targetClass]!
+	^arguments side = 'class' ifTrue: [self targetClass class] ifFalse: [self targetClass]! !
+
+!CliBridgeBrowseCommands methodsFor: 'private'!
+
+variablesAbove: aClass
+	^aClass allSuperclasses asArray collect: [:each |
+		self object
+			at: 'name' put: (catalog nameOf: each);
+			at: 'instanceVariables' put: each instVarNames asArray;
+			at: 'classVariables' put: (CliBridgeDefinition classVariablesOf: each);
+			at: 'classInstanceVariables' put: each class instVarNames asArray;
+			yourself]!
+
+descendantsOf: aClass
+	"Each with its superclass, level by level."
+	| found level depth |
+	found := OrderedCollection new.
+	level := IdentitySet with: aClass.
+	depth := arguments count: 'depth' ifAbsent: 1.
+	[level isEmpty or: [(depth := depth - 1) < 0]] whileFalse: [
+		level := IdentitySet new addAll: (catalog classes select: [:each | level includes: each superclass]); yourself.
+		level do: [:each |
+			found add: (self object at: 'name' put: (catalog nameOf: each); at: 'superclass' put: (catalog nameOf: each superclass); yourself)]].
+	^found!
 
 targetMethod
 	^self methodOf: self targetClass with: arguments!

@@ -62,11 +62,18 @@ classesNamed: aName
 subclassesOf: aClass
 	^self classes select: [:each | each superclass == aClass]!
 
-classesIn: aPackageName
-	| wanted |
-	wanted := aPackageName asLowercase.
-	^self classes select: [:class |
-		((self platform packagesOf: class) collect: [:each | each asLowercase]) includes: wanted]!
+classesIn: aPackagePattern
+	^(CliBridgePackages matching: aPackagePattern in: self) classes!
+
+packageSizes
+	"The number of classes in each package, by its name."
+	| sizes |
+	sizes := Dictionary new.
+	self platform packageNames do: [:each | sizes at: each put: 0].
+	self classes do: [:class |
+		(self platform packagesOf: class) asSet do: [:each | sizes at: each put: (sizes at: each ifAbsent: [0]) + 1]].
+	sizes removeKey: '' ifAbsent: [nil].
+	^sizes!
 
 classesMatching: aPattern
 	^self classes select: [:each | aPattern matches: (self nameOf: each)]!

@@ -32,16 +32,26 @@ toClass: aClass
 toGlobal: aSymbol
 	^self in: catalog classes toShared: aSymbol where: [:value | true]!
 
-toVariable: aName of: aClass
+toVariable: aName of: aBehavior
 	"Associations of a method and its kind of access, which is nil where unknown."
 	| definer |
-	definer := self above: aClass detect: [:each | self list: each instVarNames has: aName].
-	definer isNil ifFalse: [^self toSlot: aName below: definer].
-	definer := self above: aClass detect: [:each | self list: each class instVarNames has: aName].
-	definer isNil ifFalse: [^self toSlot: aName below: definer class].
-	definer := self above: aClass detect: [:each | self list: (self platform classVariablesOf: each) has: aName].
-	definer isNil ifTrue: [self refuse: 'NOT_FOUND' because: 'Variable not found: ', aName].
-	^(self in: (self familyOf: definer) toShared: aName asSymbol where: [:value | true]) collect: [:each | each -> nil]! !
+	definer := self definerOf: aName in: aBehavior.
+	(self list: definer instVarNames has: aName) ifTrue: [^self toSlot: aName below: definer].
+	^(self in: (self familyOf: definer) toShared: aName asSymbol where: [:value | true]) collect: [:each | each -> nil]!
+
+definerOf: aName in: aBehavior
+	"A class, or the class side for a variable of that. The class side does not see instance variables."
+	| class definer |
+	class := CliBridgeCatalog classOf: aBehavior.
+	definer := self above: class detect: [:each | self list: each instVarNames has: aName].
+	(definer notNil and: [class == aBehavior]) ifTrue: [^definer].
+	definer := self above: class detect: [:each | self list: each class instVarNames has: aName].
+	definer isNil ifFalse: [^definer class].
+	^(self above: class detect: [:each | self list: (self platform classVariablesOf: each) has: aName])
+		ifNil: [self refuse: 'NOT_FOUND' because: 'Variable not found: ', aName]!
+
+familyOf: aClass
+	^catalog classes select: [:each | each == aClass or: [each inheritsFrom: aClass]]! !
 
 !CliBridgeReferences methodsFor: 'private'!
 
@@ -51,9 +61,6 @@ above: aClass detect: aBlock
 
 list: names has: aString
 	^(names detect: [:each | each asString = aString] ifNone: [nil]) notNil!
-
-familyOf: aClass
-	^catalog classes select: [:each | each == aClass or: [each inheritsFrom: aClass]]!
 
 in: classes toShared: aSymbol where: aBlock
 	^catalog methodsIn: classes selectedBy: [:behavior | self in: behavior usersOf: aSymbol where: aBlock]!

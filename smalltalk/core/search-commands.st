@@ -18,7 +18,7 @@ plainCommands
 		#('GLOBALS' #globals #read #('pattern' 'limit' 'offset')))!
 
 namedCommands
-	^self plainCommands, #(#('REFERENCES' #references #read))! !
+	^self plainCommands, #(#('REFERENCES' #references #read) #('PACKAGES' #packages #read))! !
 
 !CliBridgeSearchCommands methodsFor: 'commands'!
 
@@ -31,15 +31,28 @@ classNames
 		page: (catalog sortedNamesOf: (classes select: [:each | pattern matches: (catalog nameOf: each)]))
 		collect: [:each | each]!
 
+packages
+	| sizes pattern |
+	sizes := catalog packageSizes.
+	pattern := arguments pattern.
+	^self page: (CliBridgeText sort: (sizes keys asArray select: [:each | pattern matches: each])) collect: [:each |
+		self object
+			at: 'name' put: each;
+			at: 'classes' put: (sizes at: each);
+			at: 'modified' put: (self platform isPackageModified: each);
+			yourself]!
+
 nameSpaces
 	^CliBridgeText sort: self platform nameSpaceNames!
 
 search
-	| pattern found |
+	| pattern packages found |
 	(arguments flag: 'inSource') ifTrue: [^self searchSource].
 	pattern := CliBridgePattern on: (arguments word: 'pattern').
 	found := OrderedCollection new.
-	found addAll: (catalog sortedNamesOf: (catalog classesMatching: pattern)).
+	packages := self packagesOrNil.
+	found addAll: (catalog sortedNamesOf:
+		((catalog classesMatching: pattern) select: [:each | packages isNil or: [packages includesClass: each]])).
 	found addAll: (self methodsSelectedBy: [:behavior | behavior selectors select: [:each | pattern matches: each]]).
 	^self page: found collect: [:hit |
 		hit isString
@@ -47,13 +60,17 @@ search
 			ifFalse: [self describeHit: hit]]!
 
 senders
-	| selector platform |
+	"The first few may come with their source, in which the connector finds the calling line."
+	| selector platform sources sender |
 	platform := self platform.
 	selector := self targetSelector ifNil: [^self nothing].
+	sources := arguments count: 'sources' ifAbsent: 0.
 	^self
 		page: (self methodsSelectedBy: [:behavior | platform sendersOf: selector in: behavior])
 		collect: [:each |
-			self object at: 'class' put: (catalog labelOf: each behavior); at: 'selector' put: each selector; yourself]!
+			sender := self object at: 'class' put: (catalog labelOf: each behavior); at: 'selector' put: each selector; yourself.
+			(sources := sources - 1) >= 0 ifTrue: [sender at: 'source' put: each version text].
+			sender]!
 
 implementors
 	| selector found |
@@ -64,13 +81,15 @@ implementors
 		collect: [:each | self object at: 'class' put: (catalog nameOf: each owner); at: 'side' put: each side; yourself]!
 
 references
-	| name finder |
+	| name finder packages found |
 	name := arguments word: 'name'.
 	finder := CliBridgeReferences in: catalog.
+	packages := self packagesOrNil.
+	found := (arguments text: 'class' ifAbsent: nil) isNil
+		ifTrue: [(self usersOf: name with: finder) collect: [:method | method -> nil]]
+		ifFalse: [finder toVariable: name of: self targetSide].
 	^self
-		page: ((arguments text: 'class' ifAbsent: nil) isNil
-			ifTrue: [(self usersOf: name with: finder) collect: [:method | method -> nil]]
-			ifFalse: [finder toVariable: name of: self targetClass])
+		page: (found select: [:each | packages isNil or: [packages includesMethod: each key]])
 		collect: [:each | self describeReference: each]!
 
 globals
@@ -88,21 +107,37 @@ globals
 !CliBridgeSearchCommands methodsFor: 'searching source'!
 
 searchSource
-	| text |
+	| text packages found |
 	text := (CliBridgeText imageLines: (arguments word: 'pattern')) asLowercase.
-	^self
-		page: (catalog methodsIn: self classesInFileOrder selectedBy: [:behavior | self selectorsIn: behavior mentioning: text])
-		collect: [:each | (self describeHit: each) at: 'line' put: (self lineOf: each mentioning: text); yourself]!
+	packages := self packagesOrNil.
+	found := OrderedCollection new.
+	self searchClassesWith: [:class |
+		found addAll: (catalog
+			methodsIn: (Array with: class)
+			selectedBy: [:behavior | self selectorsIn: behavior of: packages mentioning: text])].
+	^self page: found collect: [:each | (self describeHit: each) at: 'line' put: (self lineOf: each mentioning: text); yourself]!
 
-classesInFileOrder
-	"Sources files tend to be in order of name, and reading them in order is much faster."
-	^catalog classes asSortedCollection: [:a :b | self platform does: a name precede: b name]!
+searchClassesWith: aBlock
+	"In order of name, as sources files tend to be, which is much faster. Given a time, it stops after that and tells
+	the last class that it has searched."
+	| after time start names |
+	after := arguments text: 'after' ifAbsent: ''.
+	time := arguments count: 'sliceMs' ifAbsent: nil.
+	start := Time millisecondClockValue.
+	names := Dictionary new.
+	catalog classes do: [:each | names at: (catalog nameOf: each) put: each].
+	(CliBridgeText sort: names keys asArray) do: [:name |
+		(self platform does: name precede: after) ifFalse: [
+			aBlock value: (names at: name).
+			(time notNil and: [(Time millisecondClockValue - start) abs >= time]) ifTrue: [^request beside: 'after' put: name]]]!
 
-selectorsIn: aBehavior mentioning: aString
+selectorsIn: aBehavior of: packages mentioning: aString
 	| found |
 	found := OrderedCollection new.
+	(packages isNil or: [packages mayHaveMethodsOf: aBehavior]) ifFalse: [^found].
 	aBehavior selectorsAndMethodsDo: [:selector :method |
-		(self platform does: method as: selector in: aBehavior mention: aString) ifTrue: [found add: selector]].
+		((packages isNil or: [packages includesMethod: (CliBridgeMethod named: selector asString in: aBehavior)])
+			and: [self platform does: method as: selector in: aBehavior mention: aString]) ifTrue: [found add: selector]].
 	^found!
 
 lineOf: aMethod mentioning: aString
@@ -121,10 +156,14 @@ targetSelector
 	^self platform symbolFor: (arguments word: 'selector')!
 
 nothing
+	self packagesOrNil.
 	^self page: #() collect: [:each | each]!
 
 methodsSelectedBy: aBlock
-	^catalog methodsIn: catalog classes selectedBy: aBlock!
+	| packages methods |
+	packages := self packagesOrNil.
+	methods := catalog methodsIn: catalog classes selectedBy: aBlock.
+	^packages isNil ifTrue: [methods] ifFalse: [methods select: [:each | packages includesMethod: each]]!
 
 usersOf: aName with: aFinder
 	"A name that nothing defines may still be used, as that of a deleted class is."
