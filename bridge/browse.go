@@ -8,8 +8,10 @@ import (
 )
 
 type classArguments struct {
-	Class       string `json:"class"`
-	WithMethods bool   `json:"withMethods,omitempty"`
+	Class         string `json:"class"`
+	WithMethods   bool   `json:"withMethods,omitempty"`
+	WithInherited bool   `json:"withInherited,omitempty"`
+	Depth         int    `json:"depth,omitempty"`
 }
 
 type methodArguments struct {
@@ -23,8 +25,8 @@ type patternArguments struct {
 	Package string `json:"package,omitempty"`
 }
 
-// Classes lists the names of the classes that contain the pattern, in any case. A package name, if given, narrows
-// the list to that package or category.
+// Classes lists the names of the classes that contain the pattern, in any case. A package, if given, narrows
+// the list to those that it stands for; see [Client.Packages].
 func (c *Client) Classes(ctx context.Context, pattern, packageName string, page Page) (List[string], error) {
 	if err := cmp.Or(checkPattern(pattern), checkLabel("package", packageName), checkPage(page)); err != nil {
 		return List[string]{}, err
@@ -47,6 +49,32 @@ func (c *Client) class(ctx context.Context, args classArguments) (Class, error) 
 		return Class{}, err
 	}
 	return dataOf[Class](c.read(ctx, wire.Call("CLASS", args)))
+}
+
+// Lineage is a class with the variables of its superclasses, nearest first. Older servers do not tell those.
+type Lineage struct {
+	Class
+	Inherited []Class `json:"inherited,omitempty"`
+}
+
+// Lineage gives a class's definition and comment, and the variables that it inherits.
+func (c *Client) Lineage(ctx context.Context, name string) (Lineage, error) {
+	if err := checkClass(name); err != nil {
+		return Lineage{}, err
+	}
+	return dataOf[Lineage](c.read(ctx, wire.Call("CLASS", classArguments{Class: name, WithInherited: true})))
+}
+
+// AllMethods is [Client.Methods] followed by the inherited methods that are not overridden, nearest class first.
+func (c *Client) AllMethods(ctx context.Context, class string, side Side) ([]MethodEntry, error) {
+	if err := cmp.Or(checkClass(class), checkSide(side)); err != nil {
+		return nil, err
+	}
+	reply, err := c.read(ctx, wire.Call("METHODS", struct {
+		methodArguments
+		Inherited bool `json:"inherited"`
+	}{methodArguments{Class: class, Side: side}, true}))
+	return dataOf[[]MethodEntry](reply, cmp.Or(err, needsPackages(reply, "listing inherited methods")))
 }
 
 // Methods lists the methods that a class itself defines on one side; the instance side if that is empty.
@@ -80,6 +108,22 @@ func (c *Client) Hierarchy(ctx context.Context, class string) (Hierarchy, error)
 		return Hierarchy{}, err
 	}
 	return dataOf[Hierarchy](c.read(ctx, wire.Call("HIERARCHY", classArguments{Class: class})))
+}
+
+// Tree is a hierarchy with the subclasses of subclasses.
+type Tree struct {
+	Hierarchy
+	// Descendants have only their names and superclasses.
+	Descendants []Class `json:"descendants,omitempty"`
+}
+
+// Tree gives the superclasses of a class, and so many levels of its subclasses.
+func (c *Client) Tree(ctx context.Context, class string, depth int) (Tree, error) {
+	if err := checkClass(class); err != nil {
+		return Tree{}, err
+	}
+	reply, err := c.read(ctx, wire.Call("HIERARCHY", classArguments{Class: class, Depth: depth}))
+	return dataOf[Tree](reply, cmp.Or(err, needsPackages(reply, "a hierarchy's depth")))
 }
 
 // Namespaces lists the image's name spaces.

@@ -3,15 +3,21 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"math"
+	"slices"
 	"strings"
 
+	"clibridge/internal/syntax"
+	"clibridge/internal/text"
 	"clibridge/internal/wire"
+	"clibridge/smalltalk"
 )
 
 // wireMatch is an item of any of the lists that name classes and methods.
 type wireMatch struct {
 	Match
-	Name string `json:"name"`
+	Name   string `json:"name"`
+	Source string `json:"source"`
 }
 
 // matchesOf gives the items one shape: the wire has "Date class" for a class side, and no selector among implementors.
@@ -40,59 +46,148 @@ type query struct {
 	Selector string `json:"selector,omitempty"`
 	Name     string `json:"name,omitempty"`
 	Class    string `json:"class,omitempty"`
+	Side     Side   `json:"side,omitempty"`
+	Package  string `json:"package,omitempty"`
+	// Sources is the number of senders that come with their source.
+	Sources int `json:"sources,omitempty"`
+	// A search in source stops after SliceMs, and goes on after the class that it has reached.
+	SliceMs int64  `json:"sliceMs,omitempty"`
+	After   string `json:"after,omitempty"`
 }
 
-func (c *Client) find(ctx context.Context, command string, args query, page Page) (List[Match], error) {
-	if err := checkPage(page); err != nil {
+// Finder searches a part of the image.
+type Finder struct {
+	client *Client
+	// Package narrows a search to the packages that it stands for; see [Client.Packages].
+	Package string
+	Page    Page
+}
+
+// Find gives a finder for a page of what is in some packages or, if the pattern is empty, in the whole image.
+func (c *Client) Find(packagePattern string, page Page) Finder {
+	return Finder{client: c, Package: packagePattern, Page: page}
+}
+
+func (f Finder) find(ctx context.Context, command string, args query) (List[wireMatch], *wire.Reply, error) {
+	if err := cmp.Or(checkPage(f.Page), checkLabel("package", f.Package)); err != nil {
+		return List[wireMatch]{}, nil, err
+	}
+	args.Package = f.Package
+	reply, err := f.client.read(ctx, paged(wire.Call(command, args), f.Page))
+	if err == nil && f.Package != "" {
+		err = needsPackages(reply, "searching in a package")
+	}
+	found, err := listOf[wireMatch](reply, err)
+	return found, reply, err
+}
+
+// Search finds the classes and methods whose names contain the pattern, in any case.
+func (f Finder) Search(ctx context.Context, pattern string) (List[Match], error) {
+	if err := cmp.Or(checkCode("pattern", pattern), checkPattern(pattern)); err != nil {
 		return List[Match]{}, err
 	}
-	found, err := listOf[wireMatch](c.read(ctx, paged(wire.Call(command, args), page)))
-	if command == "IMPLEMENTORS" {
-		return matchesOf(found, args.Selector), err
+	found, _, err := f.find(ctx, "SEARCH", query{Pattern: pattern})
+	return matchesOf(found, ""), err
+}
+
+// SearchSource finds the methods whose source contains the text, in any case. It takes as many requests as the size
+// of the image calls for, each well within the client's time limit.
+func (f Finder) SearchSource(ctx context.Context, text string) (List[Match], error) {
+	if err := cmp.Or(checkCode("pattern", text), checkLabel("pattern", text)); err != nil {
+		return List[Match]{}, err
+	}
+	var all List[wireMatch]
+	wanted := f.Page
+	for args := (query{Pattern: text, InSource: true, SliceMs: max(f.client.wire.Timeout.Milliseconds()/4, 1)}); ; {
+		found, reply, err := f.find(ctx, "SEARCH", args)
+		if err != nil {
+			return List[Match]{}, err
+		}
+		all.Items, all.Total = append(all.Items, found.Items...), all.Total+found.Total
+		reached := besideData[query](reply).After
+		if reached == "" || reached == args.After {
+			return matchesOf(all, ""), nil
+		}
+		args.After, f.Page.Offset = reached, max(wanted.Offset-all.Total, 0)
+		if f.Page.Limit = max(wanted.Limit-len(all.Items), 0); wanted.Limit > 0 && f.Page.Limit == 0 {
+			f.Page.Offset = math.MaxInt32 // The page is full, and the rest is only counted.
+		}
+	}
+}
+
+// Senders finds the methods that send a selector. So many of the first come with their calling line.
+func (f Finder) Senders(ctx context.Context, selector string, lines int) (List[Match], error) {
+	if err := checkSelector(selector); err != nil {
+		return List[Match]{}, err
+	}
+	found, reply, err := f.find(ctx, "SENDERS", query{Selector: selector, Sources: lines})
+	for i, sender := range found.Items {
+		found.Items[i].Line = callingLine(sender.Source, selector, smalltalk.Dialect(reply.Server.Dialect))
 	}
 	return matchesOf(found, ""), err
 }
 
-// Search finds the classes and methods whose names contain the pattern, in any case.
-func (c *Client) Search(ctx context.Context, pattern string, page Page) (List[Match], error) {
-	if err := cmp.Or(checkCode("pattern", pattern), checkPattern(pattern)); err != nil {
-		return List[Match]{}, err
+// callingLine gives the line of the first send of a selector or, failing that, of the selector as a symbol.
+func callingLine(source, selector string, dialect smalltalk.Dialect) string {
+	method, err := syntax.ParseMethod(source, dialect)
+	if err != nil {
+		return ""
 	}
-	return c.find(ctx, "SEARCH", query{Pattern: pattern}, page)
-}
-
-// SearchSource finds the methods whose source contains the text, in any case.
-func (c *Client) SearchSource(ctx context.Context, text string, page Page) (List[Match], error) {
-	if err := cmp.Or(checkCode("pattern", text), checkLabel("pattern", text)); err != nil {
-		return List[Match]{}, err
+	places := method.Symbols(selector)
+	if at := slices.IndexFunc(method.Sends, func(send syntax.Message) bool { return send.Selector == selector }); at >= 0 {
+		places = method.Sends[at].Parts
 	}
-	return c.find(ctx, "SEARCH", query{Pattern: text, InSource: true}, page)
-}
-
-// Senders finds the methods that send a selector.
-func (c *Client) Senders(ctx context.Context, selector string, page Page) (List[Match], error) {
-	if err := checkSelector(selector); err != nil {
-		return List[Match]{}, err
+	if len(places) == 0 {
+		return ""
 	}
-	return c.find(ctx, "SENDERS", query{Selector: selector}, page)
+	_, line := syntax.LineAt(source, places[0].Start)
+	return text.Head(strings.TrimSpace(line), 200)
 }
 
 // Implementors finds the methods that have a selector.
-func (c *Client) Implementors(ctx context.Context, selector string, page Page) (List[Match], error) {
+func (f Finder) Implementors(ctx context.Context, selector string) (List[Match], error) {
 	if err := checkSelector(selector); err != nil {
 		return List[Match]{}, err
 	}
-	return c.find(ctx, "IMPLEMENTORS", query{Selector: selector}, page)
+	found, _, err := f.find(ctx, "IMPLEMENTORS", query{Selector: selector})
+	return matchesOf(found, selector), err
 }
 
 // References finds the methods that use a class or a global or, if class is given, one of that class's variables.
-func (c *Client) References(ctx context.Context, name, class string, page Page) (List[Match], error) {
-	err := checkName("class or variable name", isQualifiedName, name, "Ledger or balance")
+// The class side leaves out instance variables.
+func (f Finder) References(ctx context.Context, name, class string, side Side) (List[Match], error) {
+	err := cmp.Or(checkName("class or variable name", isQualifiedName, name, "Ledger or balance"), checkSide(side))
 	if class != "" {
 		err = cmp.Or(err, checkClass(class))
 	}
 	if err != nil {
 		return List[Match]{}, err
 	}
-	return c.find(ctx, "REFERENCES", query{Name: name, Class: class}, page)
+	found, _, err := f.find(ctx, "REFERENCES", query{Name: name, Class: class, Side: side})
+	return matchesOf(found, ""), err
+}
+
+// Search is [Finder.Search] in the whole image.
+func (c *Client) Search(ctx context.Context, pattern string, page Page) (List[Match], error) {
+	return c.Find("", page).Search(ctx, pattern)
+}
+
+// SearchSource is [Finder.SearchSource] in the whole image.
+func (c *Client) SearchSource(ctx context.Context, text string, page Page) (List[Match], error) {
+	return c.Find("", page).SearchSource(ctx, text)
+}
+
+// Senders is [Finder.Senders] in the whole image, without the calling lines.
+func (c *Client) Senders(ctx context.Context, selector string, page Page) (List[Match], error) {
+	return c.Find("", page).Senders(ctx, selector, 0)
+}
+
+// Implementors is [Finder.Implementors] in the whole image.
+func (c *Client) Implementors(ctx context.Context, selector string, page Page) (List[Match], error) {
+	return c.Find("", page).Implementors(ctx, selector)
+}
+
+// References is [Finder.References] in the whole image.
+func (c *Client) References(ctx context.Context, name, class string, page Page) (List[Match], error) {
+	return c.Find("", page).References(ctx, name, class, "")
 }

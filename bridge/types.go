@@ -71,6 +71,8 @@ func (m *Method) UnmarshalJSON(text []byte) error {
 type MethodEntry struct {
 	Selector string `json:"selector"`
 	Protocol string `json:"protocol,omitempty"`
+	// From is the class, or class side, that an inherited method is in.
+	From string `json:"from,omitempty"`
 }
 
 // Class is the definition of a class.
@@ -114,7 +116,7 @@ type Match struct {
 	Class    string `json:"class"`
 	Side     Side   `json:"side,omitempty"`
 	Selector string `json:"selector,omitempty"`
-	// Line is the first matching line, after a search in source.
+	// Line is the first matching line after a search in source, and a sender's first line that has the selector.
 	Line string `json:"line,omitempty"`
 	// Access is "read", "write" or "read/write", for a variable's references.
 	Access string `json:"access,omitempty"`

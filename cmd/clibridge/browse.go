@@ -10,6 +10,10 @@ import (
 
 func init() {
 	operation[ops.Classes]{group: browseGroup, use: "classes [PATTERN]", short: "List classes"}.register()
+	operation[ops.Packages]{
+		group: browseGroup, use: "packages [PATTERN]", short: "List packages and class categories",
+		long: "Wherever a command takes a package, give one of these names, the start of several, or a pattern with *.",
+	}.register()
 	operation[ops.ClassInfo]{group: browseGroup, use: "class CLASS", short: "Show a class's definition"}.register()
 	operation[ops.Methods]{
 		group: browseGroup, use: "methods CLASS [SIDE]", short: "List a class's selectors; SIDE is instance (the default) or class",
@@ -19,10 +23,13 @@ func init() {
 			return nil
 		},
 	}.register()
-	operation[ops.Source]{group: browseGroup, use: "source CLASS SELECTOR", short: "Show a method's source", long: eitherSide}.register()
+	operation[ops.Source]{
+		group: browseGroup, use: "source CLASS SELECTOR...", short: "Show the source of a method, or of several", long: eitherSide,
+		words: map[string]string{"SELECTOR": "selectors"}, prepared: []string{"selector"},
+	}.register()
 	operation[ops.FullSource]{group: browseGroup, use: "fullsource CLASS", alias: "fs", short: "Show a class with all its methods"}.register()
 	operation[ops.Hierarchy]{
-		group: browseGroup, use: "hierarchy CLASS", alias: "hier", short: "Show a class's superclasses and direct subclasses",
+		group: browseGroup, use: "hierarchy CLASS", alias: "hier", short: "Show a class's superclasses and subclasses",
 	}.register()
 	operation[ops.Messages]{
 		group: browseGroup, use: "messages CLASS SELECTOR", alias: "msgs", short: "Show what a method sends, and its literals", long: eitherSide,

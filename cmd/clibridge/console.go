@@ -70,7 +70,7 @@ func (c *console) write(file *os.File, lines string) error {
 // print writes a result. A file or a pipe gets it unchanged.
 func (c *console) print(result string) error {
 	if isTerminal(c.stdout) {
-		result = text.Inert(result)
+		result = text.Inert(text.WithLF(result))
 	}
 	return c.write(c.stdout, result)
 }

@@ -133,6 +133,9 @@ func (o operation[R]) decode(ctx context.Context, in invocation, positional []op
 			}
 		}
 	}
+	if err := ops.OperationOf(*request).TakeClassSide(pointer); err != nil {
+		return *request, usageError{error: err}
+	}
 	var err error
 	if o.prepare != nil {
 		err = o.prepare(ctx, in, request)

@@ -26,6 +26,7 @@ import (
 //	selector  a leading # is dropped
 //	path      a list that is given as one text is split at dots, slashes and spaces; its items are verbatim
 //	positive  the number is 1 or more
+//	clears    an empty string erases something, so it counts as left out if the call has other empty arguments
 //	noflag    the command gets no flag for it
 type Argument struct {
 	Name, Help string
@@ -37,8 +38,8 @@ type Argument struct {
 	// Fields are those of an object.
 	Fields []Argument
 
-	index                              []int
-	verbatim, selector, path, positive bool
+	index                                      []int
+	verbatim, selector, path, positive, clears bool
 }
 
 // MethodName is embedded in a request about one method.
@@ -99,6 +100,7 @@ func argumentOf(field reflect.StructField) (a Argument, err error) {
 	}
 	options := map[string]*bool{
 		"required": &a.Required, "noflag": &a.NoFlag, "verbatim": &a.verbatim, "selector": &a.selector, "path": &a.path, "positive": &a.positive,
+		"clears": &a.clears,
 	}
 	for _, word := range words[1:] {
 		if options[word] == nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"clibridge/bridge"
 	"clibridge/internal/text"
@@ -19,15 +18,11 @@ func init() {
 	})
 	define[ClassInfo](Operation{
 		Name: "class_info", Title: "Show class", Effect: Reads,
-		Description: "Show a class's superclass, variables, category and comment.",
+		Description: "Show a class's superclass, own and inherited variables, category and comment.",
 	})
-	define[Methods](Operation{
-		Name: "methods", Title: "List methods", Effect: Reads,
-		Description: "List the selectors that one side of a class itself defines, by [protocol].",
-	})
-	define[Source](Operation{
-		Name: "source", Title: "Show method", Effect: Reads,
-		Description: "Show a method's source. Name the class that defines it. With no side, both are tried.",
+	define[Packages](Operation{
+		Name: "packages", Title: "List packages", Effect: Reads,
+		Description: "List packages and class categories. Any tool's package is one of these names, the start of several, or a pattern with *.",
 	})
 	define[FullSource](Operation{
 		Name: "fullsource", Title: "Show whole class", Effect: Reads,
@@ -35,7 +30,7 @@ func init() {
 	})
 	define[Hierarchy](Operation{
 		Name: "hierarchy", Title: "Show hierarchy", Effect: Reads,
-		Description: "Show a class's superclasses, nearest first, and its direct subclasses.",
+		Description: "Show a class's superclasses, nearest first, and its subclasses.",
 	})
 	define[Messages](Operation{
 		Name: "messages", Title: "Show sends", Effect: Reads,
@@ -51,18 +46,32 @@ func init() {
 	})
 }
 
-const noSource = "(source not available)"
-
 // Classes lists class names.
 type Classes struct {
 	Pattern string `arg:"pattern" help:"Part of the name"`
-	Package string `arg:"package" help:"A package or category"`
+	Package string `arg:"package"`
 	ListPage
 }
 
 func (r Classes) Run(ctx context.Context, c Call) (Result, error) {
 	names, err := c.Client.Classes(ctx, r.Pattern, r.Package, c.limitPage(r.page()))
 	return listResult(c.Session, names, r.page(), listing[string]{empty: "No classes match.", line: itself}), err
+}
+
+// Packages lists the packages.
+type Packages struct {
+	Pattern string `arg:"pattern" help:"Part of the name"`
+	ListPage
+}
+
+func (r Packages) Run(ctx context.Context, c Call) (Result, error) {
+	packages, err := c.Client.Packages(ctx, r.Pattern, c.limitPage(r.page()))
+	return listResult(c.Session, packages, r.page(), listing[bridge.Package]{empty: "No packages match.", line: func(each bridge.Package) string {
+		if each.Modified {
+			return fmt.Sprintf("%s (%s, modified)", each.Name, text.Count(each.Classes, "class"))
+		}
+		return fmt.Sprintf("%s (%s)", each.Name, text.Count(each.Classes, "class"))
+	}}), err
 }
 
 // Namespaces lists the name spaces.
@@ -75,7 +84,7 @@ func (r Namespaces) Run(ctx context.Context, c Call) (Result, error) {
 	return listResult(c.Session, pageOf(names, r.page()), r.page(), listing[string]{empty: "No name spaces.", line: itself}), err
 }
 
-func describeClass(class bridge.Class) string {
+func describeClass(class bridge.Class, superclasses []bridge.Class) string {
 	lines := []string{
 		"Class: " + class.Name,
 		"Superclass: " + class.Superclass,
@@ -85,7 +94,11 @@ func describeClass(class bridge.Class) string {
 	}
 	for _, optional := range [][2]string{
 		{"Class Instance Variables", strings.Join(class.ClassInstanceVariables, " ")},
+		{"Inherited Instance Variables", inheritedNames(superclasses, func(c bridge.Class) []string { return c.InstanceVariables })},
+		{"Inherited Class Variables", inheritedNames(superclasses, func(c bridge.Class) []string { return c.ClassVariables })},
+		{"Inherited Class Instance Variables", inheritedNames(superclasses, func(c bridge.Class) []string { return c.ClassInstanceVariables })},
 		{"Shape", class.Shape},
+		{"Package", class.Package},
 		{"Comment", strings.TrimSpace(class.Comment)},
 	} {
 		if optional[1] != "" {
@@ -95,6 +108,20 @@ func describeClass(class bridge.Class) string {
 	return strings.Join(lines, "\n")
 }
 
+// inheritedNames leaves out the root class, whose variables every class has.
+func inheritedNames(superclasses []bridge.Class, namesOf func(bridge.Class) []string) string {
+	var groups []string
+	for _, class := range superclasses {
+		if names := namesOf(class); len(names) > 0 && shortName(class.Name) != "Object" {
+			groups = append(groups, fmt.Sprintf("%s (%s)", strings.Join(names, " "), class.Name))
+		}
+	}
+	return strings.Join(groups, ", ")
+}
+
+// shortName leaves out the name spaces.
+func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
 // ClassInfo shows a class's definition and comment.
 type ClassInfo struct {
 	Class string `arg:"class_name,required"`
@@ -102,59 +129,8 @@ type ClassInfo struct {
 }
 
 func (r ClassInfo) Run(ctx context.Context, c Call) (Result, error) {
-	class, err := c.Client.Class(ctx, r.Class)
-	return c.cutText(newResult(class, describeClass(class)), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
-}
-
-// Methods lists the selectors of one side, sorted or grouped by protocol.
-type Methods struct {
-	Class string      `arg:"class_name,required"`
-	Side  bridge.Side `arg:"side"`
-	ListPage
-	// Flat leaves out the grouping by protocol.
-	Flat bool
-}
-
-func (r Methods) Run(ctx context.Context, c Call) (Result, error) {
-	methods, err := c.Client.Methods(ctx, r.Class, r.Side)
-	format := listing[bridge.MethodEntry]{
-		empty: "No methods on this side; inherited ones are not listed.",
-		line:  func(method bridge.MethodEntry) string { return method.Selector },
-	}
-	if !r.Flat && slices.ContainsFunc(methods, func(method bridge.MethodEntry) bool { return method.Protocol != "" }) {
-		slices.SortStableFunc(methods, func(a, b bridge.MethodEntry) int { return cmp.Compare(a.Protocol, b.Protocol) })
-		var current string
-		format.line = func(method bridge.MethodEntry) string {
-			if heading := "[" + method.Protocol + "]\n"; heading != current {
-				current = heading
-				return heading + "  " + method.Selector
-			}
-			return "  " + method.Selector
-		}
-	}
-	return listResult(c.Session, pageOf(methods, r.page()), r.page(), format), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
-}
-
-// Source shows a method's source.
-type Source struct {
-	MethodName
-	TextPage
-}
-
-func (r Source) Run(ctx context.Context, c Call) (Result, error) {
-	method, err := c.Client.Source(ctx, r.ref())
-	if err != nil {
-		return Result{}, c.withSuggestion(ctx, err, r.ref())
-	}
-	c.seen.rememberMethod(c.Name, method)
-	result := c.cutText(newResult(method, cmp.Or(method.Source, noSource)), r.page())
-	if r.Side == "" && method.Side == bridge.ClassSide {
-		result.note(fmt.Sprintf("This is %v, on the class side.", method.MethodRef))
-	}
-	if method.Decompiled {
-		result.note("Decompiled: the image has no source for it, so comments and the names of temporaries are lost.")
-	}
-	return result, nil
+	class, err := c.Client.Lineage(ctx, r.Class)
+	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited)), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
 }
 
 // FullSource shows a class with all its methods.
@@ -171,29 +147,11 @@ func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 	slices.SortFunc(class.Methods, func(a, b bridge.Method) int {
 		return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
 	})
-	var whole strings.Builder
-	whole.WriteString(describeClass(class))
-	// starts has the character offset of each method, and then that of the end.
-	starts := []int{utf8.RuneCountInString(whole.String())}
-	for _, method := range class.Methods {
-		method.Class = class.Name
-		part := fmt.Sprintf("\n\n--- %s ---\n", displayName(method.MethodRef))
-		if method.Decompiled {
-			part += "(decompiled)\n"
-		}
-		part += cmp.Or(method.Source, noSource)
-		whole.WriteString(part)
-		starts = append(starts, starts[len(starts)-1]+utf8.RuneCountInString(part))
+	methods := slices.Clone(class.Methods)
+	for i := range methods {
+		methods[i].Class, methods[i].FullName = class.Name, class.FullName
 	}
-	result := c.cutText(newResult(class, whole.String()), r.page())
-	end := r.Offset + utf8.RuneCountInString(result.Text)
-	for i, method := range class.Methods {
-		if starts[i] < end && starts[i+1] > r.Offset {
-			method.FullName = class.FullName
-			c.seen.rememberMethod(c.Name, method)
-		}
-	}
-	return result, nil
+	return c.showMethods(newResult(class, describeClass(class, nil)), methods, r.page()), nil
 }
 
 // displayName spells a method as "Date class >> today".
@@ -208,16 +166,40 @@ func section(title, prefix string, items []string) string {
 	return title + ":\n" + text.Indent(strings.Join(items, "\n"), prefix)
 }
 
-// Hierarchy shows the superclasses and the direct subclasses of a class.
+// Hierarchy shows the superclasses and the subclasses of a class.
 type Hierarchy struct {
 	Class string `arg:"class_name,required"`
+	Depth int    `arg:"depth" help:"Levels of subclasses; default 1"`
 	TextPage
 }
 
 func (r Hierarchy) Run(ctx context.Context, c Call) (Result, error) {
-	tree, err := c.Client.Hierarchy(ctx, r.Class)
-	outline := "Class: " + tree.Class + "\n" + section("Superclasses", "  ", tree.Superclasses) + "\n" + section("Subclasses", "  ", tree.Subclasses)
+	var tree bridge.Tree
+	var err error
+	if r.Depth > 1 {
+		tree, err = c.Client.Tree(ctx, r.Class, r.Depth)
+	} else {
+		tree.Hierarchy, err = c.Client.Hierarchy(ctx, r.Class)
+	}
+	slices.SortFunc(tree.Descendants, func(a, b bridge.Class) int { return cmp.Compare(a.Name, b.Name) })
+	children := map[string][]string{}
+	for _, class := range tree.Descendants {
+		children[class.Superclass] = append(children[class.Superclass], class.Name)
+	}
+	outline := "Class: " + tree.Class + "\n" + section("Superclasses", "  ", tree.Superclasses) + "\n" +
+		section("Subclasses", "  ", withDescendants(tree.Subclasses, children, ""))
 	return c.cutText(newResult(tree, outline), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+}
+
+// withDescendants gives a line for each class, followed by the lines of its subclasses, indented.
+func withDescendants(classes []string, children map[string][]string, indent string) []string {
+	var lines []string
+	for _, class := range classes {
+		below := children[class]
+		delete(children, class) // A reply with a cycle must not recurse for ever.
+		lines = append(append(lines, indent+class), withDescendants(below, children, indent+"  ")...)
+	}
+	return lines
 }
 
 // Messages shows what a method sends, and its literals.

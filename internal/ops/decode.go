@@ -46,7 +46,7 @@ func decodeObject(owner string, arguments []Argument, alsoKnown []string, given 
 		}
 	}
 	for _, argument := range arguments {
-		if value := given[argument.Name]; !argument.isLeftOut(value) {
+		if value := given[argument.Name]; !argument.isLeftOut(value) && (!argument.clears || !isFiller(argument.Name, given)) {
 			if err := argument.decode(target.FieldByIndex(argument.index), value); err != nil {
 				return fmt.Errorf("the argument %s %w", argument.Name, err)
 			}
@@ -54,7 +54,16 @@ func decodeObject(owner string, arguments []Argument, alsoKnown []string, given 
 			return fmt.Errorf("the argument %s is missing", argument.Name)
 		}
 	}
-	return nil
+	return takeClassSide(arguments, target)
+}
+
+// isFiller tells an empty argument that is not meant. Some models send every argument, with empty values for those
+// that they do not need, so another empty one gives it away. So does paging, which only a read has.
+func isFiller(name string, given map[string]json.RawMessage) bool {
+	isEmpty := func(name string) bool { return slices.Contains([]string{`""`, "null"}, string(given[name])) }
+	return isEmpty(name) && slices.ContainsFunc(slices.Collect(maps.Keys(given)), func(other string) bool {
+		return other != name && (isEmpty(other) || other == "limit" || other == "offset")
+	})
 }
 
 // isLeftOut knows what models send for an argument that they do not need. An empty string can be meant, and so is kept.

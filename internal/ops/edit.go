@@ -140,7 +140,7 @@ func (r Delete) Run(ctx context.Context, c Call) (Result, error) {
 // ClassComment shows a class's comment, or replaces it.
 type ClassComment struct {
 	Class   string  `arg:"class_name,required"`
-	Comment *string `arg:"comment,verbatim"`
+	Comment *string `arg:"comment,verbatim,clears"`
 	TextPage
 }
 

@@ -108,6 +108,7 @@ func (c Call) export(ctx context.Context, page bridge.Page) (Result, error) {
 		fileIn = set.String()
 	}
 	result := c.cutText(newResult(map[string]string{"fileIn": fileIn}, fileIn), page)
+	result.IsCode = true
 	result.Notes = append(result.Notes, notes...)
 	noteDamage(&result, history)
 	return result, nil

@@ -36,6 +36,19 @@ func (c Call) withSuggestion(ctx context.Context, err error, ref bridge.MethodRe
 	return suggesting(err, ref.Selector, selectors)
 }
 
+// withPackageSuggestion does the same for a package.
+func (c Call) withPackageSuggestion(ctx context.Context, err error, pattern string) error {
+	if bridge.CodeOf(err) != bridge.CodeNotFound || !strings.HasPrefix(err.Error(), "Package not found") {
+		return err
+	}
+	packages, _ := c.Client.Packages(ctx, "", bridge.Page{})
+	names := make([]string, len(packages.Items))
+	for at, each := range packages.Items {
+		names[at] = each.Name
+	}
+	return suggesting(err, pattern, names)
+}
+
 func suggesting(err error, name string, known []string) error {
 	if text.Nearest(name, known) == "" {
 		return err

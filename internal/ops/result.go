@@ -19,6 +19,8 @@ type Result struct {
 	Notes []string
 	// Failed is true when the operation worked and its answer is no, as with failing tests.
 	Failed bool
+	// IsCode is true of a text that may be sent back or saved as it is. Its line ends stay, and notes are kept apart.
+	IsCode bool
 
 	encode func(*json.Encoder) error
 }

@@ -14,7 +14,7 @@ func init() {
 	})
 	define[Senders](Operation{
 		Name: "senders", Title: "Find senders", Effect: Reads,
-		Description: "Find the methods that send a selector. Look here before you change or delete one.",
+		Description: "Find the methods that send a selector, with the calling line. Look here before you change or delete one.",
 	})
 	define[Implementors](Operation{
 		Name: "implementors", Title: "Find implementors", Effect: Reads,
@@ -24,6 +24,19 @@ func init() {
 		Name: "references", Title: "Find references", Effect: Reads,
 		Description: "Find the methods that use a class, a global, or a variable of class_name.",
 	})
+}
+
+// callingLines is the number of senders that are shown with their line, for which the image reads their source.
+const callingLines = 500
+
+// Scope is embedded in a request that searches the image.
+type Scope struct {
+	Package string `arg:"package"`
+	ListPage
+}
+
+func (c Call) find(scope Scope) bridge.Finder {
+	return c.Client.Find(scope.Package, c.limitPage(scope.page()))
 }
 
 func methodLine(match bridge.Match) string {
@@ -47,53 +60,56 @@ func (c Call) methodsResult(heading string, found bridge.List[bridge.Match], pag
 type Search struct {
 	Pattern  string `arg:"pattern,required"`
 	InSource bool   `arg:"in_source" help:"Search method sources; slower"`
-	ListPage
+	Scope
 }
 
 func (r Search) Run(ctx context.Context, c Call) (Result, error) {
-	search := c.Client.Search
+	search := c.find(r.Scope).Search
 	if r.InSource {
-		search = c.Client.SearchSource
+		search = c.find(r.Scope).SearchSource
 	}
-	found, err := search(ctx, r.Pattern, c.limitPage(r.page()))
+	found, err := search(ctx, r.Pattern)
 	return listResult(c.Session, found, r.page(), listing[bridge.Match]{empty: "No matches found.", line: func(match bridge.Match) string {
 		if match.Selector == "" {
 			return "[class] " + match.Class
 		}
 		return "[method] " + methodLine(match)
-	}}), err
+	}}), c.withPackageSuggestion(ctx, err, r.Package)
 }
 
 // Senders lists the methods that send a selector.
 type Senders struct {
 	Selector string `arg:"selector,required,selector"`
-	ListPage
+	Scope
 }
 
 func (r Senders) Run(ctx context.Context, c Call) (Result, error) {
-	found, err := c.Client.Senders(ctx, r.Selector, c.limitPage(r.page()))
-	return c.methodsResult("Senders of #"+r.Selector+":", found, r.page()), err
+	found, err := c.find(r.Scope).Senders(ctx, r.Selector, callingLines)
+	return c.methodsResult("Senders of #"+r.Selector+":", found, r.page()), c.withPackageSuggestion(ctx, err, r.Package)
 }
 
 // Implementors lists the methods that have a selector.
 type Implementors struct {
 	Selector string `arg:"selector,required,selector"`
-	ListPage
+	Scope
 }
 
 func (r Implementors) Run(ctx context.Context, c Call) (Result, error) {
-	found, err := c.Client.Implementors(ctx, r.Selector, c.limitPage(r.page()))
-	return c.methodsResult("Implementors of #"+r.Selector+":", found, r.page()), err
+	found, err := c.find(r.Scope).Implementors(ctx, r.Selector)
+	return c.methodsResult("Implementors of #"+r.Selector+":", found, r.page()), c.withPackageSuggestion(ctx, err, r.Package)
 }
 
 // References lists the methods that use a class, a global or a class's variable.
 type References struct {
 	Name  string `arg:"name,required"`
 	Class string `arg:"class_name"`
-	ListPage
+	// Side is the class side when class_name is spelled so.
+	Side bridge.Side
+	Scope
 }
 
 func (r References) Run(ctx context.Context, c Call) (Result, error) {
-	found, err := c.Client.References(ctx, r.Name, r.Class, c.limitPage(r.page()))
-	return c.methodsResult("References to "+r.Name+":", found, r.page()), err
+	r.Name, _ = cutClassSide(r.Name)
+	found, err := c.find(r.Scope).References(ctx, r.Name, r.Class, r.Side)
+	return c.methodsResult("References to "+r.Name+":", found, r.page()), c.withPackageSuggestion(ctx, err, r.Package)
 }

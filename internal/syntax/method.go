@@ -73,6 +73,17 @@ type Method struct {
 	Literals  []Literal
 }
 
+// Symbols gives the places of a symbol among the literals.
+func (m *Method) Symbols(value string) []Span {
+	var places []Span
+	for _, literal := range m.Literals {
+		if literal.Kind == Symbol && literal.Value == value {
+			places = append(places, literal.Span)
+		}
+	}
+	return places
+}
+
 // Error is a fault in a text. Lines count from 1.
 type Error struct {
 	Line    int

@@ -64,6 +64,10 @@ var commands = mustBeValid([]Command{
 	{Name: "SENDERS", Forms: Plain | Named, Access: Read},
 	{Name: "IMPLEMENTORS", Forms: Plain | Named, Access: Read},
 	{Name: "REFERENCES", Forms: Named, Access: Read},
+	{Name: "PACKAGES", Forms: Named, Access: Read},
+	{Name: "PACKAGE", Forms: Named, Access: Read, CarriesCode: true},
+	{Name: "LOOKUP", Forms: Named, Access: Read, CarriesCode: true},
+	{Name: "USES", Forms: Named, Access: Read, CarriesCode: true},
 
 	{Name: "DIGEST", Forms: Named, Access: Read},
 	{Name: "METHODDIGEST", Forms: Named, Access: Read},

@@ -32,7 +32,7 @@ definition
 	(arguments flag: 'withMethods') ifTrue: [
 		definition at: 'methods' put: ((CliBridgeMethod allIn: class), (CliBridgeMethod allIn: class class)
 			collect: [:each | each describeIn: catalog])].
-	(arguments flag: 'inherited') ifTrue: [definition at: 'inherited' put: (self variablesAbove: class)].
+	(arguments flag: 'withInherited') ifTrue: [definition at: 'inherited' put: (self variablesAbove: class)].
 	(arguments flag: 'withHash') ifTrue: [request beside: 'hash' put: (self digest ofClass: class)].
 	^definition!
 

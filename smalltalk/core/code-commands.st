@@ -93,7 +93,8 @@ describeUses: methods in: aClass outside: aBlock
 	methods size > 10000 ifTrue: [self refuse: 'REFUSED' because: 'More than 10000 methods use ', (arguments word: 'name')].
 	^self object
 		at: 'class' put: (aClass isNil ifTrue: [nil] ifFalse: [CliBridgeDefinition describe: aClass in: catalog]);
-		at: 'methods' put: (methods collect: [:each | (each describeIn: catalog) at: 'outside' put: (aBlock value: each); yourself]);
+		at: 'inside' put: ((methods reject: aBlock) collect: [:each | each describeIn: catalog]);
+		at: 'outside' put: ((methods select: aBlock) collect: [:each | each describeIn: catalog]);
 		yourself!
 
 holdersOf: aSymbol

@@ -111,6 +111,11 @@ peekAt: offset
 atColon
 	^self peek = $: and: [(self peekAt: 1) ~= $=]!
 
+atOperator
+	"Squeak also takes signs from outside ASCII, such as that for times."
+	^('+-*/\~<>=@%|&?,' includes: self peek)
+		or: [self peek asInteger = 33 or: [self peek asInteger > 127 and: [self peek isLetter not]]]!
+
 readWord
 	| start |
 	start := position.
@@ -125,7 +130,7 @@ readArgument
 readBinarySelector
 	| start selector |
 	start := position.
-	[('+-*/\~<>=@%|&?,' includes: self peek) or: [self peek asInteger = 33]] whileTrue: [position := position + 1].
+	[self atOperator] whileTrue: [position := position + 1].
 	selector := source copyFrom: start to: position - 1.
 	^(selector size > 0 and: [self readArgument]) ifTrue: [selector] ifFalse: [nil]!
 
