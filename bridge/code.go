@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"clibridge/internal/wire"
 )
@@ -106,4 +107,15 @@ func (c *Client) Uses(ctx context.Context, query UseQuery) (Uses, error) {
 		return Uses{}, err
 	}
 	return dataOf[Uses](c.read(ctx, wire.Call("USES", query)))
+}
+
+// ShapeParts takes a shape such as "indexed: byte; pools: A B" apart.
+func (class Class) ShapeParts() map[string]string {
+	parts := map[string]string{}
+	for part := range strings.SplitSeq(class.Shape, ";") {
+		if name, value, found := strings.Cut(part, ":"); found {
+			parts[strings.TrimSpace(name)] = strings.TrimSpace(value)
+		}
+	}
+	return parts
 }

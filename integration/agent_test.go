@@ -55,7 +55,10 @@ func (a *agent) try(ctx context.Context, tool, arguments string) (text string, f
 	if err != nil {
 		return "", false, err
 	}
-	return result.Content[0].(mcp.TextContent).Text, result.IsError, nil
+	for _, part := range result.Content {
+		text += part.(mcp.TextContent).Text
+	}
+	return text, result.IsError, nil
 }
 
 func (a *agent) expect(failure bool, tool, arguments string) output {

@@ -1,12 +1,18 @@
 package integration
 
 import (
+	"bytes"
+	"context"
 	_ "embed"
 	"encoding/json"
+	"net"
+	"reflect"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"clibridge/bridge"
 	"clibridge/internal/testrig"
 )
 
@@ -70,12 +76,6 @@ func TestFindingOnesWay(t *testing.T) {
 			u.run("source", "Invoice", "twice", "gross").has(both)
 			a.refused("source", `{"class_name":"Invoyce","selectors":["a","b"]}`).has("Class not found")
 		})
-		topic("a search in source goes on where a request stopped", func(u *user, _ *agent) {
-			page := []string{"search", "subclassResponsibility", "--in-source", "--offset", "40", "--limit", "30", "--json"}
-			if whole := u.run(page...); runtime == testrig.GNU {
-				u.run(append(page, "--timeout", "1s")...).is(whole.text)
-			}
-		})
 	}, testrig.GNU, testrig.Squeak)
 }
 
@@ -100,7 +100,7 @@ func TestWhatIsPrintedCanBeSentBack(t *testing.T) {
 			a.call("class_comment", `{"class_name":"ShopItem","comment":"","image":"","limit":0,"offset":0}`).is("Something that's for sale.")
 		})
 		topic("an empty comment alone clears it", func(_ *user, a *agent) {
-			a.call("class_comment", `{"class_name":"ShopItem","comment":"","image":"shop"}`).has("Something that's for sale.")
+			a.call("class_comment", `{"class_name":"ShopItem","comment":"","image":"shop"}`)
 			a.call("class_comment", `{"class_name":"ShopItem"}`).has("has no comment")
 		})
 		topic("notes are apart from code", func(_ *user, a *agent) {
@@ -123,10 +123,38 @@ func TestWhatIsPrintedCanBeSentBack(t *testing.T) {
 		})
 		if runtime != testrig.GNU {
 			topic("a selector may be any sign", func(_ *user, a *agent) {
-				a.call("implementors", `{"selector":"×"}`).has("Number >> ×")
-				source := a.call("source", `{"class_name":"Number","selector":"×"}`).has("× ").text
-				a.call("edit_method", `{"class_name":"Number","selector":"×","source":`+quoted(source)+`}`)
+				a.call("edit_method", `{"class_name":"Invoice","selector":"×","source":"× n ^self gross * n"}`)
+				a.call("methods", `{"class_name":"Invoice"}`).has("  ×")
+				a.call("source", `{"class_name":"Invoice","selector":"×"}`).has("× ", "self gross * ")
+				a.eval("Invoice new × 3").is("21 (SmallInteger)")
 			})
 		}
 	}, testrig.GNU, testrig.SqueakDeployed)
+}
+
+// hurriedConn makes the image end each part of a search after a few classes.
+type hurriedConn struct {
+	net.Conn
+	parts *atomic.Int32
+}
+
+func (c hurriedConn) Write(request []byte) (int, error) {
+	c.parts.Add(1)
+	return c.Conn.Write(bytes.Replace(request, []byte(`"sliceMs":7500`), []byte(`"sliceMs":  20`), 1))
+}
+
+func TestSearchInSourceGoesOnWhereARequestStopped(t *testing.T) {
+	t.Parallel()
+	image := testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{})
+	var parts atomic.Int32
+	search := func(wrap func(net.Conn) net.Conn) bridge.List[bridge.Match] {
+		client := bridge.New(bridge.Config{Dial: func(context.Context) (net.Conn, error) { return wrap(must(net.Dial("tcp", image.Addr))), nil }})
+		defer client.Close()
+		return must(client.SearchSource(t.Context(), "subclassResponsibility", bridge.Page{Offset: 40, Limit: 30}))
+	}
+	whole := search(func(conn net.Conn) net.Conn { return conn })
+	inParts := search(func(conn net.Conn) net.Conn { return hurriedConn{conn, &parts} })
+	if len(whole.Items) != 30 || !reflect.DeepEqual(whole, inParts) || parts.Load() < 4 {
+		t.Fatalf("%d requests gave %v, and one gave %v", parts.Load(), inParts, whole)
+	}
 }

@@ -13,14 +13,15 @@ func TestReadingCommandsThroughTwoHops(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for line, want := range map[string]string{
-		"classes banks":                 "BankSavings",
-		"class BankSavings":             "Class: BankSavings\nSuperclass: BankAccount\nInstance Variables: \nClass Variables: \nCategory: Bank",
+		"classes banks": "BankSavings",
+		"class BankSavings": "Class: BankSavings\nSuperclass: BankAccount\nInstance Variables: \nClass Variables: \nCategory: Bank\n" +
+			"Inherited Instance Variables: balance owner (BankAccount)\nInherited Class Variables: Rate (BankAccount)",
 		"methods BankAccount class":     "holding:\nlabel",
 		"source BankAccount -":          "- anAmount\n\t^balance - anAmount",
 		"hier BankSavings":              "Class: BankSavings\nSuperclasses:\n  BankAccount\n  Object\nSubclasses:",
 		"eval -3 abs -1 -i bank":        "Result: 2\nClass: SmallInteger",
 		"search payOut":                 "[method] BankTeller >> payOutTo:",
-		"senders setBalance:":           "Senders of #setBalance::\n  BankAccount class >> holding:",
+		"senders setBalance:":           "Senders of #setBalance::\n  BankAccount class >> holding:  | ^self new setBalance: anAmount",
 		"impl #holding:":                "Implementors of #holding::\n  BankAccount class >> holding:",
 		"raw ping":                      `{"status":"ok","data":"pong"}`,
 		"globals BankCounter":           "BankCounter (SmallInteger) = 0",

@@ -31,7 +31,7 @@ func TestOriginalReadingToolsThroughTwoHops(t *testing.T) {
 	a.call("namespaces", `{}`).has("Smalltalk", "Sockets")
 	a.call("search", `{"pattern":"banksav"}`).is("[class] BankSavings")
 	a.call("search", `{"pattern":"payout"}`).is("[method] BankTeller >> payOutTo:")
-	a.call("senders", `{"selector":"setBalance:"}`).is("Senders of #setBalance::\n  BankAccount class >> holding:")
+	a.call("senders", `{"selector":"setBalance:"}`).is("Senders of #setBalance::\n  BankAccount class >> holding:  | ^self new setBalance: anAmount")
 	a.call("implementors", `{"selector":"shareAmong:"}`).is("Implementors of #shareAmong::\n  BankAccount >> shareAmong:")
 	a.call("messages", `{"class_name":"BankTeller","selector":"payOutTo:"}`).has("Method: BankTeller >> payOutTo:", "  #holding:\n", "  #shareAmong:\n", "#failed")
 	a.call("globals", `{"pattern":"BankCounter"}`).is("BankCounter (SmallInteger) = 0")
@@ -51,7 +51,8 @@ func TestOriginalEditingTools(t *testing.T) {
 	a.call("create_class", `{"name":"BankLoan","superclass":"BankAccount","instance_variables":["due"],"class_variables":["Limit"],"class_instance_variables":["count"],"category":"Loans"}`).
 		has("Created class ", "BankLoan in bank (change #")
 	a.call("class_info", `{"class_name":"BankLoan"}`).is(
-		"Class: BankLoan\nSuperclass: BankAccount\nInstance Variables: due\nClass Variables: Limit\nCategory: Loans\nClass Instance Variables: count")
+		"Class: BankLoan\nSuperclass: BankAccount\nInstance Variables: due\nClass Variables: Limit\nCategory: Loans\nClass Instance Variables: count\n" +
+			"Inherited Instance Variables: balance owner (BankAccount)\nInherited Class Variables: Rate (BankAccount)")
 	a.call("class_comment", `{"class_name":"BankLoan","comment":"Owed.\nIn € or ¥."}`).has("Updated the comment of ")
 	a.call("class_comment", `{"class_name":"BankLoan"}`).is("Owed.\nIn € or ¥.")
 	a.call("edit_method", `{"class_name":"BankLoan","selector":"due","source":"due\n\t^due ifNil: [1]"}`).has("Created ", "BankLoan>>due")

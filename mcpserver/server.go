@@ -120,11 +120,18 @@ func (s *toolServer) run(ctx context.Context, call toolCall, progress func(bridg
 	if err != nil {
 		return errorResult(err)
 	}
-	return toolResult(result.Text, strings.Join(result.Notes, "\n"), result.Failed)
+	notes := strings.Join(result.Notes, "\n")
+	if !result.IsCode || notes == "" || result.Text == "" {
+		return toolResult(result.Display(), notes, result.Failed)
+	}
+	// Some clients join the parts of a result, so the notes are also a Smalltalk comment.
+	code := toolResult(result.Text, "", result.Failed)
+	code.Content = append(code.Content, mcp.NewTextContent("\n\n\""+strings.ReplaceAll(notes, `"`, "'")+`"`))
+	return code
 }
 
 func errorResult(err error) *mcp.CallToolResult {
-	return toolResult(ops.Explain(err), text.Hint(err), true)
+	return toolResult(text.WithLF(ops.Explain(err)), text.Hint(err), true)
 }
 
 func (s *toolServer) progressOf(ctx context.Context, request mcp.CallToolRequest) func(bridge.Progress) {

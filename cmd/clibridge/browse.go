@@ -38,7 +38,13 @@ func init() {
 	operation[ops.Globals]{group: browseGroup, use: "globals [PATTERN]", short: "List global variables, 50 at a time by default"}.register()
 
 	operation[ops.Search]{group: browseGroup, use: "search PATTERN", short: "Find classes and methods by name"}.register()
-	operation[ops.Senders]{group: browseGroup, use: "senders SELECTOR", short: "Find the methods that send a selector"}.register()
+	operation[ops.Senders]{
+		group: browseGroup, use: "senders SELECTOR", short: "Find the methods that send a selector, with the calling line",
+		prepare: func(_ context.Context, in invocation, request *ops.Senders) error {
+			request.Bare = in.loader.AsVwcli
+			return nil
+		},
+	}.register()
 	operation[ops.Implementors]{
 		group: browseGroup, use: "implementors SELECTOR", alias: "impl", short: "Find the classes that define a selector",
 	}.register()

@@ -86,7 +86,7 @@ func (c *console) tell(message string) {
 }
 
 func (c *console) label(shade colour, kind, message string) {
-	_ = c.write(c.stderr, "clibridge: "+paint(c.stderr, shade, kind+":")+" "+text.Inert(message))
+	_ = c.write(c.stderr, "clibridge: "+paint(c.stderr, shade, kind+":")+" "+text.Inert(text.WithLF(message)))
 }
 
 func (c *console) fail(err error, asJSON bool) {

@@ -39,8 +39,8 @@ func TestCommandNamesAreUnique(t *testing.T) {
 
 func TestCommandThatDoesNotFitItsRequestFailsAtStart(t *testing.T) {
 	for use, want := range map[string]string{
-		"source CLASS":        "does not set the required argument selector",
-		"source CLASS METHOD": "METHOD is no argument of source",
+		"messages CLASS":        "does not set the required argument selector",
+		"messages CLASS METHOD": "METHOD is no argument of messages",
 	} {
 		func() {
 			defer func() {
@@ -48,7 +48,7 @@ func TestCommandThatDoesNotFitItsRequestFailsAtStart(t *testing.T) {
 					t.Errorf("%s: got %s", use, got)
 				}
 			}()
-			operation[ops.Source]{use: use}.command(testApp())
+			operation[ops.Messages]{use: use}.command(testApp())
 		}()
 	}
 }

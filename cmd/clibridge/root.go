@@ -149,7 +149,7 @@ func (a *app) show(result ops.Result) error {
 			err = a.console.print(encoded.String())
 		}
 	case result.Text != "":
-		err = a.console.print(result.Text)
+		err = a.console.print(result.Display())
 	}
 	for _, note := range result.Notes {
 		a.console.tell(note)

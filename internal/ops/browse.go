@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 )
 
@@ -84,7 +85,7 @@ func (r Namespaces) Run(ctx context.Context, c Call) (Result, error) {
 	return listResult(c.Session, pageOf(names, r.page()), r.page(), listing[string]{empty: "No name spaces.", line: itself}), err
 }
 
-func describeClass(class bridge.Class, superclasses []bridge.Class) string {
+func describeClass(class bridge.Class, superclasses ...bridge.Class) string {
 	lines := []string{
 		"Class: " + class.Name,
 		"Superclass: " + class.Superclass,
@@ -112,15 +113,12 @@ func describeClass(class bridge.Class, superclasses []bridge.Class) string {
 func inheritedNames(superclasses []bridge.Class, namesOf func(bridge.Class) []string) string {
 	var groups []string
 	for _, class := range superclasses {
-		if names := namesOf(class); len(names) > 0 && shortName(class.Name) != "Object" {
+		if names := namesOf(class); len(names) > 0 && syntax.ShortName(class.Name) != "Object" {
 			groups = append(groups, fmt.Sprintf("%s (%s)", strings.Join(names, " "), class.Name))
 		}
 	}
 	return strings.Join(groups, ", ")
 }
-
-// shortName leaves out the name spaces.
-func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 // ClassInfo shows a class's definition and comment.
 type ClassInfo struct {
@@ -130,7 +128,7 @@ type ClassInfo struct {
 
 func (r ClassInfo) Run(ctx context.Context, c Call) (Result, error) {
 	class, err := c.Client.Lineage(ctx, r.Class)
-	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited)), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited...)), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
 }
 
 // FullSource shows a class with all its methods.
@@ -151,7 +149,7 @@ func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 	for i := range methods {
 		methods[i].Class, methods[i].FullName = class.Name, class.FullName
 	}
-	return c.showMethods(newResult(class, describeClass(class, nil)), methods, r.page()), nil
+	return c.showMethods(newResult(class, describeClass(class)), methods, r.page()), nil
 }
 
 // displayName spells a method as "Date class >> today".

@@ -32,6 +32,14 @@ func newResult[Data any](data Data, text string) Result {
 // NewResult is for a command that is no operation, but shows its result like one. Data is what --json prints.
 func NewResult[Data any](data Data, text string) Result { return newResult(data, text) }
 
+// Display gives the text to show. Squeak and VisualWorks print a CR to end a line, which no terminal takes for that.
+func (r Result) Display() string {
+	if r.IsCode {
+		return r.Text
+	}
+	return text.WithLF(r.Text)
+}
+
 // WriteJSON writes the result's data as one line.
 func (r Result) WriteJSON(out io.Writer) error {
 	encoder := json.NewEncoder(out)

@@ -81,10 +81,16 @@ func (r Search) Run(ctx context.Context, c Call) (Result, error) {
 type Senders struct {
 	Selector string `arg:"selector,required,selector"`
 	Scope
+	// Bare leaves out the calling lines, as scripts that call vwcli expect.
+	Bare bool
 }
 
 func (r Senders) Run(ctx context.Context, c Call) (Result, error) {
-	found, err := c.find(r.Scope).Senders(ctx, r.Selector, callingLines)
+	lines := callingLines
+	if r.Bare {
+		lines = 0
+	}
+	found, err := c.find(r.Scope).Senders(ctx, r.Selector, lines)
 	return c.methodsResult("Senders of #"+r.Selector+":", found, r.page()), c.withPackageSuggestion(ctx, err, r.Package)
 }
 

@@ -10,7 +10,6 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/images"
 	"clibridge/internal/journal"
-	"clibridge/internal/text"
 )
 
 // Catalog gives the configured images.
@@ -89,9 +88,6 @@ func (c Call) Run(ctx context.Context, request Request) (Result, error) {
 	result, err := request.Run(ctx, c)
 	if err != nil && c.Name != "" {
 		return Result{}, fmt.Errorf("%s: %w", c.Name, err)
-	}
-	if !result.IsCode {
-		result.Text = text.WithLF(result.Text) // Squeak and VisualWorks print a CR, which shows as no line end.
 	}
 	return result, err
 }

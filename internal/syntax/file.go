@@ -23,6 +23,9 @@ type File struct {
 	Declarations []Declaration
 	// Notes say which parts of the file were left out.
 	Notes []string
+	// OddEnds has the lines that end otherwise than most, in a file whose lines mostly end as the image's do. The
+	// image's own loader would keep those ends.
+	OddEnds map[int]string
 }
 
 // DeclarationKind tells what a part of a file does.
@@ -126,8 +129,9 @@ func isXML(source string) bool { return strings.HasPrefix(strings.TrimSpace(sour
 
 // ReadFile reads a file-out in any of the formats, for an image of the given dialect.
 func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
+	file := File{OddEnds: oddEnds(source, dialect)}
 	source = text.WithLF(strings.TrimPrefix(source, "\uFEFF"))
-	reader := &fileReader{source: source, dialect: dialect, line: 1}
+	reader := &fileReader{source: source, dialect: dialect, file: file, line: 1}
 	hasBrackets := bracketStart.MatchString(source)
 	var err error
 	switch {
@@ -142,6 +146,27 @@ func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
 		return nil, err
 	}
 	return &reader.file, nil
+}
+
+func oddEnds(source string, dialect smalltalk.Dialect) map[int]string {
+	usual, odd, lines := map[smalltalk.Dialect]string{smalltalk.GNU: "\n", smalltalk.Squeak: "\r"}[dialect], map[int]string{}, 0
+	if both := strings.Count(source, "\r\n"); usual == "" || strings.Count(source, usual)-both <= (strings.Count(source, "\r")+strings.Count(source, "\n")-both)/2 {
+		return nil
+	}
+	for at := strings.IndexAny(source, "\r\n"); at >= 0; at = strings.IndexAny(source, "\r\n") {
+		end := source[at : at+1]
+		if strings.HasPrefix(source[at:], "\r\n") {
+			end = "\r\n"
+		}
+		if lines++; end != usual {
+			odd[lines] = end
+		}
+		source = source[at+len(end):]
+	}
+	if len(odd) == 0 {
+		return nil
+	}
+	return odd
 }
 
 // fileReader has what the readers of all formats share.

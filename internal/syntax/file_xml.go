@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
 
@@ -49,7 +50,7 @@ func (b *xmlBody) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) err
 		Package string `xml:"package,attr"`
 	}
 	err := decoder.DecodeElement(&body, &start)
-	b.text, b.packageName = showControls(body.Text), body.Package
+	b.text, b.packageName = text.WithLF(showControls(body.Text)), body.Package
 	return err
 }
 
@@ -57,22 +58,22 @@ func (b *xmlBody) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) err
 // which Unicode sets aside for such use.
 const hiddenControls = 0xFDD0
 
-func hideControls(text string) string {
+func hideControls(source string) string {
 	return strings.Map(func(char rune) rune {
 		if char < ' ' && char != '\t' && char != '\n' {
 			return hiddenControls + char
 		}
 		return char
-	}, text)
+	}, source)
 }
 
-func showControls(text string) string {
+func showControls(source string) string {
 	return strings.Map(func(char rune) rune {
 		if hiddenControls <= char && char < hiddenControls+' ' {
 			return char - hiddenControls
 		}
 		return char
-	}, text)
+	}, source)
 }
 
 // A parcel's source begins with a question that would open a dialog. It ends with definitions that belong to other

@@ -119,11 +119,8 @@ func (r *fileReader) addClassic(c call, first string, d Declaration) bool {
 	}
 	category := c.arguments["category:"]
 	d.Kind, d.Definition = DefineClass, Definition{
-		Superclass: c.receiver, Category: &category, Pools: replacing(c.arguments["poolDictionaries:"]),
+		Superclass: c.receiver, Category: &category, Shape: map[string]string{"indexed": kind}, Pools: replacing(c.arguments["poolDictionaries:"]),
 		InstanceVariables: replacing(c.arguments["instanceVariableNames:"]), ClassVariables: replacing(c.arguments["classVariableNames:"]),
-	}
-	if kind != "" {
-		d.Definition.Shape = map[string]string{"indexed": kind}
 	}
 	r.add(d)
 	return true

@@ -16,13 +16,14 @@ mayHideNames: aMethod
 	segment := aMethod methodSourceCode.
 	^(segment class == FileSegment and: [CliBridgeText does: segment fileName startWith: Directory kernel asString]) not!
 
-evaluate: aString in: aNameSpace
+evaluate: aString inNameSpace: aPath
 	"Runs statements as the loader does inside a name space. They are compiled into a copy of a class that is put there."
-	| scope scanner method outer |
+	| space scope scanner method outer |
+	space := (CliBridgeCatalog pathIn: aPath) inject: Smalltalk into: [:parent :name | parent addSubspace: name asSymbol].
 	scope := UndefinedObject shallowCopy methodDictionary: MethodDictionary new; yourself.
-	scope instVarAt: (Class allInstVarNames indexOf: #environment) put: aNameSpace.
+	scope instVarAt: (Class allInstVarNames indexOf: #environment) put: space.
 	scanner := (CliBridgeScanner on: aString) readTemporaries; yourself.
 	method := self compile: 'doIt ', scanner before, ' ^[', scanner rest, CliBridgeText lf, '] value' in: scope.
 	outer := Namespace current.
-	Namespace current: aNameSpace.
+	Namespace current: space.
 	^[nil perform: method] ensure: [Namespace current: outer]! !
