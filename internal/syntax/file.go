@@ -129,9 +129,14 @@ func isXML(source string) bool { return strings.HasPrefix(strings.TrimSpace(sour
 
 // ReadFile reads a file-out in any of the formats, for an image of the given dialect.
 func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
+	return ReadFileIn("", source, dialect)
+}
+
+// ReadFileIn is [ReadFile] for a file of a GNU Smalltalk package, which is loaded within a name space.
+func ReadFileIn(nameSpace, source string, dialect smalltalk.Dialect) (*File, error) {
 	file := File{OddEnds: oddEnds(source, dialect)}
 	source = text.WithLF(strings.TrimPrefix(source, "\uFEFF"))
-	reader := &fileReader{source: source, dialect: dialect, file: file, line: 1}
+	reader := &fileReader{source: source, dialect: dialect, file: file, line: 1, nameSpace: nameSpace}
 	hasBrackets := bracketStart.MatchString(source)
 	var err error
 	switch {
@@ -174,6 +179,8 @@ type fileReader struct {
 	source  string
 	dialect smalltalk.Dialect
 	file    File
+	// nameSpace is the one that GNU Smalltalk's loader would be in.
+	nameSpace string
 	// line is the number of the line at the offset counted, which saves counting from the start each time.
 	line, counted int
 }

@@ -11,7 +11,6 @@ import (
 type bracketReader struct {
 	*parser
 	*fileReader
-	nameSpace string
 	// script has the statements outside any bracket since the last exclamation mark. They share their variables.
 	script                strings.Builder
 	scriptLine, scriptEnd int

@@ -108,8 +108,8 @@ func ParseExpression(source string, dialect smalltalk.Dialect) (*Method, error) 
 // Header is what the start of a method's source tells, whatever the dialect and whether or not its body parses.
 type Header struct {
 	Selector string
-	// End is the offset just after the signature.
-	End int
+	// End is the offset just after the signature, and Body is past the blanks and comments that follow.
+	End, Body int
 	// IsBracketed tells a body in the form of GNU Smalltalk's files. It would compile, to a block that never runs.
 	IsBracketed bool
 }
@@ -117,7 +117,7 @@ type Header struct {
 // ReadHeader reads the signature that a method's source begins with.
 func ReadHeader(source string) (Header, error) {
 	p := newParser(source, "")
-	header := Header{Selector: p.signature().Selector, End: p.last}
+	header := Header{Selector: p.signature().Selector, End: p.last, Body: p.at}
 	if p.err != nil {
 		return Header{}, p.err
 	}

@@ -88,6 +88,8 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 		return true
 	case selector == "instanceVariableNames:" && c.classSide:
 		d.Kind, d.ClassSide, d.Definition.ClassInstanceVariables = DefineClass, false, replacing(c.arguments[selector])
+	case selector == "superclass:" && !c.classSide && c.arguments[selector] == "nil": // Squeak's way to define a root class
+		d.Kind, d.Definition.Superclass = DefineClass, "nil"
 	case selector == "comment:":
 		d.Kind, d.Text = SetComment, c.arguments[selector]
 	case selector == "removeSelector:":

@@ -57,6 +57,18 @@ func Count(number int, noun string) string {
 	return fmt.Sprintf("%d %ss", number, noun)
 }
 
+// Some lists at most so many items, and counts the rest.
+func Some[Item any](items []Item, most int) string {
+	var names []string
+	for _, item := range items[:min(len(items), most)] {
+		names = append(names, fmt.Sprint(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // ShellLine gives a command as a POSIX shell has to be given it.

@@ -1,0 +1,195 @@
+package chunks
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"clibridge/bridge"
+	"clibridge/internal/syntax"
+)
+
+// chunkLayout is Squeak's. Empty stamps keep it from asking for the author's initials.
+type chunkLayout struct{}
+
+func (chunkLayout) part(p Part) string {
+	var text strings.Builder
+	if !p.IsExtension {
+		shape, superclass, unlink := p.ShapeParts(), p.Superclass, ""
+		if superclass == "nil" {
+			superclass, unlink = "ProtoObject", ".\n"+p.Name+" superclass: nil"
+		}
+		text.WriteString(classicChunk(fmt.Sprintf("%s %s #%s\n\tinstanceVariableNames: %s\n\tclassVariableNames: %s\n\tpoolDictionaries: %s\n\tcategory: %s%s",
+			superclass, cmp.Or(squeakKinds[shape["indexed"]], "subclass:"), p.Name, quotedWords(p.InstanceVariables), quotedWords(p.ClassVariables),
+			syntax.Quote(shape["pools"]), syntax.Quote(p.Category), unlink)))
+		if len(p.ClassInstanceVariables) > 0 {
+			text.WriteString(classicChunk(p.Name + " class\n\tinstanceVariableNames: " + quotedWords(p.ClassInstanceVariables)))
+		}
+		if strings.TrimSpace(p.Comment) != "" {
+			text.WriteString("!" + p.Name + " commentStamp: '' prior: 0!\n" + classicChunk(p.Comment))
+		}
+	}
+	for _, run := range byProtocol(p.Methods) {
+		header := side(p.Name, run[0].Side == bridge.ClassSide) + " methodsFor: " + syntax.Quote(run[0].Protocol) + " stamp: ''"
+		methods := "!" + classicChunk(header)
+		for _, method := range run {
+			methods += classicChunk(method.Source)
+		}
+		text.WriteString(strings.TrimSuffix(methods, "\n\n") + " !\n\n")
+	}
+	return text.String()
+}
+
+func quotedWords(words []string) string { return syntax.Quote(strings.Join(words, " ")) }
+
+func (chunkLayout) initialize(p Part) string { return classicChunk(p.Name + " initialize") }
+
+// file has a byte order mark where it needs one: without it, Squeak reads Mac Roman.
+func (chunkLayout) file(parts string) string {
+	if strings.ContainsFunc(parts, func(char rune) bool {
+		return char > unicode.MaxASCII && !unicode.Is(unicode.Noncharacter_Code_Point, char)
+	}) {
+		return "\uFEFF" + parts
+	}
+	return parts
+}
+
+// bracketLayout is GNU Smalltalk's.
+type bracketLayout struct{}
+
+func (b bracketLayout) part(p Part) string {
+	name := syntax.ShortName(p.FullName)
+	var lines []string
+	add := func(isWanted bool, format string, values ...any) {
+		if isWanted {
+			lines = append(lines, fmt.Sprintf(format, values...))
+		}
+	}
+	add(p.IsExtension, "%s extend [", syntax.Path(p.FullName))
+	if !p.IsExtension {
+		shape := p.ShapeParts()
+		add(true, "%s subclass: %s [", b.superclass(p), name)
+		add(len(p.InstanceVariables) > 0, "    | %s |", strings.Join(p.InstanceVariables, " "))
+		add(shape["indexed"] != "" && shape["indexed"] != "none", "    <shape: #%s>", shape["indexed"])
+		add(p.Category != "", "    <category: %s>", syntax.Quote(p.Category))
+		add(p.Comment != "", "    <comment: %s>", syntax.Quote(p.Comment))
+		for pool := range strings.FieldsSeq(shape["pools"]) {
+			add(true, "    <import: %s>", pool)
+		}
+		for _, variable := range p.ClassVariables {
+			add(true, "    %s := nil.", variable)
+		}
+		add(len(p.ClassInstanceVariables) > 0, "    %s class [ | %s | ]", name, strings.Join(p.ClassInstanceVariables, " "))
+	}
+	for _, method := range p.Methods {
+		add(method.Side != bridge.ClassSide, "\n    %s", b.method(method))
+		add(method.Side == bridge.ClassSide, "\n    %s class >> %s", syntax.Path(p.FullName), b.method(method))
+	}
+	text := strings.Join(lines, "\n") + "\n]\n"
+	for space := syntax.NameSpaceOf(p.FullName); space != "" && !p.IsExtension; space = syntax.NameSpaceOf(space) {
+		text = "Namespace current: " + syntax.ShortName(space) + " [\n" + text + "]\n"
+	}
+	return text + "\n"
+}
+
+// superclass qualifies a name that one in the class's own name space could hide.
+func (bracketLayout) superclass(p Part) string {
+	if syntax.NameSpaceOf(p.FullName) == "" {
+		return syntax.Path(p.Superclass)
+	}
+	return p.Superclass
+}
+
+// method puts the category after the method's comment, from where the bridge takes it out again without a trace.
+func (bracketLayout) method(method bridge.Method) string {
+	header, _ := syntax.ReadHeader(method.Source)
+	signature, body := method.Source[:header.End], method.Source[header.End:]
+	comments := strings.TrimRightFunc(body[:header.Body-header.End], unicode.IsSpace)
+	closing := "\n    ]"
+	if strings.TrimRightFunc(body, unicode.IsSpace) != body {
+		closing = "\n]" // Only then do the blanks at the end stay.
+	}
+	return signature + " [" + comments + "\n\t<category: " + syntax.Quote(method.Protocol) + ">" + body[len(comments):] + closing
+}
+
+func (bracketLayout) initialize(p Part) string {
+	return "Eval [\n    " + syntax.Path(p.FullName) + " initialize\n]\n\n"
+}
+
+func (bracketLayout) file(parts string) string { return parts }
+
+// xmlLayout is that of VisualWorks, which keeps packages and says what its encoding is.
+type xmlLayout struct{}
+
+var xmlEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// elements takes tags and their texts in turn.
+func elements(tagsAndTexts ...string) string {
+	var text strings.Builder
+	for at := 0; at < len(tagsAndTexts); at += 2 {
+		fmt.Fprintf(&text, "<%s>%s</%[1]s>\n", tagsAndTexts[at], xmlEscapes.Replace(tagsAndTexts[at+1]))
+	}
+	return text.String()
+}
+
+func (x xmlLayout) part(p Part) string {
+	var text strings.Builder
+	id := syntax.Path(p.FullName)
+	if !p.IsExtension {
+		text.WriteString(x.definition(p))
+	}
+	for _, run := range byProtocol(p.Methods) {
+		text.WriteString("<methods>\n" + elements("class-id", side(id, run[0].Side == bridge.ClassSide), "category", run[0].Protocol))
+		for _, method := range run {
+			text.WriteString("\n<body" + xmlAttribute("package", method.Package) + xmlAttribute("selector", method.Selector) + ">" +
+				xmlEscapes.Replace(method.Source) + "</body>\n")
+		}
+		text.WriteString("</methods>\n\n")
+	}
+	return text.String()
+}
+
+func xmlAttribute(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " " + name + `="` + strings.ReplaceAll(xmlEscapes.Replace(value), `"`, "&quot;") + `"`
+}
+
+// definition makes a name space only where it is missing, since its imports are not known.
+func (xmlLayout) definition(p Part) (text string) {
+	id, shape, attributes, outer := syntax.Path(p.FullName), p.ShapeParts(), "", "Smalltalk"
+	for space := range strings.FieldsFuncSeq(syntax.NameSpaceOf(id), func(char rune) bool { return char == '.' }) {
+		text += elements("do-it", fmt.Sprintf("(%s includesKey: #%s) ifFalse: [%[1]s defineNameSpace: #%[2]s private: false imports: 'private Smalltalk.*' category: %s]",
+			outer, space, syntax.Quote(p.Category))) + "\n"
+		outer += "." + space
+	}
+	superclass := syntax.Path(p.Superclass)
+	if superclass == "nil" {
+		superclass = ""
+	}
+	if p.Package != "" {
+		attributes = "<attributes>\n" + elements("package", p.Package) + "</attributes>\n"
+	}
+	text += "<class>\n" + elements("name", syntax.ShortName(id), "environment", cmp.Or(syntax.NameSpaceOf(id), "Smalltalk"),
+		"super", superclass, "private", cmp.Or(shape["private"], "false"),
+		"indexed-type", cmp.Or(shape["indexed"], "none"), "inst-vars", strings.Join(p.InstanceVariables, " "),
+		"class-inst-vars", strings.Join(p.ClassInstanceVariables, " "), "imports", shape["imports"], "category", p.Category) + attributes + "</class>\n\n"
+	if p.Comment != "" {
+		text += "<comment>\n" + elements("class-id", id, "body", p.Comment) + "</comment>\n\n"
+	}
+	for _, variable := range p.ClassVariables {
+		text += "<shared-variable>\n" + elements("name", variable, "environment", id, "private", "false", "constant", "false", "category", "As yet unclassified") +
+			attributes + "</shared-variable>\n\n"
+	}
+	return text
+}
+
+func (xmlLayout) initialize(p Part) string {
+	return "<initialize>\n" + elements("class-id", syntax.Path(p.FullName)) + "</initialize>\n\n"
+}
+
+func (xmlLayout) file(parts string) string {
+	return "<?xml version=\"1.0\"?>\n\n<st-source>\n\n" + parts + "</st-source>\n"
+}

@@ -1,0 +1,182 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/chunks"
+	"clibridge/internal/syntax"
+	"clibridge/internal/text"
+	"clibridge/smalltalk"
+)
+
+func init() {
+	define[FileOut](Operation{
+		Name: "file_out", Title: "File out", Effect: Reads,
+		Description: "Give a class, or a package with its extensions, as a file that the image's own tools load.",
+	})
+}
+
+// FileOut gives a class or a package as a file.
+type FileOut struct {
+	Class   string `arg:"class_name"`
+	Package string `arg:"package"`
+	TextPage
+	// AsBytes keeps the dialect's line ends and encoding, for output that goes straight into a file.
+	AsBytes bool
+	// Dir, if set, is the folder that gets a file for each class.
+	Dir string
+}
+
+func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
+	if (r.Class == "") == (r.Package == "") {
+		return Result{}, refusal(bridge.CodeBadRequest, "give either a class or a package", "")
+	}
+	parts, err := r.read(ctx, c)
+	if err != nil {
+		return Result{}, err
+	}
+	server, err := c.Client.KnownServer(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	format := chunks.FileOut{Dialect: smalltalk.Dialect(cmp.Or(server.Dialect, string(smalltalk.VisualWorks)))}
+	format.UsesLF, format.IsUnicode = r.Dir != "" || !r.AsBytes, r.Dir == "" && !r.AsBytes
+	notes := dropMethodsWithoutSource(parts, format)
+	var result Result
+	if r.Dir != "" {
+		result, err = writeFolder(r.Dir, format, parts)
+	} else {
+		var content string
+		content, err = format.Text(parts)
+		result = c.cutText(newResult(map[string]string{"source": content}, content), r.page())
+		result.IsCode = true
+	}
+	result.Notes = append(result.Notes, notes...)
+	return result, err
+}
+
+func (r FileOut) read(ctx context.Context, c Call) ([]chunks.Part, error) {
+	var contents bridge.Contents
+	var err error
+	if r.Class != "" {
+		contents.Classes = make([]bridge.Class, 1)
+		contents.Classes[0], err = c.Client.ClassWithMethods(ctx, r.Class)
+		err = c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+	} else {
+		contents, err = c.Client.PackageContents(ctx, r.Package)
+		err = c.withPackageSuggestion(ctx, err, r.Package)
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = c.qualifySuperclasses(ctx, contents.Classes)
+	return chunks.Parts(contents), err
+}
+
+// qualifySuperclasses gives superclasses their full names, since the image that loads a file may have namesakes.
+func (c Call) qualifySuperclasses(ctx context.Context, classes []bridge.Class) error {
+	wanted := map[string]bool{}
+	for at, class := range classes {
+		if classes[at].FullName = cmp.Or(class.FullName, class.Name); strings.Contains(class.FullName, ".") && class.Superclass != "nil" {
+			wanted[class.Superclass] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(wanted))
+	found, err := c.Client.Sources(ctx, nil, names)
+	if err != nil {
+		return err
+	}
+	for at, class := range classes {
+		if index, isWanted := slices.BinarySearch(names, class.Superclass); isWanted && found.Classes[index] != nil {
+			classes[at].Superclass = cmp.Or(found.Classes[index].FullName, class.Superclass)
+		}
+	}
+	return nil
+}
+
+// dropMethodsWithoutSource gives a note for each way in which the file is not the code that runs.
+func dropMethodsWithoutSource(parts []chunks.Part, format chunks.FileOut) (notes []string) {
+	affected := map[string][]string{}
+	for at, part := range parts {
+		if part.Inexact != "" {
+			affected["Not exact, because "+part.Inexact] = append(affected["Not exact, because "+part.Inexact], part.Name)
+		}
+		parts[at].Methods = slices.DeleteFunc(part.Methods, func(method bridge.Method) bool {
+			var what string
+			switch method.Class = part.Name; {
+			case method.Source == "":
+				what = "LEFT OUT, because the image has no source"
+			case method.Decompiled:
+				what = "Decompiled, so without comments and the names of temporaries"
+			case method.Inexact != "":
+				what = "Not exact, because " + method.Inexact
+			case format.IsUnicode && strings.Contains(method.Exact, "latin1"):
+				what = "Shown as Unicode, though the image has Latin-1 bytes"
+			default:
+				return false
+			}
+			affected[what] = append(affected[what], method.MethodRef.String())
+			return method.Source == ""
+		})
+	}
+	for _, what := range slices.Sorted(maps.Keys(affected)) {
+		notes = append(notes, what+": "+text.Some(affected[what], 20))
+	}
+	return notes
+}
+
+// writeFolder lists the files in an order in which they load. It deletes nothing.
+func writeFolder(dir string, format chunks.FileOut, parts []chunks.Part) (Result, error) {
+	var names, paths []string
+	contents, taken := map[string]string{}, map[string]bool{}
+	for _, part := range chunks.InLoadOrder(parts) {
+		name := syntax.Path(part.FullName) + ".st"
+		if part.IsExtension {
+			name = syntax.Path(part.FullName) + ".extension.st"
+		}
+		for taken[strings.ToLower(name)] { // Some file systems ignore letter case.
+			name = strings.TrimSuffix(name, ".st") + "-.st"
+		}
+		content, err := format.Text([]chunks.Part{part})
+		if err != nil {
+			return Result{}, err
+		}
+		names, paths, contents[name], taken[strings.ToLower(name)] = append(names, name), append(paths, filepath.Join(dir, name)), content, true
+	}
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return Result{}, err
+	}
+	// The names come from the image, so they must not lead out of the folder.
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Result{}, err
+	}
+	defer root.Close()
+	for _, name := range names {
+		draft := "." + name + ".new"
+		if err := root.WriteFile(draft, []byte(contents[name]), 0o666); err != nil {
+			return Result{}, errors.Join(err, root.RemoveAll(draft))
+		}
+		if err := root.Rename(draft, name); err != nil {
+			return Result{}, errors.Join(err, root.RemoveAll(draft))
+		}
+	}
+	result := newResult(map[string][]string{"files": paths}, strings.Join(paths, "\n"))
+	others, err := fs.Glob(root.FS(), "*.st")
+	if others = slices.DeleteFunc(others, func(name string) bool { return taken[strings.ToLower(name)] }); len(others) > 0 {
+		result.note("Also in the folder, and left as they are: " + text.Some(others, 20) + ". Delete those whose class is gone.")
+	}
+	return result, err
+}
