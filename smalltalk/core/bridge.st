@@ -52,7 +52,14 @@ readOnlyKey: aString
 
 record: anException
 	"Send this from a handler, while the stack is still there. It never fails."
-	self server shield: [self server errors record: anException]! !
+	self server shield: [self server errors record: anException]!
+
+recordUnhandledErrors
+	"Records the unhandled errors of every process. The image then deals with each as it did before."
+	self recordUnhandledErrors: true!
+
+recordUnhandledErrors: aBoolean
+	self server errors recordUnhandled: aBoolean! !
 
 !CliBridge class methodsFor: 'limits'!
 

@@ -60,11 +60,11 @@ apply
 	| edits run |
 	request transaction.
 	run := CliBridgeTestRun for: request reporting: (arguments flag: 'progress').
-	(arguments texts: 'tests') do: [:each | run checkClass: (catalog classNamed: each)].
+	run check: (arguments texts: 'tests') in: catalog.
 	edits := (arguments objects: 'changes') collect: [:each | self checkedChange: each].
 	edits isEmpty ifTrue: [self badRequest: 'Missing argument: changes'].
 	edits do: [:edit | self install: edit].
-	(arguments texts: 'tests') do: [:each | run addClass: (catalog classNamed: each)].
+	run add: (arguments texts: 'tests') in: catalog.
 	run run; mustPass.
 	^self object
 		at: 'methods' put: (edits collect: [:edit | edit method describeIn: catalog]);

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeErrorLog
-	instanceVariableNames: 'entries'
+	instanceVariableNames: 'entries recordsUnhandled'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -10,12 +10,20 @@ application''s objects.'!
 !CliBridgeErrorLog methodsFor: 'initialization'!
 
 initialize
-	entries := OrderedCollection new! !
+	entries := OrderedCollection new.
+	recordsUnhandled := false! !
 
 !CliBridgeErrorLog methodsFor: 'accessing'!
 
 entries
 	^self platform atomically: [entries asArray]!
+
+recordsUnhandled
+	^recordsUnhandled!
+
+recordUnhandled: aBoolean
+	self platform watchUnhandledErrors: aBoolean.
+	recordsUnhandled := aBoolean!
 
 record: anException
 	"An error in printing the frames of another is left out, or each would bring more without end."
@@ -25,11 +33,27 @@ record: anException
 	entry := (CliBridgeFailure for: anException)
 		describeAt: (Processor activePriority min: self platform urgentPriority).
 	self server shield: [entry at: 'time' put: (self timestampFor: self platform unixSeconds)].
-	self platform atomically: [
-		entries addFirst: entry.
-		[entries size > (self limit: #recordedErrors)] whileTrue: [entries removeLast]]! !
+	self server shield: [entry at: 'processName' put: (CliBridgeProcesses new nameOf: Processor activeProcess)].
+	self platform atomically: [self add: entry]! !
 
 !CliBridgeErrorLog methodsFor: 'private'!
+
+add: anEntry
+	"One that repeats takes the place of its last occurrence, so that it cannot push all others out."
+	| earlier |
+	earlier := entries detect: [:each | self is: each sameAs: anEntry] ifNone: [nil].
+	earlier isNil ifFalse: [
+		entries remove: earlier ifAbsent: [nil].
+		anEntry at: 'count' put: ((earlier at: 'count') ifNil: [1]) + 1].
+	entries addFirst: anEntry.
+	[entries size > (self limit: #recordedErrors)] whileTrue: [entries removeLast]!
+
+is: anEntry sameAs: another
+	^(anEntry at: 'message') = (another at: 'message')
+		and: [(anEntry at: 'exception') = (another at: 'exception') and: [(self placesOf: anEntry) = (self placesOf: another)]]!
+
+placesOf: anEntry
+	^(anEntry at: 'frames') asArray collect: [:each | Array with: (each at: 'method') with: (each at: 'line')]!
 
 timestampFor: unixSeconds
 	| seconds clock |

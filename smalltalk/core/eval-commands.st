@@ -23,16 +23,7 @@ plainEval64
 	^self plainResultOf: self decodedText!
 
 namedEval
-	| value print result |
-	value := self evaluate: (arguments word: 'expression').
-	print := self printer whole: value.
-	result := (self describe: value as: print start)
-		at: 'size' put: (print isCut ifTrue: [print count] ifFalse: [self platform lengthOf: print start]);
-		at: 'truncated' put: print isCut;
-		yourself.
-	self platform flushTranscript.
-	request job addTranscriptTo: result.
-	^result!
+	^(CliBridgeEvaluation for: request) describe: (self evaluate: (arguments word: 'expression'))!
 
 inspectValue
 	| path inspector |
@@ -44,42 +35,32 @@ inspectValue
 	^inspector describe: (arguments pageOf: inspector size limit: inspector size)!
 
 runTests
-	| run selector |
+	| run |
 	run := CliBridgeTestRun for: request reporting: (arguments flag: 'progress').
-	selector := arguments text: 'selector' ifAbsent: nil.
-	(arguments text: 'class' ifAbsent: nil) isNil
-		ifTrue: [run addPackage: (arguments word: 'package') in: catalog]
-		ifFalse: [run addClass: self targetClass].
-	selector isNil ifFalse: [run keepOnly: selector].
+	self chooseTestsIn: run selection.
+	run add: (arguments texts: 'tests') in: catalog.
+	(arguments text: 'startAt' ifAbsent: nil) isNil ifFalse: [run selection startAt: (arguments word: 'startAt')].
 	^run run; result! !
 
 !CliBridgeEvalCommands methodsFor: 'private'!
 
-plainResultOf: aString
-	| value print |
-	value := self evaluate: aString.
-	print := self printer whole: value.
-	print isCut ifTrue: [request beside: 'size' put: print count].
-	^self describe: value as: print abridged!
+chooseTestsIn: aSelection
+	| selector |
+	selector := arguments text: 'selector' ifAbsent: nil.
+	(arguments text: 'class' ifAbsent: nil) isNil
+		ifFalse: [^aSelection addClass: self targetClass selector: selector withSubclasses: (arguments flag: 'subclasses')].
+	((arguments text: 'package' ifAbsent: nil) isNil and: [(arguments texts: 'tests') size > 0]) ifTrue: [^self].
+	aSelection addPackage: (arguments word: 'package') in: catalog.
+	selector isNil ifFalse: [aSelection keepOnly: selector]!
 
-describe: anObject as: aString
-	^self object at: 'result' put: aString; at: 'class' put: (CliBridgePrinter classNameOf: anObject); yourself!
+plainResultOf: aString
+	^(CliBridgeEvaluation for: request) describePlainly: (self evaluate: aString)!
 
 evaluate: aString
 	| method |
-	(CliBridgeText trim: aString) isEmpty ifTrue: [self badRequest: 'Missing argument: expression'].
-	request messagePrefix: 'Evaluation error: '.
-	(CliBridgeScanner on: aString) closesTooMuch ifTrue: [self platform compileError: 'A closing bracket has no opening one'].
-	method := self platform keepingUndeclaredClean: [self checked: (self platform compileExpression: aString) for: aString].
+	method := (CliBridgeEvaluation for: request) compile: aString.
 	request beginEvaluating.
 	^self platform evaluate: aString compiled: method!
-
-checked: aMethod for: aString
-	"An expression that has a name as a symbol may be about to define it."
-	| names |
-	names := (self platform undeclaredIn: aMethod) reject: [:each | CliBridgeText does: aString contain: '#', each asString].
-	names isEmpty ifFalse: [self platform undeclaredError: names].
-	^aMethod!
 
 slotNameFrom: anObject
 	anObject isInteger ifTrue: [^anObject printString].

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeFailure
-	instanceVariableNames: 'exception name message frames'
+	instanceVariableNames: 'exception name message frames sources'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -15,7 +15,11 @@ for: anException
 	^self new setException: anException context: thisContext!
 
 named: aName because: aString at: aContext
-	^self new setName: aName message: aString context: aContext! !
+	^self new setName: aName message: aString context: aContext!
+
+for: anExceptionOrNil frames: someFrames sources: someSources
+	"For a process that the debugger holds."
+	^self new setException: anExceptionOrNil frames: someFrames sources: someSources! !
 
 !CliBridgeFailure class methodsFor: 'stacks'!
 
@@ -41,13 +45,29 @@ setException: anException context: aContext
 	self isRefusal ifTrue: [^self].
 	signaller := self class signallerOf: anException above: aContext.
 	CliBridgeFaultLog note: anException as: 'failed' at: signaller.
-	frames := CliBridgeFrame stackFrom: signaller!
+	self setFrames: (CliBridgeStack new framesFrom: signaller limit: 30)!
 
 setName: aName message: aString context: aContext
 	name := aName.
 	message := aString.
 	CliBridgeFaultLog note: aName as: 'failed' at: aContext.
-	frames := CliBridgeFrame stackFrom: aContext! !
+	self setFrames: (CliBridgeStack new framesFrom: aContext limit: 30)!
+
+setException: anException frames: someFrames sources: someSources
+	exception := anException.
+	anException isNil ifFalse: [name := message := anException class name asString].
+	sources := someSources.
+	self setFrames: someFrames!
+
+setFrames: someFrames
+	"The first three receivers that have fields show them. They are read now, before unwind blocks change them."
+	| receivers |
+	frames := someFrames.
+	receivers := IdentitySet new.
+	(frames copyFrom: 1 to: (frames size min: 6)) do: [:each |
+		self server shield: [
+			(receivers size < 3 and: [(receivers includes: each receiver) not and: [each readFields]])
+				ifTrue: [receivers add: each receiver]]]! !
 
 !CliBridgeFailure methodsFor: 'accessing'!
 
@@ -63,12 +83,7 @@ isRefusal
 	^exception class == CliBridgeRefusal!
 
 isTestFailure
-	| class |
-	class := exception class.
-	[class isNil] whileFalse: [
-		class name == #TestFailure ifTrue: [^true].
-		class := class superclass].
-	^false! !
+	^exception notNil and: [self platform isTestFailure: exception]! !
 
 !CliBridgeFailure methodsFor: 'describing'!
 
@@ -91,5 +106,6 @@ printWith: aPrinter
 	exception isNil ifFalse: [
 		aPrinter attempt: [
 			message := CliBridgeRedactor new hide: (CliBridgeText cut: (self platform messageOf: exception) asString to: 2000)]].
-	frames do: [:each | aPrinter attempt: [each findNames]].
+	sources isNil ifTrue: [sources := CliBridgeFrameSources new].
+	frames do: [:each | each place findLineWith: sources. each findNamesWith: sources].
 	frames do: [:each | each printWith: aPrinter]! !

@@ -76,7 +76,8 @@ noteTranscript: aString
 
 addTranscriptTo: aJsonObject
 	(transcript isNil or: [transcript count = 0]) ifTrue: [^self].
-	aJsonObject at: 'transcript' put: (CliBridgeText wireLines: transcript abridged)! !
+	aJsonObject at: 'transcript' put: (CliBridgeText wireLines: transcript abridged).
+	transcript := CliBridgeLimitedStream keeping: (self limit: #transcriptCharacters)! !
 
 !CliBridgeJobRunner methodsFor: 'running'!
 
@@ -102,6 +103,36 @@ failureOf: aBlock
 uninterruptibly: aBlock
 	"For a change to the image's own tables and files. They have no locks, and nothing could repair half a change."
 	^stopper uninterruptibly: aBlock! !
+
+!CliBridgeJobRunner methodsFor: 'from the job'!
+
+goBelowApplication
+	"Returns when the application has left the processor to it."
+	process priority > self platform jobPriority ifFalse: [^self].
+	process priority: self platform jobPriority.
+	self platform reschedule!
+
+checkDeadline
+	"Past the deadline, it waits for the next tick to stop it."
+	watcher isOverdue ifTrue: [Semaphore new wait]! !
+
+!CliBridgeJobRunner methodsFor: 'holding'!
+
+signalWhenFinished: aSemaphore
+	finished := aSemaphore!
+
+hold
+	"Sent atomically, like proceed."
+	state == #running ifFalse: [^self].
+	watcher endBoost.
+	state := #held.
+	self server jobs remove: self!
+
+proceed
+	state == #held ifFalse: [^self].
+	watcher := (CliBridgeJobWatcher for: self) allow: watcher allowed; yourself.
+	state := #running.
+	self server jobs add: self! !
 
 !CliBridgeJobRunner methodsFor: 'stopping'!
 
@@ -161,6 +192,7 @@ catch: aBlock
 end: anOutcome with: aFailure
 	"Sent atomically. Answers false if the job has an outcome already."
 	outcome isNil ifFalse: [^false].
+	self proceed.
 	outcome := anOutcome.
 	failure := aFailure.
 	state := #ending.

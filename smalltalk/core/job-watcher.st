@@ -1,11 +1,14 @@
 CliBridgeObject subclass: #CliBridgeJobWatcher
-	instanceVariableNames: 'job deadline lowestMemory'
+	instanceVariableNames: 'job deadline lowestMemory mayBoost normalPriority lastContext stalledTicks'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
 CliBridgeJobWatcher comment: 'Looks at a running job on each tick, and ends it when it passes its deadline, fills the
-memory or recurses without end.'!
+memory or recurses without end.
+
+It also keeps a busy application from starving the job: one that has not moved for two ticks is boosted above the
+application for one tick. The server grants one boost in three ticks, so the application keeps most of the time.'!
 
 !CliBridgeJobWatcher class methodsFor: 'instance creation'!
 
@@ -16,7 +19,9 @@ for: aJob
 
 setJob: aJob
 	job := aJob.
-	deadline := CliBridgeDeadline in: (self limit: #jobMilliseconds)! !
+	deadline := CliBridgeDeadline in: (self limit: #jobMilliseconds).
+	mayBoost := true.
+	stalledTicks := 0! !
 
 !CliBridgeJobWatcher methodsFor: 'accessing'!
 
@@ -24,7 +29,10 @@ allow: milliseconds
 	deadline allow: milliseconds!
 
 allowed
-	^deadline allowed! !
+	^deadline allowed!
+
+isOverdue
+	^deadline hasPassed! !
 
 !CliBridgeJobWatcher methodsFor: 'watching'!
 
@@ -35,7 +43,20 @@ check
 			stop: #failed
 			as: 'OutOfMemory'
 			because: 'The image grew by more than ', (self limit: #growthMegabytes) printString, ' MB'].
-	self platform atomically: [job outcome isNil ifTrue: [self checkDepth]]! !
+	self platform atomically: [job outcome isNil ifTrue: [self checkDepth; checkProgress]]!
+
+endBoost
+	"Sent atomically, from another process."
+	normalPriority isNil ifFalse: [self platform move: job process to: normalPriority].
+	normalPriority := nil!
+
+forbidBoosts
+	"Sent by the job, which then sets its own priority. A process that it forked during a boost would keep that priority."
+	mayBoost := false.
+	normalPriority := nil!
+
+allowBoosts
+	mayBoost := true! !
 
 !CliBridgeJobWatcher methodsFor: 'private'!
 
@@ -45,6 +66,18 @@ hasGrownTooMuch
 	now := self server bytesInUse ifNil: [^false].
 	lowestMemory := (lowestMemory ifNil: [now]) min: now.
 	^now - lowestMemory // 1048576 > (self limit: #growthMegabytes)!
+
+checkProgress
+	| process |
+	normalPriority isNil ifFalse: [^job isUnsafeToStop ifFalse: [self endBoost]].
+	process := job process.
+	stalledTicks := process suspendedContext == lastContext ifTrue: [stalledTicks + 1] ifFalse: [0].
+	lastContext := process suspendedContext.
+	(mayBoost and: [stalledTicks >= 2 and: [process priority < self platform urgentPriority
+		and: [(self platform stateOf: process) = 'ready' and: [self server grantBoost]]]]) ifFalse: [^self].
+	stalledTicks := 0.
+	normalPriority := process priority.
+	self platform move: process to: self platform urgentPriority!
 
 checkDepth
 	| depth |

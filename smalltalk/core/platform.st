@@ -375,7 +375,7 @@ compileExpression: aString
 	"Temporaries move out of the block, which is there for its value, so that a stack shows them by name."
 	| scanner |
 	scanner := (CliBridgeScanner on: aString) readTemporaries; yourself.
-	^self trialCompile: 'doIt ', scanner before, ' ^[', scanner rest, CliBridgeText lf, '] value' in: nil class!
+	^self compileScript: 'doIt ', scanner before, ' ^[', scanner rest, CliBridgeText lf, '] value' in: nil class!
 
 evaluate: aString compiled: aMethod
 	^self subclassResponsibility!

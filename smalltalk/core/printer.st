@@ -103,7 +103,7 @@ brief: anObject
 	"Cut at 200 characters, with no keys. Never fails. An object whose printing recurses is in every frame, and is tried once."
 	| text |
 	unprintable do: [:each | each == anObject ifTrue: [^self class placeholderFor: anObject]].
-	self attempt: [(self holdsItself: anObject) ifFalse: [text := redactor hide: (self startOf: anObject)]].
+	self attempt: [(self isTooCostly: anObject) ifFalse: [text := redactor hide: (self startOf: anObject)]].
 	text isNil ifFalse: [^text].
 	unprintable size < 20 ifTrue: [unprintable add: anObject].
 	^self class placeholderFor: anObject!
@@ -114,7 +114,7 @@ whole: anObject
 	ceiling := self limit: #printCharacters.
 	stream := CliBridgeLimitedStream keeping: (self limit: #resultCharacters).
 	stream above: ceiling do: [
-		self error: 'The expression ran, but printing its value did not end within ', ceiling printString, ' characters'].
+		self error: 'Printing did not end within ', ceiling printString, ' characters'].
 	self print: anObject on: stream.
 	^stream! !
 
@@ -133,17 +133,21 @@ print: anObject on: aStream
 		ifTrue: [anObject printOn: aStream]
 		ifFalse: [aStream nextPutAll: anObject printString]!
 
-holdsItself: anObject
-	"Finding a collection that holds itself is much cheaper than recovering from printing it."
+isTooCostly: anObject
+	"A collection that holds itself prints without end. A huge integer, and a large dictionary in a dialect that sorts
+	its keys, take long before their first character. Finding any of these is much cheaper than recovering from them."
 	budget := 200.
-	^self is: anObject nestedDeeperThan: 20!
+	^self isTooCostly: anObject depth: 20!
 
-is: anObject nestedDeeperThan: depth
+isTooCostly: anObject depth: depth
 	depth = 0 ifTrue: [^true].
+	(anObject class inheritsFrom: Integer) ifTrue: [^anObject basicSize > 400].
+	anObject class == Fraction ifTrue: [^anObject numerator basicSize + anObject denominator basicSize > 400].
+	((anObject class == Dictionary or: [anObject class inheritsFrom: Dictionary]) and: [anObject size > 1000]) ifTrue: [^true].
 	(self isContainer: anObject) ifFalse: [^false].
 	anObject do: [:each |
 		(budget := budget - 1) < 0 ifTrue: [^false].
-		(self is: each nestedDeeperThan: depth - 1) ifTrue: [^true]].
+		(self isTooCostly: each depth: depth - 1) ifTrue: [^true]].
 	^false!
 
 isContainer: anObject

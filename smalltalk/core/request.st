@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeRequest
-	instanceVariableNames: 'line connection readOnly job reply transaction progress evaluating messagePrefix'
+	instanceVariableNames: 'line connection readOnly job reply transaction progress evaluating messagePrefix hasStarted fallback details'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -20,7 +20,7 @@ setLine: aRequestLine connection: aConnection readOnly: aBoolean
 	readOnly := aBoolean.
 	job := CliBridgeJobRunner new.
 	reply := CliBridgeJsonObject new at: 'status' put: 'ok'; yourself.
-	evaluating := false.
+	evaluating := hasStarted := false.
 	messagePrefix := ''! !
 
 !CliBridgeRequest methodsFor: 'accessing'!
@@ -51,13 +51,34 @@ transaction
 	transaction isNil ifTrue: [
 		self checkWritable.
 		transaction := CliBridgeTransaction new.
-		transaction begin].
+		transaction begin.
+		hasStarted := true].
 	^transaction!
 
 beginEvaluating
-	"From here on a failure is the evaluated code's, not the bridge's."
-	evaluating := true.
-	job recordTranscript!
+	"The application's code runs only when the application leaves the processor free, and never starts late."
+	job recordTranscript.
+	job watcher forbidBoosts.
+	job goBelowApplication; checkDeadline.
+	evaluating := hasStarted := true!
+
+beginDebugging
+	"Like beginEvaluating, for what has to work while the application is busy."
+	job recordTranscript; goBelowApplication; checkDeadline.
+	evaluating := hasStarted := true!
+
+markStarted
+	job checkDeadline.
+	hasStarted := true!
+
+ifFailingAnswer: aBlock
+	"What was asked for has run. If the job fails after this, the block gets its failure, and answers the data."
+	job watcher allowBoosts.
+	fallback := aBlock!
+
+ifFailingAdd: aBlock
+	"The block gets the refusal that tells of a failure or a timeout, and adds what was done until then."
+	details := aBlock!
 
 reportProgress: aJsonObject
 	progress isNil ifTrue: [job uninterruptibly: [progress := (CliBridgeProgress to: connection) start]].
@@ -73,7 +94,12 @@ answer
 	[job run: [self execute: command] at: command priority]
 		ensure: [transaction isNil ifFalse: [transaction end: job outcome == #done]].
 	progress isNil ifFalse: [progress finish].
-	^job outcome == #done ifTrue: [job result] ifFalse: [self encode: self refusal]! !
+	job outcome == #done ifTrue: [^job result].
+	(fallback isNil or: [job outcome == #cancelled or: [job failure isRefusal]]) ifTrue: [^self encode: self refusal].
+	^CliBridgeJsonWriter lineFor: (CliBridgeJsonObject new
+		at: 'status' put: 'ok';
+		at: 'data' put: (fallback value: job failure describe);
+		yourself)! !
 
 !CliBridgeRequest methodsFor: 'private'!
 
@@ -82,6 +108,7 @@ execute: aCommand
 	aCommand writes ifTrue: [self checkWritable].
 	arguments := aCommand argumentsIn: line.
 	self configureJobFor: aCommand with: arguments.
+	aCommand isCancellable ifFalse: [self markStarted].
 	reply at: 'data' put: (aCommand runFor: self with: arguments).
 	^CliBridgeJsonWriter lineFor: reply!
 
@@ -97,13 +124,17 @@ waitForChanges
 	self transaction!
 
 refusal
-	| failure refusal |
+	| failure refusal busy |
 	(job outcome == #timeout and: [transaction notNil and: [transaction hasBegun not]])
 		ifTrue: [^CliBridgeRefusal code: 'BUSY' message: 'Another request is changing code'].
 	job failure isRefusal ifTrue: [^job failure exception prefixedBy: messagePrefix].
+	job outcome == #timeout ifTrue: [self server shield: [busy := CliBridgeProcesses new describeBusiest]].
+	(busy notNil and: [hasStarted == false])
+		ifTrue: [^CliBridgeRefusal code: 'BUSY' message: 'Nothing was run within ', job allowed printString, ' ms, because ', busy].
 	failure := job failure describe.
 	job addTranscriptTo: failure.
-	refusal := CliBridgeRefusal code: self failureCode message: (failure at: 'message').
+	refusal := CliBridgeRefusal code: self failureCode message: (failure at: 'message'), (busy isNil ifTrue: [''] ifFalse: [', while ', busy]).
+	details isNil ifFalse: [details value: refusal].
 	refusal at: 'failure' put: failure.
 	^refusal prefixedBy: messagePrefix!
 

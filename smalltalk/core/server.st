@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeServer
-	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry build'
+	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry build nextBoost processNumbers debugger transcript'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -28,7 +28,11 @@ initialize
 	editors := OrderedCollection new.
 	undoCopies := CliBridgeUndoCopies new.
 	errors := CliBridgeErrorLog new.
-	cancelledIds := OrderedCollection new!
+	cancelledIds := OrderedCollection new.
+	nextBoost := CliBridgeDeadline in: 0.
+	processNumbers := CliBridgeProcessNumbers new.
+	debugger := CliBridgeDebugger new.
+	transcript := CliBridgeTranscriptLog new!
 
 installBuild: aString
 	"The build is set last, so a file-in that fails does not pass for the new one."
@@ -36,6 +40,7 @@ installBuild: aString
 	commands := CliBridgeCommandTable new.
 	imageId isNil ifTrue: [imageId := self newImageId].
 	(self shield: [self platform watchSnapshots]) ifFalse: [self platform log: 'cannot follow snapshots in this image'].
+	(listener notNil and: [listener isRunning]) ifTrue: [self tapTranscript].
 	build := aString! !
 
 !CliBridgeServer methodsFor: 'accessing'!
@@ -72,7 +77,16 @@ imageId
 	^imageId!
 
 build
-	^build! !
+	^build!
+
+processNumbers
+	^processNumbers!
+
+debugger
+	^debugger!
+
+transcript
+	^transcript! !
 
 !CliBridgeServer methodsFor: 'starting'!
 
@@ -88,6 +102,7 @@ listenOn: fourBytes port: aPort requiringKey: aBoolean
 	fresh := CliBridgeListener new listenOn: fourBytes port: aPort requiringKey: (aBoolean or: [keys areGiven]).
 	listener isNil ifFalse: [listener stop].
 	listener := fresh.
+	self tapTranscript.
 	self platform log: 'listening on ', (CliBridgeText join: (fourBytes asArray collect: [:each | each printString]) with: '.'),
 		':', fresh port printString, (fresh requiresKey ifTrue: [' with a key'] ifFalse: [' without a key']).
 	^fresh!
@@ -112,7 +127,8 @@ restarted
 	connections clients do: [:each | self shield: [each abandon]].
 	self platform
 		atPriority: self platform serverPriority
-		do: [jobs clients do: [:each | each isActive ifFalse: [each cancelAtOnce]]].
+		do: [jobs clients do: [:each | each isActive ifFalse: [each cancelAtOnce]].
+			debugger releaseAll].
 	self report: [self resume: wasRunning]! !
 
 !CliBridgeServer methodsFor: 'jobs'!
@@ -137,10 +153,16 @@ bytesInUse
 		memoryExpiry := CliBridgeDeadline in: 15].
 	^memory!
 
+grantBoost
+	^nextBoost hasPassed and: [nextBoost := CliBridgeDeadline in: 55. true]!
+
 activeJob
+	jobs isEmpty ifTrue: [^nil].
 	^jobs clients detect: [:each | each isActive] ifNone: [nil]!
 
 noteTranscript: aString
+	"The log is nil only while a file-in is loaded over a release that has none."
+	transcript isNil ifFalse: [transcript add: aString].
 	(self activeJob ifNil: [^self]) noteTranscript: aString! !
 
 !CliBridgeServer methodsFor: 'processes'!
@@ -162,6 +184,9 @@ report: aBlock
 		^self shield: [self platform log: 'not started: ', (self platform messageOf: exception) asString]]! !
 
 !CliBridgeServer methodsFor: 'private'!
+
+tapTranscript
+	self shield: [self platform hasTranscriptTap ifTrue: [self platform tapTranscript]]!
 
 resume: wasRunning
 	| port |

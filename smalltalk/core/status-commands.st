@@ -13,7 +13,7 @@ plainCommands
 
 namedCommands
 	^#(#('PING' #ping #status) #('PROCESSES' #processes #status) #('ERRORS' #errors #status)
-		#('CANCEL' #cancel #control))! !
+		#('TRANSCRIPT' #transcript #read) #('CANCEL' #cancel #control))! !
 
 !CliBridgeStatusCommands methodsFor: 'commands'!
 
@@ -43,48 +43,28 @@ cancel
 	^self server cancel: arguments id!
 
 errors
+	request beside: 'recordsUnhandled' put: self server errors recordsUnhandled.
 	^self page: self server errors entries collect: [:each | each]!
 
 processes
-	"A process with no priority is still being forked."
-	| live |
-	live := Process allInstances reject: [:each | each priority isNil or: [(self stateOf: each) = 'terminated']].
-	^self
-		page: (live asSortedCollection: [:a :b | self does: a precede: b]) asArray
-		collect: [:each | self describeProcess: each]! !
+	"The states are those of one moment above the application. Finding the lines can wait for it."
+	| listed page sources |
+	listed := CliBridgeProcesses new listMatching: arguments pattern withBridge: (arguments flag: 'withoutBridge') not.
+	page := self page: listed collect: [:each | each].
+	request job goBelowApplication.
+	sources := CliBridgeFrameSources new.
+	^page collect: [:each | each describeWith: sources]!
+
+transcript
+	self platform hasTranscriptTap ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image''s Transcript cannot be read'].
+	self platform tapTranscript; flushTranscript.
+	^self server transcript since: (arguments count: 'since' ifAbsent: nil) atMost: (arguments count: 'limit' ifAbsent: nil)! !
 
 !CliBridgeStatusCommands methodsFor: 'private'!
 
 version
 	self server shield: [^self platform version asString].
-	^''!
-
-does: aProcess precede: another
-	aProcess priority = another priority ifFalse: [^aProcess priority > another priority].
-	^self platform does: (self nameOf: aProcess) precede: (self nameOf: another)!
-
-nameOf: aProcess
-	^CliBridgeText cut: (aProcess name ifNil: ['']) asString to: 200!
-
-stateOf: aProcess
-	^aProcess == Processor activeProcess ifTrue: ['active'] ifFalse: [self platform stateOf: aProcess]!
-
-describeProcess: aProcess
-	^self object
-		at: 'name' put: (self nameOf: aProcess);
-		at: 'priority' put: aProcess priority;
-		at: 'state' put: (self stateOf: aProcess);
-		at: 'frames' put: (self platform atomically: [self framesOf: aProcess]);
-		yourself!
-
-framesOf: aProcess
-	| frames context |
-	frames := OrderedCollection new.
-	context := aProcess == Processor activeProcess ifTrue: [thisContext] ifFalse: [aProcess suspendedContext].
-	[context isNil or: [frames size >= 30]] whileFalse: [
-		frames add: (self object at: 'method' put: (self platform labelOf: context); yourself).
-		context := self platform senderOf: context].
-	^frames! !
+	^''! !
 
 CliBridgeObject subclass: #CliBridgeCapabilities
 	instanceVariableNames: ''
@@ -98,7 +78,8 @@ offered.'!
 !CliBridgeCapabilities methodsFor: 'accessing'!
 
 names
-	^#(#tests #processes #references #transcript #stacks #sources #namespaces) select: [:each | self works: each]! !
+	^#(#tests #processes #references #transcript #stacks #sources #namespaces #lines #frameEvaluation #stepping #unhandledErrors)
+		select: [:each | self works: each]! !
 
 !CliBridgeCapabilities methodsFor: 'probing'!
 
@@ -107,7 +88,7 @@ works: aSelector
 	^false!
 
 tests
-	^CliBridgeTestRun isAvailable!
+	^CliBridgeTestSelection isAvailable!
 
 processes
 	^(self platform stateOf: Processor activeProcess) notNil and: [self stacks]!
@@ -120,7 +101,19 @@ transcript
 	^self platform hasTranscriptTap!
 
 stacks
-	^(CliBridgeFrame new setContext: thisContext) notNil!
+	^(CliBridgeStackFrame new setContext: thisContext) notNil!
+
+lines
+	^(self platform positionOf: thisContext) notNil!
+
+frameEvaluation
+	^self platform canEvaluateInFrames!
+
+stepping
+	^self platform canStep!
+
+unhandledErrors
+	^self platform canWatchUnhandledErrors!
 
 sources
 	^(self platform sourceOf: self sample) notNil!

@@ -33,7 +33,10 @@ remove: aClient
 	self platform atomically: [clients remove: aClient ifAbsent: [nil]]!
 
 clients
-	^self platform atomically: [clients asArray]! !
+	^self platform atomically: [clients asArray]!
+
+isEmpty
+	^clients isEmpty! !
 
 !CliBridgeTicker methodsFor: 'private'!
 

@@ -192,10 +192,7 @@ labelOf: aContext
 		(CliBridgeCatalog labelOf: (self ownerOf: aContext)), '>>', (aContext selector ifNil: ['doIt'])!
 
 valuesOf: aContext
-	^(1 to: (aContext numArgs + aContext numTemps min: aContext size)) collect: [:index | aContext at: index]!
-
-namedMethodOf: aContext
-	^aContext isBlock ifTrue: [nil] ifFalse: [aContext method]! !
+	^(1 to: (aContext numArgs + aContext numTemps min: aContext size)) collect: [:index | aContext at: index]! !
 
 !CliBridgeGnuPlatform methodsFor: 'classes'!
 

@@ -115,8 +115,22 @@ symbolFor: aString
 !CliBridgeSqueakPlatform methodsFor: 'exceptions'!
 
 guard: aBlock onFailure: handler
-	^aBlock on: Exception do: [:exception |
-		(self isHarmless: exception) ifTrue: [exception pass] ifFalse: [self dismiss: exception. handler value: exception]]!
+	"A handler is switched off while it passes an exception on, so it would miss an error in the default action.
+	The platform itself therefore picks the exceptions, and the others never reach the handler."
+	^self withoutProgressBars: [aBlock on: self do: [:exception | self dismiss: exception. handler value: (self causeOf: exception)]]!
+
+withoutProgressBars: aBlock
+	^aBlock on: ProgressInitiationException do: [:request |
+		self withoutProgressBars: [request sendNotificationsTo: [:low :high :now | nil]]]!
+
+handles: anException
+	"These three notifications open a window when nobody handles them. Any other exception may try its own default
+	action, and comes back as an UnhandledError if that gives up."
+	((Warning, ProvideAnswerNotification, SyntaxErrorNotification, Error, Halt, UnhandledError) handles: anException) ifTrue: [^true].
+	^(anException class whichClassIncludesSelector: #defaultAction) == Exception or: [self isTestFailure: anException]!
+
+causeOf: anException
+	^anException class == UnhandledError ifTrue: [anException exception] ifFalse: [anException]!
 
 dismiss: anException
 	"A prompt is on the screen by the time it asks whether anybody has an answer."
@@ -124,15 +138,6 @@ dismiss: anException
 	(anException isKindOf: ProvideAnswerNotification) ifFalse: [^self].
 	asker := anException signalerContext receiver.
 	asker isMorph ifTrue: [asker delete]!
-
-isHarmless: anException
-	"These three notifications open a window when nobody handles them."
-	((Notification, ProgressInitiationException) handles: anException) ifFalse: [^self answersByItself: anException].
-	^((Warning, ProvideAnswerNotification, SyntaxErrorNotification) handles: anException) not!
-
-answersByItself: anException
-	"Whether its default action just answers. All that reach a debugger do so by sending something."
-	^(anException class lookupSelector: #defaultAction) messages isEmpty!
 
 messageOf: anException
 	(anException isKindOf: ProvideAnswerNotification)
@@ -211,10 +216,7 @@ isLabelled: aMethod
 	^aMethod numLiterals >= 2 and: [aMethod selector isSymbol and: [aMethod methodClass isBehavior]]!
 
 valuesOf: aContext
-	^(1 to: (aContext method numTemps min: aContext home size)) collect: [:index | aContext tempAt: index]!
-
-variableNamesOf: aMethod
-	^aMethod holdsTempNames ifTrue: [aMethod tempNames] ifFalse: [super variableNamesOf: aMethod]! !
+	^(1 to: (aContext method numTemps min: aContext home size)) collect: [:index | aContext tempAt: index]! !
 
 !CliBridgeSqueakPlatform methodsFor: 'classes'!
 

@@ -1,0 +1,210 @@
+CliBridgeObject subclass: #CliBridgeDebuggee
+	instanceVariableNames: 'state process number job stopper traps changed deadline controller stop sources'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeDebuggee comment: 'A process under the debugger''s control: one that it started, which runs as a job, or one of
+the application''s. The state is one of:
+	#held	The deadline is that of its lease. The stop says why and where.
+	#running	A request waits for its next stop. At the deadline, or when that request has gone, it is held again.
+	#ending	It is being terminated.
+	#released	It has ended, or is the application''s again.
+One request at a time controls it. Every change of state is atomic, so that request may be stopped at any point.'!
+
+!CliBridgeDebuggee class methodsFor: 'instance creation'!
+
+on: aProcess
+	"It is not held until it is sent suspend."
+	^self new setProcess: aProcess! !
+
+!CliBridgeDebuggee methodsFor: 'initialization'!
+
+initialize
+	state := #released.
+	changed := Semaphore new.
+	sources := CliBridgeFrameSources new!
+
+setProcess: aProcess
+	process := aProcess.
+	number := self server processNumbers of: aProcess.
+	traps := CliBridgeTraps in: aProcess whenCaught: [:value | self caughtReturning: value]! !
+
+!CliBridgeDebuggee methodsFor: 'accessing'!
+
+state
+	^state!
+
+process
+	^process!
+
+number
+	^number!
+
+job
+	"Nil for a process of the application."
+	^job!
+
+stop
+	^stop!
+
+traps
+	^traps!
+
+sources
+	^sources!
+
+topContext
+	^(self isHeld ifTrue: [stop signaller] ifFalse: [nil]) ifNil: [process suspendedContext]! !
+
+!CliBridgeDebuggee methodsFor: 'testing'!
+
+isHeld
+	^state == #held!
+
+isBetweenInstructions
+	"Otherwise it is inside the handler of its error, or has yet to reach a trap."
+	^self isHeld and: [stop exception isNil and: [traps areSet not]]!
+
+hasEnded
+	^job isNil ifTrue: [(self platform stateOf: process) = 'terminated'] ifFalse: [job isFinished]! !
+
+!CliBridgeDebuggee methodsFor: 'controlling'!
+
+claimFor: aJob
+	self platform atomically: [
+		(controller isNil or: [controller isFinished and: [state ~~ #running]])
+			ifFalse: [self refuse: 'BUSY' because: 'Another request is acting on process ', number printString].
+		controller := aJob.
+		self isHeld ifTrue: [self renewLease]]!
+
+start: aBlock named: aString until: aDeadline
+	job := CliBridgeJobRunner new allow: (self limit: #longestJobMilliseconds) * 2; signalWhenFinished: changed; yourself.
+	job recordTranscript.
+	self platform atomically: [
+		self server debugger checkRoom; add: self.
+		job start: [self holdAtFailuresOf: aBlock] at: self platform jobPriority named: aString.
+		self setProcess: job process.
+		deadline := aDeadline.
+		state := #running].
+	self awaitStop!
+
+suspend
+	self platform atomically: [
+		state == #released ifTrue: [
+			(self platform canStep or: [(self platform stateOf: process) ~= 'waiting'])
+				ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image cannot suspend a process that waits'].
+			self server debugger checkRoom; add: self].
+		(state == #released or: [state == #running]) ifTrue: [self pauseFor: #suspended]]!
+
+runUntil: aDeadline after: aBlock
+	"The block sets traps. It answers nil, or a block for the process to run in place of going on."
+	self platform atomically: [
+		self isHeld ifFalse: [^self].
+		traps remove.
+		self proceedWith: aBlock value.
+		deadline := aDeadline.
+		state := #running].
+	self awaitStop!
+
+noteStep: aStop
+	self platform atomically: [self isBetweenInstructions ifTrue: [stop := aStop]]!
+
+step
+	"Answers false if the instruction has made the process wait."
+	^self platform atPriority: self platform serverPriority do: [
+		self isBetweenInstructions and: [
+			self platform step: process.
+			(self platform stateOf: process) ~= 'waiting']]!
+
+release
+	"Gives a process back to the application."
+	self platform atomically: [
+		traps remove.
+		self proceedWith: nil; forget]!
+
+terminate
+	self platform atomically: [
+		(state == #ending or: [self hasEnded]) ifTrue: [^self].
+		state == #released ifTrue: [self server debugger add: self].
+		traps remove.
+		state := #ending.
+		job isNil
+			ifTrue: [stopper := (CliBridgeProcessStopper on: process) exitBy: [self platform endActiveProcess]; stop; yourself]
+			ifFalse: [job stop: #cancelled as: 'Terminated' because: 'The process was terminated']]!
+
+awaitEnd
+	[self hasEnded] whileFalse: [(Delay forMilliseconds: 5) wait].
+	self platform atomically: [self forget]! !
+
+!CliBridgeDebuggee methodsFor: 'ticking'!
+
+tick
+	self platform atomically: [
+		self hasEnded ifTrue: [^self forget].
+		state == #ending ifTrue: [^stopper isNil ifFalse: [stopper advance]].
+		state == #running ifTrue: [^(deadline hasPassed or: [controller isFinished]) ifTrue: [self pauseFor: #deadline]].
+		deadline hasPassed ifTrue: [^self expire].
+		(traps areSet and: [(self platform stateOf: process) = 'ready' and: [stop isTooLongInComing]]) ifTrue: [
+			traps remove.
+			self platform suspend: process]]!
+
+expire
+	job isNil ifTrue: [state == #ending ifFalse: [self release]] ifFalse: [self terminate]! !
+
+!CliBridgeDebuggee methodsFor: 'private'!
+
+holdAtFailuresOf: aBlock
+	"An unwind block that fails while the process is being terminated is no reason to hold it."
+	^self platform guard: aBlock onFailure: [:exception |
+		state == #ending ifFalse: [self holdAt: exception].
+		^nil]!
+
+holdAt: anException
+	"Runs in the process, which leaves this method only by what it is then told to do."
+	| atError |
+	atError := CliBridgeStop at: anException from: thisContext.
+	self platform atomically: [
+		traps remove.
+		job watcher forbidBoosts.
+		self holdAs: atError].
+	process priority: self platform jobPriority.
+	atError awaitOrder value!
+
+pauseFor: aReason
+	"A process is not held where it may have a lock that the bridge needs, such as that of the timers."
+	| unsafe |
+	traps remove.
+	unsafe := self platform canStep ifTrue: [CliBridgeStepper new unsafeContextIn: process] ifFalse: [nil].
+	unsafe isNil ifFalse: [traps setUnder: unsafe].
+	(unsafe isNil and: [self platform canStep and: [(self platform stateOf: process) = 'waiting']]) ifTrue: [traps setOnTop].
+	self holdAs: (CliBridgeStop because: aReason).
+	(unsafe isNil and: [(self platform stateOf: process) = 'ready']) ifTrue: [self platform suspend: process]!
+
+caughtReturning: anObject
+	state == #running ifTrue: [self holdAs: (CliBridgeStop returning: anObject)]!
+
+holdAs: aStop
+	job isNil ifFalse: [job hold].
+	stop := aStop.
+	state := #held.
+	self renewLease.
+	changed signal!
+
+renewLease
+	deadline := CliBridgeDeadline inSeconds: (self limit: #holdSeconds)!
+
+proceedWith: aBlockOrNil
+	job isNil ifFalse: [job proceed].
+	(stop notNil and: [stop exception notNil]) ifTrue: [^stop order: aBlockOrNil].
+	aBlockOrNil isNil ifFalse: [^self platform interrupt: process with: aBlockOrNil].
+	(self platform stateOf: process) = 'suspended' ifTrue: [process resume]!
+
+awaitStop
+	[(state == #running or: [state == #ending]) and: [self hasEnded not]] whileTrue: [changed wait].
+	self platform atomically: [self hasEnded ifTrue: [self forget]]!
+
+forget
+	state := #released.
+	self server debugger remove: self.
+	changed signal! !

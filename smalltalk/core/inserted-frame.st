@@ -1,0 +1,144 @@
+CliBridgeObject subclass: #CliBridgeInsertedFrame
+	instanceVariableNames: 'context position action'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeInsertedFrame comment: 'A context that can be put into the stack of another process. It awaits the answer of a
+message, gives that to a block, and returns what the block answers. It is a copy of an activation of enter, so no
+dialect has to make a context by hand.'!
+
+!CliBridgeInsertedFrame class methodsFor: 'instance creation'!
+
+above: aContext doing: aBlock
+	^self new setSender: aContext action: aBlock!
+
+contextSending: aSelector to: aReceiver with: arguments from: aContext
+	"Answers a new top of the stack, which sends the message and returns its answer to the context."
+	| context |
+	context := (self above: aContext doing: [:ignored | aReceiver perform: aSelector withArguments: arguments]) context.
+	self platform giveResult: nil to: context.
+	^context! !
+
+!CliBridgeInsertedFrame methodsFor: 'initialization'!
+
+setSender: aContext action: aBlock
+	action := aBlock.
+	self enter.
+	position := self platform positionOf: context.
+	self platform setSenderOf: context to: aContext! !
+
+!CliBridgeInsertedFrame methodsFor: 'accessing'!
+
+context
+	^context!
+
+hasRun
+	^(self platform positionOf: context) ~= position! !
+
+!CliBridgeInsertedFrame methodsFor: 'private'!
+
+enter
+	| value |
+	value := self copySender.
+	^value == self ifTrue: [self] ifFalse: [action value: value]!
+
+copySender
+	context := (self platform senderOf: thisContext) copy! !
+
+CliBridgeObject subclass: #CliBridgeTraps
+	instanceVariableNames: 'process frames whenCaught'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeTraps comment: 'Catches a process as it returns from a frame, or as it wakes. Until then it runs at full speed,
+and keeps its place in any queue. A trap is an inserted frame. One lies under each frame, since a handler or the return
+of a block can leave several at once. All methods but caught:in: are sent atomically.'!
+
+!CliBridgeTraps class methodsFor: 'instance creation'!
+
+in: aProcess whenCaught: aBlock
+	"The block gets the value that was being returned, once the process is suspended in the frame that receives it."
+	^self new setProcess: aProcess whenCaught: aBlock! !
+
+!CliBridgeTraps methodsFor: 'initialization'!
+
+setProcess: aProcess whenCaught: aBlock
+	process := aProcess.
+	whenCaught := aBlock.
+	frames := IdentitySet new! !
+
+!CliBridgeTraps methodsFor: 'setting'!
+
+areSet
+	^frames size > 0!
+
+setUnder: aContext
+	"And under its senders. Answers the context of the first trap."
+	| context sender |
+	context := aContext.
+	100 timesRepeat: [
+		sender := self platform senderOf: context.
+		sender isNil ifFalse: [
+			self platform setSenderOf: context to: (self trapAbove: sender).
+			context := sender]].
+	^self platform senderOf: aContext!
+
+setOnTop
+	"For a process that waits. The virtual machine may write the answer of its wait into the top context."
+	| trap |
+	trap := self trapAbove: process suspendedContext.
+	self platform giveResult: (self platform takeResultFrom: process suspendedContext) to: trap.
+	process suspendedContext: trap!
+
+remove
+	"A trap that the process has entered stays, and lets it pass."
+	| context sender remaining |
+	remaining := frames size.
+	context := process suspendedContext.
+	(self isUnusedTrap: context) ifTrue: [
+		self continueIn: (self platform senderOf: context) with: (self platform takeResultFrom: context).
+		context := process suspendedContext].
+	context := process == Processor activeProcess ifTrue: [thisContext] ifFalse: [context].
+	[context notNil and: [remaining > 0]] whileTrue: [
+		sender := self platform senderOf: context.
+		(self isUnusedTrap: sender)
+			ifTrue: [
+				self platform setSenderOf: context to: (self platform senderOf: sender).
+				remaining := remaining - 1]
+			ifFalse: [context := sender]].
+	frames := IdentitySet new! !
+
+!CliBridgeTraps methodsFor: 'private'!
+
+trapAbove: aContext
+	| frame |
+	frame := CliBridgeInsertedFrame above: aContext doing: [:value | self caught: value in: frame].
+	frames add: frame.
+	^frame context!
+
+isUnusedTrap: aContext
+	^aContext notNil and: [
+		aContext receiver class == CliBridgeInsertedFrame
+			and: [(frames includes: aContext receiver) and: [aContext receiver context == aContext and: [aContext receiver hasRun not]]]]!
+
+continueIn: aContext with: anObject
+	self platform giveResult: anObject to: aContext.
+	process suspendedContext: aContext!
+
+caught: anObject in: aFrame
+	"Runs in the process. Another takes these frames off its stack, or lets it pass if the traps were removed meanwhile."
+	| pass |
+	pass := Semaphore new.
+	self server
+		fork: [self platform atomically: [(frames includes: aFrame) ifTrue: [self stopBelow: aFrame with: anObject] ifFalse: [pass signal]]]
+		named: 'trap'
+		at: self platform serverPriority.
+	pass wait.
+	^anObject!
+
+stopBelow: aFrame with: anObject
+	process suspend.
+	self continueIn: (self platform senderOf: aFrame context) with: anObject; remove.
+	whenCaught value: anObject! !

@@ -1,0 +1,149 @@
+!CliBridgeGnuPlatform methodsFor: 'tests'!
+
+runTest: aBlock
+	"A warning is a notification here, which SUnit does not handle."
+	^aBlock on: Warning do: [:warning | warning resume: nil]! !
+
+!CliBridgeGnuPlatform methodsFor: 'frames'!
+
+homeMethodOf: aContext
+	^aContext method method!
+
+selectorOf: aContext
+	^(aContext selector ifNil: ['doIt']) asString!
+
+scopesOf: aContext
+	"A block that uses nothing of its method has no link to it. The nearest activation of that method stands in."
+	| scopes context |
+	scopes := OrderedCollection with: aContext.
+	[scopes last isBlock and: [scopes last outerContext notNil]] whileTrue: [scopes add: scopes last outerContext].
+	scopes last isBlock ifFalse: [^scopes].
+	context := aContext.
+	50 timesRepeat: [
+		context := context parentContext ifNil: [^scopes].
+		context method == aContext method method ifTrue: [^scopes add: context; yourself]].
+	^scopes!
+
+variableNamesOf: code
+	^(CliBridgeGnuVariables new in: code method text: ((self sourceOf: code method) ifNil: [^#()])) namesOf: code!
+
+setValue: anObject at: index in: aContext
+	aContext at: index put: anObject!
+
+positionOf: aContext
+	^aContext ip + 1!
+
+linesOf: code text: aString in: aBehavior
+	"Bytecode 54 gives a line; the first in a method is that in its file. Below 32 are sends, 36 to 39 store, 40 and 41
+	jump, 42 and 43 branch, and 50 and 51 return."
+	| table line isFirst lines |
+	table := OrderedCollection new.
+	lines := CliBridgeGnuLines new method: code method text: aString.
+	line := 1.
+	isFirst := code == code method.
+	code allByteCodeIndicesDo: [:index :bytecode :operand |
+		bytecode = 54 ifTrue: [
+			isFirst ifFalse: [line := operand].
+			isFirst := false].
+		(bytecode = 40 or: [bytecode = 41]) ifTrue: [table add: index -> nil].
+		(bytecode < 32 or: [#(36 37 38 39 42 43 50 51) includes: bytecode]) ifTrue: [table add: index -> (lines inText: line)]].
+	^table!
+
+canEvaluateInFrames
+	^true!
+
+run: aMethod on: aReceiver with: arguments
+	^aReceiver perform: aMethod withArguments: arguments! !
+
+!CliBridgeGnuPlatform methodsFor: 'process control'!
+
+readyProcesses
+	| ready |
+	ready := OrderedCollection new.
+	self atomically: [
+		Processor lowestPriority to: Processor highestPriority do: [:priority |
+			(Processor processesAt: priority) do: [:each | each == Processor activeProcess ifFalse: [ready add: each]]]].
+	^ready!
+
+semaphoreOf: aProcess
+	^aProcess instVarAt: (Process allInstVarNames indexOf: #myList)!
+
+isVital: aProcess
+	^#('idle' 'delay process' 'finalization listener' 'finalization process') includes: aProcess name!
+
+isMain: aProcess
+	"When the process of a script ends, the virtual machine goes on to the next statement, or quits."
+	^aProcess class == CallinProcess!
+
+allProcesses
+	^super allProcesses, (CallinProcess allInstances asArray select: [:each | each notNil and: [each isTerminated not]])!
+
+endActiveProcess
+	"A handler could stop ProcessBeingTerminated. This is how an unhandled error ends a process."
+	thisContext environment continue: nil!
+
+resume: anException
+	"An exception that nobody handled has come to the guard inside another, whose handler would stay switched off."
+	Exception resetAllHandlers.
+	anException resume: nil! !
+
+!CliBridgeGnuPlatform methodsFor: 'stepping'!
+
+canStep
+	^true!
+
+step: aProcess
+	aProcess singleStep.
+	aProcess isReady ifTrue: [aProcess suspend]!
+
+setSenderOf: aContext to: another
+	aContext parentContext: another!
+
+giveResult: anObject to: aContext
+	"The answer of a message takes the place of its receiver."
+	aContext at: aContext size put: anObject!
+
+takeResultFrom: aContext
+	^aContext at: aContext size!
+
+unwindTo: aContext
+	Exception resetAllHandlers.
+	aContext continue: nil!
+
+call: aMethod on: aReceiver with: arguments from: aContext
+	^CliBridgeInsertedFrame contextSending: aMethod to: aReceiver with: arguments from: aContext! !
+
+!CliBridgeGnuPlatform methodsFor: 'triage'!
+
+canWatchUnhandledErrors
+	^true!
+
+watchUnhandledErrors: aBoolean
+	"The system's method moves to another selector, so it also survives a new file-in."
+	| methods hook |
+	methods := SystemExceptions.UnhandledException methodDictionary.
+	hook := self
+		compileScript: 'defaultAction CliBridge record: self originalException. ^self defaultActionWithoutCliBridge'
+		in: SystemExceptions.UnhandledException.
+	self atomically: [
+		aBoolean = (methods includesKey: #defaultActionWithoutCliBridge) ifTrue: [^self].
+		aBoolean
+			ifTrue: [methods at: #defaultActionWithoutCliBridge put: (methods at: #defaultAction); at: #defaultAction put: hook]
+			ifFalse: [methods at: #defaultAction put: (methods at: #defaultActionWithoutCliBridge); removeKey: #defaultActionWithoutCliBridge]]!
+
+collectGarbage
+	ObjectMemory globalGarbageCollect!
+
+countInstancesOf: aClass
+	^aClass instanceCount!
+
+holdsObjects: aClass
+	^aClass isPointers and: [(aClass name startsWith: 'Weak') not]!
+
+classPoolOf: aClass
+	^aClass classPool associations!
+
+globalsDo: aBlock
+	Smalltalk withAllSubspacesDo: [:space |
+		space keysAndValuesDo: [:name :value |
+			aBlock value: (space == Smalltalk ifTrue: [name asString] ifFalse: [(self nameOfSpace: space), '.', name]) value: value]]! !

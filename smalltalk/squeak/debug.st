@@ -1,0 +1,172 @@
+!CliBridgeSqueakPlatform methodsFor: 'frames'!
+
+selectorOf: aContext
+	^(self isLabelled: aContext method) ifTrue: [aContext method selector asString] ifFalse: ['?']!
+
+scopesOf: aContext
+	^Array with: aContext home!
+
+variableNamesOf: aMethod
+	"The variables of blocks are the method's too, and so is the limit of each loop, which has no name in the source."
+	| names |
+	names := aMethod holdsTempNames
+		ifTrue: [aMethod tempNames]
+		ifFalse: [(self compile: ((self sourceOf: aMethod) ifNil: [^#()]) for: aMethod methodClass) node tempNames].
+	^names collect: [:each | (each endsWith: 'LimiT') ifTrue: [nil] ifFalse: [each asString]]!
+
+setValue: anObject at: index in: aContext
+	aContext tempAt: index put: anObject!
+
+positionOf: aContext
+	^aContext pc!
+
+compileScript: aString in: aBehavior
+	"The method has no place in the changes file. It keeps its source in the unused key of the literal for its class."
+	| method |
+	method := self trialCompile: aString in: aBehavior.
+	^method literalAt: method numLiterals put: aString -> aBehavior; yourself!
+
+runningTextOf: aMethod as: aSelector in: aBehavior
+	| key |
+	(self isLabelled: aMethod) ifFalse: [^nil].
+	key := (aMethod literalAt: aMethod numLiterals) key.
+	^(key isString and: [key isSymbol not]) ifTrue: [key] ifFalse: [super runningTextOf: aMethod as: aSelector in: aBehavior]!
+
+linesOf: code text: aString in: aBehavior
+	"The source is compiled again. Its map holds for the running code only if that gives as many instructions."
+	| compiled shift lineEnds table |
+	compiled := self compile: aString for: aBehavior.
+	shift := code initialPC - compiled method initialPC.
+	compiled method endPC + shift = code endPC ifFalse: [^#()].
+	lineEnds := self lineEndsIn: aString.
+	table := self jumpsIn: code.
+	compiled node encoder sourceMap do: [:each |
+		(each key notNil and: [each key > 0]) ifTrue: [table add: each key + shift -> ((lineEnds count: [:end | end < each value first]) + 1)]].
+	^(table asSortedCollection: [:a :b | a key <= b key]) asArray!
+
+lineEndsIn: aString
+	^(1 to: aString size) select: [:index |
+		(aString at: index) = Character lf
+			or: [(aString at: index) = Character cr and: [index = aString size or: [(aString at: index + 1) ~= Character lf]]]]!
+
+jumpsIn: aMethod
+	| jumps scanner |
+	jumps := OrderedCollection new.
+	scanner := InstructionStream on: aMethod.
+	scanner scanFor: [:byte |
+		((byte between: 144 and: 151) or: [byte between: 160 and: 167]) ifTrue: [jumps add: scanner pc -> nil].
+		false].
+	^jumps!
+
+canEvaluateInFrames
+	^true!
+
+run: aMethod on: aReceiver with: arguments
+	^aReceiver withArgs: arguments executeMethod: aMethod! !
+
+!CliBridgeSqueakPlatform methodsFor: 'process control'!
+
+readyProcesses
+	| ready |
+	ready := OrderedCollection new.
+	self atomically: [(Processor instVarNamed: 'quiescentProcessLists') do: [:list | list isEmpty ifFalse: [ready addAll: list]]].
+	^ready!
+
+nameOfProcess: aProcess
+	"A process with no name answers its hash, which could be taken for its number."
+	^((aProcess instVarNamed: 'name') ifNil: ['']) asString!
+
+semaphoreOf: aProcess
+	^aProcess suspendingList!
+
+isVital: aProcess
+	"They are known by their main loops, which are near the top of their stacks."
+	| context |
+	context := aProcess suspendedContext.
+	6 timesRepeat: [
+		context isNil ifTrue: [^false].
+		((self isLabelled: context method) and: [
+			#(#handleTimerEvent #timerInterruptWatcher #idleProcess #finalizationProcess #lowSpaceWatcher #userInterruptWatcher #eventTickler)
+				includes: context method selector]) ifTrue: [^true].
+		context := context sender].
+	^super isVital: aProcess!
+
+isMain: aProcess
+	^aProcess == Project uiProcess!
+
+canResume: anException
+	"Going on from one of these would open its window."
+	^anException isResumable and: [((ProvideAnswerNotification, SyntaxErrorNotification) handles: anException) not]! !
+
+!CliBridgeSqueakPlatform methodsFor: 'stepping'!
+
+canStep
+	^true!
+
+step: aProcess
+	"The instruction is simulated by the calling process. A message that waits, or that asks which process is running,
+	must be sent by the process itself, and so gets a frame of the bridge's, which is never stepped through."
+	| context instruction receiver arguments |
+	context := aProcess suspendedContext.
+	instruction := context peekInstruction.
+	instruction selector == #send:super:numArgs: ifFalse: [^aProcess step].
+	receiver := context at: context stackPtr - instruction arguments last.
+	(instruction arguments second not and: [self mustSend: instruction arguments first to: receiver]) ifFalse: [^aProcess step].
+	context nextInstruction.
+	arguments := ((1 to: instruction arguments last) collect: [:each | context pop]) reversed.
+	aProcess suspendedContext: (CliBridgeInsertedFrame contextSending: instruction arguments first to: context pop with: arguments from: context)!
+
+mustSend: aSelector to: aReceiver
+	"Primitive 19 marks what cannot be simulated, and 188 runs a method."
+	| primitive |
+	primitive := ((aReceiver class lookupSelector: aSelector) ifNil: [^false]) primitive.
+	^primitive > 0 and: [
+		(#(19 117 188) includes: primitive) or: [aReceiver == Processor or: [aReceiver class == Semaphore or: [aReceiver class == Process]]]]!
+
+setSenderOf: aContext to: another
+	aContext privSender: another!
+
+giveResult: anObject to: aContext
+	aContext push: anObject!
+
+takeResultFrom: aContext
+	^aContext pop!
+
+unwindTo: aContext
+	aContext resume: nil!
+
+call: aMethod on: aReceiver with: arguments from: aContext
+	"A method that only answers a variable or a constant has no instructions."
+	aMethod isQuick ifFalse: [^MethodContext sender: aContext receiver: aReceiver method: aMethod arguments: arguments].
+	^aContext push: (self run: aMethod on: aReceiver with: arguments); yourself! !
+
+!CliBridgeSqueakPlatform methodsFor: 'triage'!
+
+canWatchUnhandledErrors
+	^true!
+
+watchUnhandledErrors: aBoolean
+	"The system's method moves to another selector, so it also survives a new file-in."
+	| hook |
+	hook := self compileScript: 'defaultAction CliBridge record: exception. ^self defaultActionWithoutCliBridge' in: UnhandledError.
+	self atomically: [
+		aBoolean = (UnhandledError includesSelector: #defaultActionWithoutCliBridge) ifTrue: [^self].
+		aBoolean ifTrue: [UnhandledError methodDict at: #defaultActionWithoutCliBridge put: UnhandledError >> #defaultAction].
+		UnhandledError methodDict
+			at: #defaultAction
+			put: (aBoolean ifTrue: [hook] ifFalse: [UnhandledError >> #defaultActionWithoutCliBridge]).
+		aBoolean ifFalse: [UnhandledError basicRemoveSelector: #defaultActionWithoutCliBridge].
+		#defaultAction flushCache.
+		#defaultActionWithoutCliBridge flushCache]!
+
+collectGarbage
+	Smalltalk garbageCollect!
+
+holdsObjects: aClass
+	^aClass isPointers and: [aClass isWeak not]!
+
+classPoolOf: aClass
+	^aClass classPool associations!
+
+does: anArray hold: anObject
+	^anArray pointsTo: anObject! !
