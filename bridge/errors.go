@@ -45,8 +45,10 @@ type Error struct {
 	Message string `json:"message"`
 	// Failure says where evaluated code failed or was stopped.
 	Failure *Failure `json:"failure,omitempty"`
-	// Tests are the results that made [Client.Apply] roll back.
+	// Tests are the results that made [Client.Apply] roll back, or those so far of a run that was stopped.
 	Tests *TestResult `json:"tests,omitempty"`
+	// Profile has the samples of a profiled expression that failed or was stopped.
+	Profile *Profile `json:"profile,omitempty"`
 	// Current is, after [CodeConflict], the text that the image has now; nil when it has none.
 	Current *string `json:"current,omitempty"`
 	// RolledBack is true when the image says that it has put back everything that a change set had changed.

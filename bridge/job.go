@@ -36,6 +36,8 @@ type Evaluation struct {
 	Size       int    `json:"size,omitempty"`
 	Class      string `json:"class"`
 	Transcript string `json:"transcript,omitempty"`
+	// PrintFailure is set when the expression ran but its value could not be printed. Result then names the class.
+	PrintFailure *Failure `json:"printFailure,omitempty"`
 }
 
 // Inspection is an object with a page of its slots.
@@ -53,9 +55,13 @@ type Slot struct {
 	Print string `json:"print"`
 }
 
-// Tests picks SUnit tests: a class, optionally one selector of it, or a package.
+// Tests picks SUnit tests: a class, optionally one selector of it, or the packages that a pattern stands for.
 type Tests struct {
 	Class, Selector, Package string
+	// Subclasses adds the tests of the class's subclasses. An abstract class always stands for those.
+	Subclasses bool
+	// StartAt is a test, as Class>>selector. Those before it are left out.
+	StartAt string
 }
 
 // TestResult counts a test run.
@@ -65,6 +71,10 @@ type TestResult struct {
 	Failed   int           `json:"failed"`
 	Errors   int           `json:"errors"`
 	Failures []TestFailure `json:"failures"`
+	// The rest is set for a run that was stopped: the tests that have no verdict, the first of them, and the second.
+	Remaining int    `json:"remaining,omitempty"`
+	StoppedIn string `json:"stoppedIn,omitempty"`
+	Next      string `json:"next,omitempty"`
 }
 
 // TestFailure is a test that did not pass. Kind is "failure" or "error".
@@ -124,17 +134,19 @@ func (c *Client) run(ctx context.Context, r wire.Request, text string, job Job, 
 type evalArguments struct {
 	Expression string   `json:"expression"`
 	Path       []string `json:"path,omitempty"`
+	// Unprintable asks for a value whose printing fails. The first release's clients expect an error.
+	Unprintable bool `json:"unprintable,omitempty"`
 }
 
 // Eval evaluates an expression, which may declare temporaries.
 func (c *Client) Eval(ctx context.Context, expression string, job Job) (Evaluation, error) {
-	r := wire.Call("EVAL", evalArguments{Expression: expression})
+	r := wire.Call("EVAL", evalArguments{Expression: expression, Unprintable: true})
 	return dataOf[Evaluation](c.run(ctx, r, expression, job, checkCode("expression", expression)))
 }
 
 // Inspect evaluates an expression, follows a path of slot names from its value, and lists the slots found there.
 func (c *Client) Inspect(ctx context.Context, expression string, path []string, page Page, job Job) (Inspection, error) {
-	r := paged(wire.Call("INSPECT", evalArguments{expression, path}), page)
+	r := paged(wire.Call("INSPECT", evalArguments{Expression: expression, Path: path}), page)
 	reply, err := c.run(ctx, r, expression, job, cmp.Or(checkCode("expression", expression), checkPage(page)))
 	object, err := dataOf[Inspection](reply, err)
 	if err == nil {
@@ -157,13 +169,21 @@ func (t Tests) check() error {
 	return cmp.Or(checkClass(t.Class), checkSelector(t.Selector))
 }
 
-// RunTests runs SUnit tests. Tests that fail are a result, not an error.
+// RunTests runs SUnit tests. Tests that fail are a result, not an error. After a timeout, [Error.Tests] has the
+// results so far.
 func (c *Client) RunTests(ctx context.Context, tests Tests, job Job) (TestResult, error) {
 	r := wire.Call("TESTS", struct {
-		Class    string `json:"class,omitempty"`
-		Selector string `json:"selector,omitempty"`
-		Package  string `json:"package,omitempty"`
+		Class      string `json:"class,omitempty"`
+		Selector   string `json:"selector,omitempty"`
+		Package    string `json:"package,omitempty"`
+		Subclasses bool   `json:"subclasses,omitempty"`
+		StartAt    string `json:"startAt,omitempty"`
 	}(tests))
 	text := strings.TrimSpace(tests.Package + tests.Class + " " + tests.Selector)
-	return dataOf[TestResult](c.run(ctx, r, text, job, tests.check()))
+	invalid := cmp.Or(tests.check(), checkLabel("test", tests.StartAt))
+	if tests.StartAt != "" {
+		text += " from " + tests.StartAt
+		invalid = cmp.Or(invalid, c.needsDebugger(ctx, "a way to go on with a test run"))
+	}
+	return dataOf[TestResult](c.run(ctx, r, text, job, invalid))
 }

@@ -128,34 +128,3 @@ type Global struct {
 	Class string          `json:"class"`
 	Value json.RawMessage `json:"value,omitempty"`
 }
-
-// Frame is one activation on a stack.
-type Frame struct {
-	Method    string     `json:"method"`
-	Receiver  string     `json:"receiver,omitempty"`
-	Variables []Variable `json:"variables,omitempty"`
-}
-
-// Variable is an argument or a temporary, with its print string.
-type Variable struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// Failure is an exception with its stack, innermost frame first.
-type Failure struct {
-	Exception  string  `json:"exception"`
-	Message    string  `json:"message"`
-	Frames     []Frame `json:"frames"`
-	Transcript string  `json:"transcript,omitempty"`
-	// Time is set for a recorded error, as the image prints it.
-	Time string `json:"time,omitempty"`
-}
-
-// Process is a Smalltalk process.
-type Process struct {
-	Name     string  `json:"name"`
-	Priority int     `json:"priority"`
-	State    string  `json:"state"`
-	Frames   []Frame `json:"frames"`
-}

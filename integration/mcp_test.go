@@ -172,8 +172,8 @@ func TestReadOnlyServerOffersOnlyReads(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.write(configFile, directProfile("bank", closedPort(t)))
-	want := "changes class_info classes diff_images fullsource globals hierarchy implementors list_images messages methods namespaces ping " +
-		"processes recent_errors references search senders source"
+	want := "changes class_info classes diff_images fullsource globals hierarchy implementors instances list_images messages methods namespaces ping " +
+		"processes profile recent_errors references search senders source transcript"
 	output{t, "tools/list", strings.Join(u.startAgent("--read-only").toolNames(), " ")}.is(want)
 }
 

@@ -135,7 +135,7 @@ func goroutines(p *process) int {
 }
 
 func (s *soak) imageProcesses() int {
-	return len(regexp.MustCompile(`"priority"`).FindAllString(s.run("processes", "--json").text, -1))
+	return len(regexp.MustCompile(`"priority"`).FindAllString(s.run("processes", "--all", "--json").text, -1))
 }
 
 func TestSoak(t *testing.T) {

@@ -10,7 +10,14 @@ func checkPrinting(s server) {
 	s.scratch("Recursing", "Object", "printOn: s s nextPutAll: self printString")
 	s.scratch("Hanging", "Object", "printOn: s Semaphore new wait", "fail ^1/0")
 	for _, class := range []string{"Failing", "Flooding", "Recursing"} {
-		s.fails("EXCEPTION", "EVAL "+class+" new")
+		for _, request := range []string{"EVAL " + class + " new", evalCall(class+" new", `,"unprintable":true`)} {
+			if r := s.ok(request); !strings.Contains(r.Line, `"result":"<`+class+`>"`) || !strings.Contains(r.Line, "printFailure") {
+				s.Errorf("%s gave %.400s", request, r.Line)
+			}
+		}
+	}
+	if r := s.fails("EXCEPTION", evalCall("Failing new", "")); !strings.Contains(r.Message, "the expression ran") {
+		s.Errorf("got %.400s", r.Line)
 	}
 	s.fails("TIMEOUT", evalCall("Hanging new", `,"timeoutMs":300`))
 	if got, _ := s.fails("EXCEPTION", "EVAL Hanging new fail").Failure.frame(">>fail"); got.Receiver != "<Hanging>" {

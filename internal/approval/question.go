@@ -20,6 +20,7 @@ type Question struct {
 
 var actions = map[string]string{
 	"EVAL": "Evaluate this", "EVAL64": "Evaluate this", "INSPECT": "Evaluate and inspect this", "TESTS": "Run these tests",
+	"DEBUG": "Do this in the debugger", "PROFILEEVAL": "Evaluate and profile this", "HOLDERS": "Search the memory for the holders of this class",
 }
 
 // String shows the image and then all of the request, with control characters spelled out.

@@ -205,7 +205,7 @@ func (a Argument) parse(value reflect.Value, text string) error {
 		if a.positive {
 			least = 1
 		}
-		number, err := strconv.ParseFloat(strings.TrimPrefix(word, "#"), 64)
+		number, err := strconv.ParseFloat(strings.TrimPrefix(strings.TrimPrefix(word, a.Name+" "), "#"), 64)
 		if err != nil || number != math.Trunc(number) || number < least || number > 1e9 {
 			return fmt.Errorf("must be a whole number from %.0f to a billion", least)
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"clibridge/bridge"
 	"clibridge/internal/text"
@@ -20,18 +19,6 @@ func init() {
 	define[Inspect](Operation{
 		Name: "inspect", Title: "Inspect", Effect: Evaluates,
 		Description: "Evaluate an expression, on every call, and list the slots of its value.",
-	})
-	define[RunTests](Operation{
-		Name: "run_tests", Title: "Run tests", Effect: Evaluates,
-		Description: "Run the SUnit tests of a class, one selector of it, or a package.",
-	})
-	define[Processes](Operation{
-		Name: "processes", Title: "List processes", Effect: Reads,
-		Description: "List the image's processes with priority, state and stack.",
-	})
-	define[RecentErrors](Operation{
-		Name: "recent_errors", Title: "Recent errors", Effect: Reads,
-		Description: "List the errors that the application recorded, newest first, with stacks and variables.",
 	})
 	define[Raw](Operation{Name: "raw", Effect: Evaluates, NoTool: true})
 }
@@ -53,11 +40,25 @@ func (r Eval) Run(ctx context.Context, c Call) (Result, error) {
 			layout = "Result: %s\nClass: %s%s"
 		}
 		result := newResult(value, fmt.Sprintf(layout, value.Result, value.Class, describeTranscript(value.Transcript)))
-		if value.Truncated {
-			result.note(fmt.Sprintf("The image sent only the beginning of the print string, which has %d characters.", value.Size))
-		}
+		result.noteValue(value)
 		return result, err
 	})
+}
+
+func describeValue(value bridge.Evaluation) string {
+	return fmt.Sprintf("%s (%s)%s", value.Result, value.Class, describeTranscript(value.Transcript))
+}
+
+// noteValue says why a print string is not whole.
+func (r *Result) noteValue(value bridge.Evaluation) {
+	if value.Truncated {
+		r.note(fmt.Sprintf("The image sent only the beginning of the print string, which has %d characters.", value.Size))
+	}
+	if failure := value.PrintFailure; failure != nil {
+		where := describeFrames(withoutValues(failure.Frames[:min(len(failure.Frames), 2)]))
+		r.note(fmt.Sprintf("The expression ran, so do not repeat it. Its value is shown by class, because printing it failed: %s: %s%s",
+			failure.Exception, text.OneLine(failure.Message, 200), where))
+	}
 }
 
 // Inspect shows the slots of an expression's value, or of what a path leads to from there.
@@ -79,50 +80,6 @@ func (r Inspect) Run(ctx context.Context, c Call) (Result, error) {
 	})
 	result.encode = newResult(object, "").encode
 	return result, err
-}
-
-// RunTests runs SUnit tests. The result is failed unless some ran and all passed.
-type RunTests struct {
-	Class    string `arg:"class_name"`
-	Selector string `arg:"selector,selector"`
-	Package  string `arg:"package" help:"A package or category"`
-	Deadline
-	TextPage
-}
-
-func (r RunTests) Run(ctx context.Context, c Call) (Result, error) {
-	tests := bridge.Tests{Class: r.Class, Selector: r.Selector, Package: r.Package}
-	return c.runOnce(fmt.Sprintf("tests %q", tests), r.page(), func() (Result, error) {
-		outcome, err := c.Client.RunTests(ctx, tests, c.job(r.Deadline))
-		result := newResult(outcome, describeTests(outcome))
-		result.Failed = outcome.Run == 0 || outcome.Passed < outcome.Run
-		return result, err
-	})
-}
-
-// Processes lists the image's processes with their stacks.
-type Processes struct {
-	ListPage
-}
-
-func (r Processes) Run(ctx context.Context, c Call) (Result, error) {
-	processes, err := c.Client.Processes(ctx, c.limitPage(r.page()))
-	return listResult(c.Session, processes, r.page(), listing[bridge.Process]{empty: "No processes.", line: func(process bridge.Process) string {
-		return strings.TrimSpace(fmt.Sprintf("%s (priority %d, %s)%s", process.Name, process.Priority, process.State, describeFrames(process.Frames)))
-	}}), err
-}
-
-// RecentErrors lists the errors that the application has recorded.
-type RecentErrors struct {
-	ListPage
-}
-
-func (r RecentErrors) Run(ctx context.Context, c Call) (Result, error) {
-	failures, err := c.Client.RecentErrors(ctx, c.limitPage(r.page()))
-	return listResult(c.Session, failures, r.page(), listing[bridge.Failure]{
-		empty: "No errors are recorded. An application records one with `CliBridge record: anException`, inside its handler.",
-		line:  func(failure bridge.Failure) string { return failure.Time + " " + describeFailure(failure) },
-	}), err
 }
 
 // Raw sends a protocol line. The reply is the result, also when it is an error.

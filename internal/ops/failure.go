@@ -3,6 +3,7 @@ package ops
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"clibridge/bridge"
@@ -25,28 +26,79 @@ func Explain(err error) string {
 	if refused.Tests != nil {
 		parts = append(parts, describeTests(*refused.Tests))
 	}
+	if refused.Profile != nil {
+		parts = append(parts, describeProfile(*refused.Profile))
+	}
 	if refused.Current != nil {
 		parts = append(parts, "It now reads:", *refused.Current)
 	}
 	return strings.Join(parts, "\n")
 }
 
+// describeFrames numbers a stack from 1. Of a recursion it shows the first three turns.
 func describeFrames(frames []bridge.Frame) string {
 	var stack strings.Builder
-	for _, frame := range frames {
-		stack.WriteString("\n  " + frame.Method)
-		var values []string
+	for at := 0; at < len(frames); {
+		end := at + 1
+		for end < len(frames) && placeOf(frames[end]) == placeOf(frames[at]) {
+			end++
+		}
+		if end-at > 4 {
+			fmt.Fprintf(&stack, "%s\n  (frames %d-%d are at the same place)", describeFramesFrom(at+1, frames[at:at+3]), at+4, end)
+		} else {
+			stack.WriteString(describeFramesFrom(at+1, frames[at:end]))
+		}
+		at = end
+	}
+	return stack.String()
+}
+
+func describeFramesFrom(first int, frames []bridge.Frame) string {
+	var stack strings.Builder
+	for at, frame := range frames {
+		fmt.Fprintf(&stack, "\n  %d. %s", first+at, placeOf(frame))
+		if frame.Text != "" {
+			stack.WriteString(": " + text.OneLine(frame.Text, 200))
+		}
+		variables := frame.Variables
 		if frame.Receiver != "" {
-			values = append(values, "self = "+text.OneLine(frame.Receiver, 200))
+			variables = append([]bridge.Variable{{Name: "self", Value: frame.Receiver}}, variables...)
 		}
-		for _, variable := range frame.Variables {
-			values = append(values, variable.Name+" = "+text.OneLine(variable.Value, 200))
+		if len(variables) > 0 {
+			stack.WriteString("\n      " + describeVariables(variables))
 		}
-		if len(values) > 0 {
-			stack.WriteString("\n      " + strings.Join(values, "; "))
+		if len(frame.Fields) > 0 {
+			stack.WriteString("\n      fields: " + describeVariables(frame.Fields))
 		}
 	}
 	return stack.String()
+}
+
+func placeOf(frame bridge.Frame) string {
+	place := frame.Method
+	if frame.Outdated {
+		place += " (old version)"
+	}
+	if frame.Line > 0 {
+		place += fmt.Sprintf(" line %d", frame.Line)
+	}
+	return place
+}
+
+func withoutValues(frames []bridge.Frame) []bridge.Frame {
+	bare := slices.Clone(frames)
+	for at := range bare {
+		bare[at].Receiver, bare[at].Variables, bare[at].Fields = "", nil, nil
+	}
+	return bare
+}
+
+func describeVariables(variables []bridge.Variable) string {
+	values := make([]string, len(variables))
+	for at, variable := range variables {
+		values[at] = variable.Name + " = " + text.OneLine(variable.Value, 200)
+	}
+	return strings.Join(values, "; ")
 }
 
 func describeTranscript(transcript string) string {
@@ -58,12 +110,4 @@ func describeTranscript(transcript string) string {
 
 func describeFailure(failure bridge.Failure) string {
 	return failure.Exception + ": " + failure.Message + describeFrames(failure.Frames)
-}
-
-func describeTests(tests bridge.TestResult) string {
-	lines := []string{fmt.Sprintf("%d run, %d passed, %d failed, %s", tests.Run, tests.Passed, tests.Failed, text.Count(tests.Errors, "error"))}
-	for _, failure := range tests.Failures {
-		lines = append(lines, fmt.Sprintf("%s in %s: %s", strings.ToUpper(failure.Kind), failure.Test, describeFailure(failure.Failure)))
-	}
-	return strings.Join(lines, "\n")
 }

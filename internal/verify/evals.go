@@ -68,7 +68,11 @@ var evalChecks = []check{
 	}},
 	{name: "survive a failing printOn:", writes: true, ours: true, run: func(p *probe) {
 		p.install("printOn: aStream ^self error: 'unprintable'")
-		p.fails("Scratch new", bridge.Job{}, bridge.CodeException)
+		if slices.Contains(p.server.Commands, "DEBUG") {
+			p.evaluates("Scratch new", "<"+p.class+">")
+		} else {
+			p.fails("Scratch new", bridge.Job{}, bridge.CodeException)
+		}
 	}},
 	{name: "stop an endless loop at its deadline", writes: true, ours: true, run: func(p *probe) {
 		p.install("spin [true] whileTrue: [total := 1]")

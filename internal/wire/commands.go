@@ -79,6 +79,12 @@ var commands = mustBeValid([]Command{
 	{Name: "EVAL64", Forms: Plain, Access: Run},
 	{Name: "INSPECT", Forms: Named, Access: Run},
 	{Name: "TESTS", Forms: Named, Access: Run},
+	{Name: "DEBUG", Forms: Named, Access: Run},
+	{Name: "TRANSCRIPT", Forms: Named, Access: Read},
+	{Name: "PROFILE", Forms: Named, Access: Read},
+	{Name: "PROFILEEVAL", Forms: Named, Access: Run},
+	{Name: "INSTANCES", Forms: Named, Access: Read},
+	{Name: "HOLDERS", Forms: Named, Access: Run},
 
 	{Name: "EDIT", Forms: Plain | Named, Access: Change, CarriesCode: true},
 	{Name: "UNDO", Forms: Plain | Named, Access: Change, CarriesCode: true},

@@ -50,7 +50,7 @@ evaluate
 	self platform canEvaluateInFrames ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image cannot evaluate in a frame'].
 	method := (CliBridgeEvaluation for: request) compile: expression by: [evaluation compile].
 	request beginDebugging.
-	^(CliBridgeEvaluation for: request) describe: (evaluation run: method)!
+	^self report value: (evaluation run: method)!
 
 stepInto
 	^self step: [:stepper | stepper into: self frame]!

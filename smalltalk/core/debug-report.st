@@ -35,7 +35,7 @@ from: first showing: count
 	debuggee hasEnded ifTrue: [^self ended].
 	frames := self framesUpTo: first + count.
 	(first between: 1 and: (frames size max: 1)) ifFalse: [self noFrame: first].
-	report := self reportAs: (debuggee isHeld ifTrue: ['held'] ifFalse: [self platform stateOf: debuggee process]).
+	report := self reportAs: self state.
 	stack := CliBridgeFailure
 		for: (debuggee isHeld ifTrue: [debuggee stop exception] ifFalse: [nil])
 		frames: (frames copyFrom: first to: (first + count - 1 min: frames size))
@@ -44,6 +44,9 @@ from: first showing: count
 	debuggee isHeld ifTrue: [self addStopTo: report].
 	returned isNil ifFalse: [report at: 'returned' put: ((CliBridgePrinter for: request job) brief: returned first)].
 	^report!
+
+value: anObject
+	^self add: anObject to: (self reportAs: self state)!
 
 terminated
 	^self reportAs: 'terminated'!
@@ -81,9 +84,14 @@ addStopTo: aReport
 	exception isNil ifFalse: [aReport at: 'resumable' put: (self platform canResume: exception)]!
 
 ended
-	| job report |
+	| job |
 	job := debuggee job ifNil: [^self reportAs: 'finished'].
 	job outcome == #cancelled ifTrue: [^self terminated].
 	job outcome == #done ifFalse: [^(self reportAs: 'failed') at: 'stack' put: job failure describe; yourself].
-	report := self reportAs: 'finished'.
-	^(CliBridgeEvaluation for: request) describe: job result into: [:value | report at: 'value' put: value; yourself]! !
+	^self add: job result to: (self reportAs: 'finished')!
+
+state
+	^debuggee isHeld ifTrue: ['held'] ifFalse: [self platform stateOf: debuggee process]!
+
+add: anObject to: aReport
+	^(CliBridgeEvaluation for: request) describe: anObject into: [:value | aReport at: 'value' put: value; yourself]! !

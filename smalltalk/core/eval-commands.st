@@ -23,7 +23,10 @@ plainEval64
 	^self plainResultOf: self decodedText!
 
 namedEval
-	^(CliBridgeEvaluation for: request) describe: (self evaluate: (arguments word: 'expression'))!
+	| evaluation |
+	evaluation := CliBridgeEvaluation for: request.
+	(arguments flag: 'unprintable') ifFalse: [evaluation failIfUnprintable].
+	^evaluation describe: (self evaluate: (arguments word: 'expression'))!
 
 inspectValue
 	| path inspector |

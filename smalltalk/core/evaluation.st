@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeEvaluation
-	instanceVariableNames: 'request'
+	instanceVariableNames: 'request failsIfUnprintable'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -14,7 +14,12 @@ for: aRequest
 !CliBridgeEvaluation methodsFor: 'initialization'!
 
 setRequest: aRequest
-	request := aRequest! !
+	request := aRequest.
+	failsIfUnprintable := false!
+
+failIfUnprintable
+	"The first release's connector expects that."
+	failsIfUnprintable := true! !
 
 !CliBridgeEvaluation methodsFor: 'compiling'!
 
@@ -53,7 +58,9 @@ describePlainly: anObject
 
 print: anObject into: aBlock
 	"The expression has run, so a printOn: that fails must not make the client run it again."
-	request ifFailingAnswer: [:failure | aBlock value: (self describeUnprintable: anObject because: failure)].
+	failsIfUnprintable
+		ifTrue: [request messagePrefix: 'Evaluation error: the expression ran, but printing its value failed: ']
+		ifFalse: [request ifFailingAnswer: [:failure | aBlock value: (self describeUnprintable: anObject because: failure)]].
 	^(CliBridgePrinter for: request job) whole: anObject!
 
 describe: anObject as: aString

@@ -52,7 +52,7 @@ visitClass: aClass named: aName
 visitProcesses
 	| processes |
 	processes := CliBridgeProcesses new.
-	platform allProcesses do: [:each |
+	platform liveProcesses do: [:each |
 		(missing > 0 and: [(processes isBridge: each) not]) ifTrue: [self visitProcess: each titled: (processes titleOf: each)]]!
 
 visitProcess: aProcess titled: aString

@@ -76,14 +76,14 @@ run: aMethod on: aReceiver with: arguments
 
 !CliBridgePlatform methodsFor: 'process control'!
 
-allProcesses
+liveProcesses
 	"A process with no priority is still being forked."
 	^Process allInstances asArray select: [:each |
 		each notNil and: [each priority notNil and: [each == Processor activeProcess or: [(self stateOf: each) ~= 'terminated']]]]!
 
 readyProcesses
 	"Sent a hundred times a second while profiling."
-	^self allProcesses select: [:each | each ~~ Processor activeProcess and: [(self stateOf: each) = 'ready']]!
+	^self liveProcesses select: [:each | each ~~ Processor activeProcess and: [(self stateOf: each) = 'ready']]!
 
 nameOfProcess: aProcess
 	^(aProcess name ifNil: ['']) asString!

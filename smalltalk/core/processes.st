@@ -65,7 +65,7 @@ nameOf: aProcess
 titleOf: aProcess
 	| name |
 	name := self nameOf: aProcess.
-	^'process ', (self server processNumbers of: aProcess) printString, (name isEmpty ifTrue: [''] ifFalse: [' (', name, ')'])! !
+	^'process ', (self server processNumbers of: aProcess) printString, (name isEmpty ifTrue: [''] ifFalse: [' "', name, '"'])! !
 
 !CliBridgeProcesses methodsFor: 'testing'!
 
@@ -98,7 +98,7 @@ warningsAbout: methods
 	methods do: [:each | each isNil ifFalse: [wanted add: each]].
 	wanted isEmpty ifTrue: [^#()].
 	warnings := OrderedCollection new.
-	self platform allProcesses do: [:each |
+	self platform liveProcesses do: [:each |
 		context := each == Processor activeProcess ifFalse: [self in: each findAny: wanted].
 		(context notNil and: [warnings size < 20]) ifTrue: [
 			warnings add: (self titleOf: each), ' is still inside the old ', (self methodLabelOf: context),
@@ -108,7 +108,7 @@ warningsAbout: methods
 listMatching: aPattern withBridge: aBoolean
 	"By falling priority. The pattern is looked for in the name of each process, and in the methods on its stack."
 	| all numbers holders |
-	all := self platform allProcesses select: [:each | aBoolean or: [(self isBridge: each) not]].
+	all := self platform liveProcesses select: [:each | aBoolean or: [(self isBridge: each) not]].
 	numbers := self server processNumbers ofAll: all.
 	all := all collect: [:each | CliBridgeProcessEntry on: each number: (numbers at: each) in: self].
 	holders := IdentityDictionary new.

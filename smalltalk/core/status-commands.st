@@ -43,7 +43,6 @@ cancel
 	^self server cancel: arguments id!
 
 errors
-	request beside: 'recordsUnhandled' put: self server errors recordsUnhandled.
 	^self page: self server errors entries collect: [:each | each]!
 
 processes

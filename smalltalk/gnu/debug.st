@@ -75,8 +75,8 @@ isMain: aProcess
 	"When the process of a script ends, the virtual machine goes on to the next statement, or quits."
 	^aProcess class == CallinProcess!
 
-allProcesses
-	^super allProcesses, (CallinProcess allInstances asArray select: [:each | each notNil and: [each isTerminated not]])!
+liveProcesses
+	^super liveProcesses, (CallinProcess allInstances asArray select: [:each | each notNil and: [each isTerminated not]])!
 
 endActiveProcess
 	"A handler could stop ProcessBeingTerminated. This is how an unhandled error ends a process."

@@ -1,0 +1,33 @@
+package bridge
+
+// Frame is one activation on a stack.
+type Frame struct {
+	Method string `json:"method"`
+	// Line counts from 1 in the method's source, and Text is that line. They are left out where the image cannot tell.
+	Line int    `json:"line,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Outdated is true when the method has been replaced since it was called. Line and Text are then the old one's.
+	Outdated  bool       `json:"outdated,omitempty"`
+	Receiver  string     `json:"receiver,omitempty"`
+	Variables []Variable `json:"variables,omitempty"`
+	// Fields are the receiver's instance variables. Only the first frames have them.
+	Fields []Variable `json:"fields,omitempty"`
+}
+
+// Variable is an argument, a temporary or a field, with its print string.
+type Variable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Failure is an exception with its stack, innermost frame first.
+type Failure struct {
+	Exception  string  `json:"exception"`
+	Message    string  `json:"message"`
+	Frames     []Frame `json:"frames"`
+	Transcript string  `json:"transcript,omitempty"`
+	// The rest is set for a recorded error. Count is set if it has come more than once; the others are then of the last time.
+	Time        string `json:"time,omitempty"`
+	ProcessName string `json:"processName,omitempty"`
+	Count       int    `json:"count,omitempty"`
+}
