@@ -117,6 +117,7 @@ type wireChange struct {
 	Renamed         map[string]string `json:"renamed,omitempty"`
 	Force           bool              `json:"force,omitempty"`
 	AllowUndeclared bool              `json:"allowUndeclared,omitempty"`
+	MakeNameSpace   bool              `json:"makeNameSpace,omitempty"`
 }
 
 // prepareChangeSet encodes the set, so that one which is too large is refused before it is recorded.
@@ -130,7 +131,10 @@ func (c *Client) prepareChangeSet(ctx context.Context, id string, set ChangeSet,
 	}{Tests: set.Tests, DryRun: set.DryRun, AllowUndeclaredGlobals: set.AllowUndeclaredGlobals, Brief: true}
 	for _, change := range changes {
 		change = change.withTexts(c.wire.Key.Reveal)
-		sent := wireChange{Target: change.Target, Before: change.Before, After: change.After, Force: change.Force, AllowUndeclared: change.AllowUndeclared}
+		sent := wireChange{
+			Target: change.Target, Before: change.Before, After: change.After,
+			Force: change.Force, AllowUndeclared: change.AllowUndeclared, MakeNameSpace: change.MakeNameSpace,
+		}
 		if change.Renamed.From != "" {
 			sent.Renamed = map[string]string{change.Renamed.From: change.Renamed.To}
 		}

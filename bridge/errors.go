@@ -56,6 +56,11 @@ type Error struct {
 	// NeedsForce is true when [Change.Force] would allow what was refused.
 	NeedsForce bool `json:"needsForce,omitempty"`
 
+	// Index is the place in its set, from 0, of the change that was refused; nil if it is not about one.
+	Index *int `json:"index,omitempty"`
+	// Problems are all the compile errors of a change set.
+	Problems []Problem `json:"problems,omitempty"`
+
 	hint  string
 	cause error
 }
@@ -104,26 +109,27 @@ func publicError(err error) error {
 	return err
 }
 
-// problem is one compile error of a change set.
-type problem struct {
-	Target, Message, Text string
-	Line                  int
+// Problem is one compile error of a change set.
+type Problem struct {
+	// Index is the place of the change in its set, from 0.
+	Index   int    `json:"index"`
+	Target  string `json:"target"`
+	Message string `json:"message"`
+	// Line counts from the start of the method, and Text is that line.
+	Line int    `json:"line"`
+	Text string `json:"text"`
 }
 
 func errorOf(refusal *wire.Error) *Error {
-	var reply struct {
-		Error
-		Problems []problem `json:"problems"`
-	}
-	_ = json.Unmarshal(refusal.Reply, &reply) // The details are extras: there may be none, or some of another shape.
-	public := reply.Error
+	var public Error
+	_ = json.Unmarshal(refusal.Reply, &public) // The details are extras: there may be none, or some of another shape.
 	public.Code, public.Message, public.hint, public.cause = Code(refusal.Code), refusal.Message, refusal.Hint, refusal.Cause
-	public.Message += describeProblems(reply.Problems, refusal.Message)
+	public.Message += describeProblems(public.Problems, refusal.Message)
 	return &public
 }
 
 // describeProblems lists compile errors with the text of their lines. One that the message tells is not told again.
-func describeProblems(problems []problem, message string) string {
+func describeProblems(problems []Problem, message string) string {
 	var list strings.Builder
 	for _, each := range problems {
 		if len(problems) > 1 || !strings.Contains(message, each.Message) {

@@ -57,6 +57,8 @@ type Change struct {
 	Force bool `json:"force,omitempty"`
 	// AllowUndeclared installs a method that names undeclared variables, as older code may.
 	AllowUndeclared bool `json:"allowUndeclared,omitempty"`
+	// MakeNameSpace makes the name space of a new class, if it is missing. Deleting the class removes it again, once empty.
+	MakeNameSpace bool `json:"makeNameSpace,omitempty"`
 	// Irreversible says why the change cannot be reverted exactly.
 	Irreversible string `json:"irreversible,omitempty"`
 
