@@ -130,9 +130,8 @@ func (c *Client) prepareChangeSet(ctx context.Context, id string, set ChangeSet,
 		Brief                  bool         `json:"brief"`
 	}{Tests: set.Tests, DryRun: set.DryRun, AllowUndeclaredGlobals: set.AllowUndeclaredGlobals, Brief: true}
 	for _, change := range changes {
-		change = change.withTexts(c.wire.Key.Reveal)
 		sent := wireChange{
-			Target: change.Target, Before: change.Before, After: change.After,
+			Target: change.Target, Before: change.Before.onWire(c.wire.Key.Reveal), After: change.After.onWire(c.wire.Key.Reveal),
 			Force: change.Force, AllowUndeclared: change.AllowUndeclared, MakeNameSpace: change.MakeNameSpace,
 		}
 		if change.Renamed.From != "" {
@@ -193,4 +192,13 @@ func (c *Client) stage(ctx context.Context, r wire.Request, id string) (wire.Req
 func (c *Client) Fence(ctx context.Context, request string) error {
 	_, err := c.control(ctx, wire.Call("FENCE", idArguments{request}))
 	return err
+}
+
+// IsRunning asks whether the image is working on the change set with this [Entry.Request].
+func (c *Client) IsRunning(ctx context.Context, request string) (bool, error) {
+	r := wire.With(wire.Call("FENCE", idArguments{request}), struct {
+		Peek bool `json:"peek"`
+	}{true})
+	state, err := dataOf[struct{ Running bool }](c.control(ctx, r))
+	return state.Running, err
 }

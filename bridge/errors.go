@@ -55,10 +55,9 @@ type Error struct {
 	RolledBack bool `json:"rolledBack,omitempty"`
 	// NeedsForce is true when [Change.Force] would allow what was refused.
 	NeedsForce bool `json:"needsForce,omitempty"`
-
-	// Index is the place in its set, from 0, of the change that was refused; nil if it is not about one.
+	// Index is the place in its set, from 0, of the change that the image has refused.
 	Index *int `json:"index,omitempty"`
-	// Problems are all the compile errors of a change set.
+	// Problems are all the compile errors of a change set. Message lists them too.
 	Problems []Problem `json:"problems,omitempty"`
 
 	hint  string
@@ -75,6 +74,8 @@ func (e *Error) Hint() string {
 	switch {
 	case e.hint != "":
 		return e.hint
+	case e.NeedsForce:
+		return "with force it goes ahead all the same"
 	case e.Code == CodeAuthRequired:
 		return "the image needs an API key: give its profile one, usually the file ~/.clibridge/api-key on the image's host"
 	case e.Code == CodeAuthFailed:
@@ -115,9 +116,9 @@ type Problem struct {
 	Index   int    `json:"index"`
 	Target  string `json:"target"`
 	Message string `json:"message"`
-	// Line counts from the start of the method, and Text is that line.
-	Line int    `json:"line"`
-	Text string `json:"text"`
+	// Line, counted in the method's source, is 0 if the image does not tell it. Text is that line's.
+	Line int    `json:"line,omitempty"`
+	Text string `json:"text,omitempty"`
 }
 
 func errorOf(refusal *wire.Error) *Error {
@@ -125,6 +126,9 @@ func errorOf(refusal *wire.Error) *Error {
 	_ = json.Unmarshal(refusal.Reply, &public) // The details are extras: there may be none, or some of another shape.
 	public.Code, public.Message, public.hint, public.cause = Code(refusal.Code), refusal.Message, refusal.Hint, refusal.Cause
 	public.Message += describeProblems(public.Problems, refusal.Message)
+	if public.RolledBack {
+		public.sayRolledBack()
+	}
 	return &public
 }
 
@@ -149,8 +153,20 @@ func rolledBack(err error) bool {
 
 // afterApply notes that the image has put everything back, as APPLY promises whenever it answers with an error.
 func afterApply(err error) error {
-	if refusal, ok := errors.AsType[*Error](err); ok && (refusal.Code == CodeException || refusal.Code == CodeTimeout || refusal.Code == CodeCancelled) {
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.cutShort() && !refusal.RolledBack {
 		refusal.RolledBack = true
+		refusal.sayRolledBack()
 	}
 	return err
+}
+
+// cutShort reports that the request was under way when it ended.
+func (e *Error) cutShort() bool {
+	return e.Code == CodeException || e.Code == CodeTimeout || e.Code == CodeCancelled
+}
+
+func (e *Error) sayRolledBack() {
+	if e.cutShort() && !strings.Contains(e.Message, "rolled back") {
+		e.Message += "; all changes were rolled back"
+	}
 }

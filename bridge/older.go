@@ -59,7 +59,7 @@ func (c *Client) readOlderState(ctx context.Context, query StateQuery) (Found, e
 	case query.Kind == KindComment:
 		return Found{Class: class.FullName, State: class.CommentState()}, nil
 	}
-	return Found{Class: class.FullName, State: &State{Class: &class}, hash: besideData[struct{ Hash string }](reply).Hash}, nil
+	return Found{Class: class.FullName, State: &State{Class: &class, hash: besideData[struct{ Hash string }](reply).Hash}}, nil
 }
 
 // optionalMethod is a method whose null source says that it does not exist.
@@ -95,7 +95,7 @@ type olderChange struct {
 
 func (c *Client) olderArguments(change Change) olderChange {
 	change = change.withTexts(c.wire.Key.Reveal)
-	args := olderChange{methodArguments: methodArguments(change.Method()), AllowUndeclared: change.AllowUndeclared, ExpectHash: change.hash}
+	args := olderChange{methodArguments: methodArguments(change.Method()), AllowUndeclared: change.AllowUndeclared}
 	switch {
 	case change.Kind == KindComment:
 		args.Comment = &change.After.Text
@@ -105,7 +105,9 @@ func (c *Client) olderArguments(change Change) olderChange {
 	switch {
 	case change.Before == nil:
 		args.Expect = json.RawMessage("null")
-	case change.Kind != KindClass && !change.Before.Unknown:
+	case change.Kind == KindClass:
+		args.ExpectHash = change.Before.hash
+	case !change.Before.Unknown:
 		args.Expect = json.RawMessage(wire.EncodeJSON(change.Before.Text))
 	}
 	return args
@@ -256,7 +258,7 @@ func olderWarnings(server *wire.Server, change Change) []string {
 	}
 	lost := []string{"its instances", "the values of its class variables"}
 	if server.Original {
-		lost = append(lost, "its methods' protocols")
+		lost = append(lost, "its methods' protocols", "its imports")
 	}
 	return []string{fmt.Sprintf("A revert will not bring back to %v: %s.", change.Target, strings.Join(lost, ", "))}
 }

@@ -112,7 +112,7 @@ func (d *draft) begin(change *Change, present Found, withMethods bool) error {
 	if at := slices.IndexFunc(d.created, func(name string) bool { return name == typed || strings.HasSuffix(name, "."+typed) }); at >= 0 {
 		present = Found{Class: d.created[at]}
 	}
-	change.Class, change.Before, change.hash = present.Class, present.State, present.hash
+	change.Class, change.Before = present.Class, present.State
 	class, classChanged := d.latest[Target{Kind: KindClass, Class: present.Class}]
 	if present.Class == "" || (classChanged && class == nil) {
 		return cmp.Or[error](present.missing, &Error{Code: CodeNotFound, Message: "Class not found: " + typed})

@@ -33,6 +33,7 @@ func (r *reportedState) or(sent *State) *State {
 	case r.Same:
 		return sent
 	}
+	r.noteMissingSource()
 	return &r.State
 }
 

@@ -1,10 +1,9 @@
 package bridge
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"clibridge/internal/wire"
 )
 
 // Kind is the kind of code that a [Change] is about.
@@ -61,9 +60,6 @@ type Change struct {
 	MakeNameSpace bool `json:"makeNameSpace,omitempty"`
 	// Irreversible says why the change cannot be reverted exactly.
 	Irreversible string `json:"irreversible,omitempty"`
-
-	// hash is the first server release's own, of a class as it was before.
-	hash string
 }
 
 // Renaming is an old name and a new one.
@@ -85,7 +81,7 @@ type State struct {
 	// Package is a method's, in a dialect whose packages are not its categories.
 	Package    string `json:"package,omitempty"`
 	Decompiled bool   `json:"decompiled,omitempty"`
-	// Exact is the source's bytes in base64, where Text, which is Unicode with LF for line ends, would not bring them back.
+	// Exact tells what Text, which is Unicode with LF for line ends, leaves out, as in "latin1 crlf=2,5".
 	Exact string `json:"exact,omitempty"`
 	// Inexact says why this code cannot be brought back from Text.
 	Inexact string `json:"inexact,omitempty"`
@@ -95,6 +91,9 @@ type State struct {
 	Kept string `json:"kept,omitempty"`
 	// Unknown is true when the image has not told the text.
 	Unknown bool `json:"unknown,omitempty"`
+
+	// hash stands for a whole class on the first release of the server.
+	hash string
 }
 
 // State gives the method as the state of its target; nil for a nil method.
@@ -127,19 +126,39 @@ func (class Class) Definition() *Class {
 	return &class
 }
 
+// noteMissingSource takes out of a state from the wire the words that stand for no source.
+func (s *State) noteMissingSource() {
+	if s != nil && s.Text == noSource {
+		s.Text, s.Unknown = "", true
+	}
+}
+
+// onWire puts those words back, so that the image checks that it still has no source.
+func (s *State) onWire(reveal func(string) string) *State {
+	if s = s.withTexts(reveal); s == nil {
+		return nil
+	}
+	if s.Unknown {
+		s.Text, s.Unknown = noSource, false
+	}
+	for at := range cmp.Or(s.Class, &Class{}).Methods {
+		s.Class.Methods[at].Source = cmp.Or(s.Class.Methods[at].Source, noSource)
+	}
+	return s
+}
+
 // withTexts gives a copy whose code has gone through convert.
 func (s *State) withTexts(convert func(string) string) *State {
 	if s == nil {
 		return nil
 	}
 	state := *s
-	state.Text, state.Exact = convert(s.Text), wire.InExact(s.Exact, convert)
+	state.Text = convert(s.Text)
 	if s.Class != nil {
 		class := *s.Class
 		class.Comment, class.Methods = convert(class.Comment), slices.Clone(class.Methods)
-		class.CommentExact = wire.InExact(class.CommentExact, convert)
 		for i, method := range class.Methods {
-			class.Methods[i].Source, class.Methods[i].Exact = convert(method.Source), wire.InExact(method.Exact, convert)
+			class.Methods[i].Source = convert(method.Source)
 		}
 		state.Class = &class
 	}
@@ -160,13 +179,16 @@ func (s *State) lost() string {
 	case s.Inexact != "":
 		return s.Inexact
 	case s.Unknown:
-		return "the image has no source for it"
+		return "the image had no source for it"
 	case s.Class == nil:
 		return ""
 	}
 	for _, method := range s.Class.Methods {
-		if reason := method.State().lost(); reason != "" {
-			return method.String() + ": " + reason
+		if method.Source == "" {
+			return "the image had no source for some methods, such as " + method.String()
+		}
+		if method.Inexact != "" {
+			return method.String() + ": " + method.Inexact
 		}
 	}
 	return s.Class.Inexact
@@ -174,11 +196,9 @@ func (s *State) lost() string {
 
 // WhyIrreversible says why the change cannot be reverted exactly, or is empty.
 func (c Change) WhyIrreversible() string {
-	if c.Irreversible != "" {
+	// A method that was only reclassified still has the code that it had.
+	if c.Before != nil && c.After != nil && c.After.lost() != "" && c.Before.Text == c.After.Text && c.Before.Protocol != c.After.Protocol {
 		return c.Irreversible
 	}
-	if c.Kind == KindMethod && c.Before != nil && c.After != nil && c.Before.Text == c.After.Text && c.Before.Text != "" {
-		return "" // The method was only reclassified.
-	}
-	return c.Before.lost()
+	return cmp.Or(c.Irreversible, c.Before.lost())
 }

@@ -24,7 +24,6 @@ type Found struct {
 	// State is nil if the target does not exist.
 	State *State `json:"state"`
 
-	hash string
 	// missing is the image's own word on a class that it does not have.
 	missing error
 }
@@ -64,7 +63,50 @@ func (c *Client) readStates(ctx context.Context, queries []StateQuery) ([]Found,
 	case len(found) != len(queries):
 		return nil, cmp.Or[error](err, &Error{Code: CodeBadReply, Message: "the image answered for other code than was asked for"})
 	}
+	for _, each := range found {
+		each.State.noteMissingSource()
+	}
 	return found, nil
+}
+
+// Peek reads states without waiting for the changes that are under way. Of a class, it gives the definition.
+func (c *Client) Peek(ctx context.Context, targets []Target) (map[Target]*State, error) {
+	states := map[Target]*State{}
+	var methods, others []Target
+	for _, target := range targets {
+		if _, listed := states[target]; !listed && target.Kind == KindMethod {
+			methods = append(methods, target)
+		} else if !listed {
+			others = append(others, target)
+		}
+		states[target] = nil
+	}
+	for part := range slices.Chunk(append(methods, others...), maxStateQueries) {
+		var refs []MethodRef
+		var classes []string
+		for _, target := range part {
+			if target.Kind == KindMethod {
+				refs = append(refs, target.Method())
+			} else {
+				classes = append(classes, target.Class)
+			}
+		}
+		found, err := c.Sources(ctx, refs, classes)
+		if err != nil {
+			return nil, err
+		}
+		for at, method := range found.Methods {
+			states[part[at]] = method.State()
+		}
+		for at, class := range found.Classes {
+			if target := part[len(refs)+at]; class != nil && target.Kind == KindComment {
+				states[target] = class.CommentState()
+			} else if class != nil {
+				states[target] = &State{Class: class.Definition()}
+			}
+		}
+	}
+	return states, nil
 }
 
 // Current reads the present state of a target. It is nil when the target, or its class, does not exist.

@@ -94,7 +94,7 @@ type Class struct {
 	// Inexact says why the class could not be made again from this definition.
 	Inexact string `json:"inexact,omitempty"`
 	// Methods has both sides' methods, where they were asked for.
-	Methods []Method `json:"methods,omitempty"`
+	Methods []Method `json:"methods,omitzero"`
 }
 
 // Hierarchy gives the superclasses of a class, nearest first, and its direct subclasses.

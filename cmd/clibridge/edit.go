@@ -24,6 +24,10 @@ func init() {
 		group: changeGroup, use: "create-class NAME", short: "Create a class",
 		example: "  clibridge create-class Loan --superclass Account --instance-variables 'due, rate'",
 	}.register()
+	operation[ops.EditClass]{
+		group: changeGroup, use: "edit-class CLASS", short: "Change a class's variables, superclass, category or package in place",
+		example: "  clibridge edit-class Loan --add-variables fee --remove-variables rate --dry-run",
+	}.register()
 	operation[ops.Delete]{
 		group: changeGroup, use: "delete CLASS [SELECTOR]", short: "Delete a method or, with no selector, a class",
 		configure: func(command *cobra.Command) {

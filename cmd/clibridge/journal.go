@@ -14,12 +14,15 @@ import (
 
 func init() {
 	operation[ops.ApplyChanges]{
-		group: changeGroup, use: "apply [FILE]", short: "Install several methods, and keep them only if their tests pass",
-		long: `The methods are live while the tests run.
+		group: changeGroup, use: "apply [FILE]", short: "Make several changes as one, and keep them only if their tests pass",
+		long: `The changes are live while the tests run.
 
-FILE, or standard input, is JSON: the object below, or only its list of changes. side and protocol are optional.
+FILE, or standard input, is JSON: the object below, or only its list of changes. An action is edit (the default), delete,
+protocol, comment, create_class or edit_class, and takes the arguments of that tool.
 
-  {"changes": [{"class_name": "Ledger", "side": "instance", "protocol": "sums", "source": "total ^total"}],
+  {"changes": [{"action": "edit_class", "class_name": "Ledger", "add_variables": ["total"]},
+               {"class_name": "Ledger", "protocol": "sums", "source": "total ^total"},
+               {"action": "delete", "class_name": "Ledger", "selector": "sum"}],
    "tests": ["LedgerTest"]}`,
 		words: map[string]string{"FILE": ""}, prepared: []string{"changes"}, prepare: readChangeSet,
 		configure: func(command *cobra.Command) {
@@ -27,10 +30,12 @@ FILE, or standard input, is JSON: the object below, or only its list of changes.
 		},
 	}.register()
 	operation[ops.ListChanges]{
-		group: changeGroup, use: "changes", short: "List the journal, newest first, or export its net result",
+		group: changeGroup, use: "changes [ID...]", short: "List the journal, newest first; show entries as diffs; or export their net result",
+		example: "  clibridge changes 17 18\n  clibridge changes --class-name Ledger --selector total\n  clibridge changes --format filein > fixes.st",
+		words:   map[string]string{"ID": "ids"}, alsoFlags: []string{"ids"},
 		prepare: func(_ context.Context, _ invocation, request *ops.ListChanges) error {
-			if request.Format == "filein" {
-				request.ListPage = ops.ListPage{} // A part of a file-in would not load.
+			if request.IsText() {
+				request.ListPage = ops.ListPage{} // A part of a file-in would not load, and a part of a diff would mislead.
 			}
 			return nil
 		},
@@ -45,13 +50,19 @@ FILE, or standard input, is JSON: the object below, or only its list of changes.
 			if request.ID != 0 || in.isSet("yes") {
 				return nil
 			}
-			id, description, err := call.NextToRevert()
+			id, description, err := call.NextToRevert(ctx)
 			if err != nil {
 				return err
 			}
 			request.ID = id
 			return in.console.confirm(ctx, description+"\nRevert that in "+call.Name+"?")
 		},
+	}.register()
+	operation[ops.Promote]{
+		group: changeGroup, use: "promote [ID...]", short: "Send entries of this image's journal to other images",
+		long:    "Every image is checked first. Then they are changed in order, and a failure takes back those already done.",
+		example: "  clibridge -i staging promote 17 18 --to eu,us --tests LedgerTest",
+		words:   map[string]string{"ID": "ids"}, alsoFlags: []string{"ids", "to"},
 	}.register()
 }
 

@@ -27,6 +27,8 @@ type operation[R ops.Request] struct {
 	words map[string]string
 	// prepared are the arguments that prepare sets. They get no flag.
 	prepared []string
+	// alsoFlags are flags although they are required, or can be given as words too.
+	alsoFlags []string
 	// each lets a command that writes take --each. One that reads always does.
 	each bool
 	// configure adds flags that are no arguments of the request.
@@ -74,6 +76,8 @@ func (o operation[R]) command(a *app) *cobra.Command {
 	for _, argument := range definition.Arguments {
 		isWord := slices.ContainsFunc(positional, func(word ops.Argument) bool { return word.Name == argument.Name })
 		switch {
+		case slices.Contains(o.alsoFlags, argument.Name):
+			flags = append(flags, addArgumentFlag(command, definition, argument))
 		// A method's name can imply --side, so that is a flag in any case.
 		case slices.Contains(o.prepared, argument.Name), isWord && argument.Name != "side":
 		case argument.Required && !isWord:

@@ -2,13 +2,11 @@ package approval
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"clibridge/bridge"
+	"clibridge/internal/changeset"
 	"clibridge/internal/text"
 )
 
@@ -29,7 +27,7 @@ func (q Question) String() string {
 	action, body := cmp.Or(actions[q.Entry.Command], "Run this "+strings.ToLower(q.Entry.Command)+" request"), q.Entry.Text
 	if changes := q.Entry.Changes; len(changes) > 0 {
 		action = "Make " + text.Count(len(changes), "change")
-		body = strings.ToLower(q.Entry.Command) + " " + body + "\n" + diff(changes)
+		body = strings.ToLower(q.Entry.Command) + " " + body + "\n" + changeset.Diff(changes)
 	}
 	if len(q.Entry.Tests) > 0 {
 		body = "with the tests " + strings.Join(q.Entry.Tests, ", ") + "\n" + body
@@ -40,25 +38,4 @@ func (q Question) String() string {
 	body = strings.TrimSuffix(body, "\n")
 	lines := text.Count(strings.Count(body, "\n")+1, "line")
 	return text.Inert(fmt.Sprintf("%s in %s, at %s? (%s)\n\n%s", action, q.Image, q.Address, lines, body))
-}
-
-func diff(changes []bridge.Change) string {
-	var all strings.Builder
-	for _, change := range changes {
-		show := func(state *bridge.State) string {
-			if state == nil {
-				return ""
-			}
-			if state.Unknown {
-				return "(a text that only the image knows)\n"
-			}
-			if state.Class != nil {
-				definition, _ := json.MarshalIndent(state.Class, "", "  ")
-				return string(definition) + "\n"
-			}
-			return state.Text + "\n"
-		}
-		all.WriteString(udiff.Unified(change.Target.String(), change.Target.String(), show(change.Before), show(change.After)))
-	}
-	return all.String()
 }

@@ -2,19 +2,16 @@
 package chunks
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"clibridge/bridge"
+	"clibridge/internal/changeset"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
-
-// Class is the definition of a class, as the bridge describes it. FullName, if given, decides the name space.
-type Class struct {
-	Name, FullName, Superclass, Category, Shape               string
-	InstanceVariables, ClassVariables, ClassInstanceVariables []string
-}
 
 // ChangeSet collects changes, which load in the order in which they were added.
 type ChangeSet struct {
@@ -24,12 +21,16 @@ type ChangeSet struct {
 
 // dialect gives the Smalltalk for each change. Text has LF line ends until the change set is complete.
 type dialect interface {
-	define(Class) string
+	define(class bridge.Class, exists bool) string
 	// class is an expression for the class, or for nil if it is absent.
 	class(name) string
-	method(class name, classSide bool, protocol, source string) string
+	method(class name, classSide bool, method bridge.State) string
+	// removeClass and renameClass have the class in the variable "class".
 	removeClass() string
+	renameClass(newName string) string
 	text(string) string
+	// exactText is an expression for a text that has a [bridge.State.Exact].
+	exactText(text, exact string) string
 	chunk(statements string) string
 	file(chunks string) string
 }
@@ -44,39 +45,36 @@ func New(d smalltalk.Dialect) (*ChangeSet, error) {
 	return &ChangeSet{dialect: dialects[d]}, nil
 }
 
-// DefineClass defines the class, and any name space that it needs.
-func (c *ChangeSet) DefineClass(class Class) {
-	if class.Superclass == "" {
-		class.Superclass = "Object"
+// Add adds a change. A class's comment and methods are changes of their own, as [changeset.Net] gives them.
+// What is to be removed may be absent.
+func (c *ChangeSet) Add(change bridge.Change) {
+	d, class, classSide := c.dialect, parseName(change.Class), change.Side == bridge.ClassSide
+	switch after := change.After; {
+	case change.Kind == bridge.KindComment:
+		c.add(d.class(class) + " comment: " + textOf(d, text.WithLF(after.Text), after.Exact))
+	case change.Kind == bridge.KindMethod && after == nil:
+		target, selector := side("class", classSide), d.text(change.Selector)+" asSymbol"
+		c.ifPresent(class, "("+target+" includesSelector: "+selector+") ifTrue: ["+target+" removeSelector: "+selector+"]")
+	case change.Kind == bridge.KindMethod:
+		method := *after
+		method.Text, method.Protocol = text.WithLF(after.Text), cmp.Or(after.Protocol, "as yet unclassified")
+		c.text.WriteString(d.method(class, classSide, method))
+	case after == nil:
+		c.ifPresent(class, d.removeClass())
+	case changeset.NewName(change) != change.Class:
+		c.ifPresent(class, d.renameClass(parseName(changeset.NewName(change)).short))
+	default:
+		definition := *after.Class
+		definition.FullName, definition.Superclass = change.Class, cmp.Or(definition.Superclass, "Object")
+		c.add(d.define(definition, change.Before != nil))
 	}
-	if class.FullName == "" {
-		class.FullName = class.Name
+}
+
+func textOf(d dialect, text, exact string) string {
+	if exact == "" {
+		return d.text(text)
 	}
-	c.add(c.dialect.define(class))
-}
-
-// SetComment sets the comment of a class.
-func (c *ChangeSet) SetComment(fullName, comment string) {
-	c.add(c.dialect.class(parseName(fullName)) + " comment: " + c.dialect.text(text.WithLF(comment)))
-}
-
-// AddMethod adds or replaces a method. The source includes its signature.
-func (c *ChangeSet) AddMethod(fullName string, classSide bool, protocol, source string) {
-	if protocol == "" {
-		protocol = "as yet unclassified"
-	}
-	c.text.WriteString(c.dialect.method(parseName(fullName), classSide, protocol, text.WithLF(source)))
-}
-
-// RemoveMethod removes a method if it and its class are there.
-func (c *ChangeSet) RemoveMethod(fullName string, classSide bool, selector string) {
-	target, symbol := side("class", classSide), c.dialect.text(selector)+" asSymbol"
-	c.ifPresent(fullName, "("+target+" includesSelector: "+symbol+") ifTrue: ["+target+" removeSelector: "+symbol+"]")
-}
-
-// RemoveClass removes a class if it is there.
-func (c *ChangeSet) RemoveClass(fullName string) {
-	c.ifPresent(fullName, c.dialect.removeClass())
+	return d.exactText(text, exact)
 }
 
 // String is the file-in, with the line ends that the dialect needs.
@@ -89,8 +87,8 @@ func (c *ChangeSet) add(statements string) {
 }
 
 // ifPresent runs statements that have the class in the variable "class".
-func (c *ChangeSet) ifPresent(fullName, statements string) {
-	c.add("[:class | class isNil ifFalse: [\n\t" + statements + "]]\n\tvalue: " + c.dialect.class(parseName(fullName)))
+func (c *ChangeSet) ifPresent(class name, statements string) {
+	c.add("[:class | class isNil ifFalse: [\n\t" + statements + "]]\n\tvalue: " + c.dialect.class(class))
 }
 
 // name is the name of a class. One that is not qualified may be in any name space.
@@ -131,21 +129,11 @@ func words(d dialect, names []string) string {
 	return d.text(strings.Join(names, " "))
 }
 
-// shapePart finds one part of a shape such as "indexed: byte; pools: A B".
-func (c Class) shapePart(key string) string {
-	for part := range strings.SplitSeq(c.Shape, ";") {
-		if name, value, _ := strings.Cut(part, ":"); strings.TrimSpace(name) == key {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
-}
-
 // classicKeywords follows the keyword that gives the kind of a subclass.
-func classicKeywords(d dialect, c Class) string {
+func classicKeywords(d dialect, c bridge.Class) string {
 	return symbol(d, parseName(c.FullName).short) +
 		"\n\tinstanceVariableNames: " + words(d, c.InstanceVariables) +
 		"\n\tclassVariableNames: " + words(d, c.ClassVariables) +
-		"\n\tpoolDictionaries: " + d.text(c.shapePart("pools")) +
+		"\n\tpoolDictionaries: " + d.text(c.ShapeParts()["pools"]) +
 		"\n\tcategory: " + d.text(c.Category)
 }

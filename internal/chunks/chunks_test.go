@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"clibridge/bridge"
 	"clibridge/internal/chunks"
 	"clibridge/internal/testrig"
 	"clibridge/smalltalk"
@@ -26,33 +27,43 @@ var methods = []method{
 	{"class", "λ", "  \"first\" + other ^Rate\n"},
 }
 
-func changes(dialect smalltalk.Dialect, ledger chunks.Class) string {
+func changes(dialect smalltalk.Dialect, ledger bridge.Class) string {
 	set, _ := chunks.New(dialect)
-	set.RemoveClass("Nowhere.Absent")
-	set.RemoveMethod("Absent", true, "absent")
-	set.DefineClass(ledger)
-	set.DefineClass(chunks.Class{Name: "Journal", Superclass: "Ledger", Category: "Bank"})
-	set.DefineClass(chunks.Class{Name: "Doomed", Superclass: ledger.FullName, Category: "Bank"})
-	set.SetComment(ledger.FullName, "  "+awkward)
-	for _, m := range methods {
-		set.AddMethod(ledger.FullName, m.Side == "class", m.Protocol, m.Source)
+	define := func(name string, class *bridge.Class) {
+		change := bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: name}}
+		if class != nil {
+			change.After = &bridge.State{Class: class}
+		}
+		set.Add(change)
 	}
-	set.AddMethod(ledger.FullName, true, "", "at: a put: b ^a")
-	set.RemoveMethod(ledger.FullName, true, "at:put:")
-	set.RemoveMethod(ledger.FullName, false, "absent")
-	set.RemoveClass("Doomed")
+	compile := func(class string, side bridge.Side, selector string, method *bridge.State) {
+		set.Add(bridge.Change{Target: bridge.Target{Kind: bridge.KindMethod, Class: class, Side: side, Selector: selector}, After: method})
+	}
+	define("Nowhere.Absent", nil)
+	compile("Absent", bridge.ClassSide, "absent", nil)
+	define(ledger.FullName, &ledger)
+	define("Journal", &bridge.Class{Name: "Journal", Superclass: "Ledger", Category: "Bank"})
+	define("Doomed", &bridge.Class{Name: "Doomed", Superclass: ledger.FullName, Category: "Bank"})
+	set.Add(bridge.Change{Target: bridge.Target{Kind: bridge.KindComment, Class: ledger.FullName}, After: &bridge.State{Text: "  " + awkward}})
+	for _, m := range methods {
+		compile(ledger.FullName, bridge.Side(m.Side), "", &bridge.State{Text: m.Source, Protocol: m.Protocol})
+	}
+	compile(ledger.FullName, bridge.ClassSide, "at:put:", &bridge.State{Text: "at: a put: b ^a", Package: ledger.Package})
+	compile(ledger.FullName, bridge.ClassSide, "at:put:", nil)
+	compile(ledger.FullName, bridge.InstanceSide, "absent", nil)
+	define("Doomed", nil)
 	return set.String()
 }
 
-func ledger(fullName, shape string) chunks.Class {
-	return chunks.Class{
+func ledger(fullName, shape string) bridge.Class {
+	return bridge.Class{
 		Name: "Ledger", FullName: fullName, Superclass: "Object", Category: "Bank's books!", Shape: shape,
 		InstanceVariables: []string{"owner", "total"}, ClassVariables: []string{"Rate"}, ClassInstanceVariables: []string{"count"},
 	}
 }
 
 func TestLoadsIntoAnImageWithNoBridge(t *testing.T) {
-	for runtime, want := range map[testrig.Runtime]chunks.Class{
+	for runtime, want := range map[testrig.Runtime]bridge.Class{
 		testrig.GNU:    ledger("Bank.Books.Ledger", "indexed: pointer; pools: SystemExceptions"),
 		testrig.Squeak: ledger("Ledger", "indexed: variable; pools: TextConstants"),
 	} {
@@ -65,7 +76,7 @@ func TestLoadsIntoAnImageWithNoBridge(t *testing.T) {
 			}).AwaitPort()
 
 			got := ask[struct {
-				chunks.Class
+				bridge.Class
 				Comment string
 				Methods []method
 			}](t, port, `CALL CLASS {"class":"Ledger","withMethods":true}`)
@@ -85,12 +96,14 @@ func TestLoadsIntoAnImageWithNoBridge(t *testing.T) {
 // VisualWorks cannot be run, so its file is held to ASCII, and each of its statements to another dialect's parser.
 func TestVisualWorksStatementsParse(t *testing.T) {
 	t.Parallel()
-	text := changes(smalltalk.VisualWorks, ledger("Bank.Ledger", "indexed: objects; private: true; imports: private OS.*"))
+	class := ledger("Bank.Ledger", "indexed: objects; private: true; imports: private OS.*")
+	class.Package = "Bank-Core"
+	text := changes(smalltalk.VisualWorks, class)
 	if strings.ContainsFunc(text, func(r rune) bool { return r > 126 || r < 32 && r != '\n' && r != '\t' }) {
 		t.Error("the file is not printable ASCII")
 	}
 	for _, want := range []string{
-		"defineClass: #Ledger", "indexedType: #objects", "private: true", "imports: 'private OS.*'",
+		"defineClass: #Ledger", "packageNamedOrCreate: 'Bank-Core'", "indexedType: #objects", "private: true", "imports: 'private OS.*'",
 		"defineSharedVariable: #Rate", "!Root.Smalltalk.Bank.Ledger methodsFor: 'accessing'!\n\nshout\n\t^'Hey!!', (String with: $!!)! !",
 	} {
 		if !strings.Contains(text, want) {

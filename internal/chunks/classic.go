@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"clibridge/bridge"
 )
 
 // Squeak and VisualWorks read chunks alike: an exclamation mark is doubled, and the encoding of a file is anybody's
@@ -20,11 +22,7 @@ func classicText(text, character string) string {
 	if !unprintable.MatchString(text) {
 		return quote(text)
 	}
-	parts := unprintable.ReplaceAllStringFunc(quote(text), func(found string) string {
-		return fmt.Sprintf("' %d '", []rune(found)[0])
-	})
-	return "(#(" + parts + ")\n\t\tinject: '' into: [:text :part | text, " +
-		"(part isString ifTrue: [part] ifFalse: [String with: (" + character + " value: part)])])"
+	return byNumber([]rune(text), "\t\n", character)
 }
 
 var (
@@ -34,12 +32,16 @@ var (
 )
 
 // classicMethod writes an ordinary method chunk wherever that keeps the source as it is.
-func classicMethod(d dialect, class name, reference string, classSide bool, protocol, source string) string {
-	if plainName.MatchString(reference) && plainStart.MatchString(source) && !unprintable.MatchString(protocol+source) {
-		methods := classicChunk(side(reference, classSide)+" methodsFor: "+quote(protocol)) + classicChunk(source)
+func classicMethod(d dialect, class name, reference string, classSide bool, method bridge.State) string {
+	if method.Exact == "" && plainName.MatchString(reference) && plainStart.MatchString(method.Text) && !unprintable.MatchString(method.Protocol+method.Text) {
+		methods := classicChunk(side(reference, classSide)+" methodsFor: "+quote(method.Protocol)) + classicChunk(method.Text)
 		return "!" + strings.TrimSuffix(methods, "\n\n") + " !\n\n"
 	}
-	return classicChunk(side(d.class(class), classSide) + "\n\tcompile: " + d.text(source) + "\n\tclassified: " + d.text(protocol))
+	return classicChunk(compileStatement(d, class, classSide, method))
+}
+
+func compileStatement(d dialect, class name, classSide bool, method bridge.State) string {
+	return side(d.class(class), classSide) + "\n\tcompile: " + textOf(d, method.Text, method.Exact) + "\n\tclassified: " + d.text(method.Protocol)
 }
 
 type squeak struct{}
@@ -48,8 +50,8 @@ var squeakKinds = map[string]string{
 	"variable": "variableSubclass:", "bytes": "variableByteSubclass:", "words": "variableWordSubclass:", "weak": "weakSubclass:",
 }
 
-func (s squeak) define(c Class) string {
-	kind, indexed := squeakKinds[c.shapePart("indexed")]
+func (s squeak) define(c bridge.Class, _ bool) string {
+	kind, indexed := squeakKinds[c.ShapeParts()["indexed"]]
 	if !indexed {
 		kind = "subclass:"
 	}
@@ -65,8 +67,17 @@ func (s squeak) class(n name) string {
 	return "(Smalltalk at: " + symbol(s, n.short) + " ifAbsent: [nil])"
 }
 
-func (s squeak) method(class name, classSide bool, protocol, source string) string {
-	return classicMethod(s, class, class.short, classSide, protocol, source)
+func (s squeak) method(class name, classSide bool, method bridge.State) string {
+	return classicMethod(s, class, class.short, classSide, method)
+}
+
+// renameClass does what Class>>rename: does, which may open a dialog.
+func (s squeak) renameClass(newName string) string {
+	return "Smalltalk renameClass: class as: " + symbol(s, newName) + ".\n\tclass setName: " + symbol(s, newName)
+}
+
+func (squeak) exactText(text, exact string) string {
+	return byNumber([]rune(asInImage(text, exact, "\r")), "", "Unicode")
 }
 
 func (squeak) removeClass() string            { return "class removeFromSystem" }
@@ -81,7 +92,7 @@ func (squeak) file(chunks string) string {
 
 type visualWorks struct{}
 
-func (v visualWorks) define(c Class) string {
+func (v visualWorks) define(c bridge.Class, _ bool) string {
 	place := parseName(c.FullName)
 	statements, space := "", "Root.Smalltalk"
 	for _, each := range place.spaces {
@@ -89,7 +100,7 @@ func (v visualWorks) define(c Class) string {
 			symbol(v, each) + " private: false imports: 'private Smalltalk.*' category: " + v.text(c.Category) + "].\n"
 		space = "(" + space + " at: " + symbol(v, each) + ")"
 	}
-	superclass, indexed := "nil", c.shapePart("indexed")
+	superclass, indexed := "nil", c.ShapeParts()["indexed"]
 	if c.Superclass != "nil" {
 		superclass = v.class(parseName(c.Superclass)) + " fullyQualifiedReference"
 	}
@@ -97,15 +108,15 @@ func (v visualWorks) define(c Class) string {
 		indexed = "none"
 	}
 	statements += space + " defineClass: " + symbol(v, place.short) + "\n\tsuperclass: " + superclass +
-		"\n\tindexedType: " + symbol(v, indexed) + fmt.Sprintf("\n\tprivate: %t", c.shapePart("private") == "true") +
+		"\n\tindexedType: " + symbol(v, indexed) + fmt.Sprintf("\n\tprivate: %t", c.ShapeParts()["private"] == "true") +
 		"\n\tinstanceVariableNames: " + words(v, c.InstanceVariables) +
 		"\n\tclassInstanceVariableNames: " + words(v, c.ClassInstanceVariables) +
-		"\n\timports: " + v.text(c.shapePart("imports")) + "\n\tcategory: " + v.text(c.Category)
+		"\n\timports: " + v.text(c.ShapeParts()["imports"]) + "\n\tcategory: " + v.text(c.Category)
 	for _, each := range c.ClassVariables {
 		statements += ".\n(" + space + " at: " + symbol(v, place.short) + ") defineSharedVariable: " + symbol(v, each) +
 			" private: false constant: false category: 'As yet unclassified' initializer: nil"
 	}
-	return statements
+	return v.inPackage(c.Package, statements)
 }
 
 func (v visualWorks) class(n name) string {
@@ -122,8 +133,29 @@ func (visualWorks) reference(n name) string {
 	return strings.Join(append(append([]string{"Root", "Smalltalk"}, n.spaces...), n.short), ".")
 }
 
-func (v visualWorks) method(class name, classSide bool, protocol, source string) string {
-	return classicMethod(v, class, v.reference(class), classSide, protocol, source)
+func (v visualWorks) method(class name, classSide bool, method bridge.State) string {
+	if method.Package == "" {
+		return classicMethod(v, class, v.reference(class), classSide, method)
+	}
+	return classicChunk(v.inPackage(method.Package, compileStatement(v, class, classSide, method)))
+}
+
+// inPackage runs statements with a Store package forced, if the image has Store.
+func (v visualWorks) inPackage(name, statements string) string {
+	if name == "" {
+		return statements
+	}
+	return "[:registry :work | registry isNil ifTrue: [work value] ifFalse: ['Store.Policies' asQualifiedReference value packagePolicy\n" +
+		"\t\tforcePackage: (registry packageNamedOrCreate: " + v.text(name) + ") while: work]]\n" +
+		"\tvalue: ('Store.Registry' asQualifiedReference valueOrDo: [nil])\n\tvalue: [" + statements + "]"
+}
+
+func (v visualWorks) renameClass(newName string) string {
+	return "class fullyQualifiedReference renameTo: " + symbol(v, newName)
+}
+
+func (visualWorks) exactText(text, exact string) string {
+	return byNumber([]rune(asInImage(text, exact, "\r")), "", "Character")
 }
 
 func (visualWorks) removeClass() string            { return "class removeFromSystem" }

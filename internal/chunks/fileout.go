@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"clibridge/bridge"
 	"clibridge/internal/syntax"
@@ -58,7 +55,7 @@ type layout interface {
 var layouts = map[smalltalk.Dialect]layout{smalltalk.VisualWorks: xmlLayout{}, smalltalk.GNU: bracketLayout{}, smalltalk.Squeak: chunkLayout{}}
 
 // lineEndMarks are noncharacters, so no source has them. They stand for line ends that must stay as they are.
-var lineEndMarks = map[string]string{"cr": "\uFDE0", "lf": "\uFDE1", "crlf": "\uFDE2"}
+var lineEndMarks = map[string]string{"": "\n", "cr": "\uFDE0", "lf": "\uFDE1", "crlf": "\uFDE2"}
 
 // Text gives one file. A class's superclass must have its full name.
 func (f FileOut) Text(parts []Part) (string, error) {
@@ -90,21 +87,10 @@ func (f FileOut) Text(parts []Part) (string, error) {
 
 // exactly applies a [bridge.State.Exact].
 func (f FileOut) exactly(text, exact string) string {
-	for word := range strings.FieldsSeq(exact) {
-		if word == "latin1" && !f.IsUnicode {
-			text, _ = charmap.ISO8859_1.NewEncoder().String(text)
-		}
+	if !f.IsUnicode {
+		text = encoded(text, exact)
 	}
-	lines := strings.SplitAfter(text, "\n")
-	for word := range strings.FieldsSeq(exact) {
-		kind, numbers, _ := strings.Cut(word, "=")
-		for number := range strings.SplitSeq(numbers, ",") {
-			if at, _ := strconv.Atoi(number); at > 0 && at < len(lines) {
-				lines[at-1] = strings.TrimSuffix(lines[at-1], "\n") + lineEndMarks[kind]
-			}
-		}
-	}
-	return strings.Join(lines, "")
+	return withLineEnds(text, exact, lineEndMarks)
 }
 
 // markLiterals keeps the CRs of Squeak's literals in a file whose lines end with LF, since its loader converts none.

@@ -1,19 +1,19 @@
 package chunks
 
 import (
-	"regexp"
-	"strings"
+	"clibridge/bridge"
+	"clibridge/internal/syntax"
 )
 
 // gnu writes for GNU Smalltalk, whose strings are bytes and whose chunks do not end inside a string.
 type gnu struct{}
 
-func (g gnu) define(c Class) string {
+func (g gnu) define(c bridge.Class, _ bool) string {
 	space, kind, superclass := "Smalltalk", " subclass: ", "nil"
 	for _, each := range parseName(c.FullName).spaces {
 		space = "(" + space + " addSubspace: " + symbol(g, each) + ")"
 	}
-	if indexed := c.shapePart("indexed"); indexed != "" {
+	if indexed := c.ShapeParts()["indexed"]; indexed != "" {
 		kind = " variable: " + symbol(g, indexed) + kind
 	}
 	if c.Superclass != "nil" {
@@ -36,15 +36,20 @@ func (g gnu) class(n name) string {
 	return "(" + space + " hereAt: " + symbol(g, n.short) + " ifAbsent: [nil])"
 }
 
-var signature = regexp.MustCompile(strings.NewReplacer("BLANK", `(?:\s|"[^"]*")*`, "WORD", `[\pL_][\pL\d_]*`).Replace(
-	`^BLANK(?:WORD:BLANKWORD(?:BLANKWORD:BLANKWORD)*|WORD|[-+*/\\~<>=@%|&?,!]+BLANKWORD)`))
-
 // method compiles bracketed source from a string. The image could not recompile a method from a chunk, and would
 // lose its source with the file.
-func (g gnu) method(class name, classSide bool, protocol, source string) string {
-	head := signature.FindString(source)
-	return g.chunk(side(g.class(class), classSide) + "\n\tcompile: " + quote(head+" ["+source[len(head):]+"\n]") +
-		"\n\tclassified: " + quote(protocol))
+func (g gnu) method(class name, classSide bool, method bridge.State) string {
+	header, _ := syntax.ReadHeader(method.Text) // The image has compiled it.
+	method.Text = method.Text[:header.End] + " [" + method.Text[header.End:] + "\n]"
+	return g.chunk(compileStatement(g, class, classSide, method))
+}
+
+func (g gnu) renameClass(newName string) string {
+	return "class environment removeKey: class name.\n\tclass setName: " + symbol(g, newName) + ".\n\tclass environment at: class name put: class"
+}
+
+func (gnu) exactText(text, exact string) string {
+	return byNumber([]byte(asInImage(text, exact, "\n")), "\t\n", "Character")
 }
 
 func (gnu) removeClass() string {

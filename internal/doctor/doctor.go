@@ -4,6 +4,7 @@ package doctor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -53,7 +54,7 @@ func CheckAll(ctx context.Context, pool *tunnel.Pool, source string, all []*imag
 func Check(ctx context.Context, pool *tunnel.Pool, source string, image *images.Image) Report {
 	w := walk{ctx: ctx, image: image, report: Report{Image: image.Profile.Name}, since: time.Now()}
 	w.pass("config", source+": "+image.Profile.Where(), "")
-	w.report.OK = w.reachPort(pool) && w.readKey() && w.askServer()
+	w.report.OK = w.reachPort(pool) && w.readKey() && w.askServer() && w.checkJournal()
 	return w.report
 }
 
@@ -132,4 +133,16 @@ func (w *walk) askServer() bool {
 		detail += "; has " + strings.Join(server.Capabilities, ", ")
 	}
 	return w.pass("server", detail, images.UpgradeAdvice(server))
+}
+
+// checkJournal matters because nothing but reads is sent while the journal cannot be written.
+func (w *walk) checkJournal() bool {
+	if w.image.ReadOnly {
+		return true
+	}
+	if err := w.image.Journal.CheckWritable(); err != nil {
+		return w.fail("journal", text.WithHint(fmt.Errorf("cannot write the journal: %w", err),
+			"no change or evaluation is sent until it can be written; mend the file, or set XDG_STATE_HOME to another folder"))
+	}
+	return w.pass("journal", w.image.Journal.Path()+" can be written", "")
 }

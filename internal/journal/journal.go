@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2
 	lockWait      = 10 * time.Second
 )
 
@@ -99,29 +99,55 @@ func (r *Recording) Begin(ctx context.Context, entry bridge.Entry) (func(bridge.
 	j := r.Journal
 	// With no route nothing is sent either, and the request itself reports why.
 	address, _ := j.address(ctx)
-	id, err := j.append(record{Address: address, Reverts: r.Reverts, Scratch: ctx.Value(scratchKey{}) != nil, Entry: &entry})
+	var running runningMark
+	id, err := j.append(record{Address: address, Reverts: r.Reverts, Scratch: ctx.Value(scratchKey{}) != nil, Entry: &entry}, func(id int) {
+		running = j.markRunning(id)
+	})
 	if err != nil {
+		running.remove()
 		return nil, fmt.Errorf("cannot write the journal: %w", err)
 	}
 	r.ID = id
 	return func(outcome bridge.Outcome) {
-		if _, err := j.append(record{ID: id, Outcome: &outcome}); err != nil {
+		defer running.remove()
+		if outcome.Revised != nil {
+			outcome.After = nil // The entry and its revisions say the same.
+		}
+		if _, err := j.append(record{ID: id, Outcome: &outcome}, nil); err != nil {
 			j.logger.Warn(fmt.Sprintf("the journal will show the outcome of #%d as unknown: %v", id, err))
 		}
 	}, nil
 }
 
-// append writes a record, and gives it the next ID if it has none. The sync is outside the lock, so writers share it.
-func (j *Journal) append(next record) (int, error) {
-	if err := os.MkdirAll(filepath.Dir(j.path), 0o700); err != nil {
-		return 0, err
+// CheckWritable does all that a write does, but for adding a record.
+func (j *Journal) CheckWritable() error {
+	file, err := j.open()
+	if err != nil {
+		return err
 	}
-	file, err := os.OpenFile(j.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	defer file.Close()
+	return j.locked(func() error {
+		_, _, err := readTail(file)
+		return err
+	})
+}
+
+func (j *Journal) open() (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(j.path), 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(j.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+}
+
+// append writes a record. If that has no ID, it gets the next one, and numbered is told before any reader can see it.
+// The sync is outside the lock, so writers share it.
+func (j *Journal) append(next record, numbered func(id int)) (int, error) {
+	file, err := j.open()
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
-	if err := j.locked(func() error { return write(file, &next) }); err != nil {
+	if err := j.locked(func() error { return write(file, &next, numbered) }); err != nil {
 		return 0, err
 	}
 	if err := file.Sync(); err != nil {
@@ -133,13 +159,14 @@ func (j *Journal) append(next record) (int, error) {
 	return next.ID, nil
 }
 
-func write(file *os.File, next *record) error {
+func write(file *os.File, next *record, numbered func(id int)) error {
 	last, torn, err := readTail(file)
 	if err != nil {
 		return err
 	}
 	if next.ID == 0 {
 		next.ID = last + 1
+		numbered(next.ID)
 	}
 	next.Version, next.Last, next.Time = formatVersion, max(last, next.ID), time.Now().UTC().Truncate(time.Millisecond)
 	var line strings.Builder

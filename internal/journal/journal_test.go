@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,13 +19,23 @@ func open(folder, profile string) *Journal {
 	return New(folder, profile, func(context.Context) (string, error) { return "here", nil }, slog.New(slog.DiscardHandler))
 }
 
-func read(t testing.TB, journal *Journal, all bool) History {
+// history is a whole journal, oldest first.
+type history struct {
+	Items   []Item
+	Damaged int
+}
+
+func read(t testing.TB, journal *Journal, all bool) (whole history) {
 	t.Helper()
-	history, err := journal.Read(all)
+	damaged, err := journal.Scan(Query{All: all}, func(item Item) bool {
+		whole.Items = slices.Insert(whole.Items, 0, item)
+		return true
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return history
+	whole.Damaged = damaged
+	return whole
 }
 
 func logEval(t testing.TB, journal *Journal, expression string) int {
@@ -65,7 +76,7 @@ func TestFormatOneIsReadWhole(t *testing.T) {
 		})},
 	}
 	journal := open("testdata", "v1")
-	if got := read(t, journal, false); !reflect.DeepEqual(got, History{Items: want}) {
+	if got := read(t, journal, false); !reflect.DeepEqual(got, history{Items: want}) {
 		t.Fatalf("got %+v", got)
 	}
 	if all := read(t, journal, true).Items; len(all) != 5 || all[1].Text != "3 + 4" || all[1].Status != bridge.StatusFailed || all[1].Error != "no" {
@@ -117,10 +128,10 @@ func TestTornRecordLosesNothingElse(t *testing.T) {
 
 func TestNewerFormatIsLeftAlone(t *testing.T) {
 	journal := open(t.TempDir(), "p")
-	if err := os.WriteFile(journal.Path(), []byte(`{"v":2,"last":9,"id":9}`+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(journal.Path(), []byte(`{"v":3,"last":9,"id":9}`+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, readErr := journal.Read(true)
+	_, readErr := journal.Find(9)
 	_, writeErr := journal.Begin(t.Context(), bridge.Entry{Command: "EVAL"})
 	for _, err := range []error{readErr, writeErr} {
 		if err == nil || !strings.Contains(err.Error(), "newer clibridge") {

@@ -1,13 +1,10 @@
 package journal
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -16,13 +13,19 @@ import (
 	"clibridge/bridge"
 )
 
-// Item is a request with its outcome. Its changes' After is what the image reported, once it is done.
+// StatusRunning is the status of a request whose connector is still waiting for the answer.
+const StatusRunning bridge.Status = "running"
+
+// NoRequest is the command of a revert that found nothing to do.
+const NoRequest = "NONE"
+
+// Item is a request with its outcome. Once it is done, its changes are as the image reported them.
 type Item struct {
 	ID      int       `json:"id"`
 	Time    time.Time `json:"time"`
 	Address string    `json:"address"`
 	bridge.Entry
-	// Status is unknown for as long as there is no outcome.
+	// Status is running or unknown for as long as there is no outcome.
 	Status bridge.Status `json:"status"`
 	Error  string        `json:"error,omitempty"`
 	// Reverts is the item that this one takes back, and RevertedBy the one that has taken this one back.
@@ -32,125 +35,157 @@ type Item struct {
 
 // MayHaveChanged reports whether the item changed code, or may have.
 func (i Item) MayHaveChanged() bool {
-	return len(i.Changes) > 0 && (i.Status == bridge.StatusDone || i.Status == bridge.StatusUnknown)
+	return len(i.Changes) > 0 && (i.Status == bridge.StatusDone || i.Status == bridge.StatusUnknown || i.Status == StatusRunning)
 }
 
-func newerFormat(path string, version int) error {
-	return fmt.Errorf("%s has records of format %d, which a newer clibridge wrote; upgrade this one", path, version)
+// Query picks items. By default those are the requests that were meant to change code.
+type Query struct {
+	// All adds evaluations, refusals and the work of `verify`.
+	All bool
+	// IDs, if given, are the only items, of whatever kind.
+	IDs []int
 }
 
-// readTail finds the highest ID from the last whole record, and whether the file ends in a torn one.
-func readTail(file *os.File) (last int, torn bool, err error) {
-	info, err := file.Stat()
-	if err != nil {
-		return 0, false, err
-	}
-	for span := int64(4096); ; span *= 4 {
-		start := max(0, info.Size()-span)
-		tail := make([]byte, info.Size()-start)
-		if _, err := file.ReadAt(tail, start); err != nil {
-			return 0, false, err
-		}
-		torn = len(tail) > 0 && tail[len(tail)-1] != '\n'
-		lines := bytes.Split(tail, []byte("\n"))
-		if start > 0 {
-			lines = lines[1:]
-		}
-		for _, line := range slices.Backward(lines) {
-			var head struct{ V, Last int }
-			switch err := json.Unmarshal(line, &head); {
-			case err == nil && head.V > formatVersion:
-				return 0, false, newerFormat(file.Name(), head.V)
-			case err == nil && head.V > 0:
-				return head.Last, torn, nil
-			}
-		}
-		if start == 0 {
-			return 0, torn, nil
-		}
-	}
-}
-
-// History is a journal's content, oldest first.
-type History struct {
-	Items []Item
-	// Damaged counts the lines that could not be read, such as one torn by a crash.
-	Damaged int
-}
-
-// Read gives the requests that were meant to change code, and with all set, the evaluations and refusals too.
-func (j *Journal) Read(all bool) (History, error) {
+// Scan visits items from the newest back, until visit returns false; it reads no further into the file than that.
+// It gives the number of lines that it could not read, such as one torn by a crash.
+func (j *Journal) Scan(query Query, visit func(Item) bool) (damaged int, err error) {
 	file, err := os.Open(j.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return History{}, nil
+		return 0, nil
 	}
 	if err != nil {
-		return History{}, err
+		return 0, err
 	}
 	defer file.Close()
-	var history History
-	places := map[int]int{}
-	for reader := bufio.NewReader(file); ; {
-		line, err := reader.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return History{}, err
-		}
-		var next record
-		switch damage := json.Unmarshal(line, &next); {
-		case next.Version > formatVersion:
-			return History{}, newerFormat(j.path, next.Version)
-		case damage != nil && len(bytes.TrimSpace(line)) > 0:
-			history.Damaged++
-		case next.Entry != nil && (all || (len(next.Entry.Changes) > 0 && !next.Scratch)):
-			places[next.ID] = len(history.Items)
-			history.Items = append(history.Items, Item{
-				ID: next.ID, Time: next.Time, Address: next.Address, Entry: *next.Entry, Reverts: next.Reverts, Status: bridge.StatusUnknown,
-			})
-		case next.Outcome != nil:
-			if at, known := places[next.ID]; known {
-				history.Items[at].finish(*next.Outcome)
-			}
-		}
+	s := scan{journal: j, query: query, outcomes: map[int]*bridge.Outcome{}, undecoded: map[int][]byte{}, reverts: map[int][]revert{}}
+	for line, err := range linesBackward(file) {
 		if err != nil {
-			history.linkReverts(places)
-			return history, nil
+			return 0, err
+		}
+		item, err := s.read(line)
+		if err != nil {
+			return 0, err
+		}
+		if item != nil && (!visit(*item) || (len(query.IDs) > 0 && item.ID == slices.Min(query.IDs))) {
+			break
 		}
 	}
+	return s.damaged, nil
+}
+
+// Find gives the items with these IDs that the journal has, oldest first.
+func (j *Journal) Find(ids ...int) (items []Item, err error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	_, err = j.Scan(Query{IDs: ids}, func(item Item) bool {
+		items = append(items, item)
+		return true
+	})
+	slices.Reverse(items)
+	return items, err
+}
+
+// scan holds what later lines have said about requests that it has yet to reach.
+type scan struct {
+	journal   *Journal
+	query     Query
+	damaged   int
+	outcomes  map[int]*bridge.Outcome
+	undecoded map[int][]byte
+	reverts   map[int][]revert
+}
+
+// revert is a revert that is done and stands.
+type revert struct {
+	id int
+	// part is set in format 1, which took a set back one change at a time.
+	part *bridge.Change
+}
+
+func (s *scan) read(line []byte) (*Item, error) {
+	// Decoding is nearly all the cost, so a search for IDs spares itself that of other requests, but for reverts.
+	if id := peekID(line); len(s.query.IDs) > 0 && id != 0 && !slices.Contains(s.query.IDs, id) && !bytes.Contains(line, []byte(`,"reverts":`)) {
+		if bytes.Contains(line[:min(len(line), 128)], []byte(`,"outcome":`)) {
+			s.undecoded[id] = line
+		} else {
+			delete(s.undecoded, id)
+		}
+		return nil, nil
+	}
+	var next record
+	switch damage := json.Unmarshal(line, &next); {
+	case next.Version > formatVersion:
+		return nil, newerFormat(s.journal.path, next.Version)
+	case damage != nil:
+		s.damaged++
+	case next.Outcome != nil:
+		s.outcomes[next.ID] = next.Outcome
+	case next.Entry != nil:
+		item := s.itemOf(next)
+		if slices.Contains(s.query.IDs, item.ID) || (len(s.query.IDs) == 0 && (s.query.All || (len(item.Changes) > 0 && !next.Scratch))) {
+			return &item, nil
+		}
+	}
+	return nil, nil
+}
+
+func (s *scan) itemOf(next record) Item {
+	item := Item{ID: next.ID, Time: next.Time, Address: next.Address, Entry: *next.Entry, Reverts: next.Reverts, Status: bridge.StatusUnknown}
+	end := record{Outcome: s.outcomes[item.ID]}
+	if line := s.undecoded[item.ID]; line != nil && json.Unmarshal(line, &end) != nil {
+		s.damaged++
+	}
+	if end.Outcome != nil {
+		item.finish(*end.Outcome)
+	} else if s.journal.isRunning(item.ID) {
+		item.Status = StatusRunning
+	}
+	item.RevertedBy = revertedBy(item, s.reverts[item.ID])
+	// A revert that was itself reverted no longer counts.
+	// Nor does one that found nothing to do because the request had yet to end.
+	wasEarly := item.Command == NoRequest && (s.outcomes[item.Reverts] != nil || s.undecoded[item.Reverts] != nil)
+	if item.Reverts != 0 && item.Status == bridge.StatusDone && len(item.Changes) > 0 && item.RevertedBy == 0 && !wasEarly {
+		standing := revert{id: item.ID}
+		if next.Version == 1 {
+			standing.part = &item.Changes[0]
+		}
+		s.reverts[item.Reverts] = append(s.reverts[item.Reverts], standing)
+	}
+	delete(s.outcomes, item.ID)
+	delete(s.undecoded, item.ID)
+	delete(s.reverts, item.ID)
+	return item
 }
 
 func (i *Item) finish(outcome bridge.Outcome) {
 	i.Status, i.Error = outcome.Status, outcome.Error
-	for at := range min(len(outcome.After), len(i.Changes)) {
+	for at := range i.Changes {
 		change := &i.Changes[at]
-		change.After = outcome.After[at]
-		// Only the image can tell a new class's qualified name.
-		if change.After != nil && change.After.Class != nil {
-			change.Class = cmp.Or(change.After.Class.FullName, change.Class)
+		if revised, told := outcome.Revised[at]; told {
+			*change = revised
+		} else if at < len(outcome.After) {
+			change.After = outcome.After[at]
+			// Only the image can tell a new class's qualified name.
+			if change.Before == nil && change.After != nil && change.After.Class != nil {
+				change.Class = cmp.Or(change.After.Class.FullName, change.Class)
+			}
 		}
 	}
 }
 
-func existedBefore(change bridge.Change) bool { return change.Before != nil }
-
-// linkReverts goes from the newest back, because a revert that was itself reverted no longer counts.
-// A set of changes is taken back one by one, and counts as reverted once all of them are.
-func (h History) linkReverts(places map[int]int) {
-	reverted := map[int]map[bridge.Target]bool{}
-	for at := len(h.Items) - 1; at >= 0; at-- {
-		item := h.Items[at]
-		target, known := places[item.Reverts]
-		if !known || !item.MayHaveChanged() || item.Status != bridge.StatusDone || item.RevertedBy != 0 {
-			continue
+// revertedBy takes an item's reverts, newest first. A set that was taken back in parts counts once all of them are.
+func revertedBy(item Item, reverts []revert) int {
+	existedBefore := slices.ContainsFunc(item.Changes, func(change bridge.Change) bool { return change.Before != nil })
+	reverted := map[bridge.Target]bool{}
+	for _, each := range reverts {
+		// A forced revert first deleted a class that was in its way, and that alone took nothing back.
+		if part := each.part; part != nil && (part.Kind != bridge.KindClass || part.After != nil || !existedBefore) {
+			reverted[part.Target] = true
 		}
-		if reverted[target] == nil {
-			reverted[target] = map[bridge.Target]bool{}
-		}
-		// A forced revert first deletes a class that is in its way, and that alone takes nothing back.
-		if back := item.Changes[0]; back.Kind != bridge.KindClass || back.After != nil || !slices.ContainsFunc(h.Items[target].Changes, existedBefore) {
-			reverted[target][back.Target] = true
-		}
-		if len(reverted[target]) == len(h.Items[target].Changes) && h.Items[target].RevertedBy == 0 {
-			h.Items[target].RevertedBy = item.ID
+		if each.part == nil || len(reverted) == len(item.Changes) {
+			return each.id
 		}
 	}
+	return 0
 }

@@ -128,6 +128,9 @@ type ClassInfo struct {
 
 func (r ClassInfo) Run(ctx context.Context, c Call) (Result, error) {
 	class, err := c.Client.Lineage(ctx, r.Class)
+	if err == nil {
+		c.seen.rememberClass(c.Name, class.Class)
+	}
 	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited...)), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
 }
 
@@ -145,6 +148,7 @@ func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 	slices.SortFunc(class.Methods, func(a, b bridge.Method) int {
 		return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
 	})
+	c.seen.rememberClass(c.Name, class)
 	methods := slices.Clone(class.Methods)
 	for i := range methods {
 		methods[i].Class, methods[i].FullName = class.Name, class.FullName

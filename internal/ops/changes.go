@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"clibridge/bridge"
+	"clibridge/internal/changeset"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
@@ -20,165 +20,135 @@ func init() {
 	})
 }
 
-// listedChange is a journal item with what the image says about it now.
-type listedChange struct {
-	journal.Item
-	// InImage is left out when the image could not be asked, or the item changed no code.
-	InImage *bool `json:"inImage,omitempty"`
-	// ReplacedBy is a later change of the same code.
-	ReplacedBy int `json:"replacedBy,omitempty"`
-}
+// countAhead is how many entries past a page are counted. To count them all would mean reading the whole journal.
+const countAhead = 250
 
-func noteDamage(result *Result, history journal.History) {
-	if history.Damaged > 0 {
-		result.note(fmt.Sprintf("Passed over %s in the journal; a crash can leave one.", text.Count(history.Damaged, "unreadable line")))
-	}
-}
-
-// ListChanges lists the journal, or exports it.
+// ListChanges lists the journal, shows entries as diffs, or exports them.
 type ListChanges struct {
-	Format string `arg:"format" choices:"list,filein" help:"Default: list"`
-	All    bool   `arg:"all" help:"List evaluations and refusals too"`
+	Format   string `arg:"format" choices:"list,filein" help:"Default: list"`
+	All      bool   `arg:"all" help:"List evaluations and refusals too"`
+	IDs      []int  `arg:"ids" help:"Only these, as diffs"`
+	Class    string `arg:"class_name" help:"Only this class's history, as diffs"`
+	Selector string `arg:"selector,selector" help:"Only this method's"`
 	ListPage
+	// Side is set by a name such as "Date class".
+	Side bridge.Side
 }
+
+// IsText reports whether the result is one text, whose pages count characters and not entries.
+func (r ListChanges) IsText() bool { return r.Format == "filein" || len(r.IDs) > 0 }
 
 func (r ListChanges) Run(ctx context.Context, c Call) (Result, error) {
-	if r.Format == "filein" {
-		return c.export(ctx, r.page())
+	r.IDs = slices.DeleteFunc(r.IDs, func(id int) bool { return id == 0 })
+	if _, err := c.findItems(r.IDs); err != nil {
+		return Result{}, err
 	}
-	return c.listJournal(ctx, r.All, r.page())
-}
-
-// listJournal lists the journal, newest first. With all, it has evaluations and what was refused or failed too.
-func (c Call) listJournal(ctx context.Context, all bool, page bridge.Page) (Result, error) {
-	history, err := c.Journal.Read(all)
+	if r.Format == "filein" {
+		return r.export(ctx, c)
+	}
+	page := r.page()
+	if page.Limit = cmp.Or(page.Limit, 100); r.IsText() {
+		page = bridge.Page{Limit: len(r.IDs)}
+	}
+	list, damaged, err := r.read(c, page)
 	if err != nil {
 		return Result{}, err
 	}
-	var listed []listedChange
-	later := map[bridge.Target]int{}
-	for _, item := range slices.Backward(history.Items) {
-		if !all && !item.MayHaveChanged() {
-			continue
-		}
-		entry := listedChange{Item: item}
-		for _, change := range item.Changes {
-			entry.ReplacedBy = cmp.Or(entry.ReplacedBy, later[change.Target], later[bridge.Target{Kind: bridge.KindClass, Class: change.Class}])
-		}
-		for _, change := range item.Changes {
-			if item.Status == bridge.StatusDone {
-				later[change.Target] = item.ID
-			}
-		}
-		listed = append(listed, entry)
-	}
-	page.Limit = cmp.Or(page.Limit, 100)
-	list := pageOf(listed, page)
-	unchecked := c.markPresence(ctx, list.Items)
-	result := listResult(c.Session, list, page, listing[listedChange]{empty: "The journal of " + c.Name + " has no changes.", line: describeItem})
+	unchecked := c.compareWithImage(ctx, list.Items)
+	result := r.show(c, list, page)
 	if unchecked != nil {
 		result.note("Not compared with the image: " + unchecked.Error())
 	}
-	noteDamage(&result, history)
+	noteDamage(&result, damaged)
 	return result, nil
 }
 
-// markPresence asks the image, in one request, whether it has what each item left behind.
-func (c Call) markPresence(ctx context.Context, items []listedChange) error {
-	var methods []bridge.MethodRef
-	var classes []string
-	places := map[bridge.Target]int{}
-	for _, item := range items {
-		for _, change := range item.Changes {
-			if _, asked := places[change.Target]; asked || !item.MayHaveChanged() {
-				continue
-			}
-			if change.Kind == bridge.KindMethod {
-				places[change.Target], methods = len(methods), append(methods, change.Method())
-			} else {
-				places[change.Target], classes = len(classes), append(classes, change.Class)
+// read gives a page of entries, each with what the later ones have done to its code.
+func (r ListChanges) read(c Call, page bridge.Page) (list bridge.List[listedChange], damaged int, err error) {
+	later, filter := newLaterChanges(), r.filter()
+	// Entries that are named by ID are picked here, since the ones after them tell what has replaced them.
+	damaged, err = c.Journal.Scan(journal.Query{All: r.All || len(r.IDs) > 0}, func(item journal.Item) bool {
+		whole := item
+		item.Changes = filter.pick(item.Changes)
+		isWanted := r.All || item.MayHaveChanged()
+		if len(r.IDs) > 0 {
+			isWanted = slices.Contains(r.IDs, item.ID)
+		}
+		if isWanted && (filter.isOpen() || len(item.Changes) > 0) {
+			if list.Total++; list.Total > page.Offset && len(list.Items) < page.Limit {
+				list.Items = append(list.Items, later.describe(item))
 			}
 		}
+		if len(list.Items) < page.Limit {
+			later.add(whole)
+		}
+		list.MayBeCut = list.Total == page.Offset+page.Limit+countAhead
+		return !list.MayBeCut && (len(r.IDs) == 0 || item.ID > slices.Min(r.IDs))
+	})
+	return list, damaged, err
+}
+
+func (r ListChanges) show(c Call, list bridge.List[listedChange], page bridge.Page) Result {
+	if r.IsText() {
+		var entries []string
+		for _, item := range slices.Backward(list.Items) {
+			entries = append(entries, item.inFull())
+		}
+		return c.cutText(newResult(list, strings.Join(entries, "\n\n")), r.page())
 	}
-	if len(places) == 0 {
-		return nil
+	format := listing[listedChange]{empty: "The journal of " + c.Name + " has no changes.", line: listedChange.String, isTotalAtLeast: list.MayBeCut}
+	if !r.filter().isOpen() {
+		format.empty = "The journal of " + c.Name + " has no changes to that code."
+		format.line = func(item listedChange) string { return item.inFull() + "\n" }
 	}
-	now, err := c.Client.Sources(ctx, methods, classes)
-	if err != nil {
-		return err
+	return listResult(c.Session, list, page, format)
+}
+
+func (r ListChanges) filter() *codeFilter {
+	return &codeFilter{class: r.Class, side: r.Side, selector: r.Selector}
+}
+
+// codeFilter picks the changes to one class or method. It is shown entries from the newest back, and so can follow a
+// class to the names that it had earlier.
+type codeFilter struct {
+	class, selector string
+	side            bridge.Side
+	earlierNames    []string
+}
+
+func (f *codeFilter) isOpen() bool { return f.class == "" && f.selector == "" }
+
+func (f *codeFilter) isClass(name string) bool {
+	return f.class == "" || changeset.IsNamed(name, f.class) || slices.Contains(f.earlierNames, name)
+}
+
+func (f *codeFilter) pick(changes []bridge.Change) (picked []bridge.Change) {
+	if f.isOpen() {
+		return changes
 	}
-	missing := func(change bridge.Change) bool {
-		switch at := places[change.Target]; change.Kind {
-		case bridge.KindMethod:
-			return !sameState(now.Methods[at].State(), change.After)
-		case bridge.KindComment:
-			return now.Classes[at] == nil || !sameState(&bridge.State{Text: now.Classes[at].Comment}, change.After)
+	for _, change := range slices.Backward(changes) {
+		if name := changeset.NewName(change); name != change.Class && f.isClass(name) {
+			f.earlierNames = append(f.earlierNames, change.Class)
+		}
+		switch {
+		case !f.isClass(change.Class):
+		case f.selector == "":
+			picked = append(picked, change)
 		default:
-			return (now.Classes[at] == nil) != (change.After == nil)
-		}
-	}
-	for i, item := range items {
-		if item.MayHaveChanged() {
-			// What an undo brings back is told only by its reply. Without that, any difference from before is its work.
-			if change := &item.Changes[0]; item.Command == "UNDO" && item.Status == bridge.StatusUnknown {
-				if state := now.Methods[places[change.Target]].State(); !sameState(state, change.Before) {
-					change.After = state
+			// A method also comes and goes with its class.
+			for _, part := range changeset.Expand(change) {
+				if part.Selector == f.selector && (f.side == "" || part.Side == f.side) {
+					picked = append(picked, part)
 				}
 			}
-			items[i].InImage = new(!slices.ContainsFunc(item.Changes, missing))
 		}
 	}
-	return nil
+	slices.Reverse(picked)
+	return picked
 }
 
-func describeItem(item listedChange) string {
-	what := strings.ToLower(item.Command) + " " + text.OneLine(item.Text, 120)
-	if item.MayHaveChanged() {
-		var changes []string
-		for _, change := range item.Changes {
-			changes = append(changes, describeChange(change))
-		}
-		what = strings.Join(changes, ", ")
-		switch {
-		case item.Command == noRequest:
-			what = fmt.Sprintf("revert of #%d: %v was as before already", item.Reverts, item.Changes[0].Target)
-		case item.Reverts != 0:
-			what = fmt.Sprintf("revert of #%d: %s", item.Reverts, what)
-		case item.Command == "UNDO":
-			what = "undo: " + what
-		}
+func noteDamage(result *Result, damaged int) {
+	if damaged > 0 {
+		result.note(fmt.Sprintf("Passed over %s in the journal; a crash can leave one.", text.Count(damaged, "unreadable line")))
 	}
-	line := fmt.Sprintf("#%d %s %s", item.ID, item.Time.Local().Format(time.DateTime), strings.TrimSpace(what))
-	if marks := marksOf(item); len(marks) > 0 {
-		line += " [" + strings.Join(marks, "; ") + "]"
-	}
-	return line
-}
-
-func marksOf(item listedChange) []string {
-	var marks []string
-	switch item.Status {
-	case bridge.StatusDone:
-	case bridge.StatusUnknown:
-		marks = append(marks, "outcome unknown")
-	default:
-		marks = append(marks, fmt.Sprintf("%s: %s", item.Status, text.OneLine(item.Error, 120)))
-	}
-	if item.Approval != "" {
-		marks = append(marks, item.Approval)
-	}
-	if item.RevertedBy != 0 {
-		marks = append(marks, fmt.Sprintf("reverted by #%d", item.RevertedBy))
-	}
-	switch {
-	case item.InImage == nil:
-	case *item.InImage && item.Status == bridge.StatusUnknown:
-		marks = append(marks, "the image has it")
-	case *item.InImage || item.RevertedBy != 0:
-	case item.ReplacedBy != 0:
-		marks = append(marks, fmt.Sprintf("replaced by #%d", item.ReplacedBy))
-	default:
-		marks = append(marks, "not in the image")
-	}
-	return marks
 }

@@ -25,7 +25,7 @@ func TestArgumentsAreCoerced(t *testing.T) {
 			Name: "A", InstanceVariables: []string{"a", "b"}, ClassVariables: []string{"C", "D"},
 		},
 		`{"changes":"[{\"class_name\":\"A\",\"source\":\"x ^1\"}]","tests":"ATest"}`: &ApplyChanges{
-			Changes: []MethodChange{{Class: "A", Source: "x ^1"}}, Tests: []string{"ATest"},
+			Changes: []SetItem{{Class: "A", Source: "x ^1"}}, Tests: []string{"ATest"},
 		},
 	} {
 		if got, _, err := OperationOf(want).Decode(json.RawMessage(arguments)); err != nil || !reflect.DeepEqual(got, want) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"clibridge/bridge"
+	"clibridge/internal/changeset"
 	"clibridge/internal/text"
 )
 
@@ -199,14 +200,14 @@ func definitionText(class *bridge.Class) string {
 		return ""
 	}
 	slices.Sort(class.ClassVariables)
-	return normalized(describeClass(*class)) + "\n"
+	return changeset.Normalized(describeClass(*class)) + "\n"
 }
 
 func methodText(method *bridge.Method) string {
 	if method == nil {
 		return ""
 	}
-	return cmp.Or(normalized(method.Source), noSource) + "\n"
+	return changeset.StateText(&bridge.State{Text: cmp.Or(changeset.Normalized(method.Source), noSource), Exact: method.Exact})
 }
 
 // compare takes an empty text for something that is missing.

@@ -3,10 +3,8 @@ package ops
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"clibridge/bridge"
-	"clibridge/internal/text"
 )
 
 func init() {
@@ -19,10 +17,6 @@ func init() {
 		Name: "undo_edit", Title: "Undo edit", Effect: Changes,
 		Description: "Take back a method's last edit, once. revert goes further back.",
 	})
-	define[CreateClass](Operation{
-		Name: "create_class", Title: "Create class", Effect: Adds,
-		Description: "Create a class, with no accessors. Fails if it exists.",
-	})
 	define[Delete](Operation{
 		Name: "delete", Title: "Delete", Effect: Changes,
 		Description: "Delete a method or, with no selector, the WHOLE CLASS.",
@@ -31,44 +25,15 @@ func init() {
 		Name: "class_comment", Title: "Class comment", Effect: Changes,
 		Description: "Show a class's comment or, given comment, replace it.",
 	})
-	define[ApplyChanges](Operation{
-		Name: "apply_changes", Title: "Apply changes", Effect: Evaluates,
-		Description: "Install several methods and run tests; all is rolled back unless they pass. The methods are live meanwhile.",
-	})
 }
 
-// changed is the data of every operation that changes code.
-type changed struct {
-	Image   string             `json:"image"`
-	ID      int                `json:"id"`
-	Changes []bridge.Change    `json:"changes"`
-	Tests   *bridge.TestResult `json:"tests,omitempty"`
-}
-
-func describeChange(change bridge.Change) string {
-	switch {
-	case change.After == nil:
-		return fmt.Sprintf("deleted %v", change.Target)
-	case change.Before == nil:
-		return fmt.Sprintf("created %v", change.Target)
-	}
-	return fmt.Sprintf("updated %v", change.Target)
-}
-
-func capitalised(sentence string) string {
-	return strings.ToUpper(sentence[:1]) + sentence[1:]
-}
-
-// change makes one change, and reports it with its image and its number in the journal.
-func (c Call) change(describe func(bridge.Change) string, send func(*bridge.Client) (bridge.Change, error)) (Result, error) {
-	client, recording := c.recorded(0)
-	change, err := send(client)
+// applyStep makes one change. Command is its name in the journal.
+func (c Call) applyStep(ctx context.Context, command string, step bridge.Step) (Result, error) {
+	data, err := c.applySet(ctx, bridge.ChangeSet{Command: command, Steps: []bridge.Step{step}}, Deadline{})
 	if err != nil {
-		return Result{}, c.rememberConflict(err)
+		return Result{}, err
 	}
-	c.seen.remember(c.Name, change.Target, change.After)
-	data := changed{Image: c.Name, ID: recording.ID, Changes: []bridge.Change{change}}
-	return newResult(data, fmt.Sprintf("%s in %s (change #%d)", capitalised(describe(change)), c.Name, recording.ID)), nil
+	return data.resultOfOne(), nil
 }
 
 // EditMethod adds or replaces a method.
@@ -76,12 +41,15 @@ type EditMethod struct {
 	MethodName
 	Source   string `arg:"source,required,verbatim"`
 	Protocol string `arg:"protocol" help:"Default: its present one"`
+	Package  string `arg:"package" help:"In Store. Default: its own, or its class's"`
+}
+
+func (r EditMethod) step() bridge.Step {
+	return bridge.EditStep(bridge.Edit{MethodRef: r.ref(), Source: r.Source, Protocol: r.Protocol, Package: r.Package})
 }
 
 func (r EditMethod) Run(ctx context.Context, c Call) (Result, error) {
-	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) {
-		return client.Edit(ctx, bridge.Edit{MethodRef: r.ref(), Source: r.Source, Protocol: r.Protocol}, c.unchangedSinceSeen)
-	})
+	return c.applyStep(ctx, "EDIT", r.step())
 }
 
 // UndoEdit takes back the last edit of a method.
@@ -90,31 +58,17 @@ type UndoEdit struct {
 }
 
 func (r UndoEdit) Run(ctx context.Context, c Call) (Result, error) {
-	describe := func(change bridge.Change) string {
-		if change.After == nil {
-			return fmt.Sprintf("undid the edit: removed the new method %v", change.Target)
-		}
-		return fmt.Sprintf("restored %v", change.Target)
+	client, recording := c.recorded(0)
+	change, err := client.Undo(ctx, r.ref(), c.unchangedSinceSeen)
+	if err != nil {
+		return Result{}, c.rememberConflict(err)
 	}
-	return c.change(describe, func(client *bridge.Client) (bridge.Change, error) { return client.Undo(ctx, r.ref(), nil) })
-}
-
-// CreateClass makes a class.
-type CreateClass struct {
-	Name                   string   `arg:"name,required"`
-	Superclass             string   `arg:"superclass" help:"Default: Object"`
-	InstanceVariables      []string `arg:"instance_variables" help:"Names"`
-	ClassVariables         []string `arg:"class_variables" help:"Shared with subclasses"`
-	ClassInstanceVariables []string `arg:"class_instance_variables" help:"One value for each class"`
-	Category               string   `arg:"category" help:"Default: CliBridge-Created"`
-}
-
-func (r CreateClass) Run(ctx context.Context, c Call) (Result, error) {
-	class := bridge.Class{
-		Name: r.Name, Superclass: r.Superclass, Category: r.Category,
-		InstanceVariables: r.InstanceVariables, ClassVariables: r.ClassVariables, ClassInstanceVariables: r.ClassInstanceVariables,
+	data := changed{Image: c.Name, ID: recording.ID, Changes: []bridge.Change{change}}
+	c.seen.rememberChanges(c.Name, data.Changes)
+	if change.After == nil {
+		return data.report(data.placed(fmt.Sprintf("Undid the edit: removed the new method %v", change.Target))), nil
 	}
-	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) { return client.CreateClass(ctx, class) })
+	return data.report(data.placed(fmt.Sprintf("Restored %v", change.Target))), nil
 }
 
 // Delete removes a method or, only when no selector is given at all, a class.
@@ -124,17 +78,26 @@ type Delete struct {
 	Side     bridge.Side `arg:"side"`
 }
 
-func (r Delete) Run(ctx context.Context, c Call) (Result, error) {
-	if r.Selector == nil && r.Side != "" {
-		return Result{}, refusal(bridge.CodeBadRequest, "a side was given with no selector; nothing was deleted",
+func (r Delete) step() (bridge.Step, error) {
+	switch {
+	case r.Selector != nil:
+		return bridge.DeleteMethodStep(bridge.MethodRef{Class: r.Class, Side: r.Side, Selector: *r.Selector}), nil
+	case r.Side != "":
+		return bridge.Step{}, refusal(bridge.CodeBadRequest, "a side was given with no selector; nothing was deleted",
 			"give the selector to delete a method, or neither to delete the whole class")
 	}
-	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) {
-		if r.Selector == nil {
-			return client.DeleteClass(ctx, r.Class, nil)
-		}
-		return client.DeleteMethod(ctx, bridge.MethodRef{Class: r.Class, Side: r.Side, Selector: *r.Selector}, nil)
-	})
+	return bridge.DeleteClassStep(r.Class), nil
+}
+
+func (r Delete) Run(ctx context.Context, c Call) (Result, error) {
+	step, err := r.step()
+	if err != nil {
+		return Result{}, err
+	}
+	if r.Selector == nil {
+		return c.applyStep(ctx, "DELETECLASS", step)
+	}
+	return c.applyStep(ctx, "DELETEMETHOD", step)
 }
 
 // ClassComment shows a class's comment, or replaces it.
@@ -146,58 +109,27 @@ type ClassComment struct {
 
 func (r ClassComment) Run(ctx context.Context, c Call) (Result, error) {
 	if r.Comment == nil {
-		return c.showComment(ctx, r.Class, r.page())
+		return r.show(ctx, c)
 	}
-	return c.change(describeChange, func(client *bridge.Client) (bridge.Change, error) {
-		return client.SetComment(ctx, r.Class, *r.Comment, nil)
-	})
-}
-
-// MethodChange is a method of a set, as `apply` and `apply_changes` are given it.
-type MethodChange struct {
-	Class    string      `arg:"class_name,required"`
-	Side     bridge.Side `arg:"side"`
-	Source   string      `arg:"source,required,verbatim"`
-	Protocol string      `arg:"protocol"`
-}
-
-// ApplyChanges installs a set of methods, and keeps it only if the tests pass.
-type ApplyChanges struct {
-	Changes []MethodChange `arg:"changes,required"`
-	Tests   []string       `arg:"tests" help:"SUnit class names"`
-	Deadline
-}
-
-func (r ApplyChanges) Run(ctx context.Context, c Call) (Result, error) {
-	edits := make([]bridge.Edit, len(r.Changes))
-	for i, method := range r.Changes {
-		ref := bridge.MethodRef{Class: method.Class, Side: method.Side}
-		edits[i] = bridge.Edit{MethodRef: ref, Source: method.Source, Protocol: method.Protocol}
-	}
-	client, recording := c.recorded(0)
-	applied, err := client.Apply(ctx, edits, r.Tests, c.job(r.Deadline), c.unchangedSinceSeen)
+	data, err := c.applySet(ctx, bridge.ChangeSet{Command: "SETCOMMENT", Steps: []bridge.Step{bridge.CommentStep(r.Class, *r.Comment)}}, Deadline{})
 	if err != nil {
-		return Result{}, c.rememberConflict(err)
+		return Result{}, err
 	}
-	lines := []string{fmt.Sprintf("Applied %s in %s (change #%d)", text.Count(len(applied.Changes), "method"), c.Name, recording.ID)}
-	for _, change := range applied.Changes {
-		c.seen.remember(c.Name, change.Target, change.After)
-		lines = append(lines, "  "+describeChange(change))
+	if change := data.Changes[0]; change.After.Text == "" && change.Before.Text != "" {
+		return data.report(data.placed(fmt.Sprintf("Cleared %v", change.Target)) + ". It was:\n" + c.abridged(change.Before.Text)), nil
 	}
-	if len(r.Tests) == 0 {
-		lines = append(lines, "No tests were named.")
-	} else {
-		lines = append(lines, "Tests: "+describeTests(applied.Tests))
-	}
-	return newResult(changed{Image: c.Name, ID: recording.ID, Changes: applied.Changes, Tests: &applied.Tests}, strings.Join(lines, "\n")), nil
+	return data.resultOfOne(), nil
 }
 
-// showComment shows a class's comment.
-func (c Call) showComment(ctx context.Context, name string, page bridge.Page) (Result, error) {
-	class, err := c.Client.Class(ctx, name)
-	result := c.cutText(newResult(map[string]string{"class": class.Name, "comment": class.Comment}, class.Comment), page)
+func (r ClassComment) show(ctx context.Context, c Call) (Result, error) {
+	class, err := c.Client.Class(ctx, r.Class)
+	if err != nil {
+		return Result{}, err
+	}
+	c.seen.rememberComment(c.Name, class)
+	result := c.cutText(newResult(map[string]string{"class": class.Name, "comment": class.Comment}, class.Comment), r.page())
 	if class.Comment == "" {
 		result.note(class.Name + " has no comment.")
 	}
-	return result, err
+	return result, nil
 }

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,156 +8,174 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/changeset"
 	"clibridge/internal/chunks"
 	"clibridge/internal/journal"
+	"clibridge/internal/text"
+	"clibridge/internal/wire"
 	"clibridge/smalltalk"
 )
 
-// netChanges has, for each target, its first state and its last.
-type netChanges struct {
-	byTarget map[bridge.Target]*netChange
-	steps    int
-}
-
-type netChange struct {
-	bridge.Change
-	lastStep int
-}
-
-func (n *netChanges) step(change bridge.Change) {
-	if n.byTarget[change.Target] == nil {
-		n.byTarget[change.Target] = &netChange{Change: change}
-	}
-	n.steps++
-	n.byTarget[change.Target].After, n.byTarget[change.Target].lastStep = change.After, n.steps
-}
-
-// add takes a class apart, so that deleting it and bringing it back comes to nothing.
-func (n *netChanges) add(change bridge.Change) {
-	n.step(change)
-	if change.Kind != bridge.KindClass {
-		return
-	}
-	before, after := partsOf(change.Class, change.Before), partsOf(change.Class, change.After)
-	targets := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
-	// An earlier class of this name may have gone without the journal's knowing, as in a restart.
-	for target := range n.byTarget {
-		if target.Class == change.Class && target.Kind == bridge.KindMethod {
-			targets = append(targets, target)
+// export gives the net result of the journal, or of a part of it, as a file-in for an image that has none of it.
+func (r ListChanges) export(ctx context.Context, c Call) (Result, error) {
+	var items []journal.Item
+	filter := r.filter()
+	damaged, err := c.Journal.Scan(journal.Query{IDs: r.IDs}, func(item journal.Item) bool {
+		if item.Changes = filter.pick(item.Changes); len(r.IDs) > 0 || item.MayHaveChanged() {
+			items = append(items, item)
 		}
-	}
-	slices.SortFunc(targets, func(a, b bridge.Target) int { return cmp.Compare(a.String(), b.String()) })
-	for _, target := range targets {
-		n.step(bridge.Change{Target: target, Before: before[target], After: after[target]})
-	}
-}
-
-// result gives the changes in an order that loads: classes as they were made, then their parts, then deleted classes.
-func (n *netChanges) result() []bridge.Change {
-	var defined, parts, deleted []bridge.Change
-	for _, net := range slices.SortedFunc(maps.Values(n.byTarget), func(a, b *netChange) int { return a.lastStep - b.lastStep }) {
-		class := n.byTarget[bridge.Target{Kind: bridge.KindClass, Class: net.Class}]
-		switch {
-		case net.Kind != bridge.KindClass:
-			emptyComment := net.Kind == bridge.KindComment && net.Before == nil && net.After != nil && net.After.Text == ""
-			if (class == nil || class.After != nil) && !emptyComment && !sameState(net.Before, net.After) {
-				parts = append(parts, net.Change)
-			}
-		case net.After == nil && net.Before != nil:
-			deleted = append(deleted, net.Change)
-		case net.After != nil && (net.Before == nil || !sameDefinition(*net.Before.Class, *net.After.Class)):
-			defined = append(defined, net.Change)
-		}
-	}
-	return slices.Concat(defined, parts, deleted)
-}
-
-// export gives the net result of the journal as a file-in for a fresh image.
-func (c Call) export(ctx context.Context, page bridge.Page) (Result, error) {
-	history, err := c.Journal.Read(false)
+		return true
+	})
 	if err != nil {
 		return Result{}, err
 	}
-	items, notes := c.exportable(ctx, history)
-	net := netChanges{byTarget: map[bridge.Target]*netChange{}}
+	slices.Reverse(items)
+	var e exporting
 	for _, item := range items {
-		for _, change := range item.Changes {
-			net.add(change)
-		}
+		e.add(ctx, c, item)
 	}
-	var fileIn string
-	if changes := net.result(); len(changes) == 0 {
-		notes = append(notes, "The changes in the journal of "+c.Name+" come to nothing.")
-	} else {
-		dialect, err := smalltalk.ParseDialect(items[len(items)-1].Dialect)
-		if err != nil {
-			return Result{}, err
-		}
-		set, err := chunks.New(dialect)
-		if err != nil {
-			return Result{}, err
-		}
-		for _, change := range changes {
-			if change.After != nil && change.After.Unknown {
-				notes = append(notes, fmt.Sprintf("Left out %v: the image did not tell its source.", change.Target))
-			} else {
-				writeChange(set, change)
-			}
-		}
-		fileIn = set.String()
+	fileIn, err := e.write()
+	switch {
+	case err != nil:
+		return Result{}, err
+	case fileIn == "":
+		e.notes = append(e.notes, fmt.Sprintf("The changes in the journal of %s come to nothing.", c.Name))
+	default:
+		e.compare(ctx, c)
 	}
-	result := c.cutText(newResult(map[string]string{"fileIn": fileIn}, fileIn), page)
+	result := c.cutText(newResult(map[string]string{"fileIn": fileIn}, fileIn), r.page())
 	result.IsCode = true
-	result.Notes = append(result.Notes, notes...)
-	noteDamage(&result, history)
+	result.Notes = append(result.Notes, firstOf(e.notes, maxListedChanges)...)
+	noteDamage(&result, damaged)
 	return result, nil
 }
 
-// exportable takes a change whose outcome is unknown only if the image has it.
-func (c Call) exportable(ctx context.Context, history journal.History) (items []journal.Item, notes []string) {
-	addresses := map[string]bool{}
-	var doubtful []listedChange
-	for _, item := range history.Items {
-		if item.Status == bridge.StatusUnknown {
-			doubtful = append(doubtful, listedChange{Item: item})
-		}
-	}
-	_ = c.markPresence(ctx, doubtful) // What cannot be confirmed is left out, and named below.
-	for _, item := range history.Items {
-		confirmed := item.Status == bridge.StatusDone
-		if item.Status == bridge.StatusUnknown {
-			if confirmed = doubtful[0].InImage != nil && *doubtful[0].InImage; !confirmed {
-				notes = append(notes, fmt.Sprintf("Left out #%d: its outcome is unknown, and the image does not confirm it.", item.ID))
-			}
-			doubtful = doubtful[1:]
-		}
-		if confirmed && item.Command != noRequest {
-			items, addresses[item.Address] = append(items, item), true
-		}
-	}
-	if len(addresses) > 1 {
-		notes = append(notes, "The changes were made at several addresses: "+strings.Join(slices.Sorted(maps.Keys(addresses)), "; "))
-	}
-	return items, notes
+type exporting struct {
+	changes   []bridge.Change
+	dialect   string
+	addresses []string
+	notes     []string
 }
 
-func writeChange(set *chunks.ChangeSet, change bridge.Change) {
-	classSide := change.Side == bridge.ClassSide
+func (e *exporting) add(ctx context.Context, c Call, item journal.Item) {
 	switch {
-	case change.Kind == bridge.KindComment:
-		set.SetComment(change.Class, change.After.Text)
-	case change.Kind == bridge.KindMethod && change.After == nil:
-		set.RemoveMethod(change.Class, classSide, change.Selector)
-	case change.Kind == bridge.KindMethod:
-		set.AddMethod(change.Class, classSide, cmp.Or(change.After.Protocol, "as yet unclassified"), change.After.Text)
-	case change.After == nil:
-		set.RemoveClass(change.Class)
-	default:
-		class := change.After.Class
-		set.DefineClass(chunks.Class{
-			Name: class.Name, FullName: change.Class, Superclass: cmp.Or(class.Superclass, "Object"), Category: class.Category,
-			Shape: class.Shape, InstanceVariables: class.InstanceVariables, ClassVariables: class.ClassVariables,
-			ClassInstanceVariables: class.ClassInstanceVariables,
-		})
+	case item.Command == journal.NoRequest:
+		return
+	case !item.MayHaveChanged():
+		e.notes = append(e.notes, fmt.Sprintf("Left out #%d: it is no change to code.", item.ID))
+		return
+	case item.Status == journal.StatusRunning:
+		e.notes = append(e.notes, fmt.Sprintf("Left out #%d: it is still running.", item.ID))
+		return
+	case item.Status == bridge.StatusUnknown:
+		item.Changes = e.confirmed(ctx, c, item)
 	}
+	if len(item.Changes) > 0 && !slices.Contains(e.addresses, item.Address) {
+		e.addresses = append(e.addresses, item.Address)
+	}
+	e.changes, e.dialect = append(e.changes, item.Changes...), item.Dialect
+}
+
+// confirmed gives those changes of an entry with an unknown outcome that the image has.
+func (e *exporting) confirmed(ctx context.Context, c Call, item journal.Item) (confirmed []bridge.Change) {
+	now, err := c.snapshot(ctx, item.Changes)
+	if err != nil {
+		e.notes = append(e.notes, fmt.Sprintf("Left out #%d: its outcome is unknown, and the image could not be asked.", item.ID))
+		return nil
+	}
+	var absent []string
+	changes := changeset.WithInheritedShapes(item.Changes, now.State)
+	for at, has := range now.Has(changes) {
+		change := changes[at]
+		if item.Command == "UNDO" {
+			change.After, has = now.State(change), isConfirmed(item, change, now.State(change))
+		}
+		// A new class counts even if it has got further methods since.
+		if has || (change.Kind == bridge.KindClass && change.Before == nil && changeset.Same(now.State(change), change.After)) {
+			confirmed = append(confirmed, change)
+		} else {
+			absent = append(absent, change.Target.String())
+		}
+	}
+	if len(confirmed) == 0 {
+		e.notes = append(e.notes, fmt.Sprintf("Left out #%d: its outcome is unknown, and the image does not confirm it.", item.ID))
+	} else if len(absent) > 0 {
+		e.notes = append(e.notes, fmt.Sprintf("Left out of #%d, whose outcome is unknown, what the image does not confirm: %s.", item.ID, text.Some(absent, 10)))
+	}
+	return confirmed
+}
+
+func (e *exporting) write() (string, error) {
+	net := changeset.Net(e.changes)
+	if len(net) == 0 {
+		return "", nil
+	}
+	dialect, err := smalltalk.ParseDialect(e.dialect)
+	if err != nil {
+		return "", err
+	}
+	set, err := chunks.New(dialect)
+	if err != nil {
+		return "", err
+	}
+	for _, change := range net {
+		if change.After != nil && change.After.Unknown {
+			e.notes = append(e.notes, fmt.Sprintf("Left out %v: the image did not tell its source.", change.Target))
+		} else {
+			set.Add(change)
+		}
+	}
+	if strings.Contains(set.String(), wire.HiddenKey) {
+		e.notes = append(e.notes, fmt.Sprintf("Some code holds the image's key. The file has %s in its place.", wire.HiddenKey))
+	}
+	if len(e.addresses) > 1 {
+		e.notes = append(e.notes, fmt.Sprintf("The changes were made at several addresses: %s", strings.Join(e.addresses, "; ")))
+	}
+	return set.String(), nil
+}
+
+// compare notes where the image's code is not what the file gives, as after an evaluation or somebody else's edit.
+func (e *exporting) compare(ctx context.Context, c Call) {
+	results := changeset.Results(e.changes)
+	queries, exported := make([]bridge.StateQuery, len(results)), map[bridge.Target]bool{}
+	for at, result := range results {
+		queries[at] = bridge.StateQuery{Target: result.Target, WithMethods: result.Kind == bridge.KindClass && result.Before == nil}
+		exported[changeset.Key(result.Target)] = true
+	}
+	found, err := c.Client.States(ctx, queries)
+	if err != nil {
+		e.notes = append(e.notes, fmt.Sprintf("Not compared with the image: %v", err))
+		return
+	}
+	var differences []string
+	for at, result := range results {
+		now := found[at].State
+		if !changeset.Same(now, result.After) {
+			differences = append(differences, describeDifference(result, now))
+		}
+		if !queries[at].WithMethods || result.After == nil {
+			continue
+		}
+		parts := changeset.Parts(result.Class, now)
+		for _, target := range slices.SortedFunc(maps.Keys(parts), changeset.CompareTargets) {
+			if !exported[changeset.Key(target)] && (target.Kind == bridge.KindMethod || parts[target].Text != "") {
+				differences = append(differences, target.String()+" is only in the image")
+			}
+		}
+	}
+	if len(differences) > 0 {
+		e.notes = append(e.notes, fmt.Sprintf("The file and the image differ in %s:\n%s", text.Count(len(differences), "place"), text.Indent(strings.Join(firstOf(differences, maxListedChanges), "\n"), "  ")))
+	}
+}
+
+func describeDifference(exported bridge.Change, now *bridge.State) string {
+	switch {
+	case now == nil:
+		return exported.Target.String() + " is not in the image"
+	case exported.After == nil:
+		return exported.Target.String() + " is only in the image"
+	case exported.Kind == bridge.KindClass:
+		return fmt.Sprintf("%v has been changed in the image: %s", exported.Target, changeset.DescribeRedefinition(exported.After.Class, now.Class))
+	}
+	return exported.Target.String() + " has been changed in the image"
 }

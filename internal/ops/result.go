@@ -55,6 +55,8 @@ func (r *Result) note(note string) {
 type listing[Item any] struct {
 	heading, empty string
 	line           func(Item) string
+	// isTotalAtLeast is true of a list that was not counted to its end.
+	isTotalAtLeast bool
 }
 
 func pageOf[Item any](all []Item, page bridge.Page) bridge.List[Item] {
@@ -98,10 +100,12 @@ func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, 
 		result.note(format.empty)
 	case shown == 0 && list.Total > 0:
 		result.note(fmt.Sprintf("Nothing at offset %d: the total is %d.", page.Offset, list.Total))
+	case format.isTotalAtLeast:
+		result.note(fmt.Sprintf("Showing %d-%d of %d or more. Go on with %s %d.", page.Offset+1, next, list.Total, s.offsetName, next))
 	case next < list.Total:
 		result.note(fmt.Sprintf("Showing %d-%d of %d. Go on with %s %d.", page.Offset+1, next, list.Total, s.offsetName, next))
 	}
-	if list.MayBeCut {
+	if list.MayBeCut && !format.isTotalAtLeast {
 		result.note("The list may be cut: the original CLI Bridge server stops at 100.")
 	}
 	return result
@@ -128,6 +132,14 @@ func (s *Session) cutText(result Result, page bridge.Page) Result {
 		result.note(fmt.Sprintf("Showing characters %d-%d of %d. Go on with %s %d.", page.Offset+1, next, total, s.offsetName, next))
 	}
 	return result
+}
+
+// abridged cuts a text that is only a part of a result, and cannot be read on with an offset.
+func (s *Session) abridged(part string) string {
+	if head := text.Head(part, s.maxCharacters/2); len(head) < len(part) {
+		return fmt.Sprintf("%s\n(and %d more characters)", head, utf8.RuneCountInString(part[len(head):]))
+	}
+	return part
 }
 
 func itself(name string) string { return name }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/changeset"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
@@ -14,183 +15,264 @@ import (
 func init() {
 	define[Revert](Operation{
 		Name: "revert", Title: "Revert", Effect: Changes,
-		Description: "Take back an entry of changes, even a deleted class.",
+		Description: "Take back an entry of changes, whole, even a deleted class.",
 	})
 }
 
 const forceHint = "look at `changes` and at the code; a forced revert goes ahead all the same"
 
-// Revert takes back a change of the journal; with no ID, the newest that has not been reverted and is no revert itself.
+// Revert takes back an entry of the journal; with no ID, the newest that has not been reverted and is no revert itself.
 type Revert struct {
 	ID    int  `arg:"id,positive" help:"Default: the newest not yet reverted"`
-	Force bool `arg:"force" help:"Even if the code has changed since, or the image is another one"`
+	Force bool `arg:"force" help:"Even if the code has changed since, values are lost, or the image is another one"`
+	Deadline
 }
 
 func (r Revert) Run(ctx context.Context, c Call) (Result, error) {
-	item, err := c.findChange(r.ID, r.Force)
+	item, err := c.findRevertible(ctx, r.ID)
 	if err != nil {
 		return Result{}, err
 	}
-	// Everything is checked before anything is changed, so that a set is not left half reverted by a refusal.
-	states, err := c.checkRevert(ctx, item, r.Force)
-	if err != nil {
+	data, err := r.takeBack(ctx, c, item)
+	switch {
+	case err != nil:
 		return Result{}, err
+	case len(data.Changes) == 0:
+		data.Changes = []bridge.Change{}
+		return data.report(fmt.Sprintf("Reverted #%d in %s. Nothing had to be changed: %s (change #%d)", item.ID, c.Name, asBefore(item), data.ID)), nil
+	case len(data.Changes) == 1:
+		return data.report(fmt.Sprintf("Reverted #%d in %s. To do so: %s (change #%d)", item.ID, c.Name, changeset.Describe(data.Changes[0]), data.ID)), nil
 	}
-	data := changed{Image: c.Name}
-	var lines []string
-	for at, change := range slices.Backward(item.Changes) {
-		client, recording := c.recorded(item.ID)
-		back, line, err := takeBack(ctx, client, recording, item, change, states[at])
-		if err != nil && len(lines) > 0 {
-			return Result{}, fmt.Errorf("#%d is reverted in part (%s); revert it again to finish: %w", item.ID, strings.Join(lines, ", "), err)
-		} else if err != nil {
-			return Result{}, err
-		}
-		c.seen.remember(c.Name, back.Target, back.After)
-		data.ID, data.Changes = recording.ID, append(data.Changes, back)
-		lines = append(lines, fmt.Sprintf("%s (change #%d)", line, recording.ID))
-	}
-	return newResult(data, fmt.Sprintf("Reverted #%d in %s. To do so: %s", item.ID, c.Name, strings.Join(lines, ", "))), nil
+	return data.result(fmt.Sprintf("Reverted #%d", item.ID)), nil
 }
 
-// NextToRevert gives the change that a revert with no id would take back, and a line about it.
-func (c Call) NextToRevert() (id int, description string, err error) {
-	item, err := c.findChange(0, false)
-	return item.ID, describeItem(listedChange{Item: item}), err
+func asBefore(item journal.Item) string {
+	if len(item.Changes) == 1 {
+		return item.Changes[0].Target.String() + " was as before already"
+	}
+	return "the code was as before already"
 }
 
-func (c Call) findChange(id int, force bool) (journal.Item, error) {
-	history, err := c.Journal.Read(false)
-	if err != nil {
-		return journal.Item{}, err
-	}
-	for _, item := range slices.Backward(history.Items) {
-		switch {
-		case id == 0 && item.MayHaveChanged() && item.RevertedBy == 0 && item.Reverts == 0:
-			return item, nil
-		case id != item.ID:
-		case !item.MayHaveChanged():
-			return item, refusal(bridge.CodeRefused, fmt.Sprintf("#%d changed nothing (%s), so there is nothing to revert", id, item.Status), "")
-		case item.RevertedBy != 0 && item.Status == bridge.StatusDone && !force:
-			return item, refusal(bridge.CodeRefused, fmt.Sprintf("#%d has been reverted already, by #%d", id, item.RevertedBy), forceHint)
-		default:
-			return item, nil
-		}
-	}
-	if id == 0 {
-		return journal.Item{}, refusal(bridge.CodeNotFound, "the journal has no change left to revert", "")
-	}
-	return journal.Item{}, refusal(bridge.CodeNotFound, fmt.Sprintf("the journal has no change #%d", id),
-		"`changes` lists them; an evaluation cannot be reverted")
+// NextToRevert gives the entry that a revert with no id would take back, and a line about it.
+func (c Call) NextToRevert(ctx context.Context) (id int, description string, err error) {
+	item, err := c.findRevertible(ctx, 0)
+	return item.ID, listedChange{Item: item}.String(), err
 }
 
-// checkRevert gives the present state of each of the item's targets.
-func (c Call) checkRevert(ctx context.Context, item journal.Item, force bool) ([]*bridge.State, error) {
-	if !force {
-		if err := c.checkSameImage(ctx, item); err != nil {
-			return nil, err
-		}
-	}
-	states := make([]*bridge.State, len(item.Changes))
-	for at, change := range item.Changes {
-		now, err := c.Client.Current(ctx, change.Target)
+func (c Call) findRevertible(ctx context.Context, id int) (found journal.Item, err error) {
+	if id != 0 {
+		items, err := c.findChanges([]int{id}, "revert")
 		if err != nil {
-			return nil, err
+			return found, err
 		}
-		states[at] = now
-		switch before := change.Before; {
-		case sameState(now, before):
-		case before != nil && before.Unknown:
-			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("the image had no source for %v, so it cannot be brought back", change.Target), "")
-		case force:
-		case !sameState(now, change.After) && item.Command == "UNDO" && item.Status == bridge.StatusUnknown:
-			return nil, refusal(bridge.CodeConflict, fmt.Sprintf("the outcome of the undo #%d is unknown, so %v may be its work or somebody's since", item.ID, change.Target), forceHint)
-		case !sameState(now, change.After):
-			conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has changed since #%d; nothing was reverted", change.Target, item.ID)}
-			if now != nil && now.Class == nil {
-				conflict.Current = &now.Text
-			}
-			return nil, text.WithHint(conflict, "revert the later changes first; a forced revert goes ahead all the same")
-		case before != nil && before.Class != nil && slices.ContainsFunc(before.Class.Methods, hasNoSource):
-			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("the image had no source for some methods of %s", change.Class),
-				"a forced revert brings the class back without them")
-		}
+		return items[0], nil
 	}
-	return states, nil
+	_, err = c.Journal.Scan(journal.Query{}, func(item journal.Item) bool {
+		if item.MayHaveChanged() && item.Reverts == 0 && (item.RevertedBy == 0 || c.arrivedLate(ctx, item)) {
+			found = item
+		}
+		return found.ID == 0
+	})
+	if err == nil && found.ID == 0 {
+		err = refusal(bridge.CodeNotFound, "the journal has no change left to revert", "")
+	}
+	return found, err
 }
 
-func hasNoSource(method bridge.Method) bool { return method.Source == "" }
+// canArriveLate is true of a request that got no answer, and that the image cannot be told to turn away.
+func canArriveLate(item journal.Item) bool {
+	return item.Status == bridge.StatusUnknown && item.Request == ""
+}
 
-func (c Call) checkSameImage(ctx context.Context, item journal.Item) error {
+// arrivedLate reports whether the image has a change that it did not have yet when that was reverted.
+func (c Call) arrivedLate(ctx context.Context, item journal.Item) bool {
+	if !canArriveLate(item) {
+		return false
+	}
+	now, err := c.snapshot(ctx, item.Changes)
+	return err == nil && !slices.Contains(now.Has(item.Changes), false)
+}
+
+// findChanges gives entries that may have changed code, oldest first. Verb says what is to be done with them.
+func (c Call) findChanges(ids []int, verb string) ([]journal.Item, error) {
+	items, err := c.findItems(ids)
+	for _, item := range items {
+		switch {
+		case item.DryRun:
+			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d was a dry run, so there is nothing to %s", item.ID, verb), "")
+		case item.Status != bridge.StatusDone && item.Status != bridge.StatusUnknown && item.Status != journal.StatusRunning:
+			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d changed nothing (%s), so there is nothing to %s", item.ID, item.Status, verb), "")
+		case len(item.Changes) == 0:
+			return nil, refusal(bridge.CodeNotFound, fmt.Sprintf("the journal has no change #%d: that is a request of the kind %s", item.ID, strings.ToLower(item.Command)),
+				"`changes` lists them; an evaluation cannot be reverted or promoted")
+		}
+	}
+	return items, err
+}
+
+func (c Call) findItems(ids []int) ([]journal.Item, error) {
+	items, err := c.Journal.Find(ids...)
+	for _, id := range ids {
+		if err == nil && !slices.ContainsFunc(items, func(item journal.Item) bool { return item.ID == id }) {
+			return nil, refusal(bridge.CodeNotFound, fmt.Sprintf("the journal has no change #%d", id), "`changes` lists them")
+		}
+	}
+	return items, err
+}
+
+// snapshot reads the code that some changes are about, in one request.
+func (c Call) snapshot(ctx context.Context, changes []bridge.Change) (changeset.Snapshot, error) {
+	queries := changeset.Queries(changes)
+	found, err := c.Client.States(ctx, queries)
+	if err != nil {
+		return changeset.Snapshot{}, err
+	}
+	return changeset.NewSnapshot(queries, found), nil
+}
+
+func exactSteps(changes []bridge.Change) []bridge.Step {
+	steps := make([]bridge.Step, len(changes))
+	for at, change := range changes {
+		steps[at] = bridge.ExactStep(change)
+	}
+	return steps
+}
+
+// takeBack sends the inverse of an entry. If the image is as before already, the data has no changes.
+func (r Revert) takeBack(ctx context.Context, c Call, item journal.Item) (changed, error) {
+	now, image, err := r.readImage(ctx, c, item)
+	if err != nil {
+		return changed{}, err
+	}
+	back, leftOut, err := r.plan(item, now)
+	if err != nil {
+		return changed{}, err
+	}
+	if len(back) == 0 {
+		return c.recordNothingToRevert(ctx, item)
+	}
+	set := bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", item.ID), Steps: exactSteps(back), AllowPiecemeal: true, Image: image}
+	data, err := c.sendSet(ctx, set, r.Deadline, item.ID)
+	data.Warnings = append(leftOut, data.Warnings...)
+	for _, change := range back {
+		if change.After != nil && change.After.Decompiled {
+			data.Warnings = append(data.Warnings, fmt.Sprintf("%v has come back from decompiled source.", change.Target))
+		}
+	}
+	return data, err
+}
+
+// readImage gives the present code, once the entry can no longer change it, and the identity of the image that has it.
+func (r Revert) readImage(ctx context.Context, c Call, item journal.Item) (now changeset.Snapshot, image string, err error) {
+	if item.Status == journal.StatusRunning {
+		return now, "", refusal(bridge.CodeConflict, fmt.Sprintf("#%d is still running; nothing was reverted", item.ID), "try again once it has ended")
+	}
 	address, err := c.Journal.Address(ctx)
 	if err != nil {
-		return err
+		return now, "", err
 	}
-	if address != item.Address {
-		return refusal(bridge.CodeRefused,
+	if address != item.Address && !r.Force {
+		return now, "", refusal(bridge.CodeRefused,
 			fmt.Sprintf("#%d was made at %s, and the profile now points at another image, at %s", item.ID, item.Address, address), forceHint)
 	}
-	server, err := c.Client.Ping(ctx)
+	if item.Status == bridge.StatusUnknown && item.Request != "" {
+		// A server without the command is not the one that the set was sent to.
+		if err := c.Client.Fence(ctx, item.Request); err != nil && bridge.CodeOf(err) != bridge.CodeUnsupported {
+			return now, "", err
+		}
+	}
+	if now, err = c.snapshot(ctx, item.Changes); err != nil {
+		return now, "", err
+	}
+	server, err := c.Client.KnownServer(ctx)
 	// The original server has no identity, and upgrading it does not make the image another one.
-	if err == nil && item.Image != "" && server.Image != item.Image {
-		return refusal(bridge.CodeRefused,
-			fmt.Sprintf("#%d was made in another image than the one that now answers at %s", item.ID, address), forceHint)
+	if err == nil && !r.Force && item.Image != "" && server.Image != item.Image {
+		err = refusal(bridge.CodeRefused, fmt.Sprintf("#%d was made in another image than the one that now answers at %s", item.ID, address), forceHint)
 	}
-	return err
+	return now, server.Image, err
 }
 
-// takeBack brings a target from its present state to what it was before the change.
-func takeBack(ctx context.Context, client *bridge.Client, recording *journal.Recording, item journal.Item, change bridge.Change, now *bridge.State) (bridge.Change, string, error) {
-	before := change.Before
-	if sameState(now, before) {
-		// Recorded all the same, so that the next revert goes on to the change before this one.
-		back := bridge.Change{Target: change.Target, Before: now, After: now}
-		finish, err := recording.Begin(ctx, bridge.Entry{Command: noRequest, Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{back}})
-		if err == nil {
-			finish(bridge.Outcome{Status: bridge.StatusDone})
+// plan gives the changes that take the entry back, and a warning for each that a forced revert cannot make exactly.
+func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []bridge.Change, inexact []string, err error) {
+	made := item.Changes
+	if item.RevertedBy != 0 && !r.Force && slices.Contains(now.Has(made), false) {
+		return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d has been reverted already, by #%d", item.ID, item.RevertedBy), forceHint)
+	}
+	if item.Status == bridge.StatusUnknown {
+		made = changeset.WithInheritedShapes(made, now.State)
+	}
+	if back, _ = now.Fit(changeset.Inverse(made)); len(back) == 0 {
+		return nil, nil, nil
+	}
+	var possible []bridge.Change
+	for _, change := range made {
+		why := change.WhyIrreversible()
+		nearest, exists := changeset.Restorable(change)
+		switch {
+		case why == "":
+		case !exists && len(made) == 1:
+			return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be reverted: %v: %s", item.ID, change.Target, why), "")
+		case !r.Force:
+			return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be reverted exactly: %v: %s", item.ID, change.Target, why),
+				"a forced revert brings back the rest")
+		default:
+			inexact, change = append(inexact, fmt.Sprintf("%v is not as it was: %s.", change.Target, why)), nearest
 		}
-		return back, fmt.Sprintf("%v was as before already", change.Target), err
+		if why == "" || exists {
+			possible = append(possible, change)
+		}
 	}
-	back, err := restore(ctx, client, recording, change.Target, now, before)
-	line := describeChange(back)
-	if before != nil && before.Decompiled {
-		line += " from decompiled source"
+	back, conflicts := now.Fit(changeset.Inverse(possible))
+	if len(conflicts) > 0 && !r.Force {
+		return nil, nil, changedSince(item, conflicts)
 	}
-	return back, line, err
+	if len(back) == 0 {
+		return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be reverted any further: %s", item.ID, strings.Join(inexact, " ")), "")
+	}
+	for at := range back {
+		back[at].Force = r.Force && back[at].Redefines()
+	}
+	return back, inexact, nil
 }
 
-// noRequest is the journal's command for a revert that found nothing to do.
-const noRequest = "NONE"
+func changedSince(item journal.Item, conflicts []changeset.Conflict) error {
+	first := conflicts[0]
+	if item.Command == "UNDO" && item.Status == bridge.StatusUnknown {
+		return refusal(bridge.CodeConflict,
+			fmt.Sprintf("the outcome of the undo #%d is unknown, so %v may be its work or somebody's since", item.ID, first.Change.Target), forceHint)
+	}
+	conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has changed since #%d; nothing was reverted", first.Change.Target, item.ID)}
+	if len(conflicts) > 1 {
+		conflict.Message += ". So have " + nameConflicts(conflicts[1:])
+	} else if first.Now != nil && first.Now.Class == nil {
+		conflict.Current = &first.Now.Text
+	}
+	return text.WithHint(conflict, "revert the later changes first; a forced revert goes ahead all the same")
+}
 
-func restore(ctx context.Context, client *bridge.Client, recording *journal.Recording, target bridge.Target, now, wanted *bridge.State) (bridge.Change, error) {
-	unchanged := func(change bridge.Change) error {
-		if !sameState(change.Before, now) {
-			return refusal(bridge.CodeConflict, fmt.Sprintf("%v has changed just now; it was not reverted", target), "")
-		}
-		return nil
+func nameConflicts(conflicts []changeset.Conflict) string {
+	var names []string
+	for _, conflict := range conflicts {
+		names = append(names, conflict.Change.Target.String())
 	}
-	switch {
-	case target.Kind == bridge.KindComment:
-		return client.SetComment(ctx, target.Class, wanted.Text, unchanged)
-	case target.Kind == bridge.KindMethod && wanted == nil:
-		return client.DeleteMethod(ctx, target.Method(), unchanged)
-	case target.Kind == bridge.KindMethod:
-		edit := bridge.Edit{MethodRef: target.Method(), Source: wanted.Text, Protocol: wanted.Protocol, AllowUndeclared: true}
-		return client.Edit(ctx, edit, unchanged)
-	case wanted == nil:
-		return client.DeleteClass(ctx, target.Class, unchanged)
+	return text.Some(names, 10)
+}
+
+// recordNothingToRevert marks the entry as reverted, so that the next revert goes on to the one before it.
+func (c Call) recordNothingToRevert(ctx context.Context, item journal.Item) (changed, error) {
+	_, recording := c.recorded(item.ID)
+	first := item.Changes[0]
+	stays := bridge.Change{Target: first.Target, Before: first.Before, After: first.Before}
+	finish, err := recording.Begin(ctx, bridge.Entry{
+		Command: journal.NoRequest, Text: asBefore(item), Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{stays},
+	})
+	if err != nil {
+		return changed{}, err
 	}
-	if now != nil {
-		if _, err := client.DeleteClass(ctx, target.Class, unchanged); err != nil {
-			return bridge.Change{}, err
-		}
+	finish(bridge.Outcome{Status: bridge.StatusDone})
+	data := changed{Image: c.Name, ID: recording.ID}
+	if canArriveLate(item) {
+		data.Warnings = []string{fmt.Sprintf("#%d got no answer, and may still arrive. If `changes` then shows it in the image, revert it again.", item.ID)}
 	}
-	class := *wanted.Class
-	class.Methods = slices.DeleteFunc(slices.Clone(class.Methods), hasNoSource)
-	deletion := recording.ID
-	created, err := client.CreateClass(ctx, class)
-	if err != nil && now != nil {
-		err = text.WithHint(err, fmt.Sprintf("the class that was there has been deleted to make way; `revert %d` brings it back", deletion))
-	}
-	return created, err
+	return data, nil
 }

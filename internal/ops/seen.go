@@ -2,110 +2,150 @@ package ops
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"maps"
 	"sync"
 
 	"clibridge/bridge"
+	"clibridge/internal/changeset"
 )
 
-// seenGeneration bounds memory: when the recent map has this many methods, it replaces the older one.
-const seenGeneration = 100_000
+// seenGeneration bounds memory: when the recent classes hold about this many bytes, they replace the older ones.
+const seenGeneration = 24 << 20
 
-// seenSources remembers the source that an agent last saw or wrote, so that its edit cannot erase somebody else's.
+// seenCode remembers the code that an agent last saw or wrote, so that its write cannot erase somebody else's.
 // A nil one remembers nothing.
-type seenSources struct {
+type seenCode struct {
 	mu            sync.Mutex
-	recent, older map[seenKey]fingerprint
+	recent, older map[seenKey]*seenClass
+	// size is that of what has been added to the recent classes.
+	size int
 }
 
-type seenKey struct {
-	image  string
-	target bridge.Target
+// seenKey has a class's qualified name, or the short one by which the image has called it.
+type seenKey struct{ image, class string }
+
+type seenClass struct {
+	fullName string
+	// parts has the states of the definition, the comment and the methods, under targets with no class.
+	parts map[bridge.Target]*bridge.State
+	// listed has all the methods of a class that was shown whole, read or not. Otherwise it is nil.
+	listed map[bridge.Target]bool
 }
 
-// fingerprint is zero for a method that does not exist.
-type fingerprint [sha256.Size]byte
-
-func newSeenSources() *seenSources {
-	return &seenSources{recent: map[seenKey]fingerprint{}}
+func newSeenCode() *seenCode {
+	return &seenCode{recent: map[seenKey]*seenClass{}}
 }
 
-func fingerprintOf(state *bridge.State) fingerprint {
-	if state == nil {
-		return fingerprint{}
-	}
-	return sha256.Sum256([]byte(normalized(state.Text)))
+func partOf(target bridge.Target) bridge.Target {
+	target.Class = ""
+	return target
 }
 
-func (s *seenSources) rememberMethod(image string, method bridge.Method) {
-	target := bridge.Target{Kind: bridge.KindMethod, Class: cmp.Or(method.FullName, method.Class), Side: method.Side, Selector: method.Selector}
-	s.remember(image, target, &bridge.State{Text: method.Source})
+func methodPart(method bridge.Method) bridge.Target {
+	return bridge.Target{Kind: bridge.KindMethod, Side: method.Side, Selector: method.Selector}
 }
 
-func (s *seenSources) remember(image string, target bridge.Target, state *bridge.State) {
+func (s *seenCode) find(image, class string) *seenClass {
+	return cmp.Or(s.recent[seenKey{image, class}], s.older[seenKey{image, class}])
+}
+
+// update changes what is known of a class, which weighs about size bytes more afterwards.
+func (s *seenCode) update(image, name, fullName string, size int, change func(*seenClass)) {
 	if s == nil {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch target.Kind {
-	case bridge.KindClass:
-		inClass := func(key seenKey, _ fingerprint) bool { return key.image == image && key.target.Class == target.Class }
-		maps.DeleteFunc(s.recent, inClass)
-		maps.DeleteFunc(s.older, inClass)
-	case bridge.KindMethod:
-		if len(s.recent) >= seenGeneration {
-			s.older, s.recent = s.recent, map[seenKey]fingerprint{}
+	if s.size += size + 256; s.size > seenGeneration {
+		s.older, s.recent, s.size = s.recent, map[seenKey]*seenClass{}, 0
+	}
+	fullName = cmp.Or(fullName, name)
+	class := s.find(image, fullName)
+	if class == nil || class.fullName != fullName {
+		class = &seenClass{fullName: fullName, parts: map[bridge.Target]*bridge.State{}}
+	}
+	s.recent[seenKey{image, fullName}] = class
+	if other := s.find(image, name); other == nil || other.fullName != name {
+		s.recent[seenKey{image, name}] = class
+	}
+	change(class)
+}
+
+func (s *seenCode) rememberMethod(image string, method bridge.Method) {
+	s.update(image, method.Class, method.FullName, len(method.Source), func(class *seenClass) { class.parts[methodPart(method)] = method.State() })
+}
+
+func (s *seenCode) rememberComment(image string, class bridge.Class) {
+	s.update(image, class.Name, class.FullName, len(class.Comment), func(seen *seenClass) {
+		seen.parts[bridge.Target{Kind: bridge.KindComment}] = class.CommentState()
+	})
+}
+
+// rememberClass takes the definition and the comment, and which methods there are, if the class has them.
+func (s *seenCode) rememberClass(image string, class bridge.Class) {
+	s.rememberComment(image, class)
+	s.update(image, class.Name, class.FullName, 64*len(class.Methods), func(seen *seenClass) {
+		seen.parts[bridge.Target{Kind: bridge.KindClass}] = &bridge.State{Class: class.Definition()}
+		if class.Methods != nil {
+			seen.listed = map[bridge.Target]bool{}
 		}
-		s.recent[seenKey{image, target}] = fingerprintOf(state)
+		for _, method := range class.Methods {
+			seen.listed[methodPart(method)] = true
+		}
+	})
+}
+
+// rememberChanges takes what the changes leave behind.
+func (s *seenCode) rememberChanges(image string, changes []bridge.Change) {
+	for _, change := range changes {
+		s.update(image, change.Class, change.Class, len(cmp.Or(change.After, &bridge.State{}).Text), func(class *seenClass) {
+			if change.Kind == bridge.KindClass && (!change.Redefines() || changeset.NewName(change) != change.Class) {
+				clear(class.parts)
+				class.listed = nil
+			} else {
+				class.parts[partOf(change.Target)] = change.After
+			}
+		})
+		if change.Kind == bridge.KindClass && change.Before == nil && change.After != nil {
+			s.rememberWholeClass(image, change.Class, *change.After.Class)
+		}
 	}
 }
 
-func (s *seenSources) differs(image string, change bridge.Change) bool {
+func (s *seenCode) rememberWholeClass(image, fullName string, class bridge.Class) {
+	class.FullName, class.Methods = fullName, append([]bridge.Method{}, class.Methods...)
+	s.update(image, class.Name, fullName, 0, func(seen *seenClass) { clear(seen.parts) })
+	s.rememberClass(image, class)
+	for _, method := range class.Methods {
+		method.Class, method.FullName = class.Name, fullName
+		s.rememberMethod(image, method)
+	}
+}
+
+// class gives a copy of what is known of a class.
+func (s *seenCode) class(image, fullName string) seenClass {
 	if s == nil {
-		return false
+		return seenClass{}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	last, known := s.recent[seenKey{image, change.Target}]
-	if !known {
-		last, known = s.older[seenKey{image, change.Target}]
+	if class := s.find(image, fullName); class != nil && class.fullName == fullName {
+		return seenClass{fullName: fullName, parts: maps.Clone(class.parts), listed: maps.Clone(class.listed)}
 	}
-	return known && last != fingerprintOf(change.Before)
+	return seenClass{}
 }
 
-// staleError is an edit of a method that has changed since the agent saw it.
-type staleError struct {
-	error
-	change bridge.Change
-}
-
-func (e staleError) Unwrap() error { return e.error }
-func (e staleError) Hint() string {
-	return "work your change into the present source, and send it again"
-}
-
-// unchangedSinceSeen is the guard of an agent's edits.
-func (c Call) unchangedSinceSeen(change bridge.Change) error {
-	if !c.seen.differs(c.Name, change) {
-		return nil
+// method is [bridge.ChangeSet.Seen].
+func (s *seenCode) method(image string, target bridge.Target) (bridge.Found, bool) {
+	if s == nil {
+		return bridge.Found{}, false
 	}
-	conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has been deleted since you last saw it; nothing was changed", change.Target)}
-	if change.Before != nil {
-		conflict.Message = fmt.Sprintf("%v has changed since you last saw it; nothing was changed", change.Target)
-		conflict.Current = &change.Before.Text
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	class := s.find(image, target.Class)
+	if class == nil {
+		return bridge.Found{}, false
 	}
-	return staleError{conflict, change}
-}
-
-// rememberConflict counts the source that a refusal shows as seen.
-// The guard cannot do that itself, because it may refuse several methods and only the first is reported.
-func (c Call) rememberConflict(err error) error {
-	if stale, ok := errors.AsType[staleError](err); ok {
-		c.seen.remember(c.Name, stale.change.Target, stale.change.Before)
-	}
-	return err
+	state, known := class.parts[partOf(target)]
+	return bridge.Found{Class: class.fullName, State: state}, known && (state == nil || !state.Unknown)
 }

@@ -28,7 +28,7 @@ type Session struct {
 	maxItems int
 	// offsetName is what its user types to go on in a cut result.
 	offsetName string
-	seen       *seenSources
+	seen       *seenCode
 	cache      resultCache
 }
 
@@ -39,12 +39,13 @@ func NewSession(catalog Catalog) *Session {
 
 // NewAgentSession is for an agent: results come in pages, and edits are checked against what the agent has seen.
 func NewAgentSession(catalog Catalog, maxCharacters int) *Session {
-	return &Session{catalog: catalog, maxCharacters: maxCharacters, maxItems: 2000, offsetName: "offset", seen: newSeenSources()}
+	return &Session{catalog: catalog, maxCharacters: maxCharacters, maxItems: 2000, offsetName: "offset", seen: newSeenCode()}
 }
 
 // Image is what an operation works on.
 type Image struct {
 	Name, Address string
+	ReadOnly      bool
 	Client        *bridge.Client
 	Journal       *journal.Journal
 	// ApproveAll is [images.Image.ApproveAll].
@@ -71,7 +72,8 @@ func (s *Session) On(name string) (Call, error) {
 // With gives a call on an image that has been opened.
 func (s *Session) With(image *images.Image) Call {
 	return Call{Session: s, Image: Image{
-		Name: image.Profile.Name, Address: image.Profile.Where(), Client: image.Client, Journal: image.Journal, ApproveAll: image.ApproveAll,
+		Name: image.Profile.Name, Address: image.Profile.Where(), ReadOnly: image.ReadOnly,
+		Client: image.Client, Journal: image.Journal, ApproveAll: image.ApproveAll,
 	}}
 }
 

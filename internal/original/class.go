@@ -91,7 +91,50 @@ func (s *Server) class(ctx context.Context, args arguments) (*wire.Reply, error)
 	if !args.WithMethods {
 		return answer(s.readClass(ctx, args.Class))
 	}
-	return answer(s.readWholeClass(ctx, args.Class))
+	class, err := s.readWholeClass(ctx, args.Class)
+	if err == nil && args.WithHash {
+		class.Inexact, err = s.whyInexact(ctx, class)
+	}
+	return answer(class, err)
+}
+
+// untold are the parts of a class that CLASS leaves out and CREATECLASS could not bring back, each with its test.
+var untold = [][2]string{
+	{"it is indexed", "class isVariable"},
+	{"it is in a name space", "class environment ~~ Smalltalk"},
+	{"it has class-instance variables", "class class instVarNames isEmpty not"},
+}
+
+// whyInexact is asked only before a change that may delete the class. It evaluates a fixed expression that changes
+// nothing; where that is not allowed or fails, the class's superclass is all that can be checked.
+func (s *Server) whyInexact(ctx context.Context, class *definition) (string, error) {
+	var reasons []string
+	switch _, err := s.readClass(ctx, class.Superclass); wire.CodeOf(err) {
+	case wire.Ambiguous:
+		reasons = append(reasons, "its superclass shares the name "+class.Superclass+" with another class")
+	case wire.NotFound:
+		reasons = append(reasons, "its superclass "+class.Superclass+" cannot be named")
+	default:
+		if err != nil {
+			return "", err
+		}
+	}
+	probe := "| class | class := Smalltalk allClasses detect: [:each | each name asString = '" + strings.ReplaceAll(class.Name, "'", "''") + "']. Array"
+	for _, part := range untold {
+		probe += " with: " + part[1]
+	}
+	found, _ := wire.Data[struct{ Result string }](s.eval(ctx, arguments{Expression: probe}))
+	if answers := strings.Fields(strings.Trim(found.Result, "#( )")); len(answers) == len(untold) {
+		for at, part := range untold {
+			if answers[at] == "true" {
+				reasons = append(reasons, part[0])
+			}
+		}
+	}
+	if len(reasons) == 0 {
+		return "", nil
+	}
+	return strings.Join(reasons, ", ") + ", which the original CLI Bridge server cannot make again", nil
 }
 
 // readWholeClass takes the methods out of FULLSOURCE, the only command that reaches all of the class side.

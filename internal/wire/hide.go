@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -22,28 +21,6 @@ var (
 	cutGeneratedKey = regexp.MustCompile(`vw_[0-9a-fA-F]{1,31}(\.\.\.)|vw_[0-9a-fA-F]{8,31}(")`)
 	keyBeingSet     = regexp.MustCompile(`((?:apiKey|readOnlyKey):\s*')(?:[^']|'')+`)
 )
-
-// exactMember finds the bytes of a source, which a reply gives in base64 where its text would not bring them back.
-var exactMember = regexp.MustCompile(`(xact":")([A-Za-z0-9+/=]+)`)
-
-// InExact converts the text inside the base64 of an exact member.
-func InExact(exact string, convert func(string) string) string {
-	decoded, err := base64.StdEncoding.DecodeString(exact)
-	if err != nil {
-		return exact
-	}
-	return base64.StdEncoding.EncodeToString([]byte(convert(string(decoded))))
-}
-
-func (k *Key) hideInExact(line []byte) []byte {
-	if !exactMember.Match(line) {
-		return line // Spares a large reply its copy.
-	}
-	return exactMember.ReplaceAllFunc(line, func(member []byte) []byte {
-		parts := exactMember.FindSubmatch(member)
-		return []byte(string(parts[1]) + InExact(string(parts[2]), k.Hide))
-	})
-}
 
 func (k *Key) secret() (string, bool) {
 	key := k.current.Load()
@@ -80,7 +57,7 @@ func (k *Key) HideInReply(r Request, line []byte) []byte {
 	var spellings []string
 	if key, ok := k.secret(); ok {
 		spellings = []string{inJSON(key), inJSON(strings.ReplaceAll(key, "'", "''"))}
-		line = k.hideInExact(replaceAll(line, inJSON(key)))
+		line = replaceAll(line, inJSON(key))
 	}
 	begins := func(key string) bool { return bytes.Contains(line, []byte(key[:minHiddenKey])) }
 	if (!bytes.Contains(line, []byte("vw_")) && !slices.ContainsFunc(spellings, begins)) || carriesCode(r, line) {

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"context"
-	"encoding/base64"
 	"strings"
 	"testing"
 )
@@ -52,15 +51,6 @@ func TestKeyThatIsCutShortIsHidden(t *testing.T) {
 func TestWordsThatBeginLikeAKeyStay(t *testing.T) {
 	line := `{"status":"ok","data":["vw_add","vw_face:","it's-a-\"lo and behold"]}`
 	if got := hidden(t, "METHODS", line); got != line {
-		t.Fatalf("got %s", got)
-	}
-}
-
-func TestKeyIsHiddenInExactSource(t *testing.T) {
-	reply := func(key string) string {
-		return `{"status":"ok","data":{"exact":"` + base64.StdEncoding.EncodeToString([]byte("key ^'"+key+"\r\n'")) + `"}}`
-	}
-	if got := hidden(t, "SOURCE", reply(ownKey)); got != reply(HiddenKey) {
 		t.Fatalf("got %s", got)
 	}
 }

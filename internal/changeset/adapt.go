@@ -1,0 +1,50 @@
+package changeset
+
+import (
+	"slices"
+
+	"clibridge/bridge"
+)
+
+// Portable gives a change as another image can take it: with nothing that the first one kept, and not forced.
+func Portable(change bridge.Change) bridge.Change {
+	change.Force, change.Irreversible = false, ""
+	if change.After != nil {
+		change.After = new(*change.After)
+		change.After.Kept = ""
+	}
+	return change
+}
+
+// Restorable gives an irreversible change with as much of its earlier state as can be brought back.
+// It reports false if that is nothing.
+func Restorable(change bridge.Change) (bridge.Change, bool) {
+	if change.Before == nil || change.Before.Unknown {
+		return change, change.Before == nil
+	}
+	before := *change.Before
+	before.Inexact, change.Irreversible, change.Before = "", "", &before
+	if before.Class != nil {
+		before.Class = new(*before.Class)
+		before.Class.Inexact = ""
+		before.Class.Methods = slices.DeleteFunc(slices.Clone(before.Class.Methods), func(method bridge.Method) bool { return method.Source == "" })
+		for at := range before.Class.Methods {
+			before.Class.Methods[at].Inexact = ""
+		}
+	}
+	return change, true
+}
+
+// WithInheritedShapes completes changes whose outcome the image never reported. A class gets its shape from its
+// superclass, so that is taken from the present state.
+func WithInheritedShapes(changes []bridge.Change, present func(bridge.Change) *bridge.State) []bridge.Change {
+	changes = slices.Clone(changes)
+	for at, change := range changes {
+		if now := present(change); now != nil && now.Class != nil && change.After != nil && change.After.Class.Shape == "" {
+			after := *change.After
+			after.Class = new(*after.Class)
+			after.Class.Shape, changes[at].After = now.Class.Shape, &after
+		}
+	}
+	return changes
+}

@@ -1,0 +1,111 @@
+// Package changeset computes with lists of changes: their inverse, their net result, how they fit an image, and their
+// diff. It does no I/O.
+package changeset
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/text"
+)
+
+// Normalized is code without what images and file-ins change by themselves: line ends, and white space around it.
+// A line end that matters is told by [bridge.State.Exact].
+func Normalized(code string) string {
+	return strings.TrimSpace(text.WithLF(code))
+}
+
+// Key gives a target in the one spelling that every server's name for it comes to.
+func Key(target bridge.Target) bridge.Target {
+	target.Class = path(target.Class)
+	return target
+}
+
+func path(class string) string { return strings.TrimPrefix(class, "Smalltalk.") }
+
+func shortName(class string) string { return class[strings.LastIndex(class, ".")+1:] }
+
+// IsNamed reports whether a name that a person has typed, with or without its name spaces, can mean this class.
+func IsNamed(class, typed string) bool {
+	return path(class) == path(typed) || strings.HasSuffix(class, "."+typed)
+}
+
+// sameClassName allows for the short name that a server gives where that is unique.
+func sameClassName(a, b string) bool {
+	return path(a) == path(b) || a == shortName(b) || b == shortName(a)
+}
+
+func sameWhereKnown(a, b string) bool { return a == b || a == "" || b == "" }
+
+func sameDefinition(a, b *bridge.Class) bool {
+	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
+	return shortName(a.Name) == shortName(b.Name) && sameClassName(a.Superclass, b.Superclass) &&
+		a.Category == b.Category && a.Shape == b.Shape && sameWhereKnown(a.Package, b.Package) &&
+		slices.Equal(a.InstanceVariables, b.InstanceVariables) &&
+		slices.Equal(sorted(a.ClassVariables), sorted(b.ClassVariables)) &&
+		slices.Equal(a.ClassInstanceVariables, b.ClassInstanceVariables)
+}
+
+// Parts gives a class's comment and methods as targets of their own.
+func Parts(name string, state *bridge.State) map[bridge.Target]*bridge.State {
+	if state == nil || state.Class == nil {
+		return nil
+	}
+	parts := map[bridge.Target]*bridge.State{{Kind: bridge.KindComment, Class: name}: state.Class.CommentState()}
+	for _, method := range state.Class.Methods {
+		parts[bridge.Target{Kind: bridge.KindMethod, Class: name, Side: method.Side, Selector: method.Selector}] = method.State()
+	}
+	return parts
+}
+
+// Same compares two states. Of a class it compares the definition; protocols and packages, only where both are known.
+func Same(a, b *bridge.State) bool {
+	switch {
+	case a == nil || b == nil:
+		return a == b
+	case a.Class != nil && b.Class != nil:
+		return sameDefinition(a.Class, b.Class)
+	}
+	return Normalized(a.Text) == Normalized(b.Text) && a.Exact == b.Exact &&
+		sameWhereKnown(a.Protocol, b.Protocol) && sameWhereKnown(a.Package, b.Package)
+}
+
+// CodeOf gives a state without its protocol and its package.
+func CodeOf(state *bridge.State) *bridge.State {
+	if state == nil {
+		return nil
+	}
+	return &bridge.State{Text: state.Text, Exact: state.Exact, Class: state.Class}
+}
+
+// sameWhole compares a class's comment and methods too.
+func sameWhole(a, b *bridge.State) bool {
+	return Same(a, b) && maps.EqualFunc(Parts("", a), Parts("", b), Same)
+}
+
+// NewName is the name of a change's class after it.
+func NewName(change bridge.Change) string {
+	if !change.Redefines() || change.Before.Class.Name == change.After.Class.Name {
+		return change.Class
+	}
+	if change.After.Class.FullName != "" && shortName(change.After.Class.FullName) == shortName(change.After.Class.Name) {
+		return change.After.Class.FullName
+	}
+	return strings.TrimSuffix(change.Class, shortName(change.Class)) + shortName(change.After.Class.Name)
+}
+
+// Inverse gives the changes that take a set back. They may name undeclared variables, as the older code did.
+func Inverse(changes []bridge.Change) []bridge.Change {
+	inverse := make([]bridge.Change, 0, len(changes))
+	for _, change := range slices.Backward(changes) {
+		back := bridge.Change{
+			Target: change.Target, Before: change.After, After: change.Before, AllowUndeclared: true, MakeNameSpace: change.MakeNameSpace,
+			Renamed: bridge.Renaming{From: change.Renamed.To, To: change.Renamed.From},
+		}
+		back.Class = NewName(change)
+		inverse = append(inverse, back)
+	}
+	return inverse
+}

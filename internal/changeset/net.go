@@ -1,0 +1,116 @@
+package changeset
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"clibridge/bridge"
+)
+
+// span is the first state of something and its last.
+type span struct{ first, last *bridge.State }
+
+// history follows one class through its renames.
+type history struct {
+	firstName, name string
+	// definition is nil while only the class's comment and methods have changed.
+	definition *span
+	parts      map[bridge.Target]*span
+	lastStep   int
+}
+
+func (h *history) stepPart(target bridge.Target, before, after *bridge.State) {
+	if h.parts[target] == nil {
+		h.parts[target] = &span{first: before}
+	}
+	h.parts[target].last = after
+}
+
+func (h *history) created() bool { return h.definition != nil && h.definition.first == nil }
+func (h *history) deleted() bool { return h.definition != nil && h.definition.last == nil }
+
+func classChange(name string, before, after *bridge.State) bridge.Change {
+	return bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: name}, Before: before, After: after}
+}
+
+type histories struct {
+	all    []*history
+	byName map[string]*history
+	steps  int
+}
+
+func historiesOf(changes []bridge.Change) *histories {
+	n := &histories{byName: map[string]*history{}}
+	for _, change := range changes {
+		n.add(change)
+	}
+	return n
+}
+
+// add takes a class apart, so that deleting it and bringing it back comes to nothing.
+func (n *histories) add(change bridge.Change) {
+	h := n.byName[path(change.Class)]
+	if h == nil {
+		h = &history{firstName: change.Class, name: change.Class, parts: map[bridge.Target]*span{}}
+		n.all, n.byName[path(change.Class)] = append(n.all, h), h
+	}
+	if change.Kind != bridge.KindClass {
+		h.stepPart(partOf(change.Target), change.Before, change.After)
+		return
+	}
+	if h.definition == nil {
+		h.definition = &span{first: n.withFirstNames(definitionOf(change.Before))}
+	}
+	n.steps++
+	h.definition.last, h.lastStep = definitionOf(change.After), n.steps
+	if change.Redefines() {
+		n.rename(h, NewName(change))
+		return
+	}
+	before, after := Parts("", change.Before), Parts("", change.After)
+	// An earlier class of this name may have gone without the journal's knowing, as in a restart.
+	for _, target := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)), slices.Collect(maps.Keys(h.parts))) {
+		h.stepPart(target, before[target], after[target])
+	}
+}
+
+// withFirstNames names a class's superclass as that was named before any rename.
+func (n *histories) withFirstNames(definition *bridge.State) *bridge.State {
+	for _, other := range n.all {
+		if definition != nil && other.name != other.firstName && !other.deleted() && sameClassName(other.name, definition.Class.Superclass) {
+			return underRenamed(definition, other.name, other.firstName)
+		}
+	}
+	return definition
+}
+
+func definitionOf(state *bridge.State) *bridge.State {
+	if state == nil {
+		return nil
+	}
+	return &bridge.State{Class: state.Class.Definition()}
+}
+
+func (n *histories) rename(h *history, name string) {
+	if path(name) == path(h.name) {
+		return
+	}
+	for _, other := range n.all {
+		if other.definition != nil {
+			other.definition.last = underRenamed(other.definition.last, h.name, name)
+		}
+	}
+	delete(n.byName, path(h.name))
+	n.byName[path(name)], h.name = h, name
+}
+
+// Net gives the net result of a series of changes, in an order in which a dialect's own loader can take them one at
+// a time. A class that is created has no comment and no methods there: they follow as changes of their own.
+func Net(changes []bridge.Change) []bridge.Change {
+	n := historiesOf(changes)
+	slices.SortStableFunc(n.all, func(a, b *history) int { return cmp.Compare(a.lastStep, b.lastStep) })
+	removals, parts := n.partChanges()
+	shrunk, interim := n.shrink()
+	return slices.Concat(removals, shrunk, n.deletions(), n.renames(interim), n.definitions(interim), parts)
+}

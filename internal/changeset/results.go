@@ -1,0 +1,73 @@
+package changeset
+
+import (
+	"maps"
+	"slices"
+
+	"clibridge/bridge"
+)
+
+// Results gives, for each target that a series of changes touches, one change from its first state to its last, under
+// its class's last name. A new class's comment and methods are targets of their own; a deleted class has none.
+func Results(changes []bridge.Change) (results []bridge.Change) {
+	for _, h := range historiesOf(changes).all {
+		if h.definition != nil {
+			results = append(results, classChange(h.name, h.definition.first, h.definition.last))
+		}
+		for _, target := range slices.SortedFunc(maps.Keys(h.parts), CompareTargets) {
+			result := bridge.Change{Target: target, Before: h.parts[target].first, After: h.parts[target].last}
+			if result.Class = h.name; !h.deleted() && !isNoComment(result) {
+				results = append(results, result)
+			}
+		}
+	}
+	return results
+}
+
+// isNoComment is true of the empty comment that comes with a new class.
+func isNoComment(change bridge.Change) bool {
+	return change.Kind == bridge.KindComment && (change.After == nil || (change.Before == nil && change.After.Text == ""))
+}
+
+// Expand gives a change and, if it creates or deletes a class, a change for that class's comment and for each method.
+func Expand(change bridge.Change) []bridge.Change {
+	all := []bridge.Change{change}
+	before, after := Parts(change.Class, change.Before), Parts(change.Class, change.After)
+	if before != nil && after != nil {
+		return all
+	}
+	for _, parts := range []map[bridge.Target]*bridge.State{before, after} {
+		for _, target := range slices.SortedFunc(maps.Keys(parts), CompareTargets) {
+			if target.Kind == bridge.KindMethod || parts[target].Text != "" {
+				all = append(all, bridge.Change{Target: target, Before: before[target], After: after[target]})
+			}
+		}
+	}
+	return all
+}
+
+// Renames are renames of classes, oldest first.
+type Renames []bridge.Renaming
+
+// RenamesIn gives those of a set.
+func RenamesIn(changes []bridge.Change) (renames Renames) {
+	for _, change := range changes {
+		if name := NewName(change); name != change.Class {
+			renames = append(renames, bridge.Renaming{From: change.Class, To: name})
+		}
+	}
+	return renames
+}
+
+// Follow gives an earlier change with the class names that hold after the renames.
+func (r Renames) Follow(change bridge.Change) bridge.Change {
+	for _, rename := range r {
+		if path(change.Class) == path(rename.From) {
+			change.Class = rename.To
+		}
+		if change.Kind == bridge.KindClass {
+			change.After = underRenamed(change.After, rename.From, rename.To)
+		}
+	}
+	return change
+}

@@ -1,0 +1,199 @@
+package changeset
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"clibridge/bridge"
+)
+
+// Snapshot is the part of an image's code that some changes are about.
+type Snapshot struct {
+	// classes has, by class, the states of its definition, its comment and its methods, under targets with no class.
+	classes map[string]map[bridge.Target]*bridge.State
+}
+
+var definitionPart = bridge.Target{Kind: bridge.KindClass}
+
+func partOf(target bridge.Target) bridge.Target {
+	target.Class = ""
+	return target
+}
+
+// Queries gives what has to be read of an image to tell whether it is before the changes, or after them.
+func Queries(changes []bridge.Change) []bridge.StateQuery {
+	var queries []bridge.StateQuery
+	places := map[bridge.Target]int{}
+	for _, direction := range [][]bridge.Change{changes, Inverse(changes)} {
+		// firstNames has the name that a renamed class had before the set.
+		firstNames := map[string]string{}
+		for _, change := range direction {
+			query := bridge.StateQuery{Target: change.Target, WithMethods: change.Kind == bridge.KindClass && !change.Redefines()}
+			query.Class = cmp.Or(firstNames[path(change.Class)], change.Class)
+			if NewName(change) != change.Class {
+				delete(firstNames, path(change.Class))
+				firstNames[path(NewName(change))] = query.Class
+			}
+			if at, asked := places[Key(query.Target)]; asked {
+				queries[at].WithMethods = queries[at].WithMethods || query.WithMethods
+			} else {
+				places[Key(query.Target)], queries = len(queries), append(queries, query)
+			}
+		}
+	}
+	return queries
+}
+
+// NewSnapshot takes the image's answers to the queries.
+func NewSnapshot(queries []bridge.StateQuery, found []bridge.Found) Snapshot {
+	s := Snapshot{classes: map[string]map[bridge.Target]*bridge.State{}}
+	for at, query := range queries {
+		s.set(query.Target, found[at].State, query.WithMethods)
+	}
+	return s
+}
+
+func (s Snapshot) clone() Snapshot {
+	classes := maps.Clone(s.classes)
+	for name, parts := range classes {
+		classes[name] = maps.Clone(parts)
+	}
+	return Snapshot{classes: classes}
+}
+
+func (s Snapshot) set(target bridge.Target, state *bridge.State, withParts bool) {
+	name := path(target.Class)
+	if state == nil {
+		delete(s.classes[name], partOf(target))
+		return
+	}
+	if s.classes[name] == nil {
+		s.classes[name] = map[bridge.Target]*bridge.State{}
+	}
+	s.classes[name][partOf(target)] = state
+	if withParts {
+		maps.Copy(s.classes[name], Parts("", state))
+	}
+}
+
+// State gives the present state of a change's target: of a class that it creates or deletes, with comment and methods.
+func (s Snapshot) State(change bridge.Change) *bridge.State {
+	parts := s.classes[path(change.Class)]
+	state := parts[partOf(change.Target)]
+	if state == nil || state.Class == nil {
+		return state
+	}
+	whole := *state
+	whole.Class, whole.Kept = state.Class.Definition(), ""
+	if change.Redefines() {
+		return &whole
+	}
+	whole.Class.Methods = []bridge.Method{}
+	for _, target := range slices.SortedFunc(maps.Keys(parts), CompareTargets) {
+		switch part := parts[target]; target.Kind {
+		case bridge.KindComment:
+			whole.Class.Comment, whole.Class.CommentExact = part.Text, part.Exact
+		case bridge.KindMethod:
+			target.Class = change.Class
+			whole.Class.Methods = append(whole.Class.Methods, part.AsMethod(target.Method()))
+		}
+	}
+	return &whole
+}
+
+// CompareTargets sorts by class, with the definition first and the class side last.
+func CompareTargets(a, b bridge.Target) int {
+	return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
+}
+
+func (s Snapshot) apply(change bridge.Change) {
+	switch name, renamed := path(change.Class), NewName(change); {
+	case change.Kind == bridge.KindClass && !change.Redefines():
+		delete(s.classes, name)
+	case renamed != change.Class:
+		s.classes[path(renamed)] = s.classes[name]
+		delete(s.classes, name)
+		s.renameSuperclass(change.Class, renamed)
+		change.Class = renamed
+	}
+	s.set(change.Target, change.After, change.Kind == bridge.KindClass && !change.Redefines())
+}
+
+func (s Snapshot) renameSuperclass(from, to string) {
+	for _, parts := range s.classes {
+		parts[definitionPart] = underRenamed(parts[definitionPart], from, to)
+		if parts[definitionPart] == nil {
+			delete(parts, definitionPart)
+		}
+	}
+}
+
+// underRenamed gives a class's state as it is once another class, which may be its superclass, has a new name.
+func underRenamed(state *bridge.State, from, to string) *bridge.State {
+	if state == nil || !sameClassName(state.Class.Superclass, from) {
+		return state
+	}
+	renamed := *state
+	renamed.Class = new(*state.Class)
+	renamed.Class.Superclass = to
+	return &renamed
+}
+
+// matches compares the present state of a change's target with one of the change's own.
+func matches(change bridge.Change, now, state *bridge.State) bool {
+	if change.Redefines() {
+		return Same(now, state)
+	}
+	return sameWhole(now, state)
+}
+
+// Has tells for each change of a set whether the image has what it left behind.
+func (s Snapshot) Has(changes []bridge.Change) []bool {
+	has := make([]bool, len(changes))
+	s = s.clone()
+	for at, back := range Inverse(changes) {
+		if has[len(changes)-1-at] = matches(back, s.State(back), back.Before); has[len(changes)-1-at] {
+			s.apply(back)
+		}
+	}
+	return has
+}
+
+// Conflict is a change whose target is neither as it expects nor as it would leave it.
+type Conflict struct {
+	Change bridge.Change
+	Now    *bridge.State
+}
+
+// Fit makes a set fit the image. It leaves out what the image has already, and gives the rest the image's own states
+// to expect. A change in conflict is made to overwrite what is there, and is named.
+func (s Snapshot) Fit(changes []bridge.Change) (fitted []bridge.Change, conflicts []Conflict) {
+	if !slices.Contains(s.Has(changes), false) {
+		return nil, nil
+	}
+	s = s.clone()
+	for _, change := range changes {
+		now := s.State(change)
+		switch {
+		case matches(change, now, change.After) && !matches(change, now, change.Before):
+			continue
+		case !matches(change, now, change.Before):
+			conflicts = append(conflicts, Conflict{Change: change, Now: now})
+		}
+		if now == nil && change.After == nil {
+			continue
+		}
+		steps := []bridge.Change{change}
+		if now != nil && change.Kind == bridge.KindClass && change.Before == nil {
+			steps = []bridge.Change{{Target: change.Target, Before: now}, change} // Another class has the name.
+		} else if now != nil || !change.Redefines() {
+			steps[0].Before = now
+		}
+		for _, step := range steps {
+			s.apply(step)
+		}
+		fitted = append(fitted, steps...)
+	}
+	return fitted, conflicts
+}

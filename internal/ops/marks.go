@@ -1,0 +1,213 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"clibridge/bridge"
+	"clibridge/internal/changeset"
+	"clibridge/internal/journal"
+	"clibridge/internal/text"
+)
+
+// listedChange is a journal item with what the image says about it now.
+type listedChange struct {
+	journal.Item
+	// InImage is true if the image has all of it. It is left out when the image could not be asked, or the item changed no code.
+	InImage *bool `json:"inImage,omitempty"`
+	// ReplacedBy is a later entry, if later entries have changed all of the same code.
+	ReplacedBy int `json:"replacedBy,omitempty"`
+
+	results []leftBehind
+}
+
+// leftBehind is the last state that an entry gave one target.
+type leftBehind struct {
+	bridge.Change
+	// next is the next entry that changed the target, or 0.
+	next    int
+	inImage bool
+}
+
+// laterChanges is shown entries from the newest back. It knows, for each target, the nearest that changed it.
+type laterChanges struct {
+	byTarget map[bridge.Target]int
+	// wholeClasses has the entries that created or deleted a class, and so changed all of its parts.
+	wholeClasses map[bridge.Target]int
+	renames      changeset.Renames
+}
+
+func newLaterChanges() *laterChanges {
+	return &laterChanges{byTarget: map[bridge.Target]int{}, wholeClasses: map[bridge.Target]int{}}
+}
+
+func (l *laterChanges) add(item journal.Item) {
+	if item.Status != bridge.StatusDone || item.Command == journal.NoRequest {
+		return
+	}
+	for _, result := range changeset.Results(item.Changes) {
+		target := changeset.Key(l.renames.Follow(result).Target)
+		if l.byTarget[target] = item.ID; result.Kind == bridge.KindClass && !result.Redefines() {
+			l.wholeClasses[target] = item.ID
+		}
+	}
+	l.renames = append(changeset.RenamesIn(item.Changes), l.renames...)
+}
+
+func (l *laterChanges) describe(item journal.Item) listedChange {
+	listed := listedChange{Item: item}
+	if !item.MayHaveChanged() || item.Command == journal.NoRequest {
+		return listed
+	}
+	for _, result := range changeset.Results(item.Changes) {
+		result = l.renames.Follow(result)
+		class := changeset.Key(bridge.Target{Kind: bridge.KindClass, Class: result.Class})
+		listed.results = append(listed.results, leftBehind{Change: result, next: cmp.Or(l.byTarget[changeset.Key(result.Target)], l.wholeClasses[class])})
+	}
+	if len(listed.results) > 0 && !slices.ContainsFunc(listed.results, func(result leftBehind) bool { return result.next == 0 }) {
+		listed.ReplacedBy = listed.results[0].next
+	}
+	return listed
+}
+
+// compareWithImage asks the image, in one request, whether it has what each item left behind.
+func (c Call) compareWithImage(ctx context.Context, items []listedChange) error {
+	var targets []bridge.Target
+	for _, item := range items {
+		for _, result := range item.results {
+			targets = append(targets, result.Target)
+		}
+	}
+	now, err := c.Client.Peek(ctx, targets)
+	if err != nil {
+		return err
+	}
+	for at := range items {
+		item := &items[at]
+		// A set goes on in the image when its connector has died. No answer to this question leaves it unknown.
+		if item.Status == bridge.StatusUnknown && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
+			if running, _ := c.Client.IsRunning(ctx, item.Request); running {
+				item.Status = journal.StatusRunning
+			}
+		}
+		for i, result := range item.results {
+			item.results[i].inImage = isConfirmed(item.Item, result.Change, now[result.Target])
+		}
+		if len(item.results) > 0 && item.Status != journal.StatusRunning {
+			item.InImage = new(!slices.ContainsFunc(item.results, func(result leftBehind) bool { return !result.inImage }))
+		}
+	}
+	return nil
+}
+
+// isConfirmed reports whether the present state of a target is what one of an item's changes left.
+func isConfirmed(item journal.Item, change bridge.Change, now *bridge.State) bool {
+	switch {
+	case item.Status == bridge.StatusDone:
+	case item.Command == "UNDO":
+		// What an undo brings back is told only by its reply. Without that, any difference from before is its work.
+		return !changeset.Same(now, change.Before)
+	default:
+		change = changeset.WithInheritedShapes([]bridge.Change{change}, func(bridge.Change) *bridge.State { return now })[0]
+	}
+	return changeset.Same(now, change.After)
+}
+
+// String is the item's line in the list.
+func (l listedChange) String() string {
+	what := strings.ToLower(l.Command) + " " + text.OneLine(l.Text, 120)
+	if l.MayHaveChanged() {
+		changes := text.Some(describeEach(l.Changes), 11)
+		switch {
+		case l.Command == journal.NoRequest:
+			what = fmt.Sprintf("revert of #%d: %s", l.Reverts, cmp.Or(l.Text, asBefore(l.Item)))
+		case l.Reverts != 0:
+			what = fmt.Sprintf("revert of #%d: %s", l.Reverts, changes)
+		case l.Command == "UNDO":
+			what = "undo: " + changes
+		case slices.Contains([]string{"PROMOTE", "RENAME", "FILEIN"}, l.Command):
+			what += ": " + changes
+		default:
+			what = changes
+		}
+	}
+	line := fmt.Sprintf("#%d %s %s", l.ID, l.Time.Local().Format(time.DateTime), strings.TrimSpace(what))
+	if marks := l.marks(); len(marks) > 0 {
+		line += " [" + strings.Join(marks, "; ") + "]"
+	}
+	return line
+}
+
+// inFull adds the diff of each change, or the whole text of an evaluation.
+func (l listedChange) inFull() string {
+	switch {
+	case l.Command == journal.NoRequest:
+	case len(l.Changes) > 0:
+		return l.String() + "\n" + changeset.Diff(l.Changes)
+	case text.OneLine(l.Text, 120) != l.Text:
+		return l.String() + "\n" + l.Text
+	}
+	return l.String()
+}
+
+func (l listedChange) marks() []string {
+	var marks []string
+	add := func(isTrue bool, mark string) {
+		if isTrue {
+			marks = append(marks, mark)
+		}
+	}
+	switch l.Status {
+	case bridge.StatusDone:
+	case bridge.StatusUnknown:
+		marks = append(marks, "outcome unknown")
+	case journal.StatusRunning:
+		marks = append(marks, "running")
+	default:
+		marks = append(marks, fmt.Sprintf("%s: %s", l.Status, text.OneLine(l.Error, 120)))
+	}
+	inImage := l.InImage != nil && *l.InImage
+	add(l.DryRun, "dry run")
+	add(l.Approval != "", l.Approval)
+	add(l.MayHaveChanged() && slices.ContainsFunc(l.Changes, func(change bridge.Change) bool { return change.WhyIrreversible() != "" }), "cannot be reverted")
+	add(l.RevertedBy != 0, fmt.Sprintf("reverted by #%d", l.RevertedBy))
+	add(inImage && l.Status == bridge.StatusUnknown, "the image has it")
+	if l.InImage != nil && !inImage && l.RevertedBy == 0 {
+		marks = append(marks, l.absences()...)
+	}
+	return marks
+}
+
+// absences says how much of the item later entries have replaced, and how much the image lacks for another reason.
+func (l listedChange) absences() (marks []string) {
+	var replaced, missing int
+	var replacers []string
+	for _, result := range l.results {
+		switch replacer := fmt.Sprintf("#%d", result.next); {
+		case result.inImage:
+		case result.next == 0:
+			missing++
+		default:
+			if replaced++; !slices.Contains(replacers, replacer) {
+				replacers = append(replacers, replacer)
+			}
+		}
+	}
+	share := func(count int) string {
+		if count == len(l.results) {
+			return ""
+		}
+		return fmt.Sprintf("%d of %d ", count, len(l.results))
+	}
+	if replaced > 0 {
+		marks = append(marks, share(replaced)+"replaced by "+text.Some(replacers, 3))
+	}
+	if missing > 0 {
+		marks = append(marks, share(missing)+"not in the image")
+	}
+	return marks
+}
