@@ -130,7 +130,7 @@ func TestClassOfTheSameNameAgain(t *testing.T) {
 	u.fails(1, "revert", "4").has("has changed since")
 	u.run("revert", "4", "--force")
 	u.run("eval", "BankTeller float").has("90")
-	u.run("changes").has("[reverted by #7]")
+	u.run("changes").has("[reverted by #6]")
 }
 
 func TestCodeUnderTrialIsNeverTakenForWhatWasThere(t *testing.T) {

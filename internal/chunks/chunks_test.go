@@ -77,8 +77,8 @@ func TestLoadsIntoAnImageWithNoBridge(t *testing.T) {
 
 			got := ask[struct {
 				bridge.Class
-				Comment string
-				Methods []method
+				Comment string   `json:"comment"`
+				Methods []method `json:"methods"`
 			}](t, port, `CALL CLASS {"class":"Ledger","withMethods":true}`)
 			if !reflect.DeepEqual(got.Class, want) || got.Comment != "  "+awkward || !reflect.DeepEqual(got.Methods, methods) {
 				t.Errorf("got %q\nwant %q %q", got, want, methods)

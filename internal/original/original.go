@@ -50,6 +50,7 @@ type arguments struct {
 	ID              string          `json:"id"`
 	TimeoutMs       int64           `json:"timeoutMs"`
 	Progress        bool            `json:"progress"`
+	Unprintable     bool            `json:"unprintable"`
 	// Nor can it add inherited variables to a class, or sources to senders. Its replies are right without them.
 	WithInherited bool `json:"withInherited"`
 	Sources       int  `json:"sources"`
