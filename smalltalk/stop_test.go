@@ -110,9 +110,9 @@ func checkChangesAreWhole(s server) {
 		"comment: text Started := true. Gate wait. super comment: text. Finished := Processor activePriority > Processor userSchedulingPriority"))
 	s.eval("Gate := Semaphore new. Gate signal")
 	s.ok("COMMENT Scratch " + b64("first"))
-	s.evaluatesTo("Finished", "true") // so the application cannot come between
-	s.stopMidway("COMMENT Scratch "+b64("whole"), "Gate signal")
-	s.gives("COMMENT Scratch", `{"class":"Scratch","comment":"whole"}`)
+	s.evaluatesTo("Finished", "true")                                    // so the application cannot come between
+	s.stopMidway("COMMENT Scratch "+b64("whole"), "Gate signal; signal") // the second is for the rollback
+	s.gives("COMMENT Scratch", `{"class":"Scratch","comment":"first"}`)
 	s.ok(`CALL EDIT {"class":"Scratch","source":"a ^1"}`)
 
 	// The deadline almost always passes during the search for references.

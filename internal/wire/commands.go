@@ -95,6 +95,12 @@ var commands = mustBeValid([]Command{
 	{Name: "DELETECLASS", Forms: Named, Access: Change, CarriesCode: true},
 	{Name: "SETCOMMENT", Forms: Named, Access: Change, CarriesCode: true},
 	{Name: "APPLY", Forms: Named, Access: Change, CarriesCode: true},
+
+	{Name: "CHANGESET", Forms: Named, Access: Change, CarriesCode: true},
+	{Name: "STATES", Forms: Named, Access: Read, CarriesCode: true},
+	{Name: "STAGE", Forms: Named, Access: Control},
+	{Name: "FENCE", Forms: Named, Access: Control},
+	{Name: "SAVE", Forms: Named, Access: Run},
 })
 
 // Commands gives the table.

@@ -28,6 +28,9 @@ mentions: aName
 
 !CliBridgeArguments methodsFor: 'accessing'!
 
+values
+	^values!
+
 at: aName
 	^values at: aName ifAbsent: [nil]!
 

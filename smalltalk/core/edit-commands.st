@@ -1,11 +1,11 @@
 CliBridgeCommands subclass: #CliBridgeEditCommands
-	instanceVariableNames: ''
+	instanceVariableNames: 'set'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeEditCommands comment: 'Commands that change code. Each takes its turn before it looks at anything, so check and
-change are one step.'!
+CliBridgeEditCommands comment: 'Commands that change one thing, and APPLY. Each puts its arguments in the terms of a
+change set, and its reply in its own.'!
 
 !CliBridgeEditCommands class methodsFor: 'tables'!
 
@@ -25,50 +25,42 @@ namedCommands
 
 plainEdit
 	arguments word: 'selector'.
-	^self install: (self checkedEdit: arguments source: self decodedText)!
+	^self edit: self decodedText!
 
 namedEdit
-	| edit |
-	edit := self checkedEdit: arguments source: (arguments text: 'source').
-	^(self install: edit) at: 'after' put: (edit method describeIn: catalog); yourself!
+	^self withAfter: (self edit: (arguments text: 'source'))!
 
 plainUndo
 	| method copy |
-	method := self editableMethod.
+	method := CliBridgeMethod
+		named: (arguments word: 'selector')
+		side: arguments side
+		of: (self set editableClassNamed: (arguments word: 'class')).
 	copy := (self server undoCopies for: method)
 		ifNil: [self refuse: 'NOT_FOUND' because: 'Nothing to undo for ', (catalog labelOf: method behavior), '>>', method selector].
-	self expect: arguments toBe: [method version text].
-	request transaction willUndo: method.
-	self change: [copy restore].
-	^(method referenceIn: catalog) at: 'restored' put: true; yourself!
+	(self add: 'method' from: arguments after: nil) restore: copy.
+	^self applyToMethod at: 'restored' put: true; yourself!
 
 namedUndo
-	^self plainUndo at: 'after' put: (self editableMethod describeIn: catalog); yourself!
+	^self withAfter: self plainUndo!
 
 plainDelete
 	^(arguments has: 'selector') ifTrue: [self deleteMethod] ifFalse: [self deleteClass]!
 
 deleteMethod
-	| method |
-	method := self editableMethod.
-	self expect: arguments toBe: [method version text].
-	request transaction willChange: method mustExist.
-	self change: [method behavior removeSelector: method selector asSymbol].
-	^(method referenceIn: catalog) at: 'deleted' put: 'method'; yourself!
+	self add: 'method' from: arguments after: nil.
+	^self applyToMethod at: 'deleted' put: 'method'; yourself!
 
 apply
-	| edits run |
-	request transaction.
-	run := CliBridgeTestRun for: request reporting: (arguments flag: 'progress').
-	run check: (arguments texts: 'tests') in: catalog.
-	edits := (arguments objects: 'changes') collect: [:each | self checkedChange: each].
-	edits isEmpty ifTrue: [self badRequest: 'Missing argument: changes'].
-	edits do: [:edit | self install: edit].
-	run add: (arguments texts: 'tests') in: catalog.
-	run run; mustPass.
+	| tests |
+	self set nameTargets.
+	(arguments objects: 'changes') do: [:each | self addEdit: each source: (each text: 'source')].
+	set changes isEmpty ifTrue: [self badRequest: 'Missing argument: changes'].
+	tests := set applyTesting: (arguments texts: 'tests') reporting: (arguments flag: 'progress').
+	request beside: 'changes' put: set describe.
 	^self object
-		at: 'methods' put: (edits collect: [:edit | edit method describeIn: catalog]);
-		at: 'tests' put: run result;
+		at: 'methods' put: (set changes collect: [:each | each method describeIn: catalog]);
+		at: 'tests' put: (tests ifNil: [(CliBridgeTestRun for: request reporting: false) result]);
 		yourself! !
 
 !CliBridgeEditCommands methodsFor: 'classes'!
@@ -82,17 +74,13 @@ namedCreate
 	^(self describeCreated: class) at: 'after' put: (CliBridgeDefinition describe: class in: catalog); yourself!
 
 deleteClass
-	| class name isReferenced |
-	class := self editableClass: arguments.
+	| class name |
+	class := self set editableClassNamed: (arguments word: 'class').
 	name := catalog nameOf: class.
-	(catalog subclassesOf: class) isEmpty
-		ifFalse: [self refuse: 'REFUSED' because: 'Cannot delete class with subclasses: ', name].
 	((arguments has: 'expectHash') and: [(arguments text: 'expectHash') ~= (self digest ofClass: class)])
 		ifTrue: [self refuse: 'CONFLICT' because: name, ' has changed since it was read'].
-	isReferenced := CliBridgeReferences existTo: class.
-	self change: [
-		self platform remove: class keepingBinding: isReferenced.
-		self server undoCopies forgetClass: class].
+	set add: (CliBridgeArguments on: (self change: 'class' of: (arguments word: 'class'))).
+	self applySet.
 	^self object at: 'deleted' put: 'class'; at: 'name' put: name; yourself!
 
 plainComment
@@ -103,77 +91,64 @@ setComment
 
 !CliBridgeEditCommands methodsFor: 'private'!
 
-change: aBlock
-	^request job uninterruptibly: aBlock!
+set
+	set isNil ifFalse: [^set].
+	set := CliBridgeChangeSet for: request options: (CliBridgeArguments on: Dictionary new).
+	(arguments has: 'id') ifTrue: [set identifyAs: arguments id].
+	^set!
 
-editableClass: someArguments
-	| class |
-	request transaction.
-	class := catalog classNamed: (someArguments word: 'class').
-	(CliBridgeCatalog isBridge: class) ifTrue: [self refuse: 'REFUSED' because: class name asString, ' is part of the bridge'].
-	^class!
+applySet
+	set apply.
+	catalog := set catalog.
+	request beside: 'changes' put: set describe!
 
-editableMethod
-	^CliBridgeMethod named: (arguments word: 'selector') side: arguments side of: (self editableClass: arguments)!
+applyToMethod
+	self applySet.
+	^set changes first method referenceIn: catalog!
 
-expect: someArguments toBe: aBlock
-	| current expected |
-	(someArguments mentions: 'expect') ifFalse: [^self].
-	current := aBlock value.
-	(someArguments has: 'expect') ifTrue: [expected := CliBridgeText wireLines: (someArguments text: 'expect')].
-	(self is: current sameAs: expected) ifTrue: [^self].
-	(CliBridgeRefusal code: 'CONFLICT' message: 'The code has changed since it was read')
-		at: 'current' put: current;
-		throw!
+withAfter: aReply
+	^aReply at: 'after' put: (set changes first method describeIn: catalog); yourself!
 
-is: aString sameAs: another
-	"As the client saw it: what is not valid text in the image has been replaced on the wire."
-	(aString isNil or: [another isNil]) ifTrue: [^aString == another].
-	^(self platform bytesFrom: aString) = (self platform bytesFrom: another)!
+edit: aString
+	self addEdit: arguments source: aString.
+	^self applyToMethod at: 'wasNew' put: set changes first wasNew; yourself!
 
-checkedEdit: someArguments source: aString
-	| edit |
-	edit := CliBridgeEdit of: (self editableClass: someArguments) source: aString with: someArguments.
-	self expect: someArguments toBe: [edit method version text].
-	^edit checkAllowingUndeclared: (someArguments flag: 'allowUndeclared')!
+addEdit: someArguments source: aString
+	self add: 'method' from: someArguments after: ((self stateWith: 'text' as: aString)
+		at: 'protocol' put: (someArguments at: 'protocol');
+		at: 'package' put: (someArguments at: 'package');
+		yourself)!
 
-checkedChange: someArguments
-	"Says which of several changes was refused."
-	^[self checkedEdit: someArguments source: (someArguments text: 'source')]
-		on: CliBridgeRefusal
-		do: [:refusal | (self refusal: refusal naming: someArguments) throw]!
+add: aKind from: someArguments after: aState
+	| change |
+	change := self change: aKind of: (someArguments word: 'class').
+	#('side' 'selector' 'allowUndeclared') do: [:each | change at: each put: (someArguments at: each)].
+	(someArguments mentions: 'expect') ifTrue: [
+		change at: 'before' put: ((someArguments has: 'expect')
+			ifTrue: [self stateWith: 'text' as: (someArguments text: 'expect')]
+			ifFalse: [nil])].
+	change at: 'after' put: aState.
+	^self set add: (CliBridgeArguments on: change)!
 
-refusal: aRefusal naming: someArguments
-	| selector |
-	selector := (CliBridgeScanner on: (someArguments text: 'source' ifAbsent: '')) readSelector.
-	^aRefusal prefixedBy: (someArguments text: 'class' ifAbsent: '?'), '>>', (selector ifNil: ['?']), ': '!
+change: aKind of: aClassName
+	^Dictionary new
+		at: 'kind' put: aKind;
+		at: 'class' put: aClassName;
+		at: 'before' put: (self stateWith: 'unknown' as: true);
+		yourself!
 
-install: anEdit
-	| wasNew |
-	wasNew := anEdit method exists not.
-	request transaction willChange: anEdit method.
-	self change: [anEdit install].
-	^(anEdit method referenceIn: catalog) at: 'wasNew' put: wasNew; yourself!
+stateWith: aName as: aValue
+	^Dictionary new at: aName put: aValue; yourself!
 
 create: someArguments
-	| definition class |
-	request transaction.
-	definition := CliBridgeDefinition from: someArguments in: catalog.
-	request transaction willCreate: definition.
-	class := self define: definition.
-	(someArguments text: 'comment' ifAbsent: nil) isNil
-		ifFalse: [self comment: class with: (someArguments text: 'comment')].
-	(someArguments objects: 'methods') do: [:each |
-		self change: [(CliBridgeEdit of: class source: (each text: 'source') with: each) install]].
-	catalog := CliBridgeCatalog new.
-	^class!
-
-define: aDefinition
-	"What is left for the dialect to refuse is a fault of the definition, such as variables in a class of bytes."
-	| class failure |
-	failure := request job failureOf: [class := self change: [self platform define: aDefinition]].
-	failure isNil ifTrue: [^class].
-	^self badRequest: 'Cannot create ', aDefinition name asString, ': ', (failure describe at: 'message')!
+	| change |
+	change := self set add: (CliBridgeArguments on: ((self change: 'class' of: nil)
+		at: 'after' put: (self stateWith: 'definition' as: someArguments values);
+		at: 'allowUndeclared' put: true;
+		yourself)).
+	change beCreation.
+	self applySet.
+	^change subject!
 
 describeCreated: aClass
 	^self object
@@ -184,14 +159,9 @@ describeCreated: aClass
 		yourself!
 
 changeComment: aString
-	| class |
-	class := self editableClass: arguments.
-	self expect: arguments toBe: [CliBridgeDefinition commentOf: class].
-	self comment: class with: aString.
+	self add: 'comment' from: arguments after: (self stateWith: 'text' as: aString).
+	self applySet.
 	^self describeComment at: 'updated' put: true; yourself!
-
-comment: aClass with: aString
-	self change: [aClass comment: (CliBridgeText imageLines: aString)]!
 
 describeComment
 	^self object

@@ -1,52 +1,146 @@
 CliBridgeObject subclass: #CliBridgeEdit
-	instanceVariableNames: 'method source protocol tolerated'
+	instanceVariableNames: 'original change source protocol package kept mustCompile trial undeclared installed'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeEdit comment: 'New source for one method. It is checked in full before anything is installed.'!
+CliBridgeEdit comment: 'What a change set is going to put in the place of a method: new source, the code of an earlier
+version, or nothing. It is checked in full before anything is installed.'!
 
 !CliBridgeEdit class methodsFor: 'instance creation'!
 
-of: aClass source: aString with: arguments
-	^self new setClass: aClass source: aString arguments: arguments! !
+of: aVersion
+	"An edit that leaves the method as it is."
+	^self new setOriginal: aVersion! !
 
 !CliBridgeEdit methodsFor: 'initialization'!
 
-setClass: aClass source: aString arguments: arguments
-	| selector |
-	source := CliBridgeText imageLines: aString.
-	selector := (CliBridgeScanner on: source) readSelector
-		ifNil: [self platform compileError: 'The source must begin with the method''s signature'].
-	(arguments text: 'selector' ifAbsent: selector) = selector
-		ifFalse: [self platform compileError: 'The source is for ', selector, ', not for ', (arguments at: 'selector')].
-	method := CliBridgeMethod named: selector side: arguments side of: aClass.
-	protocol := arguments text: 'protocol' ifAbsent: nil! !
+setOriginal: aVersion
+	original := aVersion.
+	mustCompile := false.
+	undeclared := #().
+	self keep: aVersion! !
+
+!CliBridgeEdit methodsFor: 'changing'!
+
+nextFor: aChange
+	"Each change has an edit of its own, because the reply shows the state after each."
+	^self copy blame: aChange; yourself!
+
+blame: aChange
+	change := aChange!
+
+keep: aVersion
+	aVersion state.
+	kept := aVersion.
+	source := aVersion source.
+	protocol := aVersion protocol.
+	package := aVersion package!
+
+source: aString
+	kept := nil.
+	source := aString!
+
+protocol: aProtocol package: aPackage
+	"Nil leaves each as it is."
+	protocol := aProtocol ifNil: [protocol ifNil: ['as yet unclassified']].
+	(aPackage notNil and: [self platform hasPackages and: [aPackage ~= package]]) ifTrue: [
+		package := aPackage.
+		mustCompile := true]!
+
+remove
+	kept := source := protocol := package := nil!
+
+beStale
+	"The compiled code no longer fits its class."
+	mustCompile := true! !
 
 !CliBridgeEdit methodsFor: 'accessing'!
 
+original
+	^original!
+
 method
-	^method! !
+	^original method!
+
+change
+	^change!
+
+source
+	^source!
+
+protocol
+	^protocol!
+
+trial
+	"The compiled code, where the dialect can make it without installing it."
+	^trial!
+
+compiled
+	"The code that the set leaves in this place, as far as it is known before it is installed."
+	self exists ifFalse: [^nil].
+	^trial ifNil: [(kept ifNil: [original]) compiled]!
+
+undeclared
+	"The names that nothing declares, and that the method did not have before."
+	^undeclared!
+
+state
+	| state |
+	installed isNil ifFalse: [^installed state].
+	self exists ifFalse: [^nil].
+	state := kept isNil ifTrue: [CliBridgeMethodState new source: source; yourself] ifFalse: [kept state copy].
+	^state protocol: protocol package: package; yourself! !
+
+!CliBridgeEdit methodsFor: 'testing'!
+
+exists
+	^kept isNil ifTrue: [source notNil] ifFalse: [kept compiled notNil]!
+
+removesMethod
+	^self exists not and: [original compiled notNil]!
+
+keepsSource
+	^kept == original!
+
+isStale
+	^mustCompile!
+
+needsCompiler
+	^self exists and: [kept isNil or: [mustCompile or: [kept fitsClass not]]]!
+
+allowsUndeclared
+	^self keepsSource not and: [change allowsUndeclared]! !
 
 !CliBridgeEdit methodsFor: 'compiling'!
 
-checkAllowingUndeclared: aBoolean
-	"Names that the present method leaves undeclared are no fault of the edit."
-	aBoolean ifFalse: [tolerated := method exists ifTrue: [self platform undeclaredIn: method compiled] ifFalse: [#()]].
-	self platform keepingUndeclaredClean: [self checkNamesIn: (self platform trialCompile: source in: method behavior)]!
+check
+	self needsCompiler ifFalse: [^self].
+	(kept notNil and: [kept state inexact notNil])
+		ifTrue: [self refuse: 'REFUSED' because: 'It has to be compiled again, but ', kept state inexact].
+	trial := self platform try: self.
+	trial isNil ifFalse: [self checkNames]!
 
 install
-	self platform
-		compile: source
-		in: method behavior
-		protocol: (protocol ifNil: [method exists ifTrue: [method protocol] ifFalse: ['as yet unclassified']]).
-	method exists ifFalse: [self platform compileError: 'The compiler did not install ', method selector].
-	self checkNamesIn: method compiled! !
+	self exists ifFalse: [^self method remove].
+	self needsCompiler ifTrue: [self compile] ifFalse: [kept reclassifyAs: protocol].
+	installed := self method version! !
 
 !CliBridgeEdit methodsFor: 'private'!
 
-checkNamesIn: aCompiledMethod
-	| names |
-	(tolerated isNil or: [aCompiledMethod isNil]) ifTrue: [^self].
-	names := (self platform undeclaredIn: aCompiledMethod) reject: [:each | tolerated includes: each].
-	names isEmpty ifFalse: [self platform undeclaredError: names]! !
+compile
+	self method inPackage: package do: [self platform install: self].
+	self method exists ifFalse: [self platform compileError: 'The compiler did not install ', self method selector].
+	trial isNil ifFalse: [^self].
+	trial := self method compiled.
+	self checkNames!
+
+checkNames
+	"Names that the method left undeclared before are no fault of the edit."
+	| tolerated refused |
+	tolerated := (kept ifNil: [original]) compiled isNil
+		ifTrue: [#()]
+		ifFalse: [self platform undeclaredIn: (kept ifNil: [original]) compiled].
+	undeclared := (self platform undeclaredIn: trial) reject: [:each | tolerated includes: each].
+	refused := self keepsSource ifTrue: [undeclared] ifFalse: [undeclared reject: [:each | change allowsUndeclared: each]].
+	refused isEmpty ifFalse: [self platform undeclaredError: refused]! !

@@ -22,6 +22,12 @@ at: aName put: anObject
 at: aName replace: anObject
 	1 to: size by: 2 do: [:index | (members at: index) = aName ifTrue: [members at: index + 1 put: anObject]]!
 
+at: aName putUnlessEmpty: aStringOrNil
+	(aStringOrNil isNil or: [aStringOrNil isEmpty]) ifFalse: [self at: aName put: aStringOrNil]!
+
+keysAndValuesDo: aBlock
+	1 to: size by: 2 do: [:index | aBlock value: (members at: index) value: (members at: index + 1)]!
+
 at: aName
 	1 to: size by: 2 do: [:index | (members at: index) = aName ifTrue: [^members at: index + 1]].
 	^nil! !

@@ -49,8 +49,22 @@ compiled
 protocol
 	^((self platform protocolOf: selector asSymbol in: behavior) ifNil: ['']) asString!
 
+package
+	^self platform packageOf: selector asSymbol in: behavior!
+
+label
+	^(CliBridgeCatalog labelOf: behavior), '>>', selector!
+
 version
 	^CliBridgeVersion of: self! !
+
+!CliBridgeMethod methodsFor: 'changing'!
+
+inPackage: aNameOrNil do: aBlock
+	^self platform inPackage: aNameOrNil for: behavior selector: selector asSymbol do: aBlock!
+
+remove
+	self exists ifTrue: [self inPackage: nil do: [behavior removeSelector: selector asSymbol]]! !
 
 !CliBridgeMethod methodsFor: 'testing'!
 
@@ -73,11 +87,6 @@ referenceIn: aCatalog
 		yourself!
 
 describeIn: aCatalog
-	| version |
-	version := self version.
-	^(self referenceIn: aCatalog)
-		at: 'fullName' put: (aCatalog fullNameOf: self owner);
-		at: 'source' put: version text;
-		at: 'protocol' put: (version protocol ifNil: ['']);
-		at: 'decompiled' put: version isDecompiled;
-		yourself! !
+	| reference |
+	reference := (self referenceIn: aCatalog) at: 'fullName' put: (aCatalog fullNameOf: self owner); yourself.
+	^(self version state ifNil: [CliBridgeMethodState none]) describeIn: reference! !

@@ -51,7 +51,7 @@ transaction
 	transaction isNil ifTrue: [
 		self checkWritable.
 		transaction := CliBridgeTransaction new.
-		transaction begin.
+		transaction job: job; begin.
 		hasStarted := true].
 	^transaction!
 
@@ -95,7 +95,7 @@ answer
 		ensure: [transaction isNil ifFalse: [transaction end: job outcome == #done]].
 	progress isNil ifFalse: [progress finish].
 	job outcome == #done ifTrue: [^job result].
-	(fallback isNil or: [job outcome == #cancelled or: [job failure isRefusal]]) ifTrue: [^self encode: self refusal].
+	(fallback isNil or: [job outcome == #cancelled or: [job failure isRefusal]]) ifTrue: [^self encode: self refusalAfterRollback].
 	^CliBridgeJsonWriter lineFor: (CliBridgeJsonObject new
 		at: 'status' put: 'ok';
 		at: 'data' put: (fallback value: job failure describe);
@@ -122,6 +122,9 @@ configureJobFor: aCommand with: arguments
 waitForChanges
 	"A read that takes a turn among the changes sees none that is still being tested."
 	self transaction!
+
+refusalAfterRollback
+	^transaction isNil ifTrue: [self refusal] ifFalse: [transaction describeRollbackIn: self refusal]!
 
 refusal
 	| failure refusal busy |

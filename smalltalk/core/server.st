@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeServer
-	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry build nextBoost processNumbers debugger transcript'
+	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry build nextBoost processNumbers debugger transcript history staging'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -27,6 +27,8 @@ initialize
 	connections := CliBridgeTicker every: 250.
 	editors := OrderedCollection new.
 	undoCopies := CliBridgeUndoCopies new.
+	history := CliBridgeHistory new.
+	staging := CliBridgeStaging new.
 	errors := CliBridgeErrorLog new.
 	cancelledIds := OrderedCollection new.
 	nextBoost := CliBridgeDeadline in: 0.
@@ -69,6 +71,12 @@ editors
 
 undoCopies
 	^undoCopies!
+
+history
+	^history!
+
+staging
+	^staging!
 
 errors
 	^errors!

@@ -77,7 +77,8 @@ offered.'!
 !CliBridgeCapabilities methodsFor: 'accessing'!
 
 names
-	^#(#tests #processes #references #transcript #stacks #sources #namespaces #lines #frameEvaluation #stepping #unhandledErrors)
+	^#(#tests #processes #references #transcript #stacks #sources #namespaces #lines #frameEvaluation #stepping #unhandledErrors
+		#classChanges)
 		select: [:each | self works: each]! !
 
 !CliBridgeCapabilities methodsFor: 'probing'!
@@ -118,7 +119,10 @@ sources
 	^(self platform sourceOf: self sample) notNil!
 
 namespaces
-	^self platform hasNameSpaces and: [self platform nameSpaceNames size > 0]! !
+	^self platform hasNameSpaces and: [self platform nameSpaceNames size > 0]!
+
+classChanges
+	^self platform canChangeClasses! !
 
 !CliBridgeCapabilities methodsFor: 'private'!
 

@@ -1,18 +1,27 @@
 CliBridgeObject subclass: #CliBridgeTransaction
-	instanceVariableNames: 'turn hasBegun versions undone created'
+	instanceVariableNames: 'turn hasBegun undoActions commitActions isDryRun isWhole job isHolding'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeTransaction comment: 'The changes of one request. One transaction runs at a time, in order of arrival. The job
-notes each change before making it, so that the connection can take everything back wherever the job was stopped.'!
+CliBridgeTransaction comment: 'The changes of one request, as a stack of actions that take them back. One transaction
+runs at a time, in order of arrival. The job adds each action before it makes the change, so that the connection can
+take everything back wherever the job was stopped.'!
 
 !CliBridgeTransaction methodsFor: 'initialization'!
 
 initialize
 	turn := Semaphore new.
-	hasBegun := false.
-	versions := OrderedCollection new! !
+	hasBegun := isDryRun := isHolding := false.
+	isWhole := true.
+	undoActions := OrderedCollection new.
+	commitActions := OrderedCollection new!
+
+job: aJobRunner
+	job := aJobRunner!
+
+beDryRun
+	isDryRun := true! !
 
 !CliBridgeTransaction methodsFor: 'taking turns'!
 
@@ -29,33 +38,49 @@ takeTurn
 	turn signal!
 
 end: succeeded
-	[succeeded ifTrue: [self commit] ifFalse: [self rollBack]] ensure: [self leaveQueue]! !
+	[(succeeded and: [isDryRun not]) ifTrue: [self commit] ifFalse: [self rollBack]] ensure: [self leaveQueue]! !
 
 !CliBridgeTransaction methodsFor: 'noting changes'!
 
-willChange: aMethod
-	(versions detect: [:each | each method isSameAs: aMethod] ifNone: [nil]) isNil ifTrue: [versions add: aMethod version]!
+onRollback: aBlock
+	"The block must also work when the change was not made after all."
+	undoActions addFirst: aBlock!
 
-willUndo: aMethod
-	self willChange: aMethod.
-	undone := aMethod!
+onCommit: aBlock
+	commitActions add: aBlock! !
 
-willCreate: aDefinition
-	created := aDefinition! !
+!CliBridgeTransaction methodsFor: 'holding the application'!
+
+holdApplication
+	"The application must not run on half of a set. A job that fails keeps this priority, so the rollback comes first too."
+	isHolding := true.
+	job watcher forbidBoosts.
+	Processor activeProcess priority: self platform urgentPriority!
+
+releaseApplication
+	isHolding ifFalse: [^self].
+	isHolding := false.
+	job watcher allowBoosts.
+	job goBelowApplication! !
+
+!CliBridgeTransaction methodsFor: 'describing'!
+
+describeRollbackIn: aRefusal
+	hasBegun ifTrue: [aRefusal at: 'rolledBack' put: isWhole].
+	^isWhole ifTrue: [aRefusal] ifFalse: [aRefusal prefixedBy: 'Not all was put back; see the Transcript. ']! !
 
 !CliBridgeTransaction methodsFor: 'private'!
 
 commit
-	undone isNil ifFalse: [^self server undoCopies forget: undone].
-	versions do: [:each | self server undoCopies keep: each]!
+	commitActions do: [:each | self attempt: each orLog: 'could not finish a change: ']!
 
 rollBack
-	versions do: [:each | self putBack: each].
-	created isNil ifFalse: [created removeClass]!
+	undoActions do: [:each | self attempt: each orLog: 'could not take back a change: ']!
 
-putBack: aVersion
-	(self server shield: [aVersion reinstall])
-		ifFalse: [self server shield: [self platform log: 'could not put back ', aVersion method selector]]!
+attempt: aBlock orLog: aString
+	self platform guard: aBlock onFailure: [:exception |
+		isWhole := false.
+		^self server shield: [self platform log: aString, (self platform messageOf: exception) asString]]!
 
 leaveQueue
 	| queue next |
@@ -71,8 +96,8 @@ CliBridgeObject subclass: #CliBridgeUndoCopies
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeUndoCopies comment: 'The previous version of each method that was changed lately. Only the running transaction
-uses it.'!
+CliBridgeUndoCopies comment: 'The previous version of each method that was changed lately, for UNDO. Only the running
+transaction uses it.'!
 
 !CliBridgeUndoCopies methodsFor: 'initialization'!
 
@@ -84,13 +109,9 @@ initialize
 for: aMethod
 	^versions detect: [:each | each method isSameAs: aMethod] ifNone: [nil]!
 
-keep: aVersion
-	self forget: aVersion method.
-	versions add: aVersion.
+keep: someVersions
+	versions addAll: someVersions.
 	[versions size > (self limit: #undoCopies)] whileTrue: [versions removeFirst]!
 
-forget: aMethod
-	versions remove: (self for: aMethod) ifAbsent: [nil]!
-
-forgetClass: aClass
-	versions := versions reject: [:each | each method owner == aClass]! !
+forgetWhere: aBlock
+	versions := versions reject: [:each | aBlock value: each method]! !

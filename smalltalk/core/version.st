@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeVersion
-	instanceVariableNames: 'method compiled source isDecompiled protocol layout'
+	instanceVariableNames: 'method compiled source isDecompiled protocol layout package state'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -19,6 +19,7 @@ setMethod: aMethod
 	isDecompiled := false.
 	compiled := aMethod compiled ifNil: [^self].
 	protocol := aMethod protocol.
+	package := aMethod package.
 	layout := aMethod behavior allInstVarNames asArray.
 	source := (self platform sourceOf: compiled) ifNil: [
 		isDecompiled := true.
@@ -29,8 +30,18 @@ setMethod: aMethod
 method
 	^method!
 
+compiled
+	^compiled!
+
+source
+	"As the image has it, or nil."
+	^source!
+
 protocol
 	^protocol!
+
+package
+	^package!
 
 isDecompiled
 	^isDecompiled!
@@ -38,27 +49,40 @@ isDecompiled
 text
 	"As on the wire. Nil when there is no method."
 	compiled isNil ifTrue: [^nil].
-	^source isNil ifTrue: ['(source not available)'] ifFalse: [CliBridgeText wireLines: source]! !
+	^(source isNil ifTrue: [CliBridgeMethodState new] ifFalse: [CliBridgeSource ofCode: source]) text!
+
+state
+	"Nil when there is no method. It is worked out once, and must be asked for before the class changes."
+	(compiled isNil or: [state notNil]) ifTrue: [^state].
+	state := CliBridgeMethodState new protocol: protocol package: package; inexact: (self platform doubtAbout: self); yourself.
+	source isNil ifFalse: [state source: source].
+	isDecompiled ifTrue: [state beDecompiled].
+	^state!
+
+fitsClass
+	"Compiled code knows instance variables by their position."
+	^layout = method behavior allInstVarNames asArray! !
 
 !CliBridgeVersion methodsFor: 'restoring'!
 
 reinstall
 	"Puts back the very same method, which needs no compiler and no source."
-	compiled == method compiled ifTrue: [^self].
-	compiled isNil ifTrue: [^method behavior removeSelector: method selector asSymbol].
+	(compiled == method compiled and: [compiled isNil or: [protocol = method protocol]]) ifTrue: [^self].
+	compiled isNil ifTrue: [^method remove].
 	self fitsClass ifFalse: [^self recompile].
-	self platform reinstall: compiled as: method selector asSymbol in: method behavior protocol: protocol!
-
-restore
-	"After some time a method's source pointer may be stale, so its own source is compiled again."
-	(compiled isNil or: [isDecompiled]) ifTrue: [self reinstall] ifFalse: [self recompile]! !
-
-!CliBridgeVersion methodsFor: 'private'!
-
-fitsClass
-	"Compiled code knows instance variables by their position."
-	^layout = method behavior allInstVarNames asArray!
+	method inPackage: package do: [self platform reinstall: self]!
 
 recompile
 	source isNil ifTrue: [self refuse: 'REFUSED' because: 'The class has changed shape, and the old method has no source'].
-	self platform compile: source in: method behavior protocol: protocol! !
+	method inPackage: package do: [self platform compile: source in: method behavior protocol: protocol]!
+
+reclassifyAs: aProtocol
+	| moved |
+	moved := self copy.
+	moved setProtocol: aProtocol.
+	moved reinstall! !
+
+!CliBridgeVersion methodsFor: 'private'!
+
+setProtocol: aProtocol
+	protocol := aProtocol! !

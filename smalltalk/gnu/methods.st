@@ -1,21 +1,5 @@
 !CliBridgeGnuPlatform methodsFor: 'methods'!
 
-sourceOf: aMethod
-	"The source is in a file, which may be gone or changed."
-	| text |
-	text := self atomically: [[aMethod methodSourceString] on: Error do: [:error | error return: nil]].
-	text isNil ifTrue: [^nil].
-	aMethod isOldSyntax ifFalse: [text := CliBridgeGnuSyntax plain: text].
-	^(CliBridgeScanner on: text) readSelector = aMethod selector asString ifTrue: [text] ifFalse: [nil]!
-
-fingerprintOf: aMethod
-	"The kernel's files are the same wherever the version is."
-	| segment |
-	segment := aMethod methodSourceCode.
-	(segment class == FileSegment and: [CliBridgeText does: segment fileName startWith: Directory kernel asString])
-		ifFalse: [^nil].
-	^self hashOf: Smalltalk version, aMethod selector, ' ', segment filePos printString, ' ', segment size printString!
-
 protocolOf: aSelector in: aBehavior
 	^(aBehavior compiledMethodAt: aSelector) methodCategory!
 
@@ -83,11 +67,45 @@ compile: aString in: aBehavior
 		ifError: [:file :line :message | 'Line ', (line min: (aString occurrencesOf: self lineEnd) + 1) printString, ': ', message].
 	^method class == CompiledMethod ifTrue: [method] ifFalse: [self compileError: (method ifNil: ['Syntax error'])]!
 
+try: anEdit
+	^self rebind: (super try: anEdit) for: anEdit!
+
+install: anEdit
+	super install: anEdit.
+	self rebind: anEdit method compiled for: anEdit!
+
+rebind: aMethod for: anEdit
+	"A file-in can give a method names from a name space that its class does not see. The method keeps those."
+	| literal |
+	1 to: aMethod literals size do: [:index |
+		literal := aMethod literalAt: index.
+		(self isUndeclared: literal) ifTrue: [aMethod literalAt: index put: ((self bindingOf: literal key for: anEdit) ifNil: [literal])]].
+	^aMethod!
+
+bindingOf: aSymbol for: anEdit
+	"Code that a revert brings back has no present method to go by, so there the name must be unique."
+	| spaces former |
+	spaces := Smalltalk withAllSubspaces asArray select: [:each | each definesKey: aSymbol].
+	former := anEdit original compiled isNil
+		ifFalse: [anEdit original compiled literals detect: [:each | (self variableIn: each) notNil and: [each key == aSymbol]] ifNone: [nil]].
+	former class == DeferredVariableBinding ifTrue: [^former path isNil ifTrue: [former] ifFalse: [nil]].
+	(former notNil and: [spaces anySatisfy: [:each | (each hereAssociationAt: aSymbol) == former]]) ifTrue: [^former].
+	^(anEdit allowsUndeclared and: [spaces size = 1 and: [former isNil]]) ifTrue: [spaces first hereAssociationAt: aSymbol] ifFalse: [nil]!
+
 reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol
+	aMethod methodCategory: aProtocol.
 	aBehavior methodDictionary at: aSelector put: aMethod!
 
 undeclaredIn: aMethod
-	^(aMethod literals select: [:each | each class == VariableBinding and: [each isDefined not]]) collect: [:each | each key]!
+	^(aMethod literals select: [:each | self isUndeclared: each]) collect: [:each | each key]!
+
+isUndeclared: aLiteral
+	^aLiteral class == VariableBinding and: [aLiteral isDefined not]!
+
+specialMessagesOf: aMethod among: selectors
+	^(CompiledCode specialSelectors anySatisfy: [:each | each notNil and: [selectors includes: each]])
+		ifTrue: [(self messagesOf: aMethod) asArray]
+		ifFalse: [#()]!
 
 compileExpression: aString
 	"What follows ## would run inside the compiler, where no deadline reaches. In an expression it may as well run later."

@@ -1,11 +1,16 @@
 CliBridgePlatform subclass: #CliBridgeGnuPlatform
-	instanceVariableNames: 'transcriptTarget'
+	instanceVariableNames: 'transcriptTarget checker'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
 CliBridgeGnuPlatform comment: 'GNU Smalltalk 3.2. Its strings hold UTF-8 as bytes, and its compiler wants the body of a
 method in brackets.'!
+
+!CliBridgeGnuPlatform methodsFor: 'initialization'!
+
+initialize
+	checker := CliBridgeGnuSourceChecker new! !
 
 !CliBridgeGnuPlatform methodsFor: 'identity'!
 
@@ -242,38 +247,30 @@ classVariablesOf: aClass
 
 shapeOf: aClass
 	^Array
-		with: 'indexed' -> (aClass shape ifNil: ['']) asString
+		with: 'indexed' -> (self indexingOf: aClass)
 		with: 'pools' -> (CliBridgeText join: (aClass sharedPoolDictionaries collect: [:each | self nameOfPool: each]) with: ' ')!
+
+indexingOf: aClass
+	"No shape would mean that of the superclass."
+	aClass isVariable ifTrue: [^aClass shape asString].
+	^(aClass superclass notNil and: [aClass superclass isVariable]) ifTrue: ['none'] ifFalse: ['']!
 
 nameOfPool: aPool
 	aPool isNamespace ifTrue: [^self nameOfSpace: aPool].
 	^Smalltalk keyAtValue: aPool ifAbsent: ['']!
 
 define: aDefinition
-	| parent shape class |
+	| parent class |
 	parent := aDefinition parent.
-	shape := (aDefinition shapeAt: 'indexed') isEmpty
-		ifTrue: [(parent notNil and: [parent inheritShape]) ifTrue: [#inherit] ifFalse: [nil]]
-		ifFalse: [(aDefinition shapeAt: 'indexed') asSymbol].
 	class := (Metaclass subclassOf: (parent isNil ifTrue: [Class] ifFalse: [parent class]))
 		name: aDefinition name
 		environment: aDefinition nameSpace
 		subclassOf: parent
 		instanceVariableNames: aDefinition instanceVariables
-		shape: shape
+		shape: (self shapeFor: aDefinition)
 		classVariableNames: aDefinition classVariables
 		poolDictionaries: (aDefinition shapeAt: 'pools')
 		category: aDefinition category.
 	aDefinition classInstanceVariables isEmpty
 		ifFalse: [class class instanceVariableNames: aDefinition classInstanceVariables].
-	^class!
-
-remove: aClass keepingBinding: isReferenced
-	| binding |
-	binding := aClass environment hereAssociationAt: aClass name.
-	aClass superclass isNil ifFalse: [aClass superclass removeSubclass: aClass].
-	aClass class superclass removeSubclass: aClass class.
-	aClass environment removeKey: aClass name.
-	(isReferenced and: [(Undeclared includesKey: aClass name) not]) ifTrue: [
-		binding value: nil; environment: Undeclared.
-		Undeclared add: binding]! !
+	^class! !

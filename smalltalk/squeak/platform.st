@@ -273,7 +273,7 @@ define: aDefinition
 		instanceVariableNames: aDefinition instanceVariables
 		classVariableNames: aDefinition classVariables
 		poolDictionaries: (aDefinition shapeAt: 'pools')
-		category: (aDefinition category isEmpty ifTrue: ['Unclassified'] ifFalse: [aDefinition category]).
+		category: (self categoryFor: aDefinition category).
 	aDefinition parent isNil ifTrue: [self makeRoot: class].
 	class class instanceVariableNames: aDefinition classInstanceVariables.
 	^Smalltalk at: aDefinition name!
@@ -291,16 +291,7 @@ checkPoolsOf: aDefinition
 makeRoot: aClass
 	ProtoObject removeSubclass: aClass.
 	aClass superclass: nil.
-	aClass class superclass: Class!
-
-remove: aClass keepingBinding: isReferenced
-	| binding |
-	binding := Smalltalk associationAt: aClass name.
-	aClass removeFromSystem.
-	(isReferenced and: [(Undeclared includesKey: binding key) not])
-		ifTrue: [Undeclared add: (binding isSpecialWriteBinding
-			ifTrue: [binding privateSetKey: binding key value: nil; yourself]
-			ifFalse: [binding value: nil; yourself])]! !
+	aClass class superclass: Class! !
 
 !CliBridgeSqueakPlatform methodsFor: 'methods'!
 
@@ -351,6 +342,7 @@ trialCompile: aString in: aBehavior
 	compiled := aString size > 20000
 		ifTrue: [self compile: aString for: aBehavior]
 		ifFalse: [self urgently: [self compile: aString for: aBehavior]].
+	self checkTemporariesOf: compiled node.
 	^compiled method copyWithTempNames: compiled node tempNames!
 
 compile: aString in: aBehavior protocol: aProtocol

@@ -1,0 +1,202 @@
+CliBridgeObject subclass: #CliBridgeChangeSet
+	instanceVariableNames: 'request transaction options changes catalog edits values problems leftovers created deleted namesTargets number'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeChangeSet comment: 'A list of changes that is applied whole or not at all. Every command that changes code makes
+one. Classes and comments change in the order given; methods are then checked all together, and installed last.'!
+
+!CliBridgeChangeSet class methodsFor: 'instance creation'!
+
+for: aRequest options: someArguments
+	"Waits until no other request is changing code."
+	^self new setRequest: aRequest options: someArguments! !
+
+!CliBridgeChangeSet methodsFor: 'initialization'!
+
+setRequest: aRequest options: someArguments
+	request := aRequest.
+	transaction := aRequest transaction.
+	options := someArguments.
+	changes := OrderedCollection new.
+	catalog := CliBridgeCatalog new.
+	edits := CliBridgeEdits in: transaction.
+	values := CliBridgeValues new.
+	problems := CliBridgeProblems new.
+	leftovers := CliBridgeLeftovers of: self.
+	created := IdentitySet new.
+	deleted := IdentitySet new.
+	namesTargets := false.
+	self isDryRun ifTrue: [transaction beDryRun]!
+
+identifyAs: anId
+	self server history admit: anId.
+	transaction onCommit: [self server history finish: anId]!
+
+nameTargets
+	"Where there can be several changes, an error says which one it is about."
+	namesTargets := true!
+
+add: someArguments
+	^changes add: (CliBridgeChange in: self from: someArguments index: changes size)! !
+
+!CliBridgeChangeSet methodsFor: 'accessing'!
+
+transaction
+	^transaction!
+
+changes
+	^changes!
+
+catalog
+	^catalog!
+
+edits
+	^edits!
+
+values
+	^values!
+
+problems
+	^problems!
+
+leftovers
+	^leftovers!
+
+number
+	^number ifNil: [number := self server history newKey]!
+
+isDryRun
+	^options flag: 'dryRun'!
+
+isBrief
+	^options flag: 'brief'!
+
+allowsUndeclaredGlobals
+	^options flag: 'allowUndeclaredGlobals'! !
+
+!CliBridgeChangeSet methodsFor: 'finding classes'!
+
+classNamedOrNil: aName
+	"A dialect that cannot take a deletion back keeps the class until the set is committed."
+	| class |
+	class := catalog classNamedOrNil: aName.
+	^(self isDeleted: class) ifTrue: [nil] ifFalse: [class]!
+
+editableClassNamed: aName
+	| class |
+	class := (self classNamedOrNil: aName) ifNil: [self refuse: 'NOT_FOUND' because: 'Class not found: ', aName].
+	(CliBridgeCatalog isBridge: class) ifTrue: [self refuse: 'REFUSED' because: class name asString, ' is part of the bridge'].
+	^class!
+
+isDeleted: aClass
+	^aClass notNil and: [deleted includes: aClass]!
+
+isLive: aClass
+	"A class that was deleted, in this set or earlier, may still have instances."
+	^(self isDeleted: aClass) not and: [(self platform classesNamed: aClass name asString) includes: aClass]! !
+
+!CliBridgeChangeSet methodsFor: 'changing'!
+
+step: aBlock
+	^request job uninterruptibly: aBlock!
+
+step: aBlock orSay: aString
+	"What is left for the dialect to refuse is a fault of the definition, such as variables in a class of bytes."
+	| result failure |
+	failure := request job failureOf: [result := self step: aBlock].
+	catalog := CliBridgeCatalog new.
+	failure isNil ifTrue: [^result].
+	failure isRefusal ifTrue: [(failure exception prefixedBy: '') throw].
+	^self badRequest: aString, ': ', ((failure describeAt: Processor activePriority) at: 'message')!
+
+comment: aClass with: aString
+	| before |
+	before := (self platform commentOf: aClass) asString.
+	before = aString ifTrue: [^self].
+	transaction onRollback: [self setComment: before of: aClass].
+	self step: [self setComment: aString of: aClass]!
+
+noteCreated: aClass
+	created add: aClass!
+
+noteDeleted: aClass
+	deleted add: aClass.
+	catalog := CliBridgeCatalog new!
+
+noteRestored: aClass
+	deleted remove: aClass ifAbsent: [nil].
+	catalog := CliBridgeCatalog new!
+
+warn: aString
+	leftovers warn: aString! !
+
+!CliBridgeChangeSet methodsFor: 'applying'!
+
+apply
+	self isDryRun ifTrue: [transaction holdApplication].
+	self forgetUndeclaredOnRollback.
+	changes do: [:each | self blame: each do: [self applyChange: each]].
+	changes do: [:each | self blame: each do: [each checkAtEnd]].
+	edits all do: [:each | problems check: each].
+	problems refuseIfAny: namesTargets.
+	changes do: [:each | self blame: each do: [each checkUsers]].
+	self isDryRun ifFalse: [self install].
+	leftovers releaseNames!
+
+applyTesting: names reporting: aBoolean
+	"Answers the result of the tests, or nil when none ran."
+	| run |
+	run := CliBridgeTestRun for: request reporting: aBoolean.
+	run check: names in: catalog.
+	self apply.
+	(names isEmpty or: [self isDryRun]) ifTrue: [^nil].
+	run add: names in: catalog.
+	^run run; mustPass; result!
+
+describe
+	^changes collect: [:each | each describe]! !
+
+!CliBridgeChangeSet methodsFor: 'private'!
+
+applyChange: aChange
+	"A method with no proper signature is one more compile error, and the others are still checked."
+	[aChange apply] on: CliBridgeRefusal do: [:refusal |
+		(refusal reply at: 'code') = 'COMPILE_ERROR' ifFalse: [refusal pass].
+		problems add: refusal target: aChange target source: aChange sentText change: aChange]!
+
+blame: aChange do: aBlock
+	(namesTargets and: [aChange notNil]) ifFalse: [^aBlock value].
+	^aBlock on: CliBridgeRefusal do: [:refusal |
+		refusal at: 'index' put: aChange index.
+		(refusal prefixedBy: aChange target, ': ') throw]!
+
+install
+	"Nothing of the application uses a class that this set has made, so it may run while such a class is filled."
+	| all |
+	all := edits all.
+	all do: [:each | (created includes: each method owner) ifTrue: [self install: each]].
+	all size > 1 ifTrue: [transaction holdApplication].
+	all do: [:each | (created includes: each method owner) ifFalse: [self install: each]].
+	transaction releaseApplication.
+	transaction onCommit: [self keepUndoCopies]!
+
+install: anEdit
+	self blame: anEdit change do: [self step: [anEdit install]]!
+
+keepUndoCopies
+	self server undoCopies
+		forgetWhere: [:method | (self isDeleted: method owner) or: [self isEdited: method]];
+		keep: ((edits all select: [:each | each change notNil and: [each change keepsUndoCopy]]) collect: [:each | each original])!
+
+isEdited: aMethod
+	^(edits existingAt: aMethod) notNil and: [((edits existingAt: aMethod) change ifNil: [^false]) editsMethod]!
+
+setComment: aString of: aClass
+	self platform inPackage: nil for: aClass selector: nil do: [aClass comment: aString]!
+
+forgetUndeclaredOnRollback
+	| known |
+	known := self platform undeclaredNames.
+	transaction onRollback: [self platform forgetUndeclaredExcept: known]! !

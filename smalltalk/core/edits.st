@@ -1,0 +1,71 @@
+CliBridgeObject subclass: #CliBridgeEdits
+	instanceVariableNames: 'transaction behaviors order'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeEdits comment: 'The methods that a change set has touched so far, each with its latest edit. They are compiled
+at the end of the set, when the classes are as the set leaves them, so a method may use what a later change defines.'!
+
+!CliBridgeEdits class methodsFor: 'instance creation'!
+
+in: aTransaction
+	^self new setTransaction: aTransaction! !
+
+!CliBridgeEdits methodsFor: 'initialization'!
+
+setTransaction: aTransaction
+	transaction := aTransaction.
+	behaviors := IdentityDictionary new.
+	order := OrderedCollection new! !
+
+!CliBridgeEdits methodsFor: 'accessing'!
+
+at: aMethod
+	"The latest edit, or for a method that was not touched, one that leaves it as it is."
+	^(self existingAt: aMethod) ifNil: [CliBridgeEdit of: aMethod version]!
+
+existingAt: aMethod
+	^(behaviors at: aMethod behavior ifAbsent: [^nil]) at: aMethod selector ifAbsent: [nil]!
+
+add: anEdit
+	| method |
+	method := anEdit method.
+	(self existingAt: method) isNil ifTrue: [
+		order add: method.
+		transaction onRollback: [anEdit original reinstall]].
+	^(behaviors at: method behavior ifAbsent: [behaviors at: method behavior put: Dictionary new]) at: method selector put: anEdit!
+
+all
+	^order collect: [:each | self existingAt: each]!
+
+allOf: aClass
+	"An edit for each method that the class has at this point of the set, sorted."
+	^((self allIn: aClass), (self allIn: aClass class)) select: [:each | each exists]!
+
+touches: aBehavior
+	^behaviors includesKey: aBehavior!
+
+compiledAt: aMethod
+	^((self existingAt: aMethod) ifNil: [aMethod]) compiled!
+
+selectorsIn: aBehavior
+	| selectors |
+	selectors := Set new.
+	aBehavior selectors do: [:each | selectors add: each asString].
+	(self touches: aBehavior) ifTrue: [selectors addAll: (behaviors at: aBehavior) keys].
+	^selectors!
+
+forgetClass: aClass
+	"A class that is deleted keeps the code that it ran, as far as that still fits."
+	| edit |
+	order do: [:each |
+		each owner == aClass ifTrue: [
+			edit := CliBridgeEdit of: (self existingAt: each) original.
+			(self existingAt: each) isStale ifTrue: [edit remove].
+			self add: edit]]! !
+
+!CliBridgeEdits methodsFor: 'private'!
+
+allIn: aBehavior
+	^(CliBridgeMethod all: (self selectorsIn: aBehavior) in: aBehavior) collect: [:each | self at: each]! !

@@ -1,0 +1,69 @@
+CliBridgeObject subclass: #CliBridgeHistory
+	instanceVariableNames: 'outcomes ids hasForgotten kept serial nameSpaces'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeHistory comment: 'What the server remembers of past change sets: which ids ran or must never run, and the
+classes and values that were taken away, so that a revert can put them back.'!
+
+!CliBridgeHistory methodsFor: 'initialization'!
+
+initialize
+	outcomes := Dictionary new.
+	ids := OrderedCollection new.
+	hasForgotten := false.
+	kept := OrderedCollection new.
+	serial := 0.
+	nameSpaces := IdentitySet new! !
+
+!CliBridgeHistory methodsFor: 'ids'!
+
+admit: anId
+	(outcomes at: anId ifAbsent: [^self]) == true
+		ifTrue: [self refuse: 'REFUSED' because: 'The change with this id has been made already'].
+	self refuse: 'CANCELLED' because: 'Cancelled before it ran'!
+
+finish: anId
+	self at: anId put: true!
+
+fence: anId
+	self at: anId put: (self hasRun: anId)!
+
+hasRun: anId
+	"Nil when the id may be among those that were forgotten."
+	^self platform atomically: [outcomes at: anId ifAbsent: [hasForgotten ifTrue: [nil] ifFalse: [false]]]! !
+
+!CliBridgeHistory methodsFor: 'keeping'!
+
+newKey
+	"The clock tells this key from those of an earlier run of the same saved image."
+	serial := serial + 1.
+	^self server imageId, '-', Time millisecondClockValue printString, '-', serial printString!
+
+keep: anObject at: aKey for: aSetNumber
+	(kept isEmpty or: [kept last key ~= aSetNumber]) ifTrue: [kept add: aSetNumber -> Dictionary new].
+	kept last value at: aKey put: anObject.
+	[kept size > (self limit: #keptSets)] whileTrue: [kept removeFirst]!
+
+keptAt: aKey
+	kept do: [:each | (each value includesKey: aKey) ifTrue: [^each value at: aKey]].
+	^nil!
+
+forget: aKey
+	kept do: [:each | each value removeKey: aKey ifAbsent: [nil]].
+	kept := kept reject: [:each | each value isEmpty]!
+
+nameSpaces
+	"Those that a change set has made."
+	^nameSpaces! !
+
+!CliBridgeHistory methodsFor: 'private'!
+
+at: anId put: anOutcome
+	self platform atomically: [
+		(outcomes includesKey: anId) ifFalse: [ids add: anId].
+		outcomes at: anId put: anOutcome.
+		ids size > 10000 ifTrue: [
+			hasForgotten := true.
+			outcomes removeKey: ids removeFirst]]! !

@@ -1,0 +1,207 @@
+CliBridgeObject subclass: #CliBridgeLeftovers
+	instanceVariableNames: 'set sentences departed users'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeLeftovers comment: 'What a change set leaves behind, as warnings: senders of deleted methods, users and instances
+of deleted classes, and messages that nothing implements.'!
+
+!CliBridgeLeftovers class methodsFor: 'instance creation'!
+
+of: aChangeSet
+	^self new setChangeSet: aChangeSet! !
+
+!CliBridgeLeftovers class methodsFor: 'wording'!
+
+list: names
+	| all |
+	all := names asArray.
+	all size <= 20 ifTrue: [^CliBridgeText join: all with: ', '].
+	^(CliBridgeText join: (all copyFrom: 1 to: 20) with: ', '), ' and ', (all size - 20) printString, ' more'!
+
+count: anInteger of: singular plural: plural
+	^anInteger printString, ' ', (anInteger = 1 ifTrue: [singular] ifFalse: [plural])! !
+
+!CliBridgeLeftovers methodsFor: 'initialization'!
+
+setChangeSet: aChangeSet
+	set := aChangeSet.
+	sentences := OrderedCollection new.
+	departed := OrderedCollection new! !
+
+!CliBridgeLeftovers methodsFor: 'collecting'!
+
+warn: aString
+	sentences add: aString!
+
+noteName: aSymbol of: aClass
+	"The class is deleted or renamed."
+	departed add: aSymbol -> aClass! !
+
+!CliBridgeLeftovers methodsFor: 'accessing'!
+
+usersOf: aClassName
+	users isNil ifTrue: [users := self findUsers].
+	^CliBridgeText sort: (users at: aClassName ifAbsent: [#()])!
+
+hasValuesOf: aClass
+	^(self platform instancesOf: aClass) size > 0
+		or: [((self platform classVariableBindingsOf: aClass) detect: [:each | each value ~~ nil] ifNone: [nil]) notNil
+		or: [((Object class allInstVarNames size + 1 to: aClass class allInstVarNames size)
+			detect: [:index | (aClass instVarAt: index) ~~ nil]
+			ifNone: [nil]) notNil]]!
+
+warnings
+	| edits |
+	edits := set edits all select: [:each | set isLive: each method owner].
+	self warnOfUndeclared: edits; warnOfUnimplemented: edits; warnOfSenders: edits; warnOfUsers; warnOfInstances.
+	sentences size <= 100 ifTrue: [^sentences].
+	^(sentences asArray copyFrom: 1 to: 100) copyWith: (sentences size - 100) printString, ' more warnings are left out.'!
+
+releaseNames
+	"A name that no method uses need not wait for another class."
+	departed do: [:each | (self usersOf: each key) isEmpty ifTrue: [self release: each]]! !
+
+!CliBridgeLeftovers methodsFor: 'warning'!
+
+warnOfUndeclared: edits
+	edits do: [:each |
+		each undeclared isEmpty ifFalse: [
+			self warn: each method label, ' uses ', (self class list: (CliBridgeText sort: each undeclared asSet)), ', which nothing declares.']]!
+
+warnOfUnimplemented: edits
+	| sent missing |
+	sent := (edits select: [:each | each trial notNil and: [each keepsSource not]])
+		collect: [:each | each -> (self platform messagesOf: each trial)].
+	missing := IdentitySet new.
+	sent do: [:each | missing addAll: each value].
+	self removeImplementedFrom: missing.
+	sent do: [:each | self warnOf: (each value asArray select: [:one | missing includes: one]) sentBy: each key]!
+
+warnOf: selectors sentBy: anEdit
+	selectors isEmpty ifTrue: [^self].
+	self warn: anEdit method label, ' sends ', (self class list: ((CliBridgeText sort: selectors) collect: [:each | '#', each])),
+		', which no class implements.'!
+
+warnOfSenders: edits
+	"A method that a superclass takes over leaves no sender in the lurch."
+	| gone selectors senders |
+	gone := edits select: [:each | each removesMethod and: [(self is: each method selector understoodBy: each method behavior) not]].
+	gone isEmpty ifTrue: [^self].
+	selectors := IdentitySet new.
+	gone do: [:each | selectors add: each method selector asSymbol].
+	senders := self sendersOf: selectors.
+	self removeImplementedFrom: selectors.
+	gone do: [:each |
+		self
+			warnOf: each method
+			sentBy: (senders at: each method selector asSymbol ifAbsent: [#()])
+			isLast: (selectors includes: each method selector asSymbol)]!
+
+warnOf: aMethod sentBy: labels isLast: isLast
+	labels isEmpty ifTrue: [^self].
+	self warn: aMethod label, ' is gone, but #', aMethod selector, ' is still sent by ', (self class list: (CliBridgeText sort: labels)),
+		(isLast ifTrue: ['.'] ifFalse: ['. Other classes implement it too.'])!
+
+warnOfUsers
+	(CliBridgeText sort: (departed collect: [:each | each key]) asSet) do: [:name |
+		(self usersOf: name asSymbol) isEmpty
+			ifFalse: [self warn: 'No class is named ', name, ' now, but it is still used by ', (self class list: (self usersOf: name asSymbol)), '.']]!
+
+warnOfInstances
+	| classes count |
+	classes := (departed collect: [:each | each value]) asSet
+		select: [:each | (set isDeleted: each) and: [(self platform instancesOf: each) size > 0]].
+	classes isEmpty ifFalse: [self platform collectGarbage].
+	classes do: [:each |
+		count := (self platform instancesOf: each) size.
+		count = 0 ifFalse: [
+			self warn: each name asString, ' is gone, but still has ', (self class count: count of: 'live instance' plural: 'live instances'), '.']]! !
+
+!CliBridgeLeftovers methodsFor: 'private'!
+
+release: aNameAndClass
+	set transaction onCommit: [self platform release: aNameAndClass key to: aNameAndClass value]!
+
+behaviorsDo: aBlock
+	set catalog classes do: [:each | (set isDeleted: each) ifFalse: [aBlock value: each; value: each class]]!
+
+methodsDo: aBlock
+	"With the code that the set leaves, whether that is installed yet or not."
+	self behaviorsDo: [:behavior |
+		(set edits touches: behavior)
+			ifTrue: [self in: behavior editedMethodsDo: aBlock]
+			ifFalse: [behavior selectorsAndMethodsDo: [:selector :method | aBlock value: behavior value: selector value: method]]]!
+
+in: aBehavior editedMethodsDo: aBlock
+	| method |
+	(set edits selectorsIn: aBehavior) do: [:each |
+		method := set edits compiledAt: (CliBridgeMethod named: each in: aBehavior).
+		method isNil ifFalse: [aBlock value: aBehavior value: each value: method]]!
+
+note: aBehavior selector: aSelector under: aKey in: aDictionary
+	(aDictionary at: aKey ifAbsent: [aDictionary at: aKey put: Set new])
+		add: (CliBridgeMethod named: aSelector asString in: aBehavior) label!
+
+findUsers
+	| found names variable platform |
+	found := IdentityDictionary new.
+	names := IdentitySet new addAll: (departed collect: [:each | each key]); yourself.
+	platform := self platform.
+	self methodsDo: [:behavior :selector :method |
+		(platform literalsOf: method) do: [:literal |
+			variable := platform variableIn: literal.
+			(variable notNil and: [(names includes: variable key) and: [self isOrphaned: variable]])
+				ifTrue: [self note: behavior selector: selector under: variable key in: found]]].
+	^found!
+
+isOrphaned: aVariable
+	"Another class may have the name by now, or in another name space."
+	^aVariable value isNil
+		ifTrue: [(self platform classesNamed: aVariable key asString) isEmpty or: [Undeclared includesKey: aVariable key]]
+		ifFalse: [set isDeleted: aVariable value]!
+
+sendersOf: selectors
+	"The dialect's own search is quicker for a few selectors, and one pass for many."
+	| found platform |
+	found := IdentityDictionary new.
+	platform := self platform.
+	selectors size > 4
+		ifTrue: [self methodsDo: [:behavior :selector :method | self note: behavior selector: selector sending: selectors by: method in: found]]
+		ifFalse: [self behaviorsDo: [:each | self in: each noteSendersOf: selectors in: found]].
+	^found!
+
+in: aBehavior noteSendersOf: selectors in: found
+	(set edits touches: aBehavior) ifTrue: [
+		^self in: aBehavior editedMethodsDo: [:behavior :selector :method |
+			self note: behavior selector: selector sending: selectors by: method in: found]].
+	selectors do: [:sent |
+		(self platform sendersOf: sent in: aBehavior) do: [:each | self note: aBehavior selector: each under: sent in: found]]!
+
+note: aBehavior selector: aSelector sending: selectors by: aMethod in: found
+	(self platform literalsOf: aMethod) asArray, (self platform specialMessagesOf: aMethod among: selectors)
+		do: [:each | (selectors includes: each) ifTrue: [self note: aBehavior selector: aSelector under: each in: found]]!
+
+is: aSelector understoodBy: aBehavior
+	^aBehavior notNil and: [
+		(set edits compiledAt: (CliBridgeMethod named: aSelector in: aBehavior)) notNil
+			or: [self is: aSelector understoodBy: aBehavior superclass]]!
+
+removeImplementedFrom: selectors
+	"Most selectors are the set's own or those of the basic classes, so these come first."
+	set edits all do: [:each | each exists ifTrue: [selectors remove: each method selector asSymbol ifAbsent: [nil]]].
+	(Array with: Object with: Number with: OrderedCollection with: String) do: [:each | self remove: selectors implementedFrom: each].
+	selectors isEmpty ifTrue: [^self].
+	self behaviorsDo: [:each |
+		self remove: selectors implementedBy: each.
+		selectors isEmpty ifTrue: [^self]]!
+
+remove: selectors implementedFrom: aClass
+	aClass isNil ifFalse: [self remove: selectors implementedBy: aClass; remove: selectors implementedFrom: aClass superclass]!
+
+remove: selectors implementedBy: aBehavior
+	(selectors size > 8 ifTrue: [aBehavior selectors] ifFalse: [selectors asArray]) do: [:each |
+		((selectors includes: each) and: [(aBehavior includesSelector: each)
+			and: [(set edits compiledAt: (CliBridgeMethod named: each asString in: aBehavior)) notNil]])
+				ifTrue: [selectors remove: each ifAbsent: [nil]]]! !

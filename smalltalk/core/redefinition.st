@@ -1,0 +1,138 @@
+CliBridgeObject subclass: #CliBridgeRedefinition
+	instanceVariableNames: 'class change set addedNames'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeRedefinition comment: 'Gives a class another definition, in place. The dialect changes the class and its
+instances. This sees to the rest: the values of variables that go, move or change their names, and the methods whose
+compiled code no longer fits.'!
+
+!CliBridgeRedefinition class methodsFor: 'instance creation'!
+
+of: aClass for: aChange
+	^self new setClass: aClass change: aChange! !
+
+!CliBridgeRedefinition methodsFor: 'initialization'!
+
+setClass: aClass change: aChange
+	class := aClass.
+	change := aChange.
+	set := aChange set.
+	addedNames := Set new! !
+
+!CliBridgeRedefinition methodsFor: 'changing'!
+
+changeTo: aDefinition renaming: newNames
+	| old layouts isRescoped |
+	old := CliBridgeDefinition of: class.
+	((old isSameAs: aDefinition) and: [newNames isEmpty]) ifTrue: [^self].
+	self check: newNames from: old to: aDefinition.
+	layouts := CliBridgeLayout allFor: class as: aDefinition renaming: newNames.
+	isRescoped := (old hasScopeOf: aDefinition) not.
+	(isRescoped or: [(old hasIndexingOf: aDefinition) not or: [(layouts detect: [:each | each isChanged] ifNone: [nil]) notNil]])
+		ifTrue: [self prepare: layouts from: old to: aDefinition].
+	set
+		step: [
+			self move: layouts to: aDefinition.
+			set transaction onRollback: [self moveBackTo: old renaming: newNames]]
+		orSay: 'Cannot change ', class name!
+
+checkNames
+	"A variable that moves is in two classes for a while, so this waits for the end of the set."
+	(addedNames isEmpty or: [set isDeleted: class]) ifTrue: [^self].
+	(self platform familyOf: class) do: [:each | (set isLive: each) ifTrue: [self checkNamesIn: each; checkNamesIn: each class]]!
+
+refuseSystemClass
+	self refuse: 'REFUSED' because: class name asString, ' belongs to the system that the bridge itself runs on'! !
+
+!CliBridgeRedefinition methodsFor: 'checking'!
+
+check: newNames from: old to: aDefinition
+	newNames keysDo: [:name |
+		(#('instanceVariables' 'classVariables' 'classInstanceVariables')
+			detect: [:kind | ((old variables: kind) includes: name) and: [(aDefinition variables: kind) includes: (newNames at: name)]]
+			ifNone: [nil]) isNil
+				ifTrue: [self badRequest: 'Cannot rename ', name, ' to ', (newNames at: name), ': the definitions lack one of them']]!
+
+checkNamesIn: aBehavior
+	| seen |
+	seen := Set new.
+	(CliBridgeLayout namesSeenBy: aBehavior) do: [:each |
+		((seen includes: each) and: [addedNames includes: each])
+			ifTrue: [self badRequest: 'The variable name ', each, ' is taken in ', (set catalog labelOf: aBehavior)].
+		seen add: each]!
+
+checkElementsOf: layouts
+	(self hasLive: [layouts inject: 0 into: [:sum :each | sum + (each instances select: [:one | one basicSize > 0]) size]]) = 0
+		ifFalse: [self refuse: 'REFUSED' because: 'Live instances have indexed elements, which the new shape could not hold']!
+
+checkRunning: methods
+	"Old code that still runs would read and write the wrong variables."
+	| count |
+	methods isEmpty ifTrue: [^self].
+	count := self hasLive: [self platform activationsOf: methods].
+	count = 0 ifTrue: [^self].
+	change isForced ifFalse: [change needsForce: (self describeRunning: count)].
+	set warn: change target, ': ', (self describeRunning: count), '.'!
+
+describeRunning: count
+	^count printString, ' running methods or stored blocks use variables whose positions change, and would go on with the old ones'!
+
+hasLive: aCountingBlock
+	"Garbage is collected only when there is something that might be garbage."
+	aCountingBlock value = 0 ifTrue: [^0].
+	self platform collectGarbage.
+	^aCountingBlock value! !
+
+!CliBridgeRedefinition methodsFor: 'private'!
+
+prepare: layouts from: old to: aDefinition
+	| moved |
+	(layouts detect: [:each | self platform isSystemClass: each owner] ifNone: [nil]) isNil ifFalse: [self refuseSystemClass].
+	(old hasIndexingOf: aDefinition) ifFalse: [self checkElementsOf: layouts].
+	moved := IdentitySet new.
+	layouts do: [:each |
+		addedNames addAll: each gainedNames.
+		set problems noteLost: each lostNames.
+		self noteStale: each all: (old hasScopeOf: aDefinition) not moved: moved].
+	self checkRunning: moved.
+	self hasLive: [layouts inject: 0 into: [:sum :each | sum + (self valuesAtRiskIn: each)]].
+	set transaction holdApplication!
+
+valuesAtRiskIn: aLayout
+	^(aLayout takeValues select: [:each | each newName isNil and: [each isShared not]]) size!
+
+noteStale: aLayout all: isRescoped moved: moved
+	| users stale |
+	(isRescoped or: [aLayout isChanged]) ifFalse: [^self].
+	users := aLayout usersOfMovedSlots.
+	(CliBridgeMethod all: users in: aLayout behavior) do: [:each | (self isFresh: each) ifTrue: [moved add: each compiled]].
+	stale := isRescoped ifTrue: [aLayout behavior selectors] ifFalse: [users addAll: aLayout usersOfChangedNames; yourself].
+	(CliBridgeMethod all: stale in: aLayout behavior) do: [:each | self noteStale: each]!
+
+isFresh: aMethod
+	"After an earlier change of the set, the positions in a stale method say nothing."
+	^((set edits existingAt: aMethod) ifNil: [^true]) isStale not!
+
+noteStale: aMethod
+	"A deleted class may still have instances. It loses what no longer fits, and gets it back with a revert."
+	| edit |
+	edit := set edits at: aMethod.
+	edit := edit keepsSource ifTrue: [edit nextFor: (edit change ifNil: [change])] ifFalse: [edit].
+	edit beStale.
+	(set isLive: aMethod owner) ifFalse: [edit := (edit nextFor: nil) remove; yourself].
+	set edits add: edit!
+
+move: layouts to: aDefinition
+	| lots |
+	lots := OrderedCollection new.
+	layouts do: [:each | lots addAll: each takeValues].
+	self platform inPackage: aDefinition package for: class selector: nil do: [self platform redefine: class as: aDefinition].
+	set values add: lots from: change andFill: layouts!
+
+moveBackTo: old renaming: newNames
+	| oldNames |
+	oldNames := Dictionary new.
+	newNames keysDo: [:each | oldNames at: (newNames at: each) put: each].
+	self move: (CliBridgeLayout allFor: class as: old renaming: oldNames) to: old! !

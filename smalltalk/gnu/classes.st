@@ -1,0 +1,173 @@
+!CliBridgeGnuPlatform methodsFor: 'changing classes'!
+
+canChangeClasses
+	^true!
+
+redefine: aClass as: aDefinition
+	"The image's own way cannot compile methods that came from chunks, and leaves them using the wrong variables."
+	| layouts shapes pools |
+	layouts := CliBridgeLayout allFor: aClass as: aDefinition renaming: Dictionary new.
+	shapes := layouts collect: [:each | self shapeFor: each below: aClass as: aDefinition].
+	((CliBridgeDefinition of: aClass) shapeAt: 'pools') = (aDefinition shapeAt: 'pools')
+		ifFalse: [pools := aClass class parsePools: (aDefinition shapeAt: 'pools') in: aClass environment].
+	self atomically: [
+		aClass superclass == aDefinition parent ifFalse: [self move: aClass under: aDefinition parent].
+		pools isNil ifFalse: [aClass setSharedPools: pools].
+		self setClassVariablesOf: aClass as: aDefinition.
+		aClass category: aDefinition category.
+		layouts with: shapes do: [:layout :shape | self reshape: layout as: shape].
+		Behavior flushCache]!
+
+rename: aClass to: aSymbol
+	self unbind: aClass.
+	aClass setName: aSymbol.
+	aClass environment at: aSymbol put: aClass!
+
+isSystemClass: aClass
+	| space |
+	space := aClass environment.
+	(space notNil and: [#(#Sockets #Kernel #SystemExceptions) includes: space name]) ifTrue: [^true].
+	aClass methodDictionary isNil ifTrue: [^false].
+	^aClass methodDictionary anySatisfy: [:each | self isKernelMethod: each]!
+
+classVariableBindingsOf: aClass
+	^aClass classPool associations asArray!
+
+subclassesOf: aClass
+	^aClass subclasses asArray!
+
+familyOf: aClass
+	"A deleted class is in no list of subclasses. The copies that trial compilations leave are no classes."
+	| classes |
+	classes := (self instancesOf: Metaclass) select: [:each | each instanceClass class == each].
+	classes := (classes collect: [:each | each instanceClass]) select: [:each | each == aClass or: [each inheritsFrom: aClass]].
+	^(classes asSortedCollection: [:a :b | a allSuperclasses size <= b allSuperclasses size]) asArray!
+
+instancesOf: aClass
+	| found |
+	found := OrderedCollection new.
+	self atomically: [aClass allInstancesDo: [:each | found add: each]].
+	^found asArray!
+
+weakCopyOf: anArray
+	^anArray copy makeWeak; yourself!
+
+activationsOf: methods
+	| count context |
+	count := (self instancesOf: BlockClosure) count: [:each | each outerContext notNil and: [methods includes: each block method]].
+	(self instancesOf: Process) do: [:process |
+		context := process suspendedContext.
+		[context isNil] whileFalse: [
+			(context isBlock not and: [methods includes: context method]) ifTrue: [count := count + 1].
+			context := context parentContext]].
+	^count!
+
+collectGarbage
+	ObjectMemory globalGarbageCollect! !
+
+!CliBridgeGnuPlatform methodsFor: 'deleting classes'!
+
+canRelinkClasses
+	^true!
+
+remove: aClass keepingBinding: isReferenced
+	self unlink: aClass.
+	isReferenced ifFalse: [self release: aClass name to: aClass]!
+
+unlink: aClass
+	aClass superclass isNil ifFalse: [aClass superclass removeSubclass: aClass].
+	aClass class superclass removeSubclass: aClass class.
+	self unbind: aClass!
+
+link: aClass in: aNameSpace category: aString
+	aClass superclass isNil ifFalse: [aClass superclass addSubclass: aClass].
+	aClass class superclass addSubclass: aClass class.
+	aClass setEnvironment: aNameSpace; category: aString.
+	aNameSpace at: aClass name put: aClass!
+
+release: aSymbol to: aClass
+	| binding |
+	binding := Undeclared associationAt: aSymbol ifAbsent: [^self].
+	Undeclared removeKey: aSymbol.
+	binding value: aClass!
+
+makeNameSpace: aSymbol in: aNameSpace
+	^aNameSpace addSubspace: aSymbol!
+
+removeNameSpaceIfEmpty: aNameSpace
+	| outer |
+	outer := aNameSpace superspace.
+	(outer notNil and: [aNameSpace definedKeys allSatisfy: [:each | each == #Super or: [each == aNameSpace name]]]) ifFalse: [^nil].
+	outer removeSubspace: aNameSpace name.
+	^outer! !
+
+!CliBridgeGnuPlatform methodsFor: 'saving'!
+
+saveImage
+	"The file is replaced in one step, so a failure leaves the old one. A restart goes on from the snapshot, in here."
+	| file draft |
+	file := File image.
+	file stripPath asString = 'gst.im' ifTrue: [
+		self refuse: 'REFUSED' because: 'This image was started from ', file name, ', which every gst of that installation starts from. ',
+			'Save it once under a name of its own, with ObjectMemory snapshot: ''app.im'', and start it with gst -I app.im'].
+	draft := File name: file name, '.new'.
+	[(ObjectMemory snapshot: draft name) == true ifTrue: [^file name].
+	draft mode: file mode.
+	draft renameTo: file name]
+		on: Error do: [:error | draft exists ifTrue: [draft remove]. error pass].
+	^file name! !
+
+!CliBridgeGnuPlatform methodsFor: 'private'!
+
+unbind: aClass
+	| binding |
+	binding := aClass environment hereAssociationAt: aClass name.
+	aClass environment removeKey: aClass name.
+	(Undeclared includesKey: aClass name) ifTrue: [^self].
+	binding value: nil; environment: Undeclared.
+	Undeclared add: binding!
+
+shapeFor: aDefinition
+	| shape |
+	aDefinition indexing isEmpty ifTrue: [^nil].
+	shape := aDefinition indexing asSymbol.
+	shape == #word ifTrue: [^CSymbols.CLongSize = 4 ifTrue: [#uint] ifFalse: [#uint64]].
+	^(Object shapes includes: shape) ifTrue: [shape] ifFalse: [self error: 'invalid shape']!
+
+shapeFor: aLayout below: aClass as: aDefinition
+	"A subclass that had the shape of the class follows it."
+	^(aLayout isClassSide or: [aLayout behavior shape ~~ aClass shape])
+		ifTrue: [aLayout behavior shape]
+		ifFalse: [self shapeFor: aDefinition]!
+
+move: aClass under: aSuperclass
+	aClass superclass isNil ifFalse: [aClass superclass removeSubclass: aClass].
+	aClass class superclass removeSubclass: aClass class.
+	aClass superclass: aSuperclass.
+	aClass class superclass: (aSuperclass isNil ifTrue: [Class] ifFalse: [aSuperclass class]).
+	aSuperclass isNil ifFalse: [aSuperclass addSubclass: aClass].
+	aClass class superclass addSubclass: aClass class!
+
+setClassVariablesOf: aClass as: aDefinition
+	| pool names |
+	pool := aClass classPool.
+	names := (aDefinition variables: 'classVariables') collect: [:each | each asSymbol].
+	pool keys do: [:each | (names includes: each) ifFalse: [pool removeKey: each]].
+	names do: [:each |
+		(pool includesKey: each) ifFalse: [
+			pool add: ((aDefinition formerBindingAt: each) ifNil: [VariableBinding key: each value: nil environment: pool])]]!
+
+reshape: aLayout as: aShape
+	"Meanwhile the instances belong to a class that has their old shape, so the virtual machine never misreads one."
+	| behavior instances former keepsElements |
+	behavior := aLayout behavior.
+	keepsElements := behavior shape == aShape.
+	(keepsElements and: [aLayout movesSlots not]) ifTrue: [^self].
+	instances := aLayout instances collect: [:each | each -> each isReadOnly].
+	former := Behavior new superclass: Object; setInstanceSpec: behavior shape instVars: behavior instSize; yourself.
+	instances do: [:each | each key makeReadOnly: false; changeClassTo: former].
+	behavior setInstanceVariables: (aLayout newSlots collect: [:each | each asSymbol]).
+	behavior setInstanceSpec: aShape instVars: aLayout newSlots size.
+	instances do: [:each |
+		each key become: (aLayout copy: each key withElements: keepsElements).
+		each key makeReadOnly: each value]! !

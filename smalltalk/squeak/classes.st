@@ -1,0 +1,184 @@
+!CliBridgeSqueakPlatform methodsFor: 'changing classes'!
+
+canChangeClasses
+	^true!
+
+redefine: aClass as: aDefinition
+	"The class builder compiles every method again, drops those that fail, and may ask questions."
+	| layouts formats former |
+	self checkPoolsOf: aDefinition; checkClassVariablesOf: aClass as: aDefinition.
+	layouts := CliBridgeLayout allFor: aClass as: aDefinition renaming: Dictionary new.
+	formats := layouts collect: [:each | self formatFor: each below: aClass as: aDefinition].
+	former := aClass copy.
+	self atomically: [
+		aClass superclass == aDefinition parent ifFalse: [self move: aClass under: aDefinition parent].
+		aClass sharing: (aDefinition shapeAt: 'pools').
+		self setClassVariablesOf: aClass as: aDefinition.
+		self reshape: (layouts first: layouts size // 2) as: (formats first: layouts size // 2).
+		self reshape: (layouts last: layouts size // 2) as: (formats last: layouts size // 2).
+		Object flushCache].
+	(self categoryOf: aClass) = (self categoryFor: aDefinition category) ifFalse: [aClass category: (self categoryFor: aDefinition category)].
+	SystemChangeNotifier uniqueInstance classDefinitionChangedFrom: former to: aClass!
+
+rename: aClass to: aSymbol
+	"The system renames the binding too, so it is given a spare one."
+	self unbind: aClass.
+	Smalltalk add: aClass name -> aClass.
+	Smalltalk renameClass: aClass as: aSymbol.
+	Smalltalk removeKey: aSymbol.
+	aClass setName: aSymbol.
+	self bind: aClass!
+
+isSystemClass: aClass
+	| category |
+	category := self categoryOf: aClass.
+	^aClass indexIfCompact > 0 or: [(ClassBuilder new tooDangerousClasses includes: aClass name)
+		or: [#('Kernel' 'Collections' 'Compiler' 'Exceptions' 'Files' 'Multilingual' 'Network-Kernel' 'System-Support' 'System-Changes')
+			anySatisfy: [:each | category = each or: [category beginsWith: each, '-']]]]!
+
+classVariableBindingsOf: aClass
+	^aClass classPool associations asArray!
+
+subclassesOf: aClass
+	^(aClass subclasses asArray, aClass obsoleteSubclasses asArray) asSet asArray
+		select: [:each | each isMeta not and: [each superclass == aClass]]!
+
+weakCopyOf: anArray
+	^WeakArray withAll: anArray!
+
+activationsOf: methods
+	| count context |
+	count := (BlockContext allInstances select: [:each | each home notNil and: [methods includes: each method]]) size.
+	Process allInstances do: [:process |
+		context := process suspendedContext.
+		[context isNil] whileFalse: [
+			(context class == MethodContext and: [methods includes: context method]) ifTrue: [count := count + 1].
+			context := context sender]].
+	^count!
+
+collectGarbage
+	Smalltalk garbageCollect! !
+
+!CliBridgeSqueakPlatform methodsFor: 'deleting classes'!
+
+canRelinkClasses
+	^true!
+
+remove: aClass keepingBinding: isReferenced
+	self unlink: aClass.
+	isReferenced ifFalse: [self release: aClass name to: aClass]!
+
+unlink: aClass
+	"As an obsolete subclass it follows changes that the system makes to its superclass."
+	SystemChangeNotifier uniqueInstance classRemoved: aClass fromCategory: aClass category.
+	SystemOrganization removeElement: aClass name.
+	(aClass superclass ifNil: [Class]) removeSubclass: aClass; addObsoleteSubclass: aClass.
+	self unbind: aClass!
+
+link: aClass in: aNameSpace category: aString
+	aClass superclass isNil ifFalse: [aClass superclass removeObsoleteSubclass: aClass; addSubclass: aClass].
+	self bind: aClass.
+	SystemOrganization classify: aClass name under: (self categoryFor: aString).
+	SystemChangeNotifier uniqueInstance classAdded: aClass inCategory: aClass category!
+
+release: aSymbol to: aClass
+	| binding |
+	binding := Undeclared associationAt: aSymbol ifAbsent: [^self].
+	Undeclared removeKey: aSymbol.
+	self set: binding to: aClass! !
+
+!CliBridgeSqueakPlatform methodsFor: 'saving'!
+
+saveImage
+	"A restart goes on from the snapshot, in here."
+	SecurityManager default canWriteImage ifFalse: [
+		self refuse: 'REFUSED' because: 'This Squeak runs in its restricted mode, as it does when it is started with a script, ',
+			'and may not write its image. Start it without a script, and file in the bridge from a workspace'].
+	SmalltalkImage current snapshot: true andQuit: false.
+	^SmalltalkImage current imageName! !
+
+!CliBridgeSqueakPlatform methodsFor: 'private'!
+
+categoryFor: aString
+	^aString isEmpty ifTrue: ['Unclassified'] ifFalse: [aString]!
+
+bind: aClass
+	[Smalltalk at: aClass name put: aClass] on: AttemptToWriteReadOnlyGlobal do: [:attempt | attempt resume: true]!
+
+unbind: aClass
+	| binding |
+	aClass methodDictionary do: [:each | self setClassOf: each to: aClass].
+	binding := Smalltalk associationAt: aClass name.
+	Smalltalk removeKey: aClass name; flushClassNameCache.
+	(Undeclared includesKey: aClass name) ifFalse: [Undeclared add: (self set: binding to: nil)]!
+
+set: aBinding to: anObject
+	^aBinding isSpecialWriteBinding
+		ifTrue: [aBinding privateSetKey: aBinding key value: anObject; yourself]
+		ifFalse: [aBinding value: anObject; yourself]!
+
+setClassOf: aMethod to: aBehavior
+	"A send to super finds the class in the last literal, which is the binding of its name until that name goes."
+	(aMethod numLiterals > 0 and: [(aMethod literalAt: aMethod numLiterals) isVariableBinding])
+		ifTrue: [aMethod literalAt: aMethod numLiterals put: (Association new value: aBehavior)]!
+
+checkClassVariablesOf: aClass as: aDefinition
+	(aDefinition variables: 'classVariables') do: [:each |
+		((Smalltalk includesKey: each asSymbol) and: [(aClass classPool includesKey: each asSymbol) not
+			and: [(aDefinition formerBindingAt: each asSymbol) isNil]]) ifTrue: [self error: 'A global is named ', each]]!
+
+formatFor: aLayout below: aClass as: aDefinition
+	"A subclass that had the type of the class follows it."
+	| behavior type parent |
+	behavior := aLayout behavior.
+	type := (aLayout isClassSide or: [behavior typeOfClass ~~ aClass typeOfClass])
+		ifTrue: [behavior typeOfClass]
+		ifFalse: [self typeFor: aDefinition].
+	parent := aDefinition parent.
+	(aLayout isClassSide not and: [parent notNil and: [parent isVariable and: [parent isBits ~= (#(#bytes #words) includes: type)]]])
+		ifTrue: [self error: behavior name, ' does not have the kind of indexed slots that ', parent name, ' has'].
+	(aLayout movesSlots and: [(behavior includesBehavior: Object) not and: [behavior someInstance ~~ nil]])
+		ifTrue: [self error: 'The instances of ', behavior name, ' do not inherit from Object, and cannot be changed'].
+	^ClassBuilder new computeFormat: type instSize: aLayout newSlots size forSuper: nil ccIndex: behavior indexIfCompact!
+
+move: aClass under: aSuperclass
+	aClass superclass isNil ifFalse: [aClass superclass removeSubclass: aClass].
+	aClass superclass: aSuperclass.
+	aClass class superclass: (aSuperclass isNil ifTrue: [Class] ifFalse: [aSuperclass class]).
+	aSuperclass isNil ifFalse: [aSuperclass addSubclass: aClass]!
+
+setClassVariablesOf: aClass as: aDefinition
+	| pool |
+	pool := Dictionary new.
+	(aDefinition variables: 'classVariables') do: [:each |
+		pool add: (aClass classPool
+			associationAt: each asSymbol
+			ifAbsent: [(aDefinition formerBindingAt: each asSymbol) ifNil: [each asSymbol -> nil]])].
+	aClass instVarNamed: 'classPool' put: (pool isEmpty ifTrue: [nil] ifFalse: [pool])!
+
+reshape: layouts as: formats
+	"An exchange of identities goes through the whole memory, so there is one for all."
+	| instances copies |
+	instances := OrderedCollection new.
+	copies := OrderedCollection new.
+	layouts with: formats do: [:layout :format |
+		(layout movesSlots or: [layout behavior format ~= format]) ifTrue: [self reshape: layout as: format instances: instances copies: copies].
+		self nameSlotsOf: layout].
+	instances isEmpty ifFalse: [instances asArray elementsExchangeIdentityWith: copies asArray]!
+
+reshape: aLayout as: aFormat instances: allInstances copies: copies
+	"Meanwhile the instances belong to a class that has their old format, so the virtual machine never misreads one."
+	| behavior instances former type |
+	behavior := aLayout behavior.
+	type := behavior typeOfClass.
+	instances := aLayout instances.
+	former := (Behavior basicNew superclass: Object methodDictionary: MethodDictionary new format: behavior format) basicNew.
+	instances do: [:each | each primitiveChangeClassTo: former].
+	behavior setFormat: aFormat.
+	allInstances addAll: instances.
+	copies addAll: (instances collect: [:each | aLayout copy: each withElements: behavior typeOfClass == type])!
+
+nameSlotsOf: aLayout
+	| parent |
+	parent := aLayout behavior superclass.
+	aLayout behavior setInstVarNames: (aLayout newSlots allButFirst: (parent isNil ifTrue: [0] ifFalse: [parent instSize]))! !
