@@ -26,25 +26,36 @@ type adapter struct {
 	load string
 	// startAdvice is what else a user must do for the bridge to answer.
 	startAdvice string
+	// loadText is the Smalltalk that files in the string in the variable text, whose lines end in textLineEnd.
+	loadText    string
+	textLineEnd byte
+	// versionMark is a word in what `Smalltalk version` answers.
+	versionMark string
 }
 
 // adapters is the one table of dialects.
 var adapters = []adapter{
 	{
 		dialect: VisualWorks, platformClass: "CliBridgeVisualWorksPlatform", lineEnd: "\n", define: class.inNameSpace,
-		load: "%s asFilename fileIn.\n",
+		load:     "%s asFilename fileIn.\n",
+		loadText: "text readStream fileIn", textLineEnd: '\r', versionMark: "VisualWorks",
 	},
 	{
 		dialect: GNU, platformClass: "CliBridgeGnuPlatform", lineEnd: "\n", define: class.classic,
 		load: "FileStream fileIn: %s.\n",
 		startAdvice: "At its prompt gst runs no other process, and after a script it quits. Unless your program keeps it running, end with:\n\n" +
 			"  Processor activeProcess suspend.\n",
+		loadText: "text readStream fileIn", textLineEnd: '\n', versionMark: "GNU",
 	},
 	{
 		dialect: Squeak, platformClass: "CliBridgeSqueakPlatform", lineEnd: "\r", define: class.classic,
 		// Squeak can neither read the environment nor make a secure key. An empty answer is refused.
 		load: "(FileStream readOnlyFileNamed: %s) fileIn.\n" +
 			"(Smalltalk at: #CliBridge) apiKey: (FillInTheBlank requestPassword: 'Key for the bridge').\n",
+		// A stream's own fileIn draws a progress bar.
+		loadText: "text := ReadStream on: text. [text skipSeparators. text atEnd] whileFalse: [(text peekFor: $!) " +
+			"ifTrue: [(Compiler evaluate: text nextChunk) scanFrom: text] ifFalse: [Compiler evaluate: text nextChunk]]",
+		textLineEnd: '\r', versionMark: "Squeak",
 	},
 }
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-//go:embed core/*.st gnu/*.st squeak/*.st visualworks/*.st
+//go:embed core/*.st gnu/*.st squeak/*.st visualworks/*.st trial/*.st
 var sources embed.FS
 
 const (
@@ -27,27 +27,43 @@ const (
 // FileIn returns the whole server as one ASCII file in chunk format, with the line ends that the dialect needs.
 // Loading it starts nothing, and can be repeated over a running bridge.
 func FileIn(d Dialect) (string, error) {
-	adapter, files, err := sourcesOf(d)
+	p, err := partsOf(d)
 	if err != nil {
 		return "", err
 	}
-	var first, early, body, last string
+	return strings.ReplaceAll(p.prelude+p.classes+p.install+p.entryPoints, "\n", p.adapter.lineEnd), nil
+}
+
+// parts are the pieces of a file-in in their order, with LF line ends.
+type parts struct {
+	adapter adapter
+	build   string
+
+	prelude, classes, install, entryPoints string
+}
+
+func partsOf(d Dialect) (parts, error) {
+	adapter, files, err := sourcesOf(d)
+	if err != nil {
+		return parts{}, err
+	}
+	p := parts{adapter: adapter, build: hashOf(files)}
+	var early, body string
 	for _, file := range files {
 		switch {
 		case path.Base(file.name) == prelude:
-			first = file.text + "\n"
+			p.prelude = file.text + "\n"
 		case file.name == reload:
 			early = file.text + "\nCliBridgeReload begin!\n\n"
 		case file.name == entryPoints:
-			last = file.text + "\n"
+			p.entryPoints = "CliBridgeUpgrade begin!\n\n" + adapter.definitionsFirst(file.text+"\n") + "CliBridgeUpgrade finish!\n"
 		default:
 			body += file.text + "\n"
 		}
 	}
-	text := first + adapter.definitionsFirst(early+body) +
-		"CliBridgePlatform use: " + adapter.platformClass + "!\n\nCliBridgeServer installBuild: '" + hashOf(files) + "'!\n\n" +
-		"CliBridgeUpgrade begin!\n\n" + adapter.definitionsFirst(last) + "CliBridgeUpgrade finish!\n"
-	return strings.ReplaceAll(text, "\n", adapter.lineEnd), nil
+	p.classes = adapter.definitionsFirst(early + body)
+	p.install = "CliBridgePlatform use: " + adapter.platformClass + "!\n\nCliBridgeServer installBuild: '" + p.build + "'!\n\n"
+	return p, nil
 }
 
 // Build returns a short hash of the sources in the dialect's file-in. A server that was loaded from that file-in gives

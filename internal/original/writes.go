@@ -97,7 +97,7 @@ func (s *Server) createClass(ctx context.Context, args arguments) (*wire.Reply, 
 func (s *Server) eval(ctx context.Context, args arguments) (*wire.Reply, error) {
 	// Early servers lack EVAL64, so it is kept for what a plain line cannot carry.
 	command, argument := "EVAL", args.Expression
-	if strings.ContainsFunc(argument, func(char rune) bool { return char < ' ' || char > '~' }) {
+	if strings.ContainsFunc(argument, func(char rune) bool { return (char < ' ' && char != '\t') || char > '~' }) {
 		encoded, err := encodeCode(argument)
 		if err != nil {
 			return nil, err

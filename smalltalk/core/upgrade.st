@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeUpgrade
-	instanceVariableNames: 'port requiresKey key'
+	instanceVariableNames: 'port requiresKey key original'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -7,41 +7,52 @@ CliBridgeObject subclass: #CliBridgeUpgrade
 CliBridgeUpgrade class instanceVariableNames: 'pending'!
 
 CliBridgeUpgrade comment: 'Takes over from the original CLI Bridge, whose one class is also named CliBridge. The file-in
-sends begin before it defines that class again, and finish at its end. Our own bridge needs none of this, and keeps
-running.'!
+sends begin before it defines that class again, and finish at its end. "clibridge upgrade" moves the port earlier, while
+it can still be given back. Our own bridge needs none of this, and keeps running.'!
 
 !CliBridgeUpgrade class methodsFor: 'loading'!
 
 begin
-	| old |
-	old := self platform globals at: #CliBridge ifAbsent: [^self].
-	(old allInstVarNames detect: [:each | each asString = 'serverProcess'] ifNone: [nil]) isNil
-		ifFalse: [pending := self new retire: old]!
+	| class |
+	class := self originalClass ifNil: [^self].
+	pending := self new stopOriginal.
+	(Array with: class with: class class) do: [:behavior |
+		behavior selectors asArray do: [:each | behavior removeSelector: each]]!
 
 finish
 	| upgrade |
 	upgrade := pending ifNil: [^self].
 	pending := nil.
-	upgrade resume! !
+	CliBridgeServer current report: [upgrade listen]!
+
+originalClass
+	| class |
+	class := self platform globals at: #CliBridge ifAbsent: [^nil].
+	class allInstVarNames detect: [:each | each asString = 'serverProcess'] ifNone: [^nil].
+	^class! !
 
 !CliBridgeUpgrade methodsFor: 'upgrading'!
 
-retire: aClass
-	| bridge |
-	bridge := self variable: 'default' of: aClass.
-	(bridge notNil and: [(self variable: 'socket' of: bridge) notNil]) ifTrue: [
-		port := self variable: 'port' of: bridge.
-		key := self variable: 'apiKey' of: aClass.
-		requiresKey := (self variable: 'requireAuth' of: bridge) ifNil: [key notNil].
-		bridge stop].
-	(Array with: aClass with: aClass class) do: [:behavior |
-		behavior selectors asArray do: [:each | behavior removeSelector: each]]!
+stopOriginal
+	| class bridge |
+	class := self class originalClass ifNil: [^self].
+	bridge := self variable: 'default' of: class.
+	(bridge isNil or: [(self variable: 'socket' of: bridge) isNil]) ifTrue: [^self].
+	original := bridge.
+	port := self variable: 'port' of: bridge.
+	key := self variable: 'apiKey' of: class.
+	requiresKey := (self variable: 'requireAuth' of: bridge) ifNil: [key notNil].
+	bridge stop!
 
-resume
-	port isNil ifTrue: [^self].
-	self server report: [
-		requiresKey ifTrue: [self adoptKey].
-		self server listenOn: self server loopback port: port requiringKey: requiresKey]! !
+listen
+	original isNil ifTrue: [^self].
+	requiresKey ifTrue: [self adoptKey].
+	self server listenOn: self server loopback port: port requiringKey: requiresKey!
+
+giveBack
+	original isNil ifTrue: [^self].
+	self server listener isNil ifFalse: [self server listener stop].
+	original startOn: port! !
 
 !CliBridgeUpgrade methodsFor: 'private'!
 

@@ -1,0 +1,49 @@
+package upgrade
+
+import (
+	"context"
+	"io"
+	"net"
+
+	"clibridge/bridge"
+	"clibridge/smalltalk"
+)
+
+// mainClient is a new client for each request, so that nothing is known of the server that answered before.
+func (u *Upgrader) mainClient() *bridge.Client {
+	dial := func(ctx context.Context) (net.Conn, error) { return u.Target.Dial(ctx, u.Target.Port) }
+	return bridge.New(bridge.Config{Dial: dial, Key: u.Target.Key, Timeout: u.Target.Timeout})
+}
+
+func (u *Upgrader) dialTrial(ctx context.Context) (net.Conn, error) {
+	return u.Target.Dial(ctx, u.trialPort)
+}
+
+func (u *Upgrader) trialClient(dial func(context.Context) (net.Conn, error)) *bridge.Client {
+	key := func(context.Context) (string, error) { return u.trialKey, nil }
+	return bridge.New(bridge.Config{Dial: dial, Key: key, Timeout: u.Target.Timeout})
+}
+
+func (u *Upgrader) ping(ctx context.Context) (bridge.Server, error) {
+	client := u.mainClient()
+	defer client.Close()
+	return client.Ping(ctx)
+}
+
+// evaluate gives the result's print string, and closes the client.
+func (u *Upgrader) evaluate(ctx context.Context, client *bridge.Client, expression string) (string, error) {
+	defer client.Close()
+	value, err := client.Eval(ctx, expression, bridge.Job{Timeout: max(u.Target.Timeout, longStep)})
+	return value.Result, err
+}
+
+// renamingConn lets verify's expressions, which name the bridge's classes, reach those of the trial copy.
+// A client writes whole lines, so no name is split between two writes.
+type renamingConn struct{ net.Conn }
+
+func (c renamingConn) Write(lines []byte) (int, error) {
+	if _, err := io.WriteString(c.Conn, smalltalk.InTrial(string(lines))); err != nil {
+		return 0, err
+	}
+	return len(lines), nil
+}
