@@ -135,9 +135,10 @@ func (c *Client) Ping(ctx context.Context) (Server, error) {
 	return serverOf(reply.Server), nil
 }
 
-// KnownServer describes the server that answered last, and asks only when none has answered yet.
+// KnownServer describes the server that answered last, and asks only when none has answered yet, or that one may
+// have been upgraded since.
 func (c *Client) KnownServer(ctx context.Context) (Server, error) {
-	if known := c.peers.server(); known != nil {
+	if known := c.peers.server(); known != nil && (known.Original || !known.LacksCommands()) {
 		return serverOf(known), nil
 	}
 	return c.Ping(ctx)

@@ -7,7 +7,11 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"clibridge/bridge"
 	"clibridge/internal/approval"
+	"clibridge/internal/images"
 )
 
 var errNoTerminal = errors.New("there is no terminal to ask at")
@@ -21,6 +25,24 @@ func (a *app) approve(ctx context.Context, question approval.Question) (string, 
 		return "", err
 	}
 	return "approved at the terminal", nil
+}
+
+// approveTask asks once for all that a command will send, whether or not the profile says confirm. Under --each, the
+// question about the whole run has done that. The requests are to be made with the context that is returned.
+func (a *app) approveTask(ctx context.Context, image *images.Image, entry bridge.Entry) (context.Context, error) {
+	if image.Profile.Confirm || a.yes || a.each != "" {
+		return image.ApproveAll(ctx, entry)
+	}
+	return ctx, a.console.askToGoOn(ctx, image.Profile.Name+", at "+image.Profile.Where()+":\n"+entry.Text, "Go on?")
+}
+
+// offer asks about something that a command can do besides. Its flag answers in advance. Without that, --yes and a
+// script do only what the command is for.
+func (a *app) offer(command *cobra.Command, flag, what, question string) bool {
+	if given := command.Flags().Lookup(flag); given.Changed || a.yes {
+		return given.Value.String() == "true"
+	}
+	return a.console.askToGoOn(command.Context(), what, question) == nil
 }
 
 // askToGoOn shows what is about to happen, and gives a refusal unless a person says yes.

@@ -36,6 +36,8 @@ type imageTask struct {
 	writes string
 	// toleratesReadOnly is true of a task that leaves out its writes on a read-only image.
 	toleratesReadOnly bool
+	// check, if set, refuses an image for what its profile says. Under --each, that stops the run before it begins.
+	check func(*images.Image) error
 	run               func(context.Context, *images.Image) (ops.Result, error)
 }
 
@@ -72,7 +74,13 @@ func (a *app) runTask(ctx context.Context, name string, task imageTask) error {
 
 func (t imageTask) runOn(ctx context.Context, image *images.Image) imageOutcome {
 	outcome := imageOutcome{Image: image.Profile.Name}
-	if outcome.result, outcome.err = t.run(ctx, image); outcome.err != nil {
+	if t.check != nil {
+		outcome.err = t.check(image)
+	}
+	if outcome.err == nil {
+		outcome.result, outcome.err = t.run(ctx, image)
+	}
+	if outcome.err != nil {
 		outcome.err = fmt.Errorf("%s: %w", outcome.Image, outcome.err)
 	}
 	outcome.OK = outcome.err == nil && !outcome.result.Failed
@@ -137,6 +145,11 @@ func (a *app) confirmTargets(ctx context.Context, task imageTask, targets []*ima
 		if image.ReadOnly && !task.toleratesReadOnly {
 			refusal := &bridge.Error{Code: bridge.CodeReadOnly, Message: image.Profile.Name + " is read-only; nothing was sent to any image"}
 			return text.WithHint(refusal, "give --each a pattern that leaves it out, or a list of names with commas between")
+		}
+		if task.check != nil {
+			if err := task.check(image); err != nil {
+				return fmt.Errorf("%s: %w; nothing was sent to any image", image.Profile.Name, err)
+			}
 		}
 		lines = append(lines, "  "+image.Profile.Name+": "+image.Profile.Where())
 	}

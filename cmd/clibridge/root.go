@@ -65,7 +65,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.loader.Path, "config", "", "the configuration `file` (default: $CLIBRIDGE_CONFIG, then ~/.config/clibridge/config.toml)")
 	flags.StringVarP(&a.image, "image", "i", "", "the image's `name` in the configuration")
 	flags.StringVar(&a.each, "each", "", "run on every image whose name matches this `pattern`, such as 'prod-*'")
-	flags.BoolVar(&a.yes, "yes", false, "take the answer to every question to be yes")
+	flags.BoolVar(&a.yes, "yes", false, "go on without asking for approval")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.Var((*timeoutFlag)(&a.timeout), "timeout", "how long a request may take, such as 10s or 2m (default: the profile's, or 30s)")
 	flags.BoolVar(&a.console.verbose, "verbose", false, "log connections and requests")

@@ -37,14 +37,11 @@ recursion. On a new dialect or version, run it on a test image first. A read-onl
 			if err != nil {
 				return err
 			}
-			// The file is opened first, so that a whole run is not lost to a mistyped folder.
-			var file *os.File
-			if command.Flags().Changed("report") {
-				if file, err = os.OpenFile(reportPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
-					return usageError{error: fmt.Errorf("--report: %w", err)}
-				}
-				defer file.Close()
+			file, err := openReport(command, reportPath)
+			if err != nil {
+				return err
 			}
+			defer file.Close()
 			return a.runTask(command.Context(), optional(names, 0), imageTask{
 				writes: verifyWrites, toleratesReadOnly: true,
 				run: func(ctx context.Context, image *images.Image) (ops.Result, error) { return a.verify(ctx, image, file) },
@@ -53,6 +50,31 @@ recursion. On a new dialect or version, run it on a test image first. A read-onl
 	}
 	command.Flags().StringVar(&reportPath, "report", "", "also write all results, stacks and versions to this `file`, for a bug report")
 	return allowEach(command)
+}
+
+// openReport gives nil without --report. The file is opened first, so that a whole run is not lost to a mistyped folder.
+func openReport(command *cobra.Command, path string) (*os.File, error) {
+	if !command.Flags().Changed("report") {
+		return nil, nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, usageError{error: fmt.Errorf("--report: %w", err)}
+	}
+	return file, nil
+}
+
+// writeReport adds an image's report to the file, if there is one.
+func (a *app) writeReport(file *os.File, image *images.Image, report verify.Report) error {
+	if file == nil {
+		return nil
+	}
+	content := report.Text(connectorVersion())
+	if a.each != "" {
+		content = "== " + image.Profile.Name + "\n" + content + "\n"
+	}
+	_, err := file.WriteString(content)
+	return err
 }
 
 func connectorVersion() string {
@@ -66,21 +88,14 @@ func (a *app) showCheck(row verify.Row) {
 	}
 }
 
-// verify adds the image's report to the file, if there is one.
 func (a *app) verify(ctx context.Context, image *images.Image, file *os.File) (ops.Result, error) {
 	ctx, err := image.ApproveAll(ctx, bridge.Entry{Command: "VERIFY", Text: verifyWrites})
 	if err != nil {
 		return ops.Result{}, err
 	}
 	report, err := verify.Run(ctx, verify.Target{Client: image.Client, Dial: image.Dial, ReadOnly: image.ReadOnly}, a.showCheck)
-	if file != nil {
-		content := report.Text(connectorVersion())
-		if a.each != "" {
-			content = "== " + image.Profile.Name + "\n" + content + "\n"
-		}
-		if _, unwritten := file.WriteString(content); unwritten != nil {
-			err = errors.Join(err, unwritten)
-		}
+	if unwritten := a.writeReport(file, image, report); unwritten != nil {
+		err = errors.Join(err, unwritten)
 	}
 	result := ops.NewResult(report, fmt.Sprintf("\n%s on %s; %s", report.Totals(), images.DescribeServer(report.Server), connectorVersion()))
 	result.Failed = report.Count(verify.Failed) > 0

@@ -132,7 +132,7 @@ func (w *walk) askServer() bool {
 	if len(server.Capabilities) > 0 {
 		detail += "; has " + strings.Join(server.Capabilities, ", ")
 	}
-	return w.pass("server", detail, images.UpgradeAdvice(server))
+	return w.pass("server", detail, images.UpgradeAdvice(w.image.Profile.Name, server))
 }
 
 // checkJournal matters because nothing but reads is sent while the journal cannot be written.

@@ -18,6 +18,25 @@ func (i *Image) approve(ctx context.Context, entry bridge.Entry) (string, error)
 	return answer, err
 }
 
+// Record journals a series of requests as one entry, under the approval that [Image.ApproveAll] has got for it.
+func (i *Image) Record(ctx context.Context, entry bridge.Entry, run func() error) (err error) {
+	if i.Profile.Confirm {
+		if entry.Approval, err = i.approve(ctx, entry); err != nil {
+			return err
+		}
+	}
+	finish, err := i.Journal.Begin(ctx, entry)
+	if err != nil {
+		return &bridge.Error{Code: bridge.CodeRefused, Message: "nothing was sent: " + err.Error()}
+	}
+	if err = run(); err != nil {
+		finish(bridge.Outcome{Status: bridge.StatusFailed, Error: err.Error()})
+	} else {
+		finish(bridge.Outcome{Status: bridge.StatusDone})
+	}
+	return err
+}
+
 // ApproveAll asks one question for a series of requests, such as those of verify. The entry describes the series, and
 // its requests are to be made with the context that is returned. Without confirm = true, it asks nothing.
 func (i *Image) ApproveAll(ctx context.Context, entry bridge.Entry) (context.Context, error) {

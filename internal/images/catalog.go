@@ -140,8 +140,7 @@ func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 		Profile: profile, Timeout: cmp.Or(c.options.Timeout, profile.Timeout, 30*time.Second), pool: c.pool, logger: c.options.Logger,
 		onDial: c.options.OnDial, ReadOnly: c.readOnly(profile), isOutdated: func() bool { return false },
 	}
-	folder := filepath.Join(config.XDGHome("XDG_STATE_HOME", "~/.local/state"), "clibridge")
-	image.Journal = journal.New(folder, profile.Name, image.address, c.options.Logger)
+	image.Journal = journal.New(StateFolder(), profile.Name, image.address, c.options.Logger)
 	settings := bridge.Config{
 		Dial: image.Dial, ReadOnly: image.ReadOnly, Timeout: image.Timeout, Recorder: image.Journal,
 		OpenAhead: c.options.LongRunning, Logger: c.options.Logger.With("image", profile.Name),
@@ -154,6 +153,11 @@ func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 	}
 	image.Client = bridge.New(settings)
 	return image
+}
+
+// StateFolder is where the journals are.
+func StateFolder() string {
+	return filepath.Join(config.XDGHome("XDG_STATE_HOME", "~/.local/state"), "clibridge")
 }
 
 func (c *Catalog) readOnly(profile config.Profile) bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -56,16 +57,18 @@ func (i *Image) address(ctx context.Context) (string, error) {
 
 // Dial opens a connection to the bridge port.
 func (i *Image) Dial(ctx context.Context) (net.Conn, error) {
-	socket, err := i.dial(ctx)
+	socket, err := i.DialPort(ctx, i.Profile.Port)
 	if i.onDial != nil {
 		i.onDial(i.Profile.Name, err)
 	}
 	return socket, err
 }
 
-func (i *Image) dial(ctx context.Context) (net.Conn, error) {
+// DialPort opens a connection to a port of the image's host.
+func (i *Image) DialPort(ctx context.Context, port int) (net.Conn, error) {
+	address := net.JoinHostPort(i.Profile.Host, strconv.Itoa(port))
 	if i.Profile.SSH == nil {
-		socket, err := new(net.Dialer).DialContext(ctx, "tcp", i.Profile.Address())
+		socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 		if err != nil {
 			refusal := &bridge.Error{Code: bridge.CodeUnreachable, Message: "cannot connect to the bridge: " + err.Error()}
 			return nil, text.WithHint(refusal, i.startHint())
@@ -76,7 +79,7 @@ func (i *Image) dial(ctx context.Context) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket, err := i.pool.Dial(ctx, route, i.Profile.Address())
+	socket, err := i.pool.Dial(ctx, route, address)
 	return socket, i.Explain(err)
 }
 

@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -43,6 +44,8 @@ type listedImage struct {
 	// Reachable and Status are set when they were asked for.
 	Reachable *bool  `json:"reachable,omitempty"`
 	Status    string `json:"status,omitempty"`
+	// Server says how the server of a reachable image compares with this build's.
+	Server images.Age `json:"server,omitempty"`
 }
 
 func (r ListImages) Run(ctx context.Context, c Call) (Result, error) {
@@ -66,7 +69,11 @@ func (r ListImages) Run(ctx context.Context, c Call) (Result, error) {
 		}
 		_ = checking.Wait()
 	}
-	return listResult(c.Session, list, r.page(), listing[listedImage]{empty: "No images", line: describeImage}), nil
+	result := listResult(c.Session, list, r.page(), listing[listedImage]{empty: "No images", line: describeImage})
+	if slices.ContainsFunc(list.Items, func(image listedImage) bool { return image.Server == images.Outdated }) {
+		result.note("`clibridge upgrade IMAGE` replaces a server that is out of date.")
+	}
+	return result, nil
 }
 
 func (s *Session) checkImage(ctx context.Context, image *listedImage) {
@@ -78,6 +85,8 @@ func (s *Session) checkImage(ctx context.Context, image *listedImage) {
 	image.Reachable, image.Status = new(err == nil), "up: "+images.DescribeServer(server)
 	if err != nil {
 		image.Status = "down: " + err.Error()
+	} else if image.Server = images.AgeOf(server); image.Server != images.Current {
+		image.Status += ", " + string(image.Server)
 	}
 }
 

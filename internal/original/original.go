@@ -24,7 +24,7 @@ var (
 	ErrReplaced = errors.New("the bridge was replaced during the request; try again")
 )
 
-const upgradeHint = "file in what `clibridge smalltalk --dialect visualworks` prints; it replaces the running bridge"
+const upgradeHint = wire.UpgradeHint
 
 // arguments are those of the CALLs in the table.
 type arguments struct {

@@ -73,7 +73,13 @@ func (s *Server) exchange(ctx context.Context, r wire.Request) (*wire.Reply, err
 }
 
 func (s *Server) attempt(ctx, connecting context.Context, r wire.Request, key string) (*wire.Reply, error) {
-	conn, err := s.pool.Get(connecting)
+	// A connection that was opened ahead outlives its server's stop, and is broken by an upgrade. Only a read, which
+	// can be sent again, may take that risk, and a ping is there to find out.
+	connect := s.pool.Get
+	if r.Access() != wire.Read || r.Name == "PING" {
+		connect = s.pool.Dial
+	}
+	conn, err := connect(connecting)
 	if err != nil {
 		return nil, wire.NotSent(err)
 	}
@@ -111,6 +117,9 @@ func (s *Server) ask(ctx context.Context, conn *wire.Conn, r wire.Request, key s
 		return nil, err
 	}
 	line.Text = s.client.Key.HideInReply(r, line.Text)
+	if line.End == '\n' && s.lineEnd == '\r' {
+		return wire.DecodeReply(line, line.Text) // Our server has taken over, and answers in UTF-8.
+	}
 	return decodeReply(line)
 }
 

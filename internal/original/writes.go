@@ -102,6 +102,12 @@ func (s *Server) eval(ctx context.Context, args arguments) (*wire.Reply, error) 
 		if err != nil {
 			return nil, err
 		}
+		// If our server has taken over meanwhile, it would misread Latin-1.
+		if strings.ContainsFunc(argument, func(char rune) bool { return char > '~' }) {
+			if _, err := s.send(ctx, "PING"); err != nil {
+				return nil, err
+			}
+		}
 		command, argument = "EVAL64", encoded
 	}
 	return s.exchange(ctx, wire.Request{Name: command, Form: wire.Plain, Rest: " " + argument, RunFor: time.Duration(args.TimeoutMs) * time.Millisecond})

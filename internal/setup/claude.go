@@ -226,7 +226,7 @@ func (r *run) swap(old entry) error {
 		return nil
 	}
 	if readErr == nil {
-		readErr = writeFile(path, string(before))
+		readErr = WriteFile(path, string(before))
 	}
 	if readErr != nil {
 		return errors.Join(err, fmt.Errorf("the old entry could not be put back: %w", readErr))

@@ -73,7 +73,7 @@ func (r *run) writeConfig() error {
 		}
 		r.Say("Kept the old configuration as " + backup + ".")
 	}
-	if err := writeFile(r.path, content); err != nil {
+	if err := WriteFile(r.path, content); err != nil {
 		return err
 	}
 	r.Say("Wrote " + r.path + ".")
@@ -81,6 +81,29 @@ func (r *run) writeConfig() error {
 		r.Say("CLIBRIDGE_CONFIG still names " + named + "; unset it to use the new file.")
 	}
 	return nil
+}
+
+// SetKeySource changes where a profile of a config.toml gets its key, and leaves the rest of the file as it is.
+// It makes no backup, which would keep the key that is being taken out.
+func SetKeySource(path, name string, source config.KeySource) error {
+	content, err := text.ReadFile(path, config.MaxFileSize)
+	if err != nil {
+		return err
+	}
+	old, err := config.Parse(path, content)
+	if err != nil {
+		return err
+	}
+	wanted := &config.Config{Default: old.Default, Profiles: slices.Clone(old.Profiles)}
+	at := slices.Index(old.Names(), name)
+	if at < 0 {
+		return &config.Error{File: path, Problem: fmt.Sprintf("the image %q is no longer there", name)}
+	}
+	wanted.Profiles[at].Key = source
+	if content, err = rewrite(path, content, old, wanted); err != nil {
+		return err
+	}
+	return WriteFile(path, content)
 }
 
 // keyValue runs to the end of the statement, as a key may be on the next line, or in an inline table or a comment.

@@ -143,7 +143,7 @@ func (r *run) writeFileIn(image *images.Image, dialect smalltalk.Dialect, remote
 		return "", err
 	}
 	if !remote || image.Profile.SSH == nil {
-		return config.Expand(fileInPath), writeFile(config.Expand(fileInPath), fileIn)
+		return config.Expand(fileInPath), WriteFile(config.Expand(fileInPath), fileIn)
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, image.Timeout)
 	defer cancel()

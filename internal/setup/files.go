@@ -10,8 +10,8 @@ import (
 	"clibridge/internal/config"
 )
 
-// writeFile replaces a file all at once, with mode 600. A symbolic link stays one.
-func writeFile(path, content string) error {
+// WriteFile replaces a file all at once, with mode 600. A symbolic link stays one.
+func WriteFile(path, content string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	} else if target, err := os.Readlink(path); err == nil {
@@ -37,7 +37,7 @@ func saveBackup(path, content string) (string, error) {
 	name := path + ".bak"
 	for number := 2; ; number++ {
 		if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
-			return name, writeFile(name, content)
+			return name, WriteFile(name, content)
 		} else if err != nil {
 			return "", err
 		}

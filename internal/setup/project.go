@@ -70,7 +70,7 @@ func (r *run) registerInProject() error {
 		}
 	}
 	merged := file.root.With("mcpServers", file.servers.With(r.ServerName, ours).JSON())
-	if err := writeFile(projectFile, string(merged.JSON())+"\n"); err != nil {
+	if err := WriteFile(projectFile, string(merged.JSON())+"\n"); err != nil {
 		return err
 	}
 	r.Say(fmt.Sprintf("Set %q in %s. Each member of the team needs clibridge on the PATH, and a configuration.", r.ServerName, projectFile))

@@ -48,6 +48,8 @@ var commands = mustBeValid([]Command{
 	{Name: "QUIT", Forms: Plain, Access: Read},
 	{Name: "PING", Forms: Plain | Named, Access: Read},
 	{Name: "CANCEL", Forms: Named, Access: Control},
+	{Name: "KEYS", Forms: Named, Access: Read},
+	{Name: "SETKEY", Forms: Named, Access: Run},
 
 	{Name: "CLASSES", Forms: Plain | Named, Access: Read},
 	{Name: "CLASS", Forms: Plain | Named, Access: Read, CarriesCode: true},

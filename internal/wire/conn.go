@@ -53,6 +53,8 @@ type Conn struct {
 	socket net.Conn
 	// server is who answered HELLO on this connection; nil while it is unused.
 	server *Server
+	// outdated is true if that server lacks commands.
+	outdated bool
 
 	lines     chan Line
 	readErr   error

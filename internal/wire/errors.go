@@ -33,7 +33,7 @@ const (
 )
 
 // UpgradeHint says how an image gets this build's server.
-const UpgradeHint = "file in what `clibridge smalltalk --dialect NAME` prints for the image's dialect; it replaces the running bridge"
+const UpgradeHint = "`clibridge upgrade` replaces the server while the image runs"
 
 // Error is a refusal by the image, a rule or the connection.
 type Error struct {

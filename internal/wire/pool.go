@@ -47,11 +47,7 @@ func (p *Pool) Get(ctx context.Context) (*Conn, error) {
 			return ready, nil
 		}
 		if coming == nil {
-			socket, err := p.dial(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return newConn(socket), nil
+			return p.Dial(ctx)
 		}
 		select {
 		case <-coming:
@@ -59,6 +55,17 @@ func (p *Pool) Get(ctx context.Context) (*Conn, error) {
 		}
 	}
 	return nil, context.Cause(ctx)
+}
+
+// Dial gives a new connection. If there is none to be had, the idle ones go too: the server may have been stopped, and
+// the original goes on serving the connections that it had accepted.
+func (p *Pool) Dial(ctx context.Context) (*Conn, error) {
+	socket, err := p.dial(ctx)
+	if err != nil {
+		p.Drop()
+		return nil, err
+	}
+	return newConn(socket), nil
 }
 
 func (p *Pool) pop() (ready *Conn, coming chan struct{}) {
@@ -116,8 +123,8 @@ func (p *Pool) OpenAhead(count int, timeout time.Duration) {
 			defer close(done)
 			ctx, cancel := context.WithTimeout(p.life, timeout)
 			defer cancel()
-			if socket, err := p.dial(ctx); err == nil {
-				p.put(newConn(socket))
+			if conn, err := p.Dial(ctx); err == nil {
+				p.put(conn)
 			}
 			p.mu.Lock()
 			defer p.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +23,11 @@ type Server struct {
 	Commands map[string]string `json:"commands"`
 	// Original marks the stand-in for a server that has no HELLO.
 	Original bool `json:"-"`
+}
+
+// LacksCommands reports a server that is older than the table of commands.
+func (s *Server) LacksCommands() bool {
+	return slices.ContainsFunc(commands, func(row Command) bool { return row.Forms&Named != 0 && s.Commands[row.Name] == "" })
 }
 
 // Reply is a decoded line from the image.

@@ -66,9 +66,11 @@ func (s *Sessions) attempt(ctx, connecting context.Context, r Request, key strin
 // ask runs a request, and greets the server first if the connection is new.
 func (s *Sessions) ask(ctx context.Context, conn *Conn, r Request, key string) (reply *Reply, reusable bool, err error) {
 	hello, line := Request{Name: "HELLO", Form: Plain}.Line(key), r.Line(key)
+	// An upgrade keeps connections open, so a server that is due for one is asked each time who it is.
+	greets := conn.server == nil || conn.outdated
 	// The original server knows no CALL, so one may follow before we know who listens. That saves a round trip.
-	behindHello := conn.server == nil && (r.Form == Named || r.reads()) && r.Image == "" && len(line) <= maxBehindHello
-	if conn.server == nil && !behindHello {
+	behindHello := greets && (r.Form == Named || r.reads()) && r.Image == "" && len(line) <= maxBehindHello
+	if greets && !behindHello {
 		greeting, cancel := WithTimeout(ctx, s.client.Timeout)
 		defer cancel()
 		if refusal, err := s.greet(greeting, conn, hello, false); refusal != nil || err != nil {
@@ -115,7 +117,7 @@ func (s *Sessions) greet(ctx context.Context, conn *Conn, lines string, withRequ
 	if err != nil {
 		return nil, &NoReply{Cause: err, Sent: withRequest}
 	}
-	conn.server = &server
+	conn.server, conn.outdated = &server, server.LacksCommands()
 	s.server.Store(&server)
 	return nil, nil
 }

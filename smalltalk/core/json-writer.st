@@ -19,6 +19,15 @@ at: aName put: anObject
 	size = members size ifTrue: [members := members, (Array new: size)].
 	members at: size + 1 put: aName; at: (size := size + 2) put: anObject!
 
+moveToEnd: aName
+	| value |
+	1 to: size by: 2 do: [:index |
+		(members at: index) = aName ifTrue: [
+			value := members at: index + 1.
+			index to: size - 2 do: [:each | members at: each put: (members at: each + 2)].
+			members at: size - 1 put: aName; at: size put: value.
+			^self]]!
+
 at: aName replace: anObject
 	1 to: size by: 2 do: [:index | (members at: index) = aName ifTrue: [members at: index + 1 put: anObject]]!
 

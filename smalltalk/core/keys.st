@@ -1,16 +1,18 @@
 CliBridgeObject subclass: #CliBridgeKeys
-	instanceVariableNames: 'givenKey givenReadKey found mayRemember'
+	instanceVariableNames: 'givenKey givenReadKey found mayRemember otherKeys'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
 CliBridgeKeys comment: 'The key and the read-only key. One that is given in the image stays in it. One from the
-environment or the key file is forgotten before a snapshot, and found again afterwards.'!
+environment or the key file is forgotten before a snapshot, and found again afterwards. While the key is being
+replaced, the old and the new one are both accepted.'!
 
 !CliBridgeKeys methodsFor: 'initialization'!
 
 initialize
-	mayRemember := true! !
+	mayRemember := true.
+	otherKeys := #()! !
 
 !CliBridgeKeys methodsFor: 'accessing'!
 
@@ -32,7 +34,7 @@ all
 	"Those that can be found."
 	| keys |
 	keys := OrderedCollection new.
-	self server shield: [keys add: self key; add: self readKey].
+	self server shield: [keys addAll: otherKeys; add: self key; add: self readKey].
 	^keys reject: [:each | each isNil]!
 
 requireKey
@@ -55,15 +57,58 @@ accessFor: bytes
 	reads := writes := false.
 	self server shield: [
 		reads := self is: bytes sameAs: self readKey.
-		writes := self is: bytes sameAs: self key].
+		writes := otherKeys inject: (self is: bytes sameAs: self key) into: [:any :each | any | (self is: bytes sameAs: each)]].
 	reads ifTrue: [^#read].
 	^writes ifTrue: [#write] ifFalse: [nil]! !
+
+!CliBridgeKeys methodsFor: 'replacing'!
+
+origin
+	givenKey isNil ifFalse: [^'given'].
+	(self variable: 'CLIBRIDGE_API_KEY') isNil ifFalse: [^'environment'].
+	^self key isNil ifTrue: ['none'] ifFalse: ['file']!
+
+ownFile
+	"Where a new key is to be written, or nil. A file that holds another key belongs to other images."
+	| held |
+	held := self fileKey.
+	held isNil ifTrue: [^(self variable: 'CLIBRIDGE_API_KEY') isNil ifTrue: [self path] ifFalse: [nil]].
+	^(self origin = 'file' or: [self accepts: held]) ifTrue: [self path] ifFalse: [nil]!
+
+accepts: aKey
+	^aKey = self key or: [otherKeys includes: aKey]!
+
+alsoAccept: aKey
+	"The present key is noted too, so that it goes on working when the file changes. Only the latest few are kept."
+	| keys |
+	keys := otherKeys asOrderedCollection.
+	(Array with: self key with: aKey) do: [:each | (each isNil or: [keys includes: each]) ifFalse: [keys add: each]].
+	otherKeys := keys asArray copyFrom: (keys size - 7 max: 1) to: keys size!
+
+store: aKey
+	"Writing empties the file first, so a failure puts its key back."
+	| held path |
+	path := self ownFile ifNil: [^self].
+	held := self fileKey.
+	held = aKey ifTrue: [^self].
+	[self platform writeSecret: aKey to: path. self fileKey = aKey ifFalse: [self error: 'it does not hold what was written']]
+		on: Error do: [:error |
+			held isNil ifFalse: [self server shield: [self platform writeSecret: held to: path]].
+			self refuse: 'REFUSED' because: 'Cannot write ', path, ': ', (self platform messageOf: error) asString]!
+
+acceptOnly: aKey
+	"A key that the environment or the file gives is not kept in the image, and so not saved with it."
+	| outside |
+	outside := (self variable: 'CLIBRIDGE_API_KEY') ifNil: [self fileKey].
+	self key: (outside = aKey ifTrue: [nil] ifFalse: [aKey]).
+	otherKeys := #()! !
 
 !CliBridgeKeys methodsFor: 'snapshots'!
 
 forget
 	mayRemember := false.
-	found := nil!
+	found := nil.
+	otherKeys := #()!
 
 remember
 	mayRemember := true! !
@@ -115,11 +160,12 @@ keyIn: aString from: anOrigin
 	^key isEmpty ifTrue: [nil] ifFalse: [self check: key from: anOrigin]!
 
 check: aString from: anOrigin
-	(aString isString and: [(aString size between: 1 and: 256) and: [self isPrintable: aString]]) ifFalse: [
+	(self isKey: aString) ifFalse: [
 		^self error: 'The key from ', anOrigin, ' must be 1 to 256 printable ASCII characters without spaces'].
 	^aString asString copy!
 
-isPrintable: aString
+isKey: aString
+	(aString isString and: [aString size between: 1 and: 256]) ifFalse: [^false].
 	aString do: [:each | (each asInteger between: 33 and: 126) ifFalse: [^false]].
 	^true!
 

@@ -69,7 +69,8 @@ setReply: aJsonObject
 !CliBridgeRefusal methodsFor: 'accessing'!
 
 at: aName put: anObject
-	reply at: aName put: anObject!
+	"The original vwcli shows the last message on the line, and a detail may have one of its own."
+	reply at: aName put: anObject; moveToEnd: 'message'!
 
 reply
 	^reply!

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"clibridge/bridge"
+	"clibridge/internal/images"
+	"clibridge/internal/ops"
+	"clibridge/internal/text"
+	"clibridge/internal/upgrade"
+	"clibridge/internal/verify"
+	"clibridge/smalltalk"
+)
+
+func init() { register(connectGroup, (*app).upgradeCommand) }
+
+const upgradeWrites = "upgrade loads a trial copy of the new server, and runs verify on that. Only then does it replace the server,\n" +
+	"with the same port and key. " + verifyWrites
+
+type upgradeOptions struct {
+	command    *cobra.Command
+	dryRun     bool
+	reportPath string
+	report     *os.File
+}
+
+// upgradeResult is what --json prints.
+type upgradeResult struct {
+	Upgraded bool          `json:"upgraded"`
+	Saved    bool          `json:"saved"`
+	Server   bridge.Server `json:"server"`
+}
+
+func (a *app) upgradeCommand() *cobra.Command {
+	var options upgradeOptions
+	options.command = &cobra.Command{
+		Use: "upgrade [IMAGE]", Short: "Put this build's server into a running image",
+		Long: `Put this build's server into a running image, through the original CLI Bridge or an older server of clibridge.
+
+` + upgradeWrites + `
+If a step fails, the old server goes on serving.`,
+		Example: "  clibridge upgrade staging\n  clibridge upgrade --each 'prod-*' --yes --save",
+		Args:    arguments("upgrade [IMAGE]"), ValidArgsFunction: a.completeArguments,
+		RunE: func(command *cobra.Command, args []string) error {
+			names, err := a.imageNames(args)
+			if err != nil {
+				return err
+			}
+			if options.report, err = openReport(command, options.reportPath); err != nil {
+				return err
+			}
+			defer options.report.Close()
+			task := imageTask{check: checkKeepsRoute, run: func(ctx context.Context, image *images.Image) (ops.Result, error) {
+				return a.upgrade(ctx, image, options)
+			}}
+			if !options.dryRun {
+				task.writes = upgradeWrites
+			}
+			return a.runTask(command.Context(), optional(names, 0), task)
+		},
+	}
+	flags := options.command.Flags()
+	flags.BoolVar(&options.dryRun, "dry-run", false, "say what would be done, and change nothing")
+	flags.Bool("save", false, "save the image afterwards, without asking")
+	flags.StringVar(&options.reportPath, "report", "", "also write verify's results, stacks and versions to this `file`")
+	return allowEach(options.command)
+}
+
+func checkWritable(image *images.Image) error {
+	if image.ReadOnly {
+		return text.WithHint(&bridge.Error{Code: bridge.CodeReadOnly, Message: "this image is read-only here"}, "take read_only out of its profile for this")
+	}
+	return nil
+}
+
+func checkKeepsRoute(image *images.Image) error {
+	if !image.Profile.IsLoopback() {
+		refusal := fmt.Errorf("the profile would lose its route: it goes to %s, and the new server listens on loopback", image.Profile.Host)
+		return text.WithHint(refusal, sshHint(image))
+	}
+	return checkWritable(image)
+}
+
+func sshHint(image *images.Image) string {
+	return "first reach it through SSH: `clibridge setup --image " + image.Profile.Name + " --ssh " + image.Profile.Host + "`"
+}
+
+func showDryRun(entry bridge.Entry) ops.Result {
+	return ops.NewResult(struct {
+		DryRun bool   `json:"dryRun"`
+		Plan   string `json:"plan"`
+	}{true, entry.Text}, entry.Text+"\nThis was a dry run: nothing was changed.")
+}
+
+// planUpgrade says what is to be done for a server. It is empty if nothing is.
+func planUpgrade(ctx context.Context, image *images.Image, server bridge.Server) (string, error) {
+	switch age := images.AgeOf(server); {
+	case age == images.Newer:
+		return "", text.WithHint(errors.New("the server is "+string(age)), "install a newer clibridge on this machine")
+	case age == images.Current:
+		if left, err := upgrade.HasLeftovers(ctx, image.Client); !left {
+			return "", err
+		}
+		return "The server is up to date. upgrade removes the trial copy that an earlier run has left.", nil
+	case server.ReadOnly:
+		return "", &bridge.Error{Code: bridge.CodeReadOnly, Message: "the profile has the image's read-only key"}
+	case server.Original:
+		return "The image runs the original CLI Bridge server. The new one listens on loopback only, so clients on other machines need SSH.\n" + upgradeWrites, nil
+	}
+	return "The image's server is out of date (" + images.DescribeServer(server) + ").\n" + upgradeWrites, nil
+}
+
+func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeOptions) (ops.Result, error) {
+	old, err := image.Client.Ping(ctx)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	entry := bridge.Entry{Command: "UPGRADE"}
+	switch entry.Text, err = planUpgrade(ctx, image, old); {
+	case err != nil:
+		return ops.Result{}, err
+	case entry.Text == "":
+		return ops.NewResult(upgradeResult{Server: old}, image.Profile.Name+" is up to date."), nil
+	case options.dryRun:
+		return showDryRun(entry), nil
+	}
+	approved, err := a.approveTask(ctx, image, entry)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	upgrader := a.newUpgrader(image, options.report)
+	run := upgrader.Run
+	if images.AgeOf(old) == images.Current {
+		run = upgrader.RemoveLeftovers
+	}
+	if err := image.Record(approved, entry, func() error { return run(ctx) }); err != nil {
+		return ops.Result{}, err
+	}
+	return a.finishUpgrade(approved, image, options, old)
+}
+
+func (a *app) newUpgrader(image *images.Image, file *os.File) *upgrade.Upgrader {
+	upgrader := &upgrade.Upgrader{
+		Target: upgrade.Target{Port: image.Profile.Port, Dial: image.DialPort, Timeout: image.Timeout}, Sources: smalltalk.NewUpgrade,
+	}
+	if image.Profile.HasKey() {
+		upgrader.Target.Key = image.Key
+	}
+	var totals string
+	upgrader.Verify = func(ctx context.Context, target verify.Target) (verify.Report, error) {
+		report, err := verify.Run(ctx, target, func(row verify.Row) {
+			if row.Verdict == verify.Failed {
+				a.showCheck(row)
+			}
+		})
+		totals = report.Totals()
+		return report, errors.Join(err, a.writeReport(file, image, report))
+	}
+	upgrader.Done = func(step upgrade.Step, took time.Duration) {
+		row := verify.Row{Check: string(step), Verdict: verify.Passed, Milliseconds: took.Milliseconds()}
+		if step == upgrade.Verify {
+			row.Detail = totals
+		}
+		a.showCheck(row)
+	}
+	return upgrader
+}
+
+func (a *app) finishUpgrade(ctx context.Context, image *images.Image, options upgradeOptions, old bridge.Server) (ops.Result, error) {
+	server, err := image.Client.Ping(ctx)
+	if err != nil {
+		return ops.Result{}, fmt.Errorf("the server was upgraded, but: %s", err.Error())
+	}
+	summary := "Upgraded " + image.Profile.Name + ": " + images.DescribeServer(server) + "."
+	data := upgradeResult{Upgraded: true, Server: server}
+	var notes []string
+	notes = append(notes, "A restart brings back the old server, until the image is saved: `clibridge save-image`.")
+	if old.Original {
+		notes = append(notes, "The original's key can be guessed, and others may have read it: `clibridge rotate-key "+image.Profile.Name+"` replaces it.")
+	}
+	result := ops.NewResult(data, summary)
+	result.Notes = notes
+	return result, nil
+}
