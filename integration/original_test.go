@@ -23,7 +23,7 @@ func TestOriginalServerThroughTwoHops(t *testing.T) {
 	a.eval("3 + 4").is("7 (SmallInteger)")
 	a.call("methods", `{"class_name":"BankLedger"}`).is("name\ntotal")
 	a.refused("delete", `{"class_name":"Ledger"}`).has("Class not found: Ledger", "did you mean BankLedger?")
-	a.refused("run_tests", `{"class_name":"BankLedger"}`).has("needs clibridge's own server", "clibridge smalltalk")
+	a.refused("run_tests", `{"class_name":"BankLedger"}`).has("needs clibridge's own server", "clibridge upgrade")
 	s.run("doctor").has("An upgrade fixes these")
 
 	before := a.call("fullsource", `{"class_name":"BankLedger"}`).text

@@ -1,0 +1,77 @@
+package integration
+
+import (
+	"fmt"
+	"testing"
+
+	"clibridge/internal/testrig"
+	"clibridge/internal/testrig/original"
+)
+
+func TestUpgradeOfTheOriginalOverSSH(t *testing.T) {
+	t.Parallel()
+	s := newHops(t)
+	s.write(configFile, remoteProfile("bank", original.StartInImage(t, imageKey), "confirm = true"))
+	a := s.startAgent()
+	a.call("list_images", `{"check":true}`).has("the original CLI Bridge server, out of date")
+	s.run("doctor").has("out of date", "clibridge upgrade bank")
+	s.run("upgrade", "--dry-run").has("listens on loopback only", "nothing was changed")
+	s.fails(1, "upgrade").has("no terminal", "--yes")
+
+	stdout, stderr := s.exits(0, "upgrade", "--yes", "--report", "report.txt")
+	stdout.has("ok    verify it", " 0 failed", "Upgraded bank: gnu")
+	stderr.has("until the image is saved", "clibridge rotate-key bank")
+	s.read("report.txt").has("stop endless recursion")
+	s.run("changes", "--all").has("upgrade The image runs the original", "approved by --yes")
+
+	a.call("source", `{"class_name":"Object","selector":"yourself"}`).has("yourself")
+	a.call("list_images", `{"check":true}`).lacks("out of date")
+	s.run("upgrade").is("bank is up to date.")
+	s.run("rotate-key", "--yes")
+	a.call("ping", `{}`)
+}
+
+func TestUpgradeOfTheReleasedServerUnderARunningAgent(t *testing.T) {
+	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
+		u, _ := releasedBank(t, runtime)
+		a := u.startAgent()
+		a.call("edit_method", `{"class_name":"BankSavings","selector":"rate","source":"rate ^1"}`)
+		a.refused("packages", `{}`).has("needs an upgrade", "clibridge upgrade")
+		u.run("images", "--check").has("out of date")
+		classes := a.call("classes", `{"pattern":"Bank"}`).text
+
+		terminal := u.inTerminal("upgrade", "--save=false")
+		terminal.answer("Go on?", "yes")
+		terminal.ends(0)
+
+		a.call("senders", `{"selector":"balance","package":"Bank"}`)
+		a.call("classes", `{"pattern":"Bank"}`).is(classes)
+		a.call("classes", `{"pattern":"CliBridgeTrial"}`).has("No classes")
+		a.eval("Transcript show: 'heard'; cr. (Undeclared keys select: [:each | 'CliBridge*' match: each]) size").has("0 (SmallInteger)", "heard")
+		a.call("revert", `{}`)
+		u.run("doctor").lacks("out of date")
+	}, testrig.GNU, testrig.Squeak)
+}
+
+func TestUpgradeStopsWhereSSHAllowsOnlyTheOnePort(t *testing.T) {
+	t.Parallel()
+	port := original.StartInImage(t, imageKey)
+	s := newHops(t, fmt.Sprintf("PermitOpen 127.0.0.1:%d", port))
+	s.write(configFile, remoteProfile("first", port)+remoteProfile("second", port))
+	stdout, stderr := s.exits(1, "upgrade", "--each", "*", "--yes")
+	stdout.has("ok    load a trial copy", "== second\nNot run.")
+	stderr.has("could not start it on a spare port", "The old server is still serving", "PermitOpen")
+	s.run("-i", "first", "eval", "Smalltalk includesKey: #CliBridgeTrialServer").has("false")
+}
+
+func TestUpgradeRefusesBeforeItSendsAnything(t *testing.T) {
+	t.Parallel()
+	u, server := newUser(t), startOriginal(t)
+	u.write(configFile, directProfile("near", server.Port)+directProfile("view", server.Port, "read_only = true")+"[images.far]\nhost = 'app.invalid'\n")
+	u.fails(1, "upgrade", "far", "--yes").has("would lose its route", "clibridge setup --image far --ssh app.invalid")
+	u.fails(1, "upgrade", "--each", "near,far", "--yes").has("far: the profile would lose its route", "nothing was sent to any image")
+	u.fails(1, "upgrade", "view", "--yes").has("read-only")
+	if requests := server.Requests(""); len(requests) > 0 {
+		t.Fatalf("sent %q", requests)
+	}
+}
