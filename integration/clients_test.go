@@ -21,7 +21,7 @@ func TestTypeScriptClients(t *testing.T) {
 	for _, generation := range []string{"old", "new"} {
 		node.run(must(filepath.Abs("testdata/clients/drive.mjs")), clients, generation, binary).has(
 			"instructions: These tools", "tools: ", "eval_smalltalk worked: 42 (SmallInteger)", "source failed: bank: Method not found: absent",
-			"progress: 1 of 2", "run_tests worked: 2 run, 2 passed", "cancelled")
+			"prompts: fix_error,promote,triage", "Symptom: slow", "progress: 1 of 2", "run_tests worked: 2 run, 2 passed", "cancelled")
 	}
 
 	tools, findings := node.exits(0, filepath.Join(clients, "node_modules", ".bin", "mcp-inspector"), "--cli", binary, "mcp", "--method", "tools/list", "--strict")

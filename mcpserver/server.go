@@ -65,9 +65,13 @@ func Serve(ctx context.Context, catalog ops.Catalog, version string, logger *slo
 	hooks.AddOnSuccess(func(ctx context.Context, id any, method mcp.MCPMethod, _, _ any) { finished(ctx, id, method) })
 	hooks.AddOnError(func(ctx context.Context, id any, method mcp.MCPMethod, _ any, _ error) { finished(ctx, id, method) })
 	s.mcp = server.NewMCPServer("visualworks", version,
-		server.WithInstructions(instructions), server.WithToolCapabilities(true), server.WithHooks(hooks), server.WithRecovery())
+		server.WithInstructions(instructions), server.WithToolCapabilities(true), server.WithPromptCapabilities(false),
+		server.WithHooks(hooks), server.WithRecovery())
 	for _, operation := range tools() {
 		s.mcp.AddTool(definitionOf(operation), s.handler(operation))
+	}
+	for _, each := range prompts {
+		s.mcp.AddPrompt(each.definition(), each.fill)
 	}
 
 	stdio := server.NewStdioServer(s.mcp)

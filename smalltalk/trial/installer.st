@@ -115,13 +115,15 @@ awaitExpiry
 
 stop: serverName platform: platformName
 	"Waits for the server's processes, which would fail without their classes. A listener may take half a second to end."
-	| server |
+	| server platform |
 	server := self currentOf: serverName.
 	(server notNil and: [server listener notNil]) ifTrue: [
 		server listener stop.
 		self await: [server jobs clients isEmpty and: [server connections clients isEmpty]] for: 'a request'.
 		(Delay forMilliseconds: 700) wait].
-	(self currentOf: platformName) isNil ifFalse: [self detach: (self currentOf: platformName)]!
+	platform := (self currentOf: platformName) ifNil: [^self].
+	platform watchUnhandledErrors: false.
+	self detach: platform!
 
 await: aBlock for: aString
 	1200 timesRepeat: [aBlock value ifTrue: [^self]. (Delay forMilliseconds: 100) wait].

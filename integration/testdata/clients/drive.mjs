@@ -6,6 +6,8 @@ const { client, call } = await connect();
 
 console.log(`instructions: ${client.getInstructions().slice(0, 11)}`);
 console.log(`tools: ${(await client.listTools()).tools.length}`);
+console.log(`prompts: ${(await client.listPrompts()).prompts.map((prompt) => prompt.name)}`);
+console.log((await client.getPrompt({ name: "triage", arguments: { symptom: "slow" } })).messages[0].content.text);
 await call("eval_smalltalk", { expression: "BankCounter := 0. 6 * 7" });
 await call("source", { class_name: "BankAccount", selector: "absent" });
 await call("run_tests", { class_name: "SlowTest" }, { onprogress: (step) => console.log(`progress: ${step.progress} of ${step.total}`) });
