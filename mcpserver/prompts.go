@@ -73,7 +73,7 @@ Changes: {ids}
 1. Show me those changes as diffs, with changes and ids.
 2. Run promote with dry_run. If a target's code is not what the change replaced, show the difference with diff_images, and stop.
 3. When I agree, run promote with the tests that cover the changes.
-4. Tell me the result for each image, and that a change survives a restart only after save_image.`,
+4. Tell me the result for each image, and that a change survives a restart only once its image is saved.`,
 	},
 }
 

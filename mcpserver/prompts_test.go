@@ -7,7 +7,6 @@ import (
 )
 
 func TestPromptsAreListedAndFilledIn(t *testing.T) {
-	t.Parallel()
 	p := startPeer(t, "[images.one]\n")
 	p.send(1, "prompts/list", modernMeta)
 	p.expect(`"fix_error"`, `"triage"`, `"title":"Promote a fix"`)

@@ -81,7 +81,7 @@ accepts: aKey
 alsoAccept: aKey
 	"The present key is noted too, so that it goes on working when the file changes. Only the latest few are kept."
 	| keys |
-	keys := otherKeys asOrderedCollection.
+	keys := OrderedCollection new addAll: otherKeys; yourself.
 	(Array with: self key with: aKey) do: [:each | (each isNil or: [keys includes: each]) ifFalse: [keys add: each]].
 	otherKeys := keys asArray copyFrom: (keys size - 7 max: 1) to: keys size!
 

@@ -122,7 +122,7 @@ stop: serverName platform: platformName
 		self await: [server jobs clients isEmpty and: [server connections clients isEmpty]] for: 'a request'.
 		(Delay forMilliseconds: 700) wait].
 	platform := (self currentOf: platformName) ifNil: [^self].
-	platform watchUnhandledErrors: false.
+	[platform watchUnhandledErrors: false] on: Error do: [:error | error return: nil].
 	self detach: platform!
 
 await: aBlock for: aString
