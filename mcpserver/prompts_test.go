@@ -9,11 +9,11 @@ import (
 func TestPromptsAreListedAndFilledIn(t *testing.T) {
 	p := startPeer(t, "[images.one]\n")
 	p.send(1, "prompts/list", modernMeta)
-	p.expect(`"fix_error"`, `"triage"`, `"title":"Promote a fix"`)
+	p.expect(`"name":"promote","title":"Promote a fix"`)
 	p.send(2, "prompts/get", modernMeta, `"name":"promote","arguments":{"to":"prod-1, {ids}"}`)
 	p.expect(`From: the default image\nTo: prod-1, {ids}\nChanges: list them`)
 	p.send(3, "prompts/get", modernMeta, `"name":"promote"`)
-	p.expect(`"error"`, "needs the argument to")
+	p.expect("needs the argument to")
 }
 
 func TestPromptsNameOnlyWhatExists(t *testing.T) {

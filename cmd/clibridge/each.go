@@ -38,7 +38,7 @@ type imageTask struct {
 	toleratesReadOnly bool
 	// check, if set, refuses an image for what its profile says. Under --each, that stops the run before it begins.
 	check func(*images.Image) error
-	run               func(context.Context, *images.Image) (ops.Result, error)
+	run   func(context.Context, *images.Image) (ops.Result, error)
 }
 
 // imageOutcome is how a task went on one image, as --json shows it.
