@@ -37,7 +37,7 @@ func BenchmarkWarmCalls(b *testing.B) {
 		{"Original server: eval", "at most 1.1", func() { a.call("eval_smalltalk", `{"image":"old","expression":"3 + 4"}`) }},
 		{"Original server: classes", "at most 1.1", func() { a.call("classes", `{"image":"old"}`) }},
 		{"Original server: source, with the name checked", "at most 1.1", oldSource},
-		{"Guarded edit with journal", "at most 2.1", func() {
+		{"Edit of a method that was read, with journal", "at most 1.15", func() {
 			edits++
 			a.call("edit_method", fmt.Sprintf(`{"class_name":"BankAccount","selector":"label","source":"label ^%d"}`, edits))
 		}},

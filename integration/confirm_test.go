@@ -56,7 +56,7 @@ func TestEveryWriteNeedsApproval(t *testing.T) {
 	for _, line := range []string{
 		"eval BankCounter := 1", "inspect BankCounter:=1", "test BankAccountTest", "raw EVAL BankCounter := 1", "raw DELETE BankSavings", "raw FROB",
 		"edit BankTeller float float.st", "undo BankTeller float --side class", "create-class BankFee", "delete BankSavings",
-		"delete BankAccount label", "comment BankTeller float.st", "apply set.json", "revert 1", "verify",
+		"delete BankAccount label", "comment BankTeller float.st", "apply set.json", "edit-class BankTeller --category New", "revert 1", "verify",
 	} {
 		u.fails(1, strings.Fields(line)...).has("not approved: there is no terminal", "give --yes")
 	}

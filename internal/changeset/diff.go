@@ -106,6 +106,8 @@ func diffOf(change bridge.Change) string {
 	for _, detail := range [][3]string{{"protocol", before.Protocol, after.Protocol}, {"package", before.Package, after.Package}} {
 		if name, was, is := detail[0], detail[1], detail[2]; is != "" && was == "" {
 			heading += fmt.Sprintf(", %s %q", name, is)
+		} else if is != "" && is != was && strings.HasPrefix(heading, "moved") && name == "protocol" {
+			heading += fmt.Sprintf(" (was %q)", was)
 		} else if is != "" && is != was {
 			heading += fmt.Sprintf(", %s %q (was %q)", name, is, was)
 		}

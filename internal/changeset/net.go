@@ -18,6 +18,8 @@ type history struct {
 	definition *span
 	parts      map[bridge.Target]*span
 	lastStep   int
+	// displaced is the deleted class whose name this one has taken.
+	displaced *history
 }
 
 func (h *history) stepPart(target bridge.Target, before, after *bridge.State) {
@@ -101,8 +103,8 @@ func (n *histories) rename(h *history, name string) {
 			other.definition.last = underRenamed(other.definition.last, h.name, name)
 		}
 	}
-	delete(n.byName, path(h.name))
-	n.byName[path(name)], h.name = h, name
+	n.byName[path(h.name)] = h.displaced
+	h.displaced, n.byName[path(name)], h.name = n.byName[path(name)], h, name
 }
 
 // Net gives the net result of a series of changes, in an order in which a dialect's own loader can take them one at

@@ -10,7 +10,11 @@ import (
 // Results gives, for each target that a series of changes touches, one change from its first state to its last, under
 // its class's last name. A new class's comment and methods are targets of their own; a deleted class has none.
 func Results(changes []bridge.Change) (results []bridge.Change) {
-	for _, h := range historiesOf(changes).all {
+	n := historiesOf(changes)
+	for _, h := range n.all {
+		if n.byName[path(h.name)] != h {
+			continue // It was deleted, and another class has its name.
+		}
 		if h.definition != nil {
 			results = append(results, classChange(h.name, h.definition.first, h.definition.last))
 		}

@@ -148,6 +148,7 @@ func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 	slices.SortFunc(class.Methods, func(a, b bridge.Method) int {
 		return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
 	})
+	class.Methods = append([]bridge.Method{}, class.Methods...) // Not nil, which would mean that they were not asked for.
 	c.seen.rememberClass(c.Name, class)
 	methods := slices.Clone(class.Methods)
 	for i := range methods {

@@ -20,6 +20,7 @@ type Link struct {
 	changed  *sync.Cond
 	open     map[*relayed]bool
 	accepted int
+	waiting  int
 	moved    int64
 	delay    time.Duration // of a round trip
 	silent   bool
@@ -78,6 +79,29 @@ func (l *Link) Strand() {
 			r.stranded = true
 		}
 	})
+}
+
+// Release delivers what Strand has held back.
+func (l *Link) Release() {
+	l.change(func() {
+		for r := range l.open {
+			r.stranded = false
+		}
+	})
+}
+
+// Waiting counts the directions of connections in which something is held back.
+func (l *Link) Waiting() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.waiting
+}
+
+// Open counts the connections that have not ended.
+func (l *Link) Open() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.open)
 }
 
 // SetDelay sets the round-trip time. Data in flight overlaps, and connecting costs one round trip.
@@ -201,7 +225,9 @@ func (l *Link) deliver(r *relayed, to net.Conn, data []byte) bool {
 	for {
 		l.mu.Lock()
 		for l.open[r] && (l.silent || r.stranded) {
+			l.waiting++
 			l.changed.Wait()
+			l.waiting--
 		}
 		n := int64(len(data))
 		if l.fault != nil {
