@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strings"
+	"time"
 
 	"clibridge/internal/wire"
 )
@@ -142,6 +143,10 @@ func (c *Client) prepareChangeSet(ctx context.Context, id string, set ChangeSet,
 	r := wire.Call(changeSetCommand, args)
 	if len(r.Rest) > MaxChangeSet {
 		return nil, &Error{Code: CodeTooLarge, Message: fmt.Sprintf("the change set is over the limit of %d MiB", MaxChangeSet>>20)}
+	}
+	if job.Timeout == 0 {
+		// The usual time is for the usual size.
+		job.Timeout = min(c.timeOf(job)*time.Duration(1+len(r.Rest)/wire.MaxArguments*2), MaxJobTime)
 	}
 	return func() (Applied, error) {
 		r.Image = set.Image

@@ -46,7 +46,7 @@ func (c *Client) readStates(ctx context.Context, queries []StateQuery) ([]Found,
 	r := wire.Call("STATES", struct {
 		Targets []StateQuery `json:"targets"`
 	}{queries})
-	if c.peers.lacks(r.Name) || !r.InTable() {
+	if c.peers.lacks(r.Name) {
 		return c.statesOneByOne(ctx, queries)
 	}
 	found, err := dataOf[[]Found](c.read(ctx, r))

@@ -81,14 +81,14 @@ func TestClassLargerThanOneRequestComesBack(t *testing.T) {
 	u, _ := localBank(t, testrig.GNU)
 	a := u.startAgent()
 	for number := range 5 {
-		a.call("edit_method", fmt.Sprintf(`{"class_name":"BankSavings","selector":"big%d","source":"big%[1]d ^'%s'"}`, number, strings.Repeat("€-", 1<<18)))
+		a.call("edit_method", fmt.Sprintf(`{"class_name":"BankSavings","selector":"big%d","source":"big%[1]d ^'%s'"}`, number, strings.Repeat("€"+strings.Repeat("-", 1021), 1<<10)))
 	}
 	a.call("delete", `{"class_name":"BankSavings"}`)
 	a.call("revert", `{}`)
 	a.eval("BankSavings new big4 size").has("1048576")
 
 	written := len(u.read(bankJournal).text)
-	u.typing("huge ^'"+strings.Repeat("x", 15<<20)+"'").fails(1, "edit", "BankTeller", "huge").has("over the limit")
+	a.refused("edit_method", `{"class_name":"BankTeller","selector":"huge","source":"huge ^'`+strings.Repeat("x", 15<<20)+`'"}`).has("over the limit")
 	if grown := len(u.read(bankJournal).text) - written; grown > 10_000 {
 		t.Fatalf("the refused edit took %d bytes of the journal", grown)
 	}
@@ -118,7 +118,8 @@ func TestRevertKeepsLineEndsAndBytesInLiterals(t *testing.T) {
 		twin.write(configFile, directProfile("twin", twinImage.Port))
 		twin.run("eval", codes).has(want)
 
-		twin.typing(u.run("source", "BankTeller", "dish").text+" ").run("edit", "BankTeller", "dish")
+		twin.typing("dish ^1").run("edit", "BankTeller", "dish")
+		twin.typing(u.run("source", "BankTeller", "dish").text).run("edit", "BankTeller", "dish")
 		u.write(configFile, u.read(configFile).text+directProfile("twin", twinImage.Port))
 		u.run("diff", "bank", "twin", "BankTeller").has("BankTeller>>dish: differs", "crlf=1")
 	}, testrig.GNU, testrig.Squeak)

@@ -80,7 +80,7 @@ func badClassEditsAreRefused(a *agent) {
 		`"remove_variables":["ownr"]`:    "did you mean owner?",
 		`"remove_variables":["Rate"]`:    "it is of the kind class",
 		`"add_variables":["a'b"]`:        "not a variable name",
-		`"superclass":"BankSavings"`:     "BankSavings",
+		`"superclass":"BankSavings"`:     "its own superclass",
 		`"superclass":"BankNowhere"`:     "BankNowhere",
 		`"add_variables":["self"]`:       "self",
 		`"add_variables":["one", "one"]`: "one already",

@@ -167,7 +167,7 @@ func TestMethodsWithNoSource(t *testing.T) {
 	u.run("source", "BankSavings", "rate").is("(source not available)")
 	u.run("diff", "twin", "BankSavings").has("BankSavings>>rate: may differ")
 	u.run("delete", "BankSavings")
-	u.fails(1, "revert").has("no source for some methods")
+	u.fails(1, "revert").has("cannot be reverted exactly", "BankSavings>>rate")
 	u.run("revert", "--force")
 	u.run("methods", "BankSavings").is("")
 }

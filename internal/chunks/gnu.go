@@ -8,7 +8,29 @@ import (
 // gnu writes for GNU Smalltalk, whose strings are bytes and whose chunks do not end inside a string.
 type gnu struct{}
 
-func (g gnu) define(c bridge.Class, _ bool) string {
+// bracketOldMethods compiles again, in brackets, those methods of a class and its subclasses that came from chunks.
+// When variables change, the image cannot recompile them itself, and would leave them using the wrong slots.
+const bracketOldMethods = `[:class | class isNil ifFalse: [class withAllSubclassesDo: [:each | {each. each class} do: [:side |
+	side selectors do: [:selector | | method source skipBlanks |
+		method := side >> selector.
+		method isOldSyntax ifTrue: [
+			source := method methodSourceString readStream.
+			skipBlanks := [[source skipSeparators; peekFor: $"] whileTrue: [source skipTo: $"]].
+			selector keywords do: [:keyword |
+				skipBlanks value.
+				source skip: keyword size.
+				selector numArgs > 0 ifTrue: [
+					skipBlanks value.
+					[source atEnd not and: [source peek isAlphaNumeric or: [source peek = $_]]] whileTrue: [source next]]].
+			side
+				compile: (method methodSourceString first: source position), ' [', source upToEnd, (String with: Character nl), ']'
+				classified: method methodCategory]]]]]]
+	value: `
+
+func (g gnu) define(c bridge.Class, exists bool) string {
+	if exists {
+		return g.chunk(bracketOldMethods+g.class(parseName(c.FullName))) + g.define(c, false)
+	}
 	space, kind, superclass := "Smalltalk", " subclass: ", "nil"
 	for _, each := range parseName(c.FullName).spaces {
 		space = "(" + space + " addSubspace: " + symbol(g, each) + ")"
