@@ -129,7 +129,8 @@ install
 !CliBridgeEdit methodsFor: 'private'!
 
 compile
-	self method inPackage: package do: [self platform install: self].
+	"A method that is given no other package stays where it is now, which is elsewhere if its class has moved."
+	self method inPackage: (package = original package ifTrue: [nil] ifFalse: [package]) do: [self platform install: self].
 	self method exists ifFalse: [self platform compileError: 'The compiler did not install ', self method selector].
 	trial isNil ifFalse: [^self].
 	trial := self method compiled.

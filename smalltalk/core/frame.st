@@ -59,7 +59,8 @@ variables
 !CliBridgeStackFrame methodsFor: 'describing'!
 
 findNamesWith: someSources
-	variables do: [:each | each findNameWith: someSources]!
+	variables do: [:each | each findNameWith: someSources].
+	self server shield: [variables := self platform complete: variables of: context]!
 
 printWith: aPrinter
 	receiverPrint := aPrinter brief: receiver.

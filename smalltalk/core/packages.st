@@ -57,7 +57,9 @@ mayHaveMethodsOf: aBehavior
 
 includesMethod: aMethod
 	"Where methods have no package, a protocol such as *bank-reports stands for one."
-	| protocol |
+	| protocol package |
+	package := aMethod package.
+	(package notNil and: [package ~= (self platform packageOfClass: aMethod owner)]) ifTrue: [^names includes: package].
 	(self includesClass: aMethod owner) ifTrue: [^true].
 	protocol := aMethod protocol.
 	^(CliBridgeText does: protocol startWith: '*') and: [self isExtendedBy: (protocol copyFrom: 2 to: protocol size) asLowercase]! !
@@ -84,7 +86,7 @@ packagesOrNil
 !CliBridgePlatform methodsFor: 'packages'!
 
 packageNames
-	"Those that no class is in are enough."
+	"All of them, where code belongs to packages that are not just class categories."
 	^#()!
 
 isPackageModified: aName

@@ -97,6 +97,7 @@ activationsOf: methods
 	^0!
 
 collectGarbage
+	"Without it, counts of instances include some that nothing refers to."
 	^self! !
 
 !CliBridgePlatform methodsFor: 'deleting classes'!

@@ -45,6 +45,10 @@ scopesOf: aContext
 	"The contexts whose values the code can name, innermost first. The last is that of the home method, if it is known."
 	^Array with: aContext!
 
+complete: variables of: aContext
+	"For a dialect in which only the compiler can tell the variables of a frame. It may answer others in their place."
+	^variables!
+
 setValue: anObject at: index in: aContext
 	"The index is one into valuesOf:."
 	^self refuse: 'UNSUPPORTED' because: 'The expression ran, but this image cannot assign to the variable of a frame'!
@@ -157,10 +161,6 @@ watchUnhandledErrors: aBoolean
 	"Arranges for CliBridge to get record: in the process of each unhandled error, after which the image does what it did
 	before. False undoes that. May be sent more than once."
 	^self error: 'This image cannot record unhandled errors'!
-
-collectGarbage
-	"Without it, counts of instances include some that nothing refers to."
-	^self!
 
 countInstancesOf: aClass
 	^aClass allInstances size!

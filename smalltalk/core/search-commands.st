@@ -32,10 +32,11 @@ classNames
 		collect: [:each | each]!
 
 packages
-	| sizes pattern |
+	| sizes pattern names |
 	sizes := catalog packageSizes.
 	pattern := arguments pattern.
-	^self page: (CliBridgeText sort: (sizes keys asArray select: [:each | pattern matches: each])) collect: [:each |
+	names := self platform hasPackages ifTrue: [self platform packageNames] ifFalse: [sizes keys].
+	^self page: (CliBridgeText sort: (names asSet select: [:each | pattern matches: each])) collect: [:each |
 		self object
 			at: 'name' put: each;
 			at: 'classes' put: (sizes at: each);

@@ -131,9 +131,6 @@ watchUnhandledErrors: aBoolean
 			ifTrue: [methods at: #defaultActionWithoutCliBridge put: (methods at: #defaultAction); at: #defaultAction put: hook]
 			ifFalse: [methods at: #defaultAction put: (methods at: #defaultActionWithoutCliBridge); removeKey: #defaultActionWithoutCliBridge]]!
 
-collectGarbage
-	ObjectMemory globalGarbageCollect!
-
 countInstancesOf: aClass
 	^aClass instanceCount!
 

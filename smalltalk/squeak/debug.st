@@ -159,9 +159,6 @@ watchUnhandledErrors: aBoolean
 		#defaultAction flushCache.
 		#defaultActionWithoutCliBridge flushCache]!
 
-collectGarbage
-	Smalltalk garbageCollect!
-
 holdsObjects: aClass
 	^aClass isPointers and: [aClass isWeak not]!
 
