@@ -2,6 +2,7 @@ package smalltalk_test
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"clibridge/internal/syntax"
 	"clibridge/internal/testrig"
 	"clibridge/smalltalk"
 )
@@ -22,6 +24,7 @@ type program struct {
 	order        []string
 	commented    map[string]bool
 	methods      []method
+	sends        map[string][]syntax.Message // by a method's source
 	statements   []string
 }
 
@@ -33,7 +36,8 @@ var (
 )
 
 func readProgram(t *testing.T, text string) program {
-	p := program{superclasses: map[string]string{}, variables: map[string][2]string{}, commented: map[string]bool{}}
+	p := program{superclasses: map[string]string{}, variables: map[string][2]string{}, commented: map[string]bool{},
+		sends: map[string][]syntax.Message{}}
 	var header []string
 	for chunk := range strings.SplitSeq(text, "!") {
 		chunk = strings.TrimSpace(chunk)
@@ -42,7 +46,12 @@ func readProgram(t *testing.T, text string) program {
 			header = nil
 		case header != nil:
 			side := cmp.Or(strings.TrimSpace(header[2]), "instance")
-			p.methods = append(p.methods, method{Class: header[1], Side: side, Protocol: header[3], Source: chunk})
+			parsed, err := syntax.ParseMethod(chunk, smalltalk.VisualWorks)
+			if err != nil {
+				t.Fatalf("%v in %s:\n%s", err, header[1], chunk)
+			}
+			p.methods = append(p.methods, method{Class: header[1], Side: side, Protocol: header[3], Source: chunk, Selector: parsed.Signature.Selector})
+			p.sends[chunk] = parsed.Sends
 		case methodsFor.MatchString(chunk):
 			header = methodsFor.FindStringSubmatch(chunk)
 		case class != nil:
@@ -79,25 +88,22 @@ func TestVisualWorksFileIn(t *testing.T) {
 	text, _ := smalltalk.FileIn(smalltalk.VisualWorks)
 	p := readProgram(t, text)
 	s := serverAt(t, testrig.GNU, testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{SUnit: true}).Port, "")
-	sent := compileCopy(s, &p)
+	compileCopy(s, p)
 
 	for _, class := range p.order {
 		if !p.commented[class] {
 			t.Errorf("%s has no comment", class)
 		}
 	}
-	// GNU Smalltalk's own adapter and Squeak's are held to the protocol by running.
-	for _, m := range p.methods {
-		adapter := strings.Replace(m.Class, "CliBridge", "CliBridgeVisualWorks", 1)
-		if strings.Contains(m.Source, "subclassResponsibility") &&
-			!slices.ContainsFunc(p.methods, func(each method) bool { return each.Class == adapter && each.Selector == m.Selector }) {
-			t.Errorf("%s lacks %s", adapter, m.Selector)
-		}
-	}
-
-	used, own := sent, map[string]bool{}
+	used, own := map[string]bool{}, map[string]bool{}
 	for _, m := range p.methods {
 		own[m.Selector], own[m.Class] = true, true
+		if p.isReplaced(m) {
+			continue
+		}
+		for _, message := range p.sends[m.Source] {
+			used[message.Selector] = true
+		}
 		code := notCode.ReplaceAllString(m.Source, " ")
 		if strings.ContainsAny(code, "{_") {
 			t.Errorf("%s>>%s has a brace or an underscore", m.Class, m.Selector)
@@ -109,7 +115,28 @@ func TestVisualWorksFileIn(t *testing.T) {
 			t.Errorf("%s>>%s asks for the dialect", m.Class, m.Selector)
 		}
 	}
+	for _, m := range p.methods {
+		if strings.Contains(m.Class, "VisualWorks") && !used[m.Selector] && !slices.Contains(sentBySystem, m.Selector) {
+			t.Errorf("nothing sends %s>>%s", m.Class, m.Selector)
+		}
+		// The adapters of GNU Smalltalk and Squeak are held to the contract by running.
+		if isContract(m) && strings.Contains(m.Source, "subclassResponsibility") && used[m.Selector] && !p.isReplaced(m) {
+			t.Errorf("the adapter lacks %s>>%s", m.Class, m.Selector)
+		}
+	}
 	checkEvidence(s, used, own)
+}
+
+var sentBySystem = []string{"update:with:from:", "doesNotUnderstand:"}
+
+func isContract(m method) bool { return m.Class == "CliBridgePlatform" || m.Class == "CliBridgeSocket" }
+
+// isReplaced tells a default that never runs on VisualWorks, because the adapter overrides it and does not call it.
+func (p program) isReplaced(m method) bool {
+	adapter := strings.Replace(m.Class, "CliBridge", "CliBridgeVisualWorks", 1)
+	return isContract(m) && slices.ContainsFunc(p.methods, func(each method) bool {
+		return each.Class == adapter && each.Selector == m.Selector && !strings.Contains(each.Source, "super ")
+	})
 }
 
 var (
@@ -119,24 +146,21 @@ var (
 	quoted      = regexp.MustCompile("`([^`]+)`")
 )
 
-// compileCopy has a real compiler compile every method, in classes of other names. It returns the selectors sent.
-func compileCopy(s server, p *program) map[string]bool {
-	c, sent := s.session(), map[string]bool{}
+// compileCopy has a real compiler compile every method, in classes of other names.
+func compileCopy(s server, p program) {
+	c := s.session()
 	s.eval("Smalltalk at: #Root put: Smalltalk; addSubspace: #OS")
 	rename := strings.NewReplacer("CliBridge", "Copy").Replace
 	for _, class := range p.order {
 		s.expect(c.ask(call("CREATECLASS", `{"name":%s,"superclass":%s,"instanceVariables":%s,"classInstanceVariables":%s}`,
 			rename(class), rename(p.superclasses[class]), p.variables[class][0], p.variables[class][1])), "")
 	}
-	for i, m := range p.methods {
-		edit := call("EDIT", `{"class":%s,"side":%s,"source":%s,"expect":null,"allowUndeclared":true}`, rename(m.Class), m.Side, rename(m.Source))
-		p.methods[i].Selector = data[method](s, s.expect(c.ask(edit), "")).Selector
-		messages := s.expect(c.ask("MESSAGES "+rename(m.Class)+" "+p.methods[i].Selector+" "+m.Side), "")
-		for _, selector := range data[struct{ Messages []string }](s, messages).Messages {
-			sent[selector] = true
-		}
+	var changes []string
+	for _, m := range p.methods {
+		changes = append(changes, fmt.Sprintf(`{"kind":"method","class":%q,"side":%q,"after":{"text":%q},"allowUndeclared":true}`,
+			rename(m.Class), m.Side, rename(m.Source)))
 	}
-	return sent
+	s.expect(c.ask(`CALL CHANGESET {"dryRun":true,"brief":true,"timeoutMs":120000,"changes":[`+strings.Join(changes, ",")+"]}"), "")
 }
 
 // checkEvidence compares what is used with the sections of the evidence list.

@@ -113,8 +113,10 @@ func (v visualWorks) define(c bridge.Class, _ bool) string {
 		"\n\tclassInstanceVariableNames: " + words(v, c.ClassInstanceVariables) +
 		"\n\timports: " + v.text(c.ShapeParts()["imports"]) + "\n\tcategory: " + v.text(c.Category)
 	for _, each := range c.ClassVariables {
-		statements += ".\n(" + space + " at: " + symbol(v, place.short) + ") defineSharedVariable: " + symbol(v, each) +
-			" private: false constant: false category: 'As yet unclassified' initializer: nil"
+		// A variable that is there keeps its initializer.
+		class := "(" + space + " at: " + symbol(v, place.short) + ")"
+		statements += ".\n(" + class + " asNameSpace localBindingFor: " + symbol(v, each) + ") isNil ifTrue: [" + class +
+			" defineSharedVariable: " + symbol(v, each) + " private: false constant: false category: 'As yet unclassified' initializer: nil]"
 	}
 	return v.inPackage(c.Package, statements)
 }

@@ -19,12 +19,6 @@ nameSpaceAt: names
 	names isEmpty ifTrue: [^self globals].
 	^self globals allNameSpaces detect: [:each | (CliBridgeCatalog pathIn: each fullName) = names] ifNone: [nil]!
 
-packagesOf: aClass
-	"Store is absent from a deployed image."
-	| package |
-	package := self optionally: [('Store.Registry' asQualifiedReference value containingPackageForClass: aClass) name].
-	^package isNil ifTrue: [super packagesOf: aClass] ifFalse: [(super packagesOf: aClass) copyWith: package asString]!
-
 shapeOf: aClass
 	^Array
 		with: 'indexed' -> (aClass behaviorType == #none ifTrue: [''] ifFalse: [aClass behaviorType asString])
@@ -37,25 +31,69 @@ importsOf: aClass
 	text := aClass asNameSpace importString collect: [:each | each asInteger < 32 ifTrue: [Character space] ifFalse: [each]].
 	^CliBridgeText join: (CliBridgeText words: text) with: ' '!
 
-indexedTypeFor: aDefinition
-	(aDefinition shapeAt: 'indexed') isEmpty ifFalse: [^(aDefinition shapeAt: 'indexed') asSymbol].
-	^aDefinition parent isNil ifTrue: [#none] ifFalse: [aDefinition parent behaviorType]!
+classVariableBindingsOf: aClass
+	^(self classVariablesOf: aClass) asArray collect: [:each | aClass asNameSpace localBindingFor: each asSymbol]!
+
+weakCopyOf: anArray
+	^WeakArray withAll: anArray!
+
+activationsOf: methods
+	"Blocks that are stored, and not running, are not found."
+	^(CliBridgeProcesses new warningsAbout: methods) size! !
+
+!CliBridgeVisualWorksPlatform methodsFor: 'changing classes'!
 
 define: aDefinition
+	^self inPackageFor: aDefinition do: [self define: aDefinition named: aDefinition name]!
+
+define: aDefinition named: aSymbol
 	| class |
 	aDefinition nameSpace
-		defineClass: aDefinition name
+		defineClass: aSymbol
 		superclass: (aDefinition parent isNil ifTrue: [nil] ifFalse: [aDefinition parent fullyQualifiedReference])
-		indexedType: (self indexedTypeFor: aDefinition)
+		indexedType: (aDefinition indexing isEmpty ifTrue: [#none] ifFalse: [aDefinition indexing asSymbol])
 		private: (aDefinition shapeAt: 'private') = 'true'
 		instanceVariableNames: aDefinition instanceVariables
 		classInstanceVariableNames: aDefinition classInstanceVariables
 		imports: (aDefinition shapeAt: 'imports')
 		category: aDefinition category.
-	class := aDefinition nameSpace at: aDefinition name.
-	(CliBridgeText words: aDefinition classVariables) do: [:each |
-		class defineSharedVariable: each asSymbol private: false constant: false category: 'As yet unclassified' initializer: nil].
+	class := aDefinition nameSpace at: aSymbol.
+	(aDefinition variables: 'classVariables') do: [:each |
+		(class asNameSpace localBindingFor: each asSymbol) isNil ifTrue: [
+			class defineSharedVariable: each asSymbol private: false constant: false category: 'As yet unclassified' initializer: nil]].
 	^class!
 
+canChangeClasses
+	^true!
+
+redefine: aClass as: aDefinition
+	(self hasOwnAttributes: aClass) ifTrue: [self unsupported: 'change a class whose definition has attributes'].
+	self moveToForcedPackage: aClass andDo: [self define: aDefinition named: aClass name].
+	(self classVariablesOf: aClass) asArray do: [:each |
+		((aDefinition variables: 'classVariables') includes: each asString)
+			ifFalse: [(aClass fullName, '.', each) asQualifiedReference removeFromSystem]]!
+
+hasOwnAttributes: aClass
+	"An external interface has its libraries there, and a plain definition would drop them."
+	^(aClass extraAttributesForDefinition reject: [:each | each first asString = 'package']) size > 0!
+
+rename: aClass to: aSymbol
+	aClass fullyQualifiedReference renameTo: aSymbol!
+
+isSystemClass: aClass
+	^#('Core' 'Kernel' 'OS') includes: (self nameOfSpace: aClass environment)!
+
 remove: aClass keepingBinding: isReferenced
-	aClass removeFromSystem! !
+	aClass removeFromSystem!
+
+makeNameSpace: aSymbol in: aNameSpace
+	self inPackage: aSymbol asString for: nil selector: nil do: [
+		aNameSpace defineNameSpace: aSymbol private: false imports: 'private Smalltalk.*' category: aSymbol asString].
+	^aNameSpace at: aSymbol!
+
+removeNameSpaceIfEmpty: aNameSpace
+	| outer |
+	aNameSpace keys isEmpty ifFalse: [^nil].
+	outer := aNameSpace environment.
+	aNameSpace removeFromSystem.
+	^outer! !

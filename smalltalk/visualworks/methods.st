@@ -12,6 +12,20 @@ literalsOf: aMethod
 	aMethod allLiteralsDo: [:each | (each isKindOf: CompiledBlock) ifFalse: [literals add: each]].
 	^literals!
 
+specialMessagesOf: aMethod among: selectors
+	^aMethod messages asArray!
+
+doubtAbout: aVersion
+	"With the wrong changes file beside the image, a method's source is whatever is at its position there."
+	(aVersion source notNil and: [(CliBridgeScanner on: aVersion source) readSelector ~= aVersion method selector])
+		ifTrue: [^'the changes file has other text in the place of its source'].
+	(aVersion isDecompiled and: [aVersion source notNil and: [(self optionally: [self compilesAgain: aVersion]) ~~ true]])
+		ifTrue: [^'it has no source, and what the decompiler gives does not compile to the same code'].
+	^super doubtAbout: aVersion!
+
+compilesAgain: aVersion
+	^self does: (self trialCompile: aVersion source in: aVersion method behavior) sendLike: aVersion compiled!
+
 variableIn: aLiteral
 	| binding |
 	binding := aLiteral isBindingReference ifTrue: [self optionally: [aLiteral bindingOrNil]] ifFalse: [aLiteral].
@@ -20,27 +34,50 @@ variableIn: aLiteral
 !CliBridgeVisualWorksPlatform methodsFor: 'compiling'!
 
 trialCompile: aString in: aBehavior
+	^self trialCompile: aString in: aBehavior package: nil!
+
+trialCompile: aString in: aBehavior package: aPackage
 	"The method has no source of its own, so the source is kept for undeclaredIn:."
 	| compiler method |
 	compiler := aBehavior compilerClass new.
-	compiler environment: (self environmentFor: aString in: aBehavior).
+	compiler environment: (self environmentFor: aString in: aBehavior package: aPackage).
 	method := self compiling: [
 		[(compiler compile: aString in: aBehavior notifying: nil ifFail: [^nil]) generate]
 			on: MessageNotUnderstood do: [:error | CliBridgeFaultLog noteHandled: error. error return: nil]].
 	trial := method -> aString.
 	^method!
 
-compile: aString in: aBehavior protocol: aProtocol
-	(self compiling: [
-		aBehavior
-			compile: aString
-			classified: aProtocol asSymbol
-			notifying: nil
-			environment: (self environmentFor: aString in: aBehavior)]) isNil ifTrue: [self compileError: 'Syntax error']!
+try: anEdit
+	"The package of an extension may decide which names it sees. It is not made here, because this may be a dry run."
+	| package |
+	package := self hasPackages ifTrue: [self registry packageNamed: anEdit package] ifFalse: [nil].
+	^self trialCompile: anEdit source in: anEdit method behavior package: package!
 
-reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol
-	aBehavior addSelector: aSelector withMethod: aMethod.
-	aBehavior organization classify: aSelector under: aProtocol asSymbol!
+compile: aString in: aBehavior protocol: aProtocol
+	self
+		compile: aString
+		in: aBehavior
+		protocol: aProtocol
+		environment: (self environmentFor: aString in: aBehavior package: self forcedPackage)!
+
+compile: aString in: aBehavior protocol: aProtocol environment: aNameSpace
+	(self compiling: [aBehavior compile: aString classified: aProtocol asSymbol notifying: nil environment: aNameSpace]) isNil
+		ifTrue: [self compileError: 'Syntax error']!
+
+reinstall: aVersion
+	"Only compiling tells Store and the changes file. Without that, a replay after a crash would install the code that
+	was taken back. The old method itself returns unless the compiler has made its equal from its own source."
+	| method |
+	method := aVersion method.
+	(self doubtAbout: aVersion) isNil ifTrue: [
+		self optionally: [
+			self compile: aVersion source in: method behavior protocol: aVersion protocol environment: (self ownEnvironmentOf: aVersion compiled).
+			(aVersion isDecompiled not and: [self does: method compiled sendLike: aVersion compiled]) ifTrue: [^self]]].
+	method behavior addSelector: method selector asSymbol withMethod: aVersion compiled.
+	method behavior organization classify: method selector asSymbol under: aVersion protocol asSymbol!
+
+does: aMethod sendLike: another
+	^(CliBridgeText sort: aMethod messages) asArray = (CliBridgeText sort: another messages) asArray!
 
 undeclaredIn: aMethod
 	aMethod isNil ifTrue: [^#()].
@@ -78,7 +115,13 @@ compiling: aBlock
 blockOf: aString
 	^'[', aString, (String with: self lineEnd), ']'!
 
-environmentFor: aString in: aBehavior
-	| present |
-	present := (CliBridgeMethod named: (CliBridgeScanner on: aString) readSelector in: aBehavior) compiled.
-	^(self optionally: [present environment]) ifNil: [aBehavior environment]! !
+environmentFor: aString in: aBehavior package: aPackage
+	"A method keeps a name space of its own, and a new extension gets its package's. Nil is that of the class."
+	| selector present |
+	selector := (CliBridgeScanner on: aString) readSelector.
+	present := (CliBridgeMethod named: selector in: aBehavior) compiled.
+	present isNil ifFalse: [^self ownEnvironmentOf: present].
+	^aPackage isNil ifTrue: [nil] ifFalse: [aPackage environmentFor: selector asSymbol in: aBehavior]!
+
+ownEnvironmentOf: aMethod
+	^aMethod environment == aMethod mclass environment ifTrue: [nil] ifFalse: [aMethod environment]! !

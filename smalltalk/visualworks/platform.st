@@ -1,11 +1,16 @@
 CliBridgePlatform subclass: #CliBridgeVisualWorksPlatform
-	instanceVariableNames: 'trial'
+	instanceVariableNames: 'trial replaced madePackages'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
 CliBridgeVisualWorksPlatform comment: 'VisualWorks 8 and 9. This adapter is written from public evidence and has never
 been run, so it leaves all that it can to the core, and guards whatever that evidence leaves in doubt.'!
+
+!CliBridgeVisualWorksPlatform methodsFor: 'initialization'!
+
+initialize
+	replaced := madePackages := #()! !
 
 !CliBridgeVisualWorksPlatform methodsFor: 'identity'!
 
@@ -29,7 +34,10 @@ update: anEvent with: aParameter from: aSender
 		anEvent == #aboutToSnapshot ifTrue: [self server aboutToSave].
 		anEvent == #finishedSnapshot ifTrue: [self server saved].
 		anEvent == #returnFromSnapshot ifTrue: [self server restarted].
-		anEvent == #appendEntry ifTrue: [self server noteTranscript: Transcript nextEntry asString]]!
+		anEvent == #appendEntry ifTrue: [self server noteTranscript: Transcript nextEntry asString]].
+	self server shield: [
+		anEvent == #aboutToSnapshot ifTrue: [self pauseWatchingErrors].
+		(anEvent == #finishedSnapshot or: [anEvent == #returnFromSnapshot]) ifTrue: [self resumeWatchingErrors]]!
 
 commandLine
 	^OS.CEnvironment commandLine!
@@ -54,7 +62,7 @@ isUnix
 	^OS.OSHandle currentOS == #unix!
 
 pathOf: aName in: aFolder
-	^(aFolder asFilename / aName) asString!
+	^(aFolder asFilename construct: aName) asString!
 
 readFile: aPath
 	| stream buffer |
@@ -71,6 +79,16 @@ writeSecret: aString to: aPath
 	file directory exists ifFalse: [file directory makeDirectory].
 	stream := file writeStream.
 	[file setProtection: 8r600. stream nextPutAll: aString] ensure: [stream close]!
+
+saveImage
+	"A headless image would otherwise be saved as one that needs a display."
+	| file headless |
+	file := ObjectMemory imageFilename.
+	file canBeWritten ifFalse: [self refuse: 'REFUSED' because: 'The image may not write ', file asString].
+	headless := self globalNamed: 'Core.HeadlessImage'.
+	(headless notNil and: [headless isHeadless]) ifTrue: [headless current shouldSaveHeadless: true].
+	[ObjectMemory snapshot] ensure: [self resumeWatchingErrors].
+	^file asString!
 
 hasTranscriptTap
 	^Transcript respondsTo: #nextEntry!
@@ -92,6 +110,10 @@ newStreamText
 	^FourByteString new: 64! !
 
 !CliBridgeVisualWorksPlatform methodsFor: 'private'!
+
+globalNamed: aString
+	"Nil for what this image has not loaded."
+	^aString asQualifiedReference valueOrDo: [nil]!
 
 optionally: aBlock
 	^aBlock on: Error do: [:error | CliBridgeFaultLog noteHandled: error. error return: nil]! !
