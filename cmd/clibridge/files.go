@@ -3,14 +3,29 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"clibridge/internal/config"
+	"clibridge/internal/filein"
 	"clibridge/internal/ops"
 )
 
 func init() {
+	operation[ops.FileIn]{
+		group: changeGroup, use: "file-in [PATH...]", short: "Load file-outs as one change, whole or not at all",
+		long: "PATH is a file, a folder of .st files, or a GNU Smalltalk package (.star or package.xml); by default standard input is read. " +
+			"Expressions in the files run last, after the tests, and cannot be reverted.",
+		example: "  clibridge file-in fix.st --dry-run\n  clibridge file-in src --tests LedgerTest",
+		words:   map[string]string{"PATH": ""}, prepared: []string{"path", "source"}, prepare: readSources,
+	}.register()
+	operation[ops.Rename]{
+		group: changeGroup, use: "rename KIND NAME NEW_NAME [CLASS]", short: "Rename a selector, a class or a variable, with all that uses it",
+		long:    "KIND is selector, class or variable. CLASS is the variable's.",
+		example: "  clibridge rename selector total:with: sum:with: --package Bank --dry-run\n  clibridge rename variable due dueDate Loan",
+	}.register()
 	operation[ops.FileOut]{
 		group: browseGroup, use: "file-out [CLASS]", short: "Write a class, or a package with its extensions, as a file that loads with no bridge",
 		example: "  clibridge file-out Ledger > Ledger.st\n  clibridge file-out --package Bank --dir src",
@@ -26,4 +41,30 @@ func init() {
 			return nil
 		},
 	}.register()
+}
+
+// readSources reads the files as bytes, because their encoding depends on their format and on the image.
+func readSources(ctx context.Context, in invocation, request *ops.FileIn) error {
+	request.Sources = &filein.Sources{}
+	paths := in.args
+	if len(paths) == 0 {
+		paths = []string{"-"}
+	}
+	for _, path := range paths {
+		if err := in.awaitInput(ctx, path, func() error { return addSource(request.Sources, path, in.console.stdin) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addSource(sources *filein.Sources, path string, stdin *os.File) error {
+	if path == "-" {
+		return sources.AddStream(stdin, "stdin")
+	}
+	absolute, err := filepath.Abs(config.Expand(path))
+	if err != nil {
+		return err
+	}
+	return sources.Add(os.DirFS(filepath.Dir(absolute)), filepath.Base(absolute), filepath.ToSlash(filepath.Clean(path)))
 }

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,12 +36,14 @@ func (p *parser) call() (call, bool) {
 		unary, _ := p.take(length)
 		c.selector += unary
 	}
+	hasVariable := false
 	for length := p.keywordLength(); length > 0; length = p.keywordLength() {
 		keyword, _ := p.take(length)
 		c.selector += keyword
 		first := len(p.method.Literals)
 		if !p.literal() {
-			c.arguments[keyword], _ = p.take(p.nameLength())
+			name, _ := p.take(p.nameLength())
+			c.arguments[keyword], hasVariable = name, hasVariable || !(IsGlobalName(name) || IsReserved(name))
 		} else if literals := p.method.Literals[first:]; p.err == nil {
 			c.arguments[keyword] = literals[len(literals)-1].Value
 			if at := slices.IndexFunc(literals[:len(literals)-1], func(l Literal) bool { return l.Value == "package" }); at >= 0 {
@@ -48,7 +51,7 @@ func (p *parser) call() (call, bool) {
 			}
 		}
 	}
-	if c.receiver == "" || p.err != nil || (!p.atEnd() && p.peek() != '.' && p.peek() != '!') {
+	if c.receiver == "" || hasVariable || p.err != nil || (!p.atEnd() && p.peek() != '.' && p.peek() != '!') {
 		p.scanner = before
 		return call{}, false
 	}
@@ -62,7 +65,6 @@ func (c call) startsMethods() (Declaration, bool) {
 }
 
 const (
-	classicKeywords     = "instanceVariableNames:classVariableNames:poolDictionaries:category:"
 	visualWorksKeywords = "defineClass:superclass:indexedType:private:instanceVariableNames:classInstanceVariableNames:imports:category:"
 	sharedKeywords      = "defineSharedVariable:private:constant:category:initializer:"
 )
@@ -72,14 +74,18 @@ var subclassKinds = map[string]string{
 	"subclass:": "", "variableSubclass:": "variable", "variableByteSubclass:": "bytes", "variableWordSubclass:": "words", "weakSubclass:": "weak",
 }
 
+// classicDefinition has the keywords that tell the kind of class. The others may each be left out.
+var classicDefinition = regexp.MustCompile(
+	`^((?:variable:)?\w*[sS]ubclass:)(?:instanceVariableNames:)?(?:classVariableNames:)?(?:poolDictionaries:)?(?:category:|package:)?$`)
+
 // addCall adds what a call declares, if it is one of those that a change set can express. The declaration that it
 // is given has the line, the name space and the text of the statement.
 func (r *fileReader) addCall(c call, d Declaration) bool {
 	d.Class, d.ClassSide, d.Package = c.receiver, c.classSide, c.packageName
 	selector := strings.TrimSuffix(c.selector, "attributes:")
-	switch first, isClassic := strings.CutSuffix(selector, classicKeywords); {
-	case isClassic && !c.classSide:
-		return r.addClassic(c, first, d)
+	switch classic := classicDefinition.FindStringSubmatch(selector); {
+	case classic != nil && !c.classSide:
+		return r.addClassic(c, classic[1], d)
 	case selector == visualWorksKeywords:
 		r.addVisualWorksClass(c.receiver, c.arguments, d)
 		return true
@@ -119,10 +125,16 @@ func (r *fileReader) addClassic(c call, first string, d Declaration) bool {
 	} else if !known {
 		return false
 	}
-	category := c.arguments["category:"]
+	names := func(keyword string) Names {
+		words, isGiven := c.arguments[keyword]
+		return Names{List: strings.Fields(words), Replaces: isGiven}
+	}
 	d.Kind, d.Definition = DefineClass, Definition{
-		Superclass: c.receiver, Category: &category, Shape: map[string]string{"indexed": kind}, Pools: replacing(c.arguments["poolDictionaries:"]),
-		InstanceVariables: replacing(c.arguments["instanceVariableNames:"]), ClassVariables: replacing(c.arguments["classVariableNames:"]),
+		Superclass: c.receiver, Shape: map[string]string{"indexed": kind}, Pools: names("poolDictionaries:"),
+		InstanceVariables: names("instanceVariableNames:"), ClassVariables: names("classVariableNames:"),
+	}
+	if strings.HasSuffix(c.selector, "category:") || strings.HasSuffix(c.selector, "package:") {
+		d.Definition.Category = new(c.arguments["category:"] + c.arguments["package:"])
 	}
 	r.add(d)
 	return true

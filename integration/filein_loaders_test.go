@@ -1,0 +1,111 @@
+package integration
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"clibridge/bridge"
+	"clibridge/internal/testrig"
+)
+
+var gnuPackages = flag.String("packages", "Complex Announcements XML-SAXDriver XML-DOM XPath ROE DBI CParser",
+	"the GNU Smalltalk packages that file_in is compared on, each after its prerequisites")
+
+func evaluated(t testing.TB, client *bridge.Client, expression string) string {
+	t.Helper()
+	value, err := client.Eval(t.Context(), expression, bridge.Job{})
+	check(t, err)
+	return value.Result
+}
+
+// codeApartFrom reads the classes whose hashes are not among the given ones, which a fresh image has.
+func codeApartFrom(t testing.TB, client *bridge.Client, fresh map[string]string) (contents bridge.Contents) {
+	for name, hash := range must(client.ClassHashes(t.Context(), "")) {
+		if fresh[name] != hash {
+			contents.Classes = append(contents.Classes, must(client.ClassWithMethods(t.Context(), name)))
+		}
+	}
+	return contents
+}
+
+// unbound counts the places where compiled code names a variable that nothing declares.
+const unbound = `| platform count | platform := CliBridgePlatform current. count := 0.
+platform allClasses do: [:class | (Array with: class with: class class) do: [:side |
+	side selectorsAndMethodsDo: [:selector :method | count := count + (platform undeclaredIn: method) size]]]. count`
+
+func TestFileInAgreesWithGNUsLoader(t *testing.T) {
+	t.Parallel()
+	u, image := newUser(t), testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: imageKey})
+	u.write(configFile, directProfile("gnu", image.Port, `timeout = "5m"`))
+	ours, names := clientOf(t, image.Addr), strings.Fields(*gnuPackages)
+	fresh := must(ours.ClassHashes(t.Context(), ""))
+	folder := strings.Trim(evaluated(t, ours, "Directory kernel parent name"), "'")
+	for _, name := range names {
+		u.run("file-in", filepath.Join(folder, name+".star")).has("Filed in")
+	}
+	theirs, _ := loadedWithoutBridge(t, testrig.GNU, func(*testrig.ImageHome) []string {
+		return []string{"PackageLoader fileInPackages: #('" + strings.Join(names, "' '") + "')"}
+	})
+	want := codeApartFrom(t, theirs, fresh)
+	wantSameCode(t, codeApartFrom(t, ours, fresh), want)
+	output{t, "the number of unbound names", evaluated(t, ours, unbound)}.is(evaluated(t, theirs, unbound))
+	const use = "(XML.XPathParser new parse: 'a/b[1]' as: #expression) printString, ((3 + 4 i) * 2 i) printString"
+	output{t, use, evaluated(t, ours, use)}.is(evaluated(t, theirs, use))
+	t.Logf("%d classes", len(want.Classes))
+
+	t.Run("loading again changes nothing", func(*testing.T) {
+		u.run("file-in", "--dry-run", filepath.Join(folder, "XPath.star")).has("changes no code")
+	})
+	t.Run("what file_out writes of them loads the same", func(t *testing.T) {
+		var files []string
+		for _, class := range []string{"Complex", "XML.XPathUnion", "XML.Element", "ROE.RASelection", "CParser.CToken"} {
+			files = append(files, u.run("file-out", class).text)
+		}
+		again, _ := loadedWithoutBridge(t, testrig.GNU, func(home *testrig.ImageHome) []string {
+			return []string{"PackageLoader fileInPackages: #('" + strings.Join(names, "' '") + "')", ownLoader(home, "all.st", strings.Join(files, ""))}
+		})
+		wantSameCode(t, codeApartFrom(t, again, fresh), want)
+	})
+}
+
+// takeOutClasses has Squeak write the classes of some categories to a file, and then forget them. Monticello no longer
+// hears of each new method, which would take five times as long as the rest.
+const takeOutClasses = `| classes text |
+Utilities setAuthorInitials: 'test'.
+SystemChangeNotifier uniqueInstance releaseAll.
+classes := ChangeSet superclassOrder: (Smalltalk allClasses select: [:class |
+	#('DrGeoII' 'Network-HTML' 'Morphic-Games-Chess') anySatisfy: [:each | class category asString beginsWith: each]]).
+text := WriteStream on: String new.
+classes do: [:class | class fileOutOn: text moveSource: false toFile: 0 initializing: false].
+FileStream writeSourceCodeFrom: text baseName: 'theirs' isSt: true useHtml: false.
+classes reverseDo: [:class |
+	class superclass removeSubclass: class.
+	SystemOrganization removeElement: class name.
+	Smalltalk removeKey: class name].
+Smalltalk flushClassNameCache`
+
+func TestFileInAgreesWithSqueaksLoader(t *testing.T) {
+	t.Parallel()
+	var file string
+	start := func(load ...string) (*bridge.Client, int) {
+		return loadedWithoutBridge(t, testrig.Squeak, func(home *testrig.ImageHome) []string {
+			file = filepath.Join(home.Dir, "theirs.st")
+			return append([]string{takeOutClasses}, load...)
+		})
+	}
+	theirs, _ := start("(FileStream readOnlyFileNamed: 'theirs.st') fileIn")
+	ours, port := start()
+	fresh := must(ours.ClassHashes(t.Context(), ""))
+	u := newUser(t)
+	u.write(configFile, directProfile("squeak", port, `timeout = "5m"`))
+	u.run("file-in", file).has("Filed in")
+	want := codeApartFrom(t, theirs, fresh)
+	wantSameCode(t, codeApartFrom(t, ours, fresh), want)
+	output{t, "the number of unbound names", evaluated(t, ours, unbound)}.is(evaluated(t, theirs, unbound))
+	if t.Logf("%d classes, %d KiB", len(want.Classes), must(os.Stat(file)).Size()>>10); len(want.Classes) < 200 {
+		t.Fatal("too few classes were compared")
+	}
+}

@@ -1,0 +1,268 @@
+package filein
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/syntax"
+	"clibridge/smalltalk"
+)
+
+// class is a class of the image or of the files.
+type class struct {
+	// before is nil for a new class. Now is the definition as the files have it so far.
+	before *bridge.Class
+	now    bridge.Class
+	// superclass is nil unless the files name it.
+	superclass *class
+	// origin is the first declaration that is about the class.
+	origin           *Origin
+	comment, removal *Origin
+	isPlanned        bool
+}
+
+func (p *planner) register(c *class) {
+	short := syntax.ShortName(c.now.FullName)
+	p.classes[short] = append(p.classes[short], c)
+}
+
+// at gives the class that is at a path or, before the files renamed it, was.
+func (p *planner) at(path string) *class {
+	for _, c := range p.classes[syntax.ShortName(path)] {
+		if syntax.NameSpaceOf(c.now.FullName) == syntax.NameSpaceOf(path) {
+			return c
+		}
+	}
+	return nil
+}
+
+// find looks a name up as code in the declaration's name space would.
+func (p *planner) find(name string, d Origin) (*class, error) {
+	if p.dialect != smalltalk.VisualWorks { // What VisualWorks has in these name spaces, the others have in Smalltalk.
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "Core."), "XProgramming.SUnit.")
+	}
+	var all, defined []string
+	for _, c := range p.classes[syntax.ShortName(name)] {
+		path := syntax.Qualify(syntax.NameSpaceOf(c.now.FullName), syntax.ShortName(name))
+		if all = append(all, path); (c.before != nil || c.now.Superclass != "" || c.superclass != nil) && isAround(path, d.NameSpace) {
+			defined = append(defined, path)
+		}
+	}
+	// Until its definition has been read, a class does not hide one of the same name further out.
+	found := syntax.Resolve(name, d.NameSpace, defined)
+	if len(found) == 0 || strings.Contains(name, ".") {
+		found = syntax.Resolve(name, d.NameSpace, all)
+	}
+	if parts := strings.Split(name, "."); len(found) == 0 && len(parts) > 2 { // A name space of GNU Smalltalk contains itself.
+		found = syntax.Resolve(strings.Join(append(slices.Compact(parts[:len(parts)-1]), parts[len(parts)-1]), "."), d.NameSpace, all)
+	}
+	switch len(found) {
+	case 0:
+		return nil, d.refuse(bridge.CodeNotFound, "there is no class %s, in the image or in the file", name)
+	case 1:
+		return p.at(found[0]), nil
+	default:
+		return nil, d.refuse(bridge.CodeAmbiguous, "%s may be %s", name, strings.Join(found, " or "))
+	}
+}
+
+// isAround tells whether a class is in a name space or in one around it.
+func isAround(class, nameSpace string) bool {
+	home := syntax.NameSpaceOf(class)
+	return home == "" || strings.HasPrefix(syntax.Path(nameSpace)+".", home+".")
+}
+
+func defines(d Origin) bool { return d.Kind == syntax.DefineClass && d.Definition.Superclass != "" }
+
+// targetOf gives the class that a declaration is about.
+func (p *planner) targetOf(d Origin) (target *class, err error) {
+	if defines(d) {
+		target = p.at(syntax.Qualify(d.NameSpace, d.Class))
+	} else if target, err = p.find(d.Class, d); err != nil {
+		return nil, err
+	}
+	if target.removal != nil && d.Kind != syntax.RemoveClass {
+		return nil, d.refuse(bridge.CodeRefused, "%s was removed at %s; load the rest as a file of its own", d.Class, target.removal.At(1))
+	}
+	if target.origin == nil {
+		target.origin, p.named = &d, append(p.named, target)
+	}
+	return target, nil
+}
+
+// introduce makes the name of a new or a renamed class known, so that it may be used before its definition.
+func (p *planner) introduce(d Origin) error {
+	path := syntax.Qualify(d.NameSpace, d.Class)
+	switch {
+	case d.Kind == syntax.RenameClass:
+		if c, _ := p.find(d.Class, d); c != nil && p.at(syntax.Qualify(syntax.NameSpaceOf(c.now.FullName), d.Text)) == nil {
+			c.now.Name, c.now.FullName = d.Text, strings.TrimSuffix(c.now.FullName, syntax.ShortName(c.now.FullName))+d.Text
+			p.register(c)
+		} else if c != nil {
+			return d.refuse(bridge.CodeRefused, "%s cannot be renamed, because there is a class %s", d.Class, d.Text)
+		}
+	case !defines(d) || p.at(path) != nil:
+	case !syntax.IsIdentifier(d.Class):
+		return d.refuse(bridge.CodeBadRequest, "%.40q cannot be the name of a class", d.Class)
+	case path != d.Class && p.dialect == smalltalk.Squeak:
+		return d.refuse(bridge.CodeUnsupported, "%s is in a name space, and this image has none", path)
+	case path == d.Class && p.dialect != smalltalk.Squeak:
+		p.register(&class{now: bridge.Class{Name: d.Class, FullName: "Smalltalk." + path}})
+	default:
+		p.register(&class{now: bridge.Class{Name: d.Class, FullName: path}})
+	}
+	return nil
+}
+
+func merged(present []string, names syntax.Names) []string {
+	if names.Replaces {
+		return names.List
+	}
+	for _, name := range names.List {
+		if !slices.Contains(present, name) {
+			present = append(slices.Clip(present), name)
+		}
+	}
+	return present
+}
+
+func (p *planner) define(c *class, d Origin) (err error) {
+	definition := d.Definition
+	if definition.Superclass == "nil" {
+		c.superclass, c.now.Superclass = nil, "nil"
+	} else if definition.Superclass != "" {
+		if c.superclass, err = p.find(definition.Superclass, d); err != nil {
+			return err
+		}
+	}
+	c.now.InstanceVariables = merged(c.now.InstanceVariables, definition.InstanceVariables)
+	c.now.ClassVariables = merged(c.now.ClassVariables, definition.ClassVariables)
+	c.now.ClassInstanceVariables = merged(c.now.ClassInstanceVariables, definition.ClassInstanceVariables)
+	if c.now.Package = cmp.Or(d.Package, c.now.Package); definition.Category != nil {
+		c.now.Category = asUnicode(*definition.Category)
+	}
+	shape := c.now.ShapeParts()
+	indexed := shape["indexed"]
+	maps.Copy(shape, definition.Shape)
+	if c.superclass != nil && shape["indexed"] == "" && (indexed == "none" || indexed == c.superclass.now.ShapeParts()["indexed"]) {
+		shape["indexed"] = indexed // It is what the class has from its superclass.
+	}
+	if present := strings.Fields(shape["pools"]); !sameSet(present, merged(present, definition.Pools)) {
+		shape["pools"] = strings.Join(merged(present, definition.Pools), " ")
+	}
+	c.now.Shape = shapeOf(shape)
+	return nil
+}
+
+func shapeOf(shape map[string]string) string {
+	var parts []string
+	for _, name := range []string{"indexed", "pools", "private", "imports"} {
+		if shape[name] != "" {
+			parts = append(parts, name+": "+shape[name])
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func sameSet(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
+
+func (p *planner) planClasses() {
+	for _, c := range p.named {
+		p.planClass(c)
+	}
+	for _, c := range p.named {
+		before := &bridge.State{}
+		if c.before != nil {
+			before = c.before.CommentState()
+		}
+		if c.comment == nil || c.removal != nil {
+			continue
+		}
+		if after := textState(*c.comment, func(int) bool { return true }); after.Text != before.Text {
+			p.add(*c.comment, bridge.Change{Target: bridge.Target{Kind: bridge.KindComment, Class: c.now.FullName}, Before: before, After: after})
+		}
+	}
+}
+
+// planClass plans a class after its superclass.
+func (p *planner) planClass(c *class) {
+	if c.isPlanned || c.origin == nil || c.removal != nil {
+		return
+	}
+	if c.isPlanned = true; c.superclass != nil {
+		p.planClass(c.superclass)
+		if c.before == nil || c.superclass.before == nil || !isNamed(*c.superclass.before, c.before.Superclass) {
+			c.now.Superclass = c.superclass.now.FullName
+		}
+	}
+	p.deferPools(c)
+	change := bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: c.now.FullName}, After: &bridge.State{Class: &c.now}}
+	if change.MakeNameSpace = c.before == nil && syntax.NameSpaceOf(c.now.FullName) != ""; c.before != nil {
+		if sameDefinition(*c.before, c.now) {
+			return
+		}
+		change.Class, change.Before, change.Force = c.before.FullName, &bridge.State{Class: c.before.Definition()}, p.force
+		p.followRename(c, change.Before.Class)
+		p.noteLosses(c)
+	}
+	p.add(*c.origin, change)
+}
+
+func isNamed(definition bridge.Class, name string) bool {
+	return name == definition.Name || name == definition.FullName
+}
+
+// followRename gives a superclass that an earlier step renames its new name.
+func (p *planner) followRename(c *class, before *bridge.Class) {
+	for _, other := range p.classes[syntax.ShortName(before.Superclass)] {
+		if other.before != nil && isNamed(*other.before, before.Superclass) && other.now.FullName != other.before.FullName {
+			if p.planClass(other); c.now.Superclass == before.Superclass {
+				c.now.Superclass = other.now.FullName
+			}
+			before.Superclass = other.now.FullName
+			return
+		}
+	}
+}
+
+func sameDefinition(a, b bridge.Class) bool {
+	return a.FullName == b.FullName && a.Superclass == b.Superclass && a.Category == b.Category && a.Package == b.Package && a.Shape == b.Shape &&
+		slices.Equal(a.InstanceVariables, b.InstanceVariables) && slices.Equal(a.ClassInstanceVariables, b.ClassInstanceVariables) &&
+		sameSet(a.ClassVariables, b.ClassVariables)
+}
+
+// noteLosses finds the variables that a class no longer has, not even from a superclass that the files define.
+func (p *planner) noteLosses(c *class) {
+	for _, namesOf := range []func(bridge.Class) []string{
+		func(c bridge.Class) []string { return c.InstanceVariables },
+		func(c bridge.Class) []string { return c.ClassVariables },
+		func(c bridge.Class) []string { return c.ClassInstanceVariables },
+	} {
+		lost, seen := slices.Clone(namesOf(*c.before)), map[*class]bool{}
+		for above := c; above != nil && !seen[above]; above = above.superclass {
+			seen[above] = true
+			lost = slices.DeleteFunc(lost, func(name string) bool { return slices.Contains(namesOf(above.now), name) })
+		}
+		if len(lost) > 0 {
+			p.Losses = append(p.Losses, fmt.Sprintf("%s: %s would lose %s", c.origin.At(1), c.before.Name, strings.Join(lost, ", ")))
+		}
+	}
+}
+
+// planRemovals removes subclasses before their superclasses.
+func (p *planner) planRemovals() {
+	pending := slices.DeleteFunc(slices.Clone(p.named), func(c *class) bool { return c.removal == nil || c.before == nil })
+	for len(pending) > 0 {
+		at := max(0, slices.IndexFunc(pending, func(c *class) bool {
+			return !slices.ContainsFunc(pending, func(other *class) bool { return isNamed(*c.before, other.before.Superclass) })
+		}))
+		p.Steps, p.Origins = append(p.Steps, bridge.DeleteClassStep(pending[at].before.FullName)), append(p.Origins, *pending[at].removal)
+		pending = slices.Delete(pending, at, at+1)
+	}
+}

@@ -1,0 +1,199 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/filein"
+	"clibridge/internal/text"
+	"clibridge/smalltalk"
+)
+
+func init() {
+	define[FileIn](Operation{
+		Name: "file_in", Title: "File in", Effect: Evaluates,
+		Description: "Load a file-out (chunks, VisualWorks XML or GNU brackets) as one change, whole or not at all. Never evaluate one. " +
+			"Its expressions run last, after the tests, and cannot be reverted.",
+	})
+}
+
+// FileIn loads files as one change set, and then runs their expressions.
+type FileIn struct {
+	Path   string   `arg:"path" help:"A file or folder in the working folder"`
+	Source string   `arg:"source,verbatim" help:"The text, in place of path"`
+	Tests  []string `arg:"tests" help:"Classes, Class>>selector or packages"`
+	Force  bool     `arg:"force" help:"Allow the loss of variables"`
+	DryRun bool     `arg:"dry_run" help:"Only check it, and show the diff"`
+	Deadline
+	// Sources, if set, are files that a person has named, which may be anywhere.
+	Sources *filein.Sources
+}
+
+func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
+	sources, err := r.sources()
+	if err != nil {
+		return Result{}, err
+	}
+	server, err := c.Client.KnownServer(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources.Files, r.Force)
+	if bridge.CodeOf(err) == bridge.CodeNotFound && len(sources.Prerequisites) > 0 {
+		return Result{}, text.WithHint(err, "the package needs these to be loaded first: "+strings.Join(sources.Prerequisites, ", "))
+	} else if err != nil {
+		return Result{}, err
+	}
+	if len(plan.Losses) > 0 && !r.Force {
+		return Result{}, needsForce(plan.Losses)
+	}
+	// A person approves the expressions before anything changes, so that a no leaves nothing half loaded.
+	evaluating := ctx
+	if len(plan.Expressions) > 0 && !r.DryRun {
+		if evaluating, err = c.ApproveAll(ctx, bridge.Entry{Command: "EVAL", Text: plan.ExpressionsText()}); err != nil {
+			return Result{}, err
+		}
+	}
+	loaded, lines, err := r.apply(ctx, c, plan, server.Image, sources.Label())
+	if err != nil {
+		return Result{}, err
+	}
+	if lines, err = r.evaluate(ctx, evaluating, c, plan, &loaded, lines); err != nil {
+		return Result{}, err
+	}
+	result := newResult(loaded, strings.Join(lines, "\n"))
+	result.Notes = plan.Notes
+	return result, nil
+}
+
+// sources keeps a path inside the working folder, whatever links or periods it has.
+func (r FileIn) sources() (*filein.Sources, error) {
+	hasSource := strings.TrimSpace(r.Source) != ""
+	switch {
+	case r.Sources != nil:
+		return r.Sources, nil
+	case hasSource == (r.Path != ""):
+		return nil, refusal(bridge.CodeBadRequest, "give either path or source", "")
+	case hasSource:
+		return &filein.Sources{Files: []filein.Source{{Name: "source", Content: []byte(r.Source), IsText: true}}}, nil
+	}
+	folder, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	name, hint := filepath.Clean(r.Path), "path is read inside the server's working folder, "+folder+"; or give the text as source"
+	if inside, err := filepath.Rel(folder, name); err == nil {
+		name = inside
+	}
+	if !filepath.IsLocal(name) {
+		return nil, refusal(bridge.CodeRefused, r.Path+" is outside the working folder", hint)
+	}
+	sources := &filein.Sources{}
+	if err := sources.Add(root.FS(), filepath.ToSlash(name), filepath.ToSlash(name)); err != nil {
+		return nil, text.WithHint(err, hint)
+	}
+	return sources, nil
+}
+
+// needsForce refuses a request for the reasons that force would override.
+func needsForce(reasons []string) error {
+	message := strings.Join(firstOf(reasons, maxListedChanges), "\n") + "\nNothing was changed."
+	return text.WithHint(&bridge.Error{Code: bridge.CodeRefused, Message: message, NeedsForce: true},
+		"if that is meant, give force; with a dry run as well, it only shows the changes")
+}
+
+// filedIn is the data of a file-in.
+type filedIn struct {
+	changed
+	// Unchanged counts the methods that the image had already.
+	Unchanged   int               `json:"unchanged"`
+	Expressions []filedExpression `json:"expressions,omitempty"`
+}
+
+type filedExpression struct {
+	Place string `json:"place"`
+	Text  string `json:"text"`
+	// ID is that of the evaluation in the journal.
+	ID int `json:"id,omitempty"`
+}
+
+func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, label string) (loaded filedIn, lines []string, err error) {
+	loaded = filedIn{changed: changed{Image: c.Name, DryRun: r.DryRun}, Unchanged: plan.Unchanged}
+	if len(plan.Steps) == 0 {
+		lines = []string{fmt.Sprintf("%s changes no code in %s.", label, c.Name)}
+		if len(r.Tests) > 0 {
+			lines = append(lines, "So the tests were not run.")
+		}
+	} else {
+		// Files name globals that their own expressions, or later files, define.
+		set := bridge.ChangeSet{
+			Steps: plan.Steps, Tests: r.Tests, DryRun: r.DryRun, AllowUndeclaredGlobals: true, Image: image, Command: "FILEIN", Text: label,
+		}
+		if loaded.changed, err = c.applySet(ctx, set, r.Deadline); err != nil {
+			if err = plan.Locate(err); bridge.CodeOf(err) == bridge.CodeTestsFailed && len(plan.Expressions) > 0 {
+				err = text.WithHint(err, "the file's expressions run only after the tests; if the tests need them, load it without tests")
+			} else if bridge.CodeOf(err) == bridge.CodeTimeout {
+				err = text.WithHint(err, "a large file needs a longer timeout")
+			}
+			return loaded, nil, err
+		}
+		loaded.Warnings = append(plan.Losses, loaded.Warnings...)
+		lines = []string{loaded.result("Filed in " + label).Text}
+	}
+	if plan.Unchanged > 0 {
+		lines = append(lines, "Already the same: "+text.Count(plan.Unchanged, "method"))
+	}
+	return loaded, lines, nil
+}
+
+// evaluate stops at the first expression that fails, since the later ones may build on it.
+func (r FileIn) evaluate(ctx, approved context.Context, c Call, plan *filein.Plan, loaded *filedIn, lines []string) ([]string, error) {
+	var listed []string
+	for at, expression := range plan.Expressions {
+		client, recording := c.recorded(0)
+		if !r.DryRun {
+			if _, err := client.Eval(approved, plan.Evaluation(expression), c.job(r.Deadline)); err != nil {
+				return nil, expressionFailure(err, plan.Expressions, at, loaded.ID)
+			}
+		}
+		loaded.Expressions = append(loaded.Expressions, filedExpression{Place: expression.At(1), Text: expression.Text, ID: recording.ID})
+		listed = append(listed, "  "+expression.At(1)+"  "+text.OneLine(expression.Text, 100))
+		if steps := plan.Imports[at]; len(steps) > 0 && !r.DryRun {
+			set := bridge.ChangeSet{Steps: steps, AllowUndeclaredGlobals: true, Command: "FILEIN", Text: "the pools of " + expression.At(1)}
+			imported, err := c.applySet(ctx, set, r.Deadline)
+			if err != nil {
+				return nil, expressionFailure(fmt.Errorf("its pool could not be imported: %w", err), plan.Expressions, at, loaded.ID)
+			}
+			lines = append(lines, imported.result("Imported "+set.Text).Text)
+		}
+	}
+	if len(listed) == 0 {
+		return lines, nil
+	}
+	heading := "Evaluated %s, which cannot be reverted:"
+	if r.DryRun {
+		heading = "Would then evaluate %s, which cannot be reverted:"
+	}
+	return append(append(lines, fmt.Sprintf(heading, text.Count(len(listed), "expression"))), firstOf(listed, maxListedChanges)...), nil
+}
+
+func expressionFailure(err error, expressions []filein.Origin, at, changeID int) error {
+	state := fmt.Sprintf("%s before it ran, and cannot be reverted; %d after it did not run", text.Count(at, "expression"), len(expressions)-at-1)
+	if changeID != 0 {
+		state = fmt.Sprintf("The file's code is loaded (change #%d, which revert takes back); %s", changeID, state)
+	}
+	if refusal, ok := errors.AsType[*bridge.Error](err); ok && refusal.Code == bridge.CodeUnreachable {
+		refusal.Code = bridge.CodeOutcomeUnknown // The first code would promise that nothing has changed.
+	}
+	return fmt.Errorf("the expression at %s did not succeed. %s: %w", expressions[at].At(1), state, err)
+}

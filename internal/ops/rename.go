@@ -1,0 +1,87 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/rename"
+	"clibridge/internal/text"
+)
+
+func init() {
+	define[Rename](Operation{
+		Name: "rename", Title: "Rename", Effect: Evaluates,
+		Description: "Rename a selector with its implementors and senders, a class with its references, or a variable with its users and values, " +
+			"as one change. Lists the places to check by hand, such as symbols.",
+	})
+}
+
+// Rename renames a selector, a class or a variable wherever code means it.
+type Rename struct {
+	Kind    string   `arg:"kind,required" choices:"selector,class,variable"`
+	Name    string   `arg:"name,required,selector"`
+	NewName string   `arg:"new_name,required,selector"`
+	Class   string   `arg:"class_name" help:"The variable's class"`
+	Package string   `arg:"package" help:"Rename a selector only here"`
+	Tests   []string `arg:"tests" help:"Classes, Class>>selector or packages"`
+	Force   bool     `arg:"force" help:"Allow a name that is taken, or implementors outside package"`
+	DryRun  bool     `arg:"dry_run" help:"Only check it, and show the diff"`
+	// Side is the class side when class_name is spelled so.
+	Side bridge.Side
+	Deadline
+}
+
+// check refuses an argument that seems to narrow a rename and would not.
+func (r Rename) check() error {
+	switch {
+	case r.Kind == "variable" && r.Class == "":
+		return refusal(bridge.CodeBadRequest, "renaming a variable needs its class", "give it as class_name")
+	case r.Kind == "selector" && r.Class != "":
+		return refusal(bridge.CodeBadRequest, "a selector cannot be renamed for one class, since a sender does not tell its receiver; nothing was changed",
+			"leave out the class, and give a package to limit the rename")
+	case r.Kind == "class" && r.Class != "" && r.Class != r.Name:
+		return refusal(bridge.CodeBadRequest, "the class to rename is given as name; nothing was changed", "leave out class_name")
+	case r.Kind != "selector" && r.Package != "":
+		return refusal(bridge.CodeBadRequest, fmt.Sprintf("a %s is renamed wherever it is used; nothing was changed", r.Kind), "leave out the package")
+	}
+	return nil
+}
+
+func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
+	if r.Kind == "class" {
+		r.Name, _ = cutClassSide(r.Name)
+	}
+	if err := r.check(); err != nil {
+		return Result{}, err
+	}
+	query := bridge.UseQuery{Kind: r.Kind, Name: r.Name, NewName: r.NewName, Class: r.Class, Side: r.Side, Package: r.Package}
+	plan, err := rename.New(ctx, c.Client, rename.Renaming{UseQuery: query, Force: r.Force})
+	if err != nil {
+		return Result{}, c.withPackageSuggestion(ctx, err, r.Package)
+	}
+	if len(plan.Objections) > 0 && !r.Force {
+		return Result{}, needsForce(plan.Objections)
+	}
+	subject := fmt.Sprintf("the %s %s to %s", r.Kind, r.Name, r.NewName)
+	set := bridge.ChangeSet{Steps: exactSteps(plan.Changes), Tests: r.Tests, DryRun: r.DryRun, Image: plan.Image, Command: "RENAME", Text: subject}
+	data, err := c.applySet(ctx, set, r.Deadline)
+	if err != nil {
+		return Result{}, err
+	}
+	summary := data.result("Renamed " + subject).Text
+	for _, list := range []struct {
+		heading string
+		lines   []string
+	}{{"Forced", plan.Objections}, {"Check these by hand", plan.Doubts}} {
+		if len(list.lines) > 0 {
+			summary += "\n" + list.heading + ":\n" + text.Indent(strings.Join(firstOf(list.lines, 100), "\n"), "  ")
+		}
+	}
+	return newResult(struct {
+		changed
+		Forced []string `json:"forced,omitempty"`
+		Doubts []string `json:"doubts,omitempty"`
+	}{data, plan.Objections, plan.Doubts}, summary), nil
+}

@@ -1,0 +1,173 @@
+package rename
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/syntax"
+	"clibridge/internal/text"
+)
+
+// sharedMentions gives the edits for a name that no temporary hides: on its own, within a qualified name, or in
+// #{ }. The function is given what qualifies a mention, with its period, and tells whether the mention is meant.
+func sharedMentions(parsed *syntax.Method, name, newName string, isMeant func(qualifier string) bool) []syntax.Edit {
+	var edits []syntax.Edit
+	visit := func(mention string, start int) {
+		for at := 0; at < len(mention); {
+			length := strings.IndexAny(mention[at:]+".", ".:")
+			if mention[at:at+length] == name && isMeant(strings.ReplaceAll(mention[:at], "::", ".")) {
+				edits = append(edits, syntax.Edit{Span: syntax.Span{Start: start + at, End: start + at + length}, Text: newName})
+			}
+			at += length + 1
+		}
+	}
+	for _, variable := range parsed.Variables {
+		if !variable.IsLocal {
+			visit(variable.Name, variable.Start)
+		}
+	}
+	for _, literal := range parsed.Literals {
+		if literal.Kind == syntax.Binding {
+			visit(literal.Value, literal.Start+strings.Index(parsed.Source[literal.Start:], literal.Value))
+		}
+	}
+	return edits
+}
+
+// namesakes gives a test for whether a name, in a method, means a class and not another with the same short name.
+func namesakes(class string, others []bridge.Class) func(name string, method bridge.Method) bool {
+	var names []string
+	for _, other := range others {
+		if syntax.ShortName(other.FullName) == syntax.ShortName(class) {
+			names = append(names, other.FullName)
+		}
+	}
+	return func(name string, method bridge.Method) bool {
+		return slices.Contains(syntax.Resolve(name, syntax.NameSpaceOf(method.FullName), names), class)
+	}
+}
+
+func (p *planner) renameClass(ctx context.Context) error {
+	uses, err := p.client.Uses(ctx, p.UseQuery)
+	if err != nil {
+		return err
+	}
+	before, after := uses.Class.Definition(), uses.Class.Definition()
+	name := syntax.ShortName(before.FullName)
+	if strings.Contains(p.NewName, ".") && syntax.NameSpaceOf(p.NewName) == syntax.NameSpaceOf(before.FullName) {
+		p.NewName = syntax.ShortName(p.NewName)
+	}
+	if err := p.checkNewName(); err != nil {
+		return err
+	}
+	after.Name, after.FullName = p.NewName, strings.TrimSuffix(before.FullName, name)+p.NewName
+	others, err := p.client.LookUp(ctx, []string{name, p.NewName})
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		if other.FullName == after.FullName {
+			return refuse(bridge.CodeRefused, "the name %s is taken by another class", p.NewName)
+		} else if syntax.ShortName(other.FullName) == p.NewName {
+			p.Objections = append(p.Objections, fmt.Sprintf("%s is taken: there is %s, which code might reach instead", p.NewName, other.FullName))
+		}
+	}
+	p.Changes = []bridge.Change{{
+		Target: bridge.Target{Kind: bridge.KindClass, Class: before.FullName},
+		Before: &bridge.State{Class: before}, After: &bridge.State{Class: after}, Force: p.Force,
+	}}
+	meansClass := namesakes(before.FullName, others)
+	for _, method := range uses.Inside {
+		parsed := p.parse(method)
+		if parsed == nil {
+			continue
+		}
+		p.doubt(method, "has the symbol #"+name, parsed.Symbols(name))
+		edits := sharedMentions(parsed, name, p.NewName, func(qualifier string) bool { return meansClass(qualifier+name, method) })
+		if len(edits) == 0 {
+			continue
+		}
+		if p.mentionsNewName(parsed) {
+			p.Objections = append(p.Objections, fmt.Sprintf("%s is taken: %v uses it for something else", p.NewName, method.MethodRef))
+		}
+		if method.FullName == before.FullName {
+			method.FullName = after.FullName
+		}
+		p.Changes = append(p.Changes, p.rewritten(method, parsed, edits))
+	}
+	return nil
+}
+
+// renameInDefinition gives the side whose methods see the variable, or nothing if both do.
+func (p *planner) renameInDefinition(class *bridge.Class) bridge.Side {
+	names, side := &class.ClassVariables, bridge.Side("")
+	if slices.Contains(class.InstanceVariables, p.Name) && p.Side != bridge.ClassSide {
+		names, side = &class.InstanceVariables, bridge.InstanceSide
+	} else if slices.Contains(class.ClassInstanceVariables, p.Name) {
+		names, side = &class.ClassInstanceVariables, bridge.ClassSide
+	}
+	*names = slices.Clone(*names)
+	if at := slices.Index(*names, p.Name); at >= 0 {
+		(*names)[at] = p.NewName
+	}
+	return side
+}
+
+func (p *planner) renameVariable(ctx context.Context) error {
+	if err := p.checkNewName(); err != nil {
+		return err
+	}
+	uses, err := p.client.Uses(ctx, p.UseQuery)
+	if err != nil {
+		return err
+	}
+	before, after := uses.Class.Definition(), uses.Class.Definition()
+	side := p.renameInDefinition(after)
+	p.Changes = []bridge.Change{{
+		Target: bridge.Target{Kind: bridge.KindClass, Class: before.FullName}, Renamed: bridge.Renaming{From: p.Name, To: p.NewName},
+		Before: &bridge.State{Class: before}, After: &bridge.State{Class: after}, Force: p.Force,
+	}}
+	meansClass := namesakes(before.FullName, []bridge.Class{*before})
+	var clashes []bridge.MethodRef
+	for at, method := range slices.Concat(uses.Inside, uses.Outside) {
+		isInside := at < len(uses.Inside)
+		if side != "" && (method.Side != side || !isInside) {
+			continue
+		}
+		parsed := p.parse(method)
+		if parsed == nil {
+			continue
+		}
+		if isInside && p.mentionsNewName(parsed) {
+			clashes = append(clashes, method.MethodRef)
+		}
+		p.doubtName(method, parsed, isInside)
+		if edits := sharedMentions(parsed, p.Name, p.NewName, func(qualifier string) bool {
+			return (qualifier == "" && isInside) || (qualifier != "" && side == "" && meansClass(strings.TrimSuffix(qualifier, "."), method))
+		}); len(edits) > 0 {
+			p.Changes = append(p.Changes, p.rewritten(method, parsed, edits))
+		}
+	}
+	if len(clashes) > 0 {
+		return refuse(bridge.CodeRefused, "the name %s is taken: it is used for something else in %s", p.NewName, text.Some(clashes, 10))
+	}
+	return nil
+}
+
+// doubtName notes where a method may reach a variable by its name in a string or, from outside, through a pool.
+func (p *planner) doubtName(method bridge.Method, parsed *syntax.Method, isInside bool) {
+	var places []syntax.Span
+	for _, literal := range parsed.Literals {
+		isName := literal.Kind == syntax.String || (literal.Kind == syntax.Symbol && syntax.IsGlobalName(p.Name))
+		if isName && literal.Value == p.Name {
+			places = append(places, literal.Span)
+		}
+	}
+	p.doubt(method, "has the name as a literal", places)
+	if edits := sharedMentions(parsed, p.Name, "", func(qualifier string) bool { return qualifier == "" }); !isInside && len(edits) > 0 {
+		p.doubt(method, "is in another class and has a variable of that name", []syntax.Span{edits[0].Span})
+	}
+}

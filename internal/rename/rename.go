@@ -1,0 +1,120 @@
+// Package rename works out the change set that renames a selector, a class or a variable.
+package rename
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/syntax"
+	"clibridge/internal/text"
+	"clibridge/smalltalk"
+)
+
+// Renaming is what to rename, and where.
+type Renaming struct {
+	bridge.UseQuery
+	// Force goes on in spite of the plan's objections.
+	Force bool
+}
+
+// Plan is a change set, with what somebody should look at before or after it.
+type Plan struct {
+	Changes []bridge.Change
+	// Image is the [bridge.Server.Image] that was read.
+	Image string
+	// Doubts are places that may mean the name and stay as they are, and code that was not changed from its own source.
+	Doubts []string
+	// Objections say how the rename may break code or change its meaning. They need force.
+	Objections []string
+}
+
+type planner struct {
+	Plan
+	Renaming
+	client  *bridge.Client
+	dialect smalltalk.Dialect
+}
+
+// New reads what uses a name, and plans its renaming.
+func New(ctx context.Context, client *bridge.Client, renaming Renaming) (*Plan, error) {
+	server, err := client.KnownServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{Plan: Plan{Image: server.Image}, Renaming: renaming, client: client, dialect: smalltalk.Dialect(server.Dialect)}
+	plan := map[string]func(context.Context) error{"selector": p.renameSelector, "class": p.renameClass, "variable": p.renameVariable}[p.Kind]
+	switch {
+	case plan == nil:
+		return nil, refuse(bridge.CodeBadRequest, "the kind is selector, class or variable")
+	case p.Name == p.NewName:
+		return nil, refuse(bridge.CodeBadRequest, "the new name is the old one")
+	}
+	return &p.Plan, plan(ctx)
+}
+
+func refuse(code bridge.Code, format string, values ...any) error {
+	return &bridge.Error{Code: code, Message: fmt.Sprintf(format, values...) + "; nothing was changed"}
+}
+
+// parse gives nil, and a doubt, for a method that cannot be rewritten.
+func (p *planner) parse(method bridge.Method) *syntax.Method {
+	parsed, err := syntax.ParseMethod(method.Source, p.dialect)
+	switch {
+	case method.Source == "":
+		p.Doubts = append(p.Doubts, fmt.Sprintf("%v has no source, and was not changed", method.MethodRef))
+	case method.Inexact != "" && !method.Decompiled:
+		p.Doubts = append(p.Doubts, fmt.Sprintf("%v was not changed: %s", method.MethodRef, method.Inexact))
+	case err != nil:
+		p.Doubts = append(p.Doubts, fmt.Sprintf("%v was not changed, because it does not parse: %v", method.MethodRef, err))
+	default:
+		return parsed
+	}
+	return nil
+}
+
+// doubt notes the first of some places in a method.
+func (p *planner) doubt(method bridge.Method, what string, places []syntax.Span) {
+	if len(places) > 0 {
+		_, line := syntax.LineAt(method.Source, places[0].Start)
+		p.Doubts = append(p.Doubts, fmt.Sprintf("%v %s  | %s", method.MethodRef, what, text.OneLine(line, 100)))
+	}
+}
+
+func targetOf(method bridge.Method) bridge.Target {
+	return bridge.Target{Kind: bridge.KindMethod, Class: method.FullName, Side: method.Side, Selector: method.Selector}
+}
+
+// rewritten gives the change that edits a method in place. It may go on naming whatever it has named so far.
+func (p *planner) rewritten(method bridge.Method, parsed *syntax.Method, edits []syntax.Edit) bridge.Change {
+	if method.Decompiled {
+		p.Doubts = append(p.Doubts, fmt.Sprintf("%v has no source, and was changed from its decompiled form", method.MethodRef))
+	}
+	after := &bridge.State{Text: parsed.Apply(edits), Protocol: method.Protocol, Package: method.Package, Exact: method.Exact}
+	return bridge.Change{Target: targetOf(method), Before: method.State(), After: after, AllowUndeclared: true}
+}
+
+// checkNewName refuses what cannot name a class or a variable in the image.
+func (p *planner) checkNewName() error {
+	if !syntax.IsIdentifier(p.NewName) || syntax.IsReserved(p.NewName) || !p.canSpell(p.NewName) {
+		return refuse(bridge.CodeBadRequest, "%.80q cannot be the name of a %s", p.NewName, p.Kind)
+	}
+	return nil
+}
+
+// canSpell tells whether the image's compiler would read a name as it is meant.
+func (p *planner) canSpell(name string) bool {
+	signature := strings.ReplaceAll(name, ":", ": argument ")
+	if syntax.IsBinary(name) {
+		signature += " argument"
+	}
+	parsed, err := syntax.ParseMethod(signature, p.dialect)
+	return err == nil && parsed.Signature.Selector == name
+}
+
+// mentionsNewName tells whether a method has the new name already, for something else that would hide it or be hidden.
+func (p *planner) mentionsNewName(parsed *syntax.Method) bool {
+	return slices.ContainsFunc(parsed.Variables, func(variable syntax.Variable) bool { return variable.Name == p.NewName })
+}

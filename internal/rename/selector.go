@@ -1,0 +1,176 @@
+package rename
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"clibridge/bridge"
+	"clibridge/internal/syntax"
+	"clibridge/internal/text"
+)
+
+// builtIn are the selectors that compilers turn into jumps, or that the virtual machine sends by itself. Their
+// senders cannot be found, and a method with such a name would not be called.
+var builtIn = strings.Fields(`ifTrue: ifFalse: ifTrue:ifFalse: ifFalse:ifTrue: and: or: whileTrue: whileFalse: whileTrue whileFalse
+	to:do: to:by:do: timesRepeat: repeat ifNil: ifNotNil: ifNil:ifNotNil: ifNotNil:ifNil: caseOf: caseOf:otherwise:
+	== class doesNotUnderstand: mustBeBoolean cannotReturn:`)
+
+func (p *planner) checkSelectors() error {
+	for _, selector := range []string{p.Name, p.NewName} {
+		if !syntax.IsSelector(selector) || !p.canSpell(selector) {
+			return refuse(bridge.CodeBadRequest, "%.80q is not a selector in this image", selector)
+		}
+		if slices.Contains(builtIn, selector) {
+			return refuse(bridge.CodeRefused, "#%s is built into the compiler or the virtual machine", selector)
+		}
+	}
+	if syntax.IsBinary(p.Name) != syntax.IsBinary(p.NewName) {
+		return refuse(bridge.CodeBadRequest, "a binary selector can only be renamed to or from another, because other messages bind differently")
+	}
+	if strings.Count(p.Name, ":") != strings.Count(p.NewName, ":") {
+		return refuse(bridge.CodeBadRequest, "#%s and #%s take different numbers of arguments", p.Name, p.NewName)
+	}
+	return nil
+}
+
+func (p *planner) renameSelector(ctx context.Context) error {
+	if err := p.checkSelectors(); err != nil {
+		return err
+	}
+	var uses bridge.Uses
+	var taken bridge.List[bridge.Match]
+	var reads errgroup.Group
+	reads.Go(func() (err error) { uses, err = p.client.Uses(ctx, p.UseQuery); return err })
+	reads.Go(func() (err error) { taken, err = p.client.Implementors(ctx, p.NewName, bridge.Page{}); return err })
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	if err := p.spareBridge(&uses); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(uses.Inside, func(method bridge.Method) bool { return method.Selector == p.Name }) {
+		return refuse(bridge.CodeNotFound, "nothing in %s implements #%s", cmp.Or(p.Package, "the image"), p.Name)
+	}
+	replaced, err := p.objectToTaken(ctx, taken.Items, uses.Inside)
+	if err != nil {
+		return err
+	}
+	for _, method := range uses.Inside {
+		if replaced[targetOf(method)] == nil {
+			p.renameIn(method, replaced)
+		}
+	}
+	// With the new methods first and the old ones last, code that runs in between finds what it sends.
+	stage := map[string]int{p.NewName: -1, p.Name: 1}
+	slices.SortStableFunc(p.Changes, func(a, b bridge.Change) int { return cmp.Compare(stage[a.Selector], stage[b.Selector]) })
+	p.noteOutside(uses.Outside)
+	return nil
+}
+
+func isBridge(class string) bool { return strings.HasPrefix(syntax.ShortName(class), "CliBridge") }
+
+// spareBridge takes the bridge's own methods out of the uses. They cannot be changed, and have to go on working.
+func (p *planner) spareBridge(uses *bridge.Uses) error {
+	var isSent, staysImplemented bool
+	for at, method := range slices.Concat(uses.Inside, uses.Outside) {
+		if method.Selector == p.Name && (isBridge(method.Class) || at >= len(uses.Inside)) {
+			staysImplemented = true
+		}
+		if isBridge(method.Class) {
+			parsed, err := syntax.ParseMethod(method.Source, p.dialect)
+			isSent = isSent || err != nil || len(parsed.RenameSends(p.Name, p.NewName)) > 0
+		}
+	}
+	if isSent && !staysImplemented {
+		return refuse(bridge.CodeRefused, "the bridge itself sends #%s, and would stop working", p.Name)
+	} else if isSent && p.Package == "" {
+		p.Objections = append(p.Objections, fmt.Sprintf("the bridge itself sends #%s, and may stop working; give a package", p.Name))
+	}
+	ofBridge := func(method bridge.Method) bool { return isBridge(method.Class) }
+	uses.Inside, uses.Outside = slices.DeleteFunc(uses.Inside, ofBridge), slices.DeleteFunc(uses.Outside, ofBridge)
+	return nil
+}
+
+// objectToTaken gives the methods that have the new selector beside one that has the old, which would be replaced.
+func (p *planner) objectToTaken(ctx context.Context, taken []bridge.Match, users []bridge.Method) (map[bridge.Target]*bridge.State, error) {
+	var all, beside []bridge.MethodRef
+	for _, match := range slices.DeleteFunc(taken, func(match bridge.Match) bool { return isBridge(match.Class) }) {
+		ref := bridge.MethodRef{Class: match.Class, Side: match.Side, Selector: p.NewName}
+		if all = append(all, ref); slices.ContainsFunc(users, func(user bridge.Method) bool {
+			return user.MethodRef == bridge.MethodRef{Class: ref.Class, Side: ref.Side, Selector: p.Name}
+		}) {
+			beside = append(beside, ref)
+		}
+	}
+	if len(all) > 0 {
+		p.Objections = append(p.Objections, fmt.Sprintf("#%s is taken: there is %s", p.NewName, text.Some(all, 10)))
+	}
+	if len(beside) == 0 {
+		return nil, nil
+	}
+	p.Objections = append(p.Objections, "the rename replaces "+text.Some(beside, 10))
+	sources, err := p.client.Sources(ctx, beside, nil)
+	replaced := map[bridge.Target]*bridge.State{}
+	for _, method := range sources.Methods {
+		if method != nil {
+			replaced[targetOf(*method)] = method.State()
+		}
+	}
+	return replaced, err
+}
+
+func (p *planner) renameIn(method bridge.Method, replaced map[bridge.Target]*bridge.State) {
+	isImplementor := method.Selector == p.Name
+	parsed := p.parse(method)
+	if parsed == nil {
+		if isImplementor {
+			p.Objections = append(p.Objections, fmt.Sprintf("%v cannot be renamed, and its senders would no longer reach it", method.MethodRef))
+		}
+		return
+	}
+	p.doubtSymbols(method, parsed)
+	edits := parsed.RenameSends(p.Name, p.NewName)
+	if isImplementor {
+		renamed := p.rewritten(method, parsed, append(edits, parsed.Signature.Rename(p.NewName)...))
+		renamed.Selector = p.NewName
+		renamed.Before = replaced[renamed.Target]
+		p.Changes = append(p.Changes, renamed, bridge.Change{Target: targetOf(method), Before: method.State()})
+	} else if len(edits) > 0 {
+		p.Changes = append(p.Changes, p.rewritten(method, parsed, edits))
+	}
+}
+
+func (p *planner) doubtSymbols(method bridge.Method, parsed *syntax.Method) {
+	p.doubt(method, "has the symbol #"+p.Name, parsed.Symbols(p.Name))
+	if at := slices.IndexFunc(parsed.Pragmas, func(pragma syntax.Message) bool { return pragma.Selector == p.Name }); at >= 0 {
+		p.doubt(method, "has it as a pragma", parsed.Pragmas[at].Parts)
+	}
+}
+
+func (p *planner) noteOutside(methods []bridge.Method) {
+	var implementors []bridge.MethodRef
+	for _, method := range methods {
+		if method.Selector == p.Name {
+			implementors = append(implementors, method.MethodRef)
+		}
+	}
+	consequence := "still sends #" + p.Name + ", which nothing implements any more"
+	if len(implementors) > 0 {
+		consequence = "still sends #" + p.Name
+		p.Objections = append(p.Objections, fmt.Sprintf("#%s is also implemented outside %s, by %s; a sender inside may mean one of those",
+			p.Name, p.Package, text.Some(implementors, 10)))
+	}
+	for _, method := range methods {
+		if parsed := p.parse(method); parsed != nil {
+			if sends := parsed.RenameSends(p.Name, p.NewName); len(sends) > 0 {
+				p.doubt(method, "is outside "+p.Package+" and "+consequence, []syntax.Span{sends[0].Span})
+			}
+			p.doubtSymbols(method, parsed)
+		}
+	}
+}
