@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build install demo tools lint test generate dist bench soak fuzz
+.PHONY: build install demo tools lint test test-openssh generate dist bench soak fuzz
 
 build:
 	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge
@@ -33,6 +33,10 @@ lint: tools
 
 test: lint
 	go test -race -count=1 -timeout 9m ./...
+
+test-openssh:
+	@scripts/tools sshd dropbear
+	bin=$$(scripts/current-openssh) && CLIBRIDGE_TEST_TOOLS=$$bin go test -count=1 -tags currentopenssh ./internal/sshconfig ./tunnel
 
 generate:
 	CLIBRIDGE_GENERATE=1 go test -count=1 -run '^TestGenerated' ./cmd/clibridge ./mcpserver

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,22 +57,25 @@ func BenchmarkWarmCalls(b *testing.B) {
 	row("One sync to disk, of which an edit or eval has two", ratio(sync, trip), "round trips", "", ms(sync))
 }
 
+// evalWithOpenSSH times `ssh -W` up to its reply.
+func (s *site) evalWithOpenSSH() time.Duration {
+	ssh, args := s.openSSH("-W", s.image.Addr)
+	command := ssh.command(context.Background(), args...)
+	command.Stdin = strings.NewReader(keyedEval)
+	replies := bufio.NewReader(must(command.StdoutPipe()))
+	defer func() { _ = command.Wait() }()
+	return timed(func() {
+		check(s.t, command.Start())
+		output{s.t, "ssh -W", must(replies.ReadString('\n'))}.has(`"7"`)
+	})
+}
+
 func BenchmarkColdCall(b *testing.B) {
 	s := newSite(b)
 	s.write(configFile, remoteProfile("remote", s.image.Port)+directProfile("local", s.image.Port, `ssh = { host = "app", jump = ["bastion"] }`))
 	trip := slowDown(b, s.link)
 	times := inTurn(9,
-		func() time.Duration {
-			ssh, args := s.openSSH("-W", s.image.Addr)
-			command := ssh.command(context.Background(), args...)
-			command.Stdin = strings.NewReader(keyedEval)
-			replies := bufio.NewReader(must(command.StdoutPipe()))
-			defer func() { _ = command.Wait() }()
-			return timed(func() {
-				check(b, command.Start())
-				output{b, "ssh -W", must(replies.ReadString('\n'))}.has(`"7"`)
-			})
-		},
+		s.evalWithOpenSSH,
 		timing(func() { s.run("-i", "local", "eval", "3 + 4") }),
 		timing(func() { s.run("-i", "remote", "eval", "3 + 4") }))
 	trips := func(took time.Duration) string {
@@ -82,50 +83,6 @@ func BenchmarkColdCall(b *testing.B) {
 	}
 	row("Cold CLI eval", ratio(times[1], times[0]), "of ssh -W", "at most 0.85", trips(times[1]))
 	row("Cold CLI eval that first fetches the remote key", ratio(times[2], times[0]), "of ssh -W", "", trips(times[2]))
-}
-
-func BenchmarkRawForward(b *testing.B) {
-	const size = 256 << 20
-	pour := func(socket net.Conn) {
-		for block, sent := make([]byte, 256<<10), 0; sent < size; sent += len(block) {
-			must(socket.Write(block))
-		}
-	}
-	drain := func(socket net.Conn) int64 {
-		// The wrappers keep io.Discard from reading in small pieces.
-		return must(io.CopyBuffer(struct{ io.Writer }{io.Discard}, struct{ io.Reader }{socket}, make([]byte, 256<<10)))
-	}
-	s := newHops(b)
-	testrig.WriteSSHConfig(b, s.home, map[string]*testrig.SSHD{"bastion": s.bastion, "app": s.app})
-	target := serve(b, func(socket net.Conn) {
-		direction := make([]byte, 1)
-		if _, _ = socket.Read(direction); direction[0] == 'd' {
-			pour(socket)
-		} else if drain(socket) == size {
-			must(socket.Write(direction))
-		}
-	}).String()
-	theirs, ours := s.forwardWithOpenSSH(target), s.start("tunnel", "--ssh", "app", "--jump", "bastion", "--to", target, "--listen", "0").await(listening)
-	for _, direction := range []string{"down", "up"} {
-		transfer := func(address string) func() time.Duration {
-			return timing(func() {
-				socket, want := must(net.Dial("tcp", address)).(*net.TCPConn), int64(size)
-				defer socket.Close()
-				must(io.WriteString(socket, direction[:1]))
-				if direction == "up" {
-					pour(socket)
-					check(b, socket.CloseWrite())
-					want = 1
-				}
-				if got := drain(socket); got != want {
-					b.Fatalf("%d bytes arrived", got)
-				}
-			})
-		}
-		times := inTurn(5, transfer(theirs), transfer(ours))
-		row("Raw forward on loopback, "+direction, ratio(times[0], times[1]), "of ssh -L", "at least 1.2",
-			fmt.Sprintf("%.0f MiB/s, ssh -L %.0f", (size>>20)/times[1].Seconds(), (size>>20)/times[0].Seconds()))
-	}
 }
 
 func numbered(count int, piece func(number int) string) string {

@@ -21,7 +21,7 @@ import (
 
 var (
 	soakCalls  = flag.Int("soak.calls", 2000, "calls in the soak test")
-	soakFaults = flag.Int("soak.faults", 5, "faults in the soak test")
+	soakFaults = flag.Int("soak.faults", 6, "faults in the soak test")
 	soakSeed   = flag.Uint64("soak.seed", 1, "seed of the soak test")
 
 	//go:embed testdata/soak.st
@@ -49,10 +49,16 @@ func startSoak(t *testing.T) *soak {
 	})
 	s.image = testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: imageKey, FileIns: []string{code}})
 	s.write(".ssh/config", "ServerAliveInterval 1\nServerAliveCountMax 3\n"+s.read(".ssh/config").text)
-	s.write(configFile, remoteProfile("soak", s.image.Port))
-	s.agent, s.tunnel = s.startAgent(), s.start("tunnel", "--listen", "0")
+	// The MCP server's login is in a holder, and the tunnel has its own.
+	s.write(configFile, keptProfile("soak", s.image.Port, "10m"))
+	s.write("own.toml", remoteProfile("soak", s.image.Port))
+	s.agent, s.tunnel = s.startAgent(), s.startTunnel()
 	s.address = s.tunnel.await(listening)
 	return s
+}
+
+func (s *soak) startTunnel() *process {
+	return s.start("tunnel", "--config", s.path("own.toml"), "--listen", "0")
 }
 
 // call makes one call, over MCP for even callers and through the tunnel for odd ones.
@@ -143,7 +149,7 @@ func TestSoak(t *testing.T) {
 	s.awaitRecovery()
 	restingProcesses, restingAgent := s.imageProcesses(), s.startAgent()
 	restingAgent.call("ping", `{}`)
-	restingTunnel := s.start("tunnel", "--listen", "0")
+	restingTunnel := s.startTunnel()
 	ask(t, restingTunnel.await(listening), "PING\n").is(pong)
 	resting := map[*process]int{s.agent.process: goroutines(restingAgent.process), s.tunnel: goroutines(restingTunnel)}
 
@@ -155,8 +161,8 @@ func TestSoak(t *testing.T) {
 	// The first and the last tenth have no faults, and show what the processes hold.
 	tenth := *soakCalls / 10
 	s.runTo(tenth, 0)
-	early := []usage{usageOf(s.agent.pid()), usageOf(s.tunnel.pid()), usageOf(s.image.PID)}
-	faults := []func(){s.link.Cut, s.link.Strand, s.bastion.Restart, s.app.Restart, s.image.Restart}
+	early := []usage{usageOf(s.agent.pid()), usageOf(s.tunnel.pid()), usageOf(s.image.PID), usageOf(s.awaitHolders(1)[0])}
+	faults := []func(){s.link.Cut, s.link.Strand, s.bastion.Restart, s.app.Restart, s.image.Restart, s.killHolder}
 	random, step := rand.New(rand.NewPCG(*soakSeed, 0)), 8*tenth / *soakFaults
 	for fault := range *soakFaults {
 		if fault%len(faults) == 0 {
@@ -178,6 +184,7 @@ func TestSoak(t *testing.T) {
 	s.wantFlat("the MCP server", s.agent.pid(), early[0])
 	s.wantFlat("the tunnel", s.tunnel.pid(), early[1])
 	s.wantFlat("the image", s.image.PID, early[2])
+	s.wantFlat("the holder", s.awaitHolders(1)[0], early[3])
 	s.wantJournalToAgree()
 	for p, atRest := range resting {
 		// Each idle connection has a few.

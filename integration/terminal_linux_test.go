@@ -102,7 +102,7 @@ func TestGuidedSetupFromNothing(t *testing.T) {
 		setup.ends(0)
 	}
 	s.wantPrivate(configFile)
-	s.read(configFile).is(fmt.Sprintf("[images.bank]\nport = %d\napi_key_remote_file = \"~/.clibridge/api-key\"\n\n[images.bank.ssh]\nhost = \"app\"", image.Port))
+	s.read(configFile).is(fmt.Sprintf("[images.bank]\nport = %d\napi_key_remote_file = \"~/.clibridge/api-key\"\n\n[images.bank.ssh]\nhost = \"app\"\nkeep_login = \"10m\"", image.Port))
 	s.registeredAgent().eval("BankTeller float").is("90 (SmallInteger)")
 }
 

@@ -31,11 +31,21 @@ func newUser(t testing.TB) *user {
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	u := &user{t: t, home: home, program: binary}
 	u.env = []string{"HOME=" + home, "PATH=" + u.path("bin"), "GORACE=atexit_sleep_ms=0 halt_on_error=1", "TZ=UTC"}
+	t.Cleanup(u.endHolders)
 	check(t, os.Mkdir(u.path("bin"), 0o700))
 	for _, name := range []string{"sh", "ssh", "cat", "sleep"} {
 		u.install(name, must(exec.LookPath(name)))
 	}
 	return u
+}
+
+// endHolders ends the background processes that keep_login has left, once the test's own processes are gone.
+func (u *user) endHolders() {
+	if u.exists(".clibridge/logins") {
+		if said, err := u.running(binary).command(context.Background(), "logout").CombinedOutput(); err != nil {
+			u.t.Errorf("logout: %v\n%s", err, said)
+		}
+	}
 }
 
 func (u *user) path(name string) string { return filepath.Join(u.home, name) }

@@ -1,9 +1,14 @@
 package tunnel
 
 import (
+	"context"
+	"net"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"clibridge/internal/testrig"
 )
@@ -80,4 +85,55 @@ func TestLostLinkEndsTheWaitForAnAgent(t *testing.T) {
 	eventually(t, "the agent asks", func() bool { _, err := os.Stat(asked); return err == nil })
 	link.Cut()
 	wantFailure(t, <-failed, "box", StageLogin, "connection was closed")
+}
+
+// startLockedAgent answers nothing until unlock is called, like a password manager.
+func startLockedAgent(t *testing.T, key string) (socket string, unlock func()) {
+	t.Helper()
+	behind, socket := startAgent(t, key), socketPath(t)
+	listener, err := net.Listen("unix", socket)
+	check(t, err)
+	unlocked, unlock := context.WithCancel(t.Context())
+	var serving sync.WaitGroup
+	t.Cleanup(serving.Wait)
+	serving.Go(func() {
+		_ = Forward(t.Context(), listener, func(context.Context) (net.Conn, error) {
+			<-unlocked.Done()
+			return net.Dial("unix", behind)
+		}, nil)
+	})
+	return socket, unlock
+}
+
+func TestAgentThatAPersonUnlocksIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartSSHD(t)
+	socket, unlock := startLockedAgent(t, server.IdentityFile)
+	route := routeTo(t, server, "IdentityAgent "+socket, "IdentityFile "+newKey(t), "ServerAliveInterval 1", "ConnectTimeout 3")
+	pool, echo := newPool(t, Options{}), startEcho(t)
+	awaitWaiting(t, pool, route, "may need unlocking")
+	time.Sleep(3500 * time.Millisecond) // This is longer than a step of the login may take by itself.
+	unlock()
+	check(t, echoThrough(t.Context(), pool, route, echo))
+	wantEqual(t, "broken logins", strings.Contains(server.Log(), "[preauth]"), false)
+}
+
+func TestLockedAgentDoesNotHoldUpAKeyOnDisk(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartSSHD(t)
+	socket, _ := startLockedAgent(t, newKey(t))
+	check(t, try(t, routeTo(t, server, "IdentityAgent "+socket)))
+}
+
+// awaitWaiting makes impatient calls, until one says that the login waits for this. It returns that call's error.
+func awaitWaiting(t *testing.T, pool *Pool, route *Route, phrase string) (err error) {
+	t.Helper()
+	echo := startEcho(t)
+	eventually(t, "a call says "+phrase, func() bool {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		err = echoThrough(ctx, pool, route, echo)
+		return err != nil && strings.Contains(err.Error(), phrase)
+	})
+	return err
 }

@@ -1,6 +1,7 @@
 package tunnel
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -44,17 +45,17 @@ func preferring(list []string, wanted func(string) bool, order ...string) []stri
 }
 
 func (h *hop) readAlgorithms(s sshconfig.Settings) error {
-	h.algorithms = preferredAlgorithms()
+	h.Algorithms = preferredAlgorithms()
 	weak := ssh.InsecureAlgorithms()
 	for _, kind := range []struct {
 		keyword string
 		list    *[]string
 		weak    []string
 	}{
-		{"Ciphers", &h.algorithms.Ciphers, weak.Ciphers},
-		{"MACs", &h.algorithms.MACs, weak.MACs},
-		{"KexAlgorithms", &h.algorithms.KeyExchanges, weak.KeyExchanges},
-		{"HostKeyAlgorithms", &h.algorithms.HostKeys, weak.HostKeys},
+		{"Ciphers", &h.Algorithms.Ciphers, weak.Ciphers},
+		{"MACs", &h.Algorithms.MACs, weak.MACs},
+		{"KexAlgorithms", &h.Algorithms.KeyExchanges, weak.KeyExchanges},
+		{"HostKeyAlgorithms", &h.Algorithms.HostKeys, weak.HostKeys},
 	} {
 		setting := s.Get(strings.ToLower(kind.keyword))
 		if *kind.list = allowedAlgorithms(setting, *kind.list, kind.weak); len(*kind.list) == 0 {
@@ -85,4 +86,27 @@ func allowedAlgorithms(setting string, sound, weak []string) []string {
 		}
 		return !named
 	})
+}
+
+// mismatchHint suggests a line of ssh_config only if that can help.
+func mismatchHint(mismatch *ssh.AlgorithmNegotiationError) string {
+	sound, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
+	keyword, known := "Ciphers", slices.Concat(sound.Ciphers, weak.Ciphers)
+	switch {
+	case mismatch.What == "key exchange":
+		keyword, known = "KexAlgorithms", slices.Concat(sound.KeyExchanges, weak.KeyExchanges, []string{ssh.KeyExchangeCurve25519 + "@libssh.org"})
+	case mismatch.What == "host key":
+		keyword, known = "HostKeyAlgorithms", slices.Concat(sound.HostKeys, weak.HostKeys)
+	case strings.HasSuffix(mismatch.What, "MAC"):
+		keyword, known = "MACs", slices.Concat(sound.MACs, weak.MACs)
+	case !strings.HasSuffix(mismatch.What, "cipher"):
+		return "The server insists on compression, which clibridge does not have."
+	}
+	for _, name := range known {
+		if slices.Contains(mismatch.RequestedAlgorithms, name) {
+			return fmt.Sprintf("Allow one of the server's algorithms in ssh_config, as in `%s +%s`.", keyword, name)
+		}
+	}
+	return fmt.Sprintf("clibridge has none of the server's algorithms, so no line in ssh_config helps. Add %s to %s in the server's "+
+		"sshd_config, or log in with ssh and a ControlMaster, which clibridge then uses.", known[0], keyword)
 }

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
+	"clibridge/internal/prompt"
 	"clibridge/internal/text"
 
 	"golang.org/x/crypto/ssh"
@@ -21,7 +24,14 @@ const (
 	methodInteractive = "keyboard-interactive"
 )
 
-var errNothingLeft = errors.New("no way to log in is left")
+// personTimeout is how long a person gets to type an answer, touch a key or approve a login. It is sshd's LoginGraceTime.
+const personTimeout = 2 * time.Minute
+
+var (
+	errNothingLeft = errors.New("no way to log in is left")
+	errCannotAsk   = errors.New("there is no terminal and no SSH_ASKPASS to ask with")
+	errBatchMode   = errors.New("BatchMode forbids asking")
+)
 
 // authenticator chooses each next try of one login. It hands over one key at a time, so that a key that cannot sign
 // does not take the others with it.
@@ -43,7 +53,7 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 		return nil, err
 	}
 	a.serverAllows, a.partialSuccess, a.awaitsPerson = state.AllowedMethods, len(state.PartialSuccessMethods) > 0, false
-	for _, method := range a.hop.methods {
+	for _, method := range a.hop.Methods {
 		if a.gaveUp || !slices.Contains(state.AllowedMethods, method) {
 			continue
 		}
@@ -62,12 +72,13 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 		}
 		return chosen, nil
 	}
+	disconnect(state.Metadata, a.wire)
 	return nil, errNothingLeft
 }
 
 // isSecondFactor is true for a method that may ask nothing here, and wait for approval on a phone.
 func (a *authenticator) isSecondFactor(method string) bool {
-	return a.partialSuccess && method == methodInteractive && !a.hop.batchMode
+	return a.partialSuccess && method == methodInteractive && !a.hop.BatchMode
 }
 
 func (a *authenticator) awaitPerson() {
@@ -75,8 +86,22 @@ func (a *authenticator) awaitPerson() {
 	a.allow(personTimeout)
 }
 
+// hasNextKey reads the keys when the first is needed, because a ProxyCommand may only just have made them.
+func (a *authenticator) hasNextKey() bool {
+	if a.ring.agent == nil {
+		a.ring.load(a.login.ctx)
+	}
+	if a.nextKey == len(a.ring.identities) && a.ring.awaitsAgent {
+		a.attempt.asked.Store(true)
+		defer a.attempt.waitingFor.Store(a.attempt.waitingFor.Swap(new("the agent at " + a.hop.AgentSocket + ", which may need unlocking")))
+		a.allow(personTimeout)
+		a.ring.waitForAgent(agentUnlockTimeout)
+	}
+	return a.nextKey < len(a.ring.identities)
+}
+
 func (a *authenticator) nextIdentity(string) ssh.AuthMethod {
-	for a.nextKey < len(a.ring.identities) && !a.gaveUp {
+	for !a.gaveUp && a.hasNextKey() {
 		id := a.ring.identities[a.nextKey]
 		a.nextKey++
 		if id.public == nil {
@@ -94,26 +119,29 @@ func (a *authenticator) nextIdentity(string) ssh.AuthMethod {
 }
 
 func (a *authenticator) nextQuestion(method string) ssh.AuthMethod {
-	if a.tries[method] >= a.hop.passwordPrompts {
+	if a.tries[method] >= a.hop.PasswordPrompts {
 		return nil
 	}
 	if err := a.whyNotAsk(); err != nil && !a.isSecondFactor(method) {
-		a.tries[method] = a.hop.passwordPrompts
+		a.tries[method] = a.hop.PasswordPrompts
 		a.ring.note("%s: %v", method, err)
 		return nil
 	}
 	a.tries[method]++
 	a.tried = append(a.tried, method)
-	who := a.hop.user + "@" + a.hop.host
+	who := a.hop.User + "@" + a.hop.Host
 	if method == methodPassword {
 		return ssh.PasswordCallback(func() (string, error) { return a.ask(who+"'s password: ", false) })
 	}
 	// A server that asks nothing will not ask on a second try either.
 	used := a.tries[method]
-	a.tries[method] = a.hop.passwordPrompts
+	a.tries[method] = a.hop.PasswordPrompts
 	return ssh.KeyboardInteractive(func(name, instruction string, questions []string, echo []bool) (answers []string, err error) {
 		// The host's name comes first, so that a server cannot pass for a local question.
 		heading := strings.TrimLeft(strings.TrimSpace(name+"\n"+instruction)+"\n", "\n")
+		if len(questions) == 0 {
+			a.noteBanner(heading) // An approval link may come this way too.
+		}
 		for i, question := range questions {
 			a.tries[method] = used
 			answer, err := a.ask("("+who+") "+heading+question, echo[i])
@@ -122,16 +150,16 @@ func (a *authenticator) nextQuestion(method string) ssh.AuthMethod {
 			}
 			answers, heading = append(answers, answer), ""
 		}
-		a.awaitPerson() // the server may now wait for approval on a phone
+		a.awaitPerson() // The server may now wait for approval on a phone.
 		return answers, nil
 	})
 }
 
 func (a *authenticator) whyNotAsk() error {
 	switch {
-	case a.hop.batchMode:
+	case a.hop.BatchMode:
 		return errBatchMode
-	case !a.pool.prompter.canAsk():
+	case !a.attempt.person.CanAnswer:
 		a.needsPerson = true
 		return errCannotAsk
 	}
@@ -142,7 +170,7 @@ func (a *authenticator) ask(question string, echo bool) (answer string, err erro
 	if err = a.whyNotAsk(); err == nil {
 		a.awaitsPerson = true
 		err = a.withPerson(func(ctx context.Context) error {
-			answer, err = a.pool.prompter.ask(ctx, question, echo)
+			answer, err = a.attempt.person.Ask(ctx, prompt.Question{Text: question, Echo: echo})
 			return err
 		})
 	}
@@ -155,28 +183,33 @@ func (a *authenticator) ask(question string, echo bool) (answer string, err erro
 
 // unlock asks for a passphrase once in the pool's life, so that healing and other hops need no person.
 func (a *authenticator) unlock(id identity) (signer ssh.Signer, err error) {
+	file := sha256.Sum256(id.encrypted)
+	if signer = a.pool.unlockedKey(file); signer != nil {
+		return signer, nil
+	}
 	if err := a.whyNotAsk(); err != nil {
 		return nil, fmt.Errorf("it needs a passphrase, and %w", err)
 	}
-	file := sha256.Sum256(id.encrypted)
 	err = a.withPerson(func(ctx context.Context) error {
-		if signer = a.pool.unlocked[file]; signer != nil {
+		if signer = a.pool.unlockedKey(file); signer != nil { // Another login has asked meanwhile.
 			return nil
 		}
-		for range a.hop.passwordPrompts {
-			passphrase, err := a.pool.prompter.ask(ctx, "Enter passphrase for key '"+id.source+"': ", false)
-			if a.gaveUp = errors.Is(err, errCancelled); err != nil {
+		q := prompt.Question{Text: "Enter passphrase for key '" + id.source + "': ", KeyFile: hex.EncodeToString(file[:])}
+		for range a.hop.PasswordPrompts {
+			passphrase, err := a.attempt.person.Ask(ctx, q)
+			q.Again = true
+			if a.gaveUp = errors.Is(err, prompt.ErrCancelled); err != nil {
 				return err
 			}
 			if passphrase == "" {
 				break
 			}
-			if signer, err = ssh.ParsePrivateKeyWithPassphrase(id.encrypted, []byte(passphrase)); err == nil {
-				a.pool.unlocked[file] = signer
-				return nil
+			if signer, err = decryptKey(id.encrypted, passphrase); !errors.Is(err, errWrongPassphrase) {
+				a.pool.keepUnlocked(file, signer)
+				return err
 			}
 		}
-		return errors.New("wrong passphrase")
+		return errWrongPassphrase
 	})
 	a.awaitsPerson = err != nil
 	return signer, err
@@ -208,7 +241,7 @@ func (o offer) SignWithAlgorithm(random io.Reader, data []byte, algorithm string
 		}
 	}
 	if o.inAgent {
-		o.auth.allow(personTimeout) // for a touch, or a confirmation
+		o.auth.allow(personTimeout) // The agent may wait for a touch or a confirmation.
 		defer context.AfterFunc(o.auth.login.ctx, o.auth.ring.close)()
 	}
 	if withAlgorithm, ok := signer.(ssh.AlgorithmSigner); ok {
@@ -225,26 +258,26 @@ func isRefusal(err error) bool {
 }
 
 // refusal explains a login that ran out of tries, ours or the server's.
-func (a *authenticator) refusal(cause error, banner string) *Error {
+func (a *authenticator) refusal(cause error) *Error {
 	tried := cmp.Or(strings.Join(slices.Compact(a.tried), ", "), "nothing, for want of a usable key")
-	parts := slices.Concat([]string{"refused; tried " + tried}, slices.Compact(a.ring.notes))
+	parts := slices.Concat([]string{"refused; tried " + tried}, a.ring.notes)
 	if len(a.serverAllows) > 0 {
 		parts = append(parts, "the server takes "+text.Excerpt(strings.Join(a.serverAllows, ", ")))
 	}
 	if !errors.Is(cause, errNothingLeft) {
 		parts = append(parts, text.Excerpt(cause.Error()))
 	}
-	if banner != "" {
-		parts = append(parts, "it says: "+text.Excerpt(banner))
+	if a.banner.arrived() {
+		parts = append(parts, "it says: "+a.banner.excerpt())
 	}
 	hint := "Check the user name, and name a key that the host accepts with IdentityFile or identity_file."
 	switch {
 	case strings.Contains(strings.ToLower(cause.Error()), "too many"):
 		hint = "The server stopped before the right key came. Name it with IdentityFile or identity_file."
 	case a.needsPerson:
-		hint = "Load a key that the host accepts with ssh-add, set SSH_ASKPASS, or log in once with ssh and a ControlMaster."
+		hint = "Run `clibridge login` in a terminal. Or load a key that the host accepts with ssh-add, set SSH_ASKPASS, or use a ControlMaster."
 	}
-	if a.hop.agentSocket == "" {
+	if a.hop.AgentSocket == "" {
 		hint += " No agent is in use: some MCP clients do not pass SSH_AUTH_SOCK on, which IdentityAgent in ssh_config makes up for."
 	}
 	hint += " The same keys are not offered again for a while."

@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strconv"
 	"time"
 
-	"clibridge/internal/text"
-
 	"golang.org/x/crypto/ssh"
+
+	"clibridge/internal/text"
 )
 
 const (
@@ -20,20 +21,34 @@ const (
 	slowOpen = time.Second
 )
 
-// forward opens a connection from the hop to target.
+// channelRequest asks for a connection to Address, or else for a session that runs Command or Subsystem.
+type channelRequest struct {
+	Address   string
+	Command   string
+	Subsystem string
+}
+
+func (r channelRequest) hostAndPort() (host string, port uint32, ok bool) {
+	host, portText, err := net.SplitHostPort(r.Address)
+	number, portErr := strconv.ParseUint(portText, 10, 16)
+	return host, uint32(number), err == nil && portErr == nil
+}
+
+// channel is a stream through a login. It needs no deadlines, but has to end with the login.
+type channel interface {
+	io.ReadWriteCloser
+	CloseWrite() error
+	// gone is closed when the server has let go of the channel.
+	gone() <-chan struct{}
+}
+
+// forward opens a connection from the hop to an address.
 func (l *login) forward(ctx context.Context, target string) (*channelConn, error) {
-	host, portText, err := net.SplitHostPort(target)
-	port, portErr := strconv.ParseUint(portText, 10, 16)
-	if err != nil || portErr != nil {
+	request := channelRequest{Address: target}
+	if _, _, ok := request.hostAndPort(); !ok {
 		return nil, configError("Write HOST:PORT.", "%q is not an address to forward to", target)
 	}
-	conn, err := l.open(ctx, "direct-tcpip", target, ssh.Marshal(struct {
-		Host       string
-		Port       uint32
-		OriginHost string
-		OriginPort uint32
-	}{host, uint32(port), "127.0.0.1", 65535}))
-
+	conn, err := l.open(ctx, request)
 	if _, timedOut := errors.AsType[timeoutError](err); timedOut && stageOf(err) == "" && ctx.Err() == nil {
 		return nil, l.hop.failure(StagePort, fmt.Errorf("%s: %w", target, err), "A firewall may be dropping connections to that address.")
 	}
@@ -49,27 +64,25 @@ func (l *login) forward(ctx context.Context, target string) (*channelConn, error
 		fmt.Sprintf("Its sshd_config needs `AllowTcpForwarding local` or `yes`, and any PermitOpen must list %s. Check the key's options in authorized_keys too.", target))
 }
 
-// open asks for a channel. It returns the server's *ssh.OpenChannelError, a timeoutError, the cause of ctx or the loss
-// of the link.
-func (l *login) open(ctx context.Context, kind, target string, payload []byte) (*channelConn, error) {
-	if !l.used.Swap(true) {
-		defer l.ackQuickly()()
-	}
+// open asks for a channel. It returns the transport's refusal, a timeoutError, the cause of ctx or the loss of the link.
+func (l *login) open(ctx context.Context, request channelRequest) (*channelConn, error) {
 	type outcome struct {
 		conn *channelConn
 		err  error
 	}
 	outcomes, abandoned := make(chan outcome), make(chan struct{})
 	defer close(abandoned)
+	l.countChannel(+1)
 	go func() {
-		var result outcome
-		channel, requests, err := l.conn.OpenChannel(kind, payload)
-		if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
-			result.err = err
-		} else if err != nil {
-			return // the link is going down, which the caller hears from l.ctx
+		channel, err := l.transport.openChannel(request)
+		result := outcome{err: err}
+		if err == nil {
+			result.conn = newChannelConn(l, channel, cmp.Or(request.Address, "session"))
 		} else {
-			result.conn = newChannelConn(l, channel, requests, target)
+			l.countChannel(-1)
+			if _, refused := errors.AsType[*ssh.OpenChannelError](err); !refused && stageOf(err) == "" {
+				return // The link is going down, which the caller hears from l.ctx.
+			}
 		}
 		select {
 		case outcomes <- result:
@@ -92,19 +105,11 @@ func (l *login) open(ctx context.Context, kind, target string, payload []byte) (
 	}
 }
 
-// ackQuickly sends a small packet whenever data has arrived, until stop is called. sshd answers a login's first channel,
-// and a command, with several small writes. Nagle's algorithm holds the later ones back until TCP acknowledges the
-// first, which it does at once with any packet of ours, and otherwise after 40 ms.
-func (l *login) ackQuickly() (stop func()) {
-	ctx, stop := context.WithTimeout(l.ctx, slowOpen)
-	acknowledged := l.wire.lastHeard()
-	go func() {
-		for !l.throughMaster && sleep(ctx, 2*time.Millisecond) {
-			if heard := l.wire.lastHeard(); heard.After(acknowledged) {
-				acknowledged = heard
-				_, _, _ = l.conn.SendRequest(keepaliveRequest, false, nil)
-			}
-		}
-	}()
-	return stop
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
 }

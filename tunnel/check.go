@@ -2,6 +2,7 @@ package tunnel
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -20,7 +21,7 @@ func (p *Pool) Check(ctx context.Context, route *Route, address string, report f
 	err := p.use(ctx, route, StagePort, &walked, func(ctx context.Context, l *login) error {
 		began := time.Now()
 		conn, err := l.forward(ctx, address)
-		hop := route.target.name()
+		hop := route.target().name()
 		// One request answers both questions: a server tries the address only if it allows forwarding.
 		if err == nil || stageOf(err) == StagePort {
 			walked.steps = append(walked.steps, Step{Hop: hop, Stage: StageForward, Detail: "allowed", Took: time.Since(began)})
@@ -36,6 +37,8 @@ func (p *Pool) Check(ctx context.Context, route *Route, address string, report f
 	}
 	return err
 }
+
+const alreadyOpen = " (already open)"
 
 // trail collects the steps of one walk along a route. A nil trail collects nothing.
 type trail struct{ steps []Step }
@@ -53,9 +56,11 @@ func (t *trail) follow(h *hop, a *attempt, began time.Time) {
 	}
 	t.follow(h.previous, a.previous.Load(), began)
 	for _, step := range a.passedSteps() {
-		step.Hop = h.name()
-		if step.Stage == StageLogin && a.endedBefore(began) {
-			step.Detail += " (already open)"
+		if step.Hop == a.hop.name() { // A holder's steps cover the earlier hops too.
+			step.Hop = h.name()
+		}
+		if step.Stage == StageLogin && a.endedBefore(began) && !strings.HasSuffix(step.Detail, alreadyOpen) {
+			step.Detail += alreadyOpen
 		}
 		t.steps = append(t.steps, step)
 	}

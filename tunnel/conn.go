@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/crypto/ssh"
+	"clibridge/internal/splice"
 )
 
 // linger is how long a closed connection may still try to send what was written to it.
@@ -19,7 +19,7 @@ const linger = 10 * time.Second
 // direction passes through a net.Pipe, which has and can.
 type channelConn struct {
 	login   *login
-	channel ssh.Channel
+	channel channel
 	target  string
 
 	incoming, outgoing net.Conn
@@ -27,29 +27,23 @@ type channelConn struct {
 	closed             atomic.Bool
 	closing            sync.Once
 	flushed            chan struct{}
-	gone               chan struct{} // closed when the server has let go of the channel
 }
 
-func newChannelConn(l *login, channel ssh.Channel, requests <-chan *ssh.Request, target string) *channelConn {
+func newChannelConn(l *login, channel channel, target string) *channelConn {
 	incoming, received := net.Pipe()
 	outgoing, toSend := net.Pipe()
-	c := &channelConn{login: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing,
-		flushed: make(chan struct{}), gone: make(chan struct{})}
-	go func() {
-		ssh.DiscardRequests(requests)
-		close(c.gone)
-	}()
+	c := &channelConn{login: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing, flushed: make(chan struct{})}
 	go func() {
 		defer received.Close()
-		if pump(received, channel) == nil || !c.closed.Load() {
-			c.linkLost.Store(!l.wire.stillReading())
+		if splice.Copy(received, channel) == nil || !c.closed.Load() {
+			c.linkLost.Store(!l.transport.stillConnected())
 		}
 	}()
 	go func() {
 		defer close(c.flushed)
-		err := pump(channel, toSend)
+		err := splice.Copy(channel, toSend)
 		if err != nil {
-			l.wire.stillReading() // so that a lost link is known by the time Write looks
+			l.transport.stillConnected() // A lost link has to be known by the time that Write looks.
 		}
 		toSend.Close()
 		if err == nil {
@@ -101,6 +95,7 @@ func (c *channelConn) Close() error {
 			case <-time.After(linger):
 			}
 			c.channel.Close()
+			c.login.countChannel(-1)
 		}()
 	})
 	return nil
@@ -127,28 +122,4 @@ func (c *channelConn) unlessHalfClosed(err error) error {
 		return net.ErrClosed
 	}
 	return nil
-}
-
-// pump copies until from ends. Its buffer starts small and grows with the traffic, so that idle connections are cheap
-// and bulk transfers need few system calls.
-func pump(to io.Writer, from io.Reader) error {
-	const smallest, largest = 4 << 10, 256 << 10
-	buffer := make([]byte, smallest)
-	for {
-		n, err := from.Read(buffer)
-		if n > 0 {
-			if _, err := to.Write(buffer[:n]); err != nil {
-				return err
-			}
-		}
-		if err == io.EOF { //nolint:errorlint // an error that only wraps EOF is a broken stream
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if n == len(buffer) && n < largest {
-			buffer = make([]byte, 4*n)
-		}
-	}
 }

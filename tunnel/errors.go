@@ -31,6 +31,7 @@ type Error struct {
 
 	hint    string
 	refused bool // trying again with the same credentials only risks a lock-out
+	unused  bool // the server closed a login that had no connection on it
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("ssh %s: %s: %v", e.Hop, e.Stage, e.Err) }

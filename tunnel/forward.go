@@ -2,12 +2,10 @@ package tunnel
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net"
-	"sync"
 
 	"clibridge/internal/accept"
+	"clibridge/internal/splice"
 )
 
 // maxForwards bounds the connections that Forward serves at once. Further clients wait in the listener's queue.
@@ -34,51 +32,8 @@ func serveClient(ctx context.Context, client net.Conn, dial func(context.Context
 	if err != nil {
 		return err
 	}
-	defer far.Close()
-	abort := func() { client.Close(); far.Close() }
-	defer context.AfterFunc(ctx, abort)()
-
-	var sending sync.WaitGroup
-	defer sending.Wait()
-	sending.Go(func() {
-		// A far end that has stopped reading may still have an answer on its way, so a failed write ends only this half.
-		source := &watchedReader{Conn: client}
-		if pump(far, source) != nil && source.failed {
-			abort()
-		}
-		closeWrite(far)
-	})
-	if err = pump(client, far); err == nil {
-		closeWrite(client)
-		return nil
+	if err := splice.Join(ctx, client, far); stageOf(err) != "" { // Any other error means that the client has left.
+		return err
 	}
-	// A reset keeps the client from taking a cut stream for a whole one.
-	if socket, ok := client.(*net.TCPConn); ok {
-		_ = socket.SetLinger(0)
-	}
-	abort()
-	if stageOf(err) == "" {
-		return nil // the client left
-	}
-	return err
-}
-
-// watchedReader remembers whether reading ended in anything but a clean end of stream.
-type watchedReader struct {
-	net.Conn
-	failed bool
-}
-
-func (r *watchedReader) Read(buffer []byte) (int, error) {
-	n, err := r.Conn.Read(buffer)
-	r.failed = err != nil && !errors.Is(err, io.EOF)
-	return n, err
-}
-
-func closeWrite(conn net.Conn) {
-	if half, ok := conn.(interface{ CloseWrite() error }); ok {
-		_ = half.CloseWrite()
-	} else {
-		conn.Close()
-	}
+	return nil
 }

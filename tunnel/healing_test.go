@@ -89,7 +89,7 @@ func TestServersDisconnectIsNotAnEndOfStream(t *testing.T) {
 	for range 5 {
 		conn, err := pool.Dial(t.Context(), route, echo)
 		check(t, err)
-		_, err = conn.(*channelConn).login.wire.stream.Write([]byte("\xff\xff\xff\xff is no packet's length"))
+		_, err = conn.(*channelConn).login.transport.(*sshTransport).wire.stream.Write([]byte("\xff\xff\xff\xff is no packet's length"))
 		check(t, err)
 		_, err = conn.Read(make([]byte, 1))
 		wantFailure(t, err, "box", StageLink)

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"clibridge/internal/holder"
 	"clibridge/internal/localfile"
 	"clibridge/internal/sshconfig"
 
@@ -30,105 +32,149 @@ type hop struct {
 	previous *hop
 	key      [sha256.Size]byte // equal for hops that can share a login
 	hopConfig
+
+	keep holder.Keep // for the last hop of a route
 }
 
-// hopConfig is all that decides where a login leads, and on what terms.
+// hopConfig is all that decides where a login leads, and on what terms. It is sent to a holder as JSON.
 type hopConfig struct {
-	user, host   string
-	port         int
-	network      string
-	bindAddress  string
-	proxyCommand string
-	controlPath  string
+	User, Host   string
+	Port         int
+	Network      string
+	BindAddress  string
+	ProxyCommand string
+	ControlPath  string
 
-	connectTimeout time.Duration // 0 when not configured
-	aliveInterval  time.Duration
-	silenceLimit   time.Duration
+	ConnectTimeout time.Duration // 0 when not configured
+	AliveInterval  time.Duration
+	SilenceLimit   time.Duration
 
-	algorithms ssh.Algorithms
+	Algorithms ssh.Algorithms
 
-	hostKeyAlias      string
-	hostKeyChecking   string // true, ask, accept-new or false
-	userKnownHosts    []string
-	globalKnownHosts  []string
-	knownHostsCommand []string
-	revokedHostKeys   []string
-	hashKnownHosts    bool
-	trustLocalhost    bool
+	HostKeyAlias      string
+	HostKeyChecking   string // true, ask, accept-new or false
+	UserKnownHosts    []string
+	GlobalKnownHosts  []string
+	KnownHostsCommand []string
+	RevokedHostKeys   []string
+	HashKnownHosts    bool
+	TrustLocalhost    bool
 
-	methods         []string
-	keyFiles        []string
-	defaultKeys     bool
-	certificates    []string
-	identitiesOnly  bool
-	agentSocket     string
-	batchMode       bool
-	passwordPrompts int
+	Methods         []string
+	KeyFiles        []string
+	DefaultKeys     bool
+	Certificates    []string
+	IdentitiesOnly  bool
+	AgentSocket     string
+	AgentFromEnv    bool
+	BatchMode       bool
+	PasswordPrompts int
 }
 
 func newHop(s sshconfig.Settings, previous *hop) (*hop, error) {
 	h := &hop{alias: s.Get("host"), previous: previous, hopConfig: hopConfig{
-		user:            s.Get("user"),
-		host:            s.Get("hostname"),
-		port:            s.Number("port"),
-		network:         cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[s.Get("addressfamily")], "tcp"),
-		bindAddress:     s.Get("bindaddress"),
-		controlPath:     s.Get("controlpath"),
-		connectTimeout:  s.Seconds("connecttimeout"),
-		aliveInterval:   cmp.Or(s.Seconds("serveraliveinterval"), defaultAliveInterval),
-		hostKeyAlias:    s.Get("hostkeyalias"),
-		hostKeyChecking: s.Get("stricthostkeychecking"),
-		userKnownHosts:  withoutNone(s["userknownhostsfile"]),
-		hashKnownHosts:  s.Enabled("hashknownhosts"),
-		trustLocalhost:  s.Enabled("nohostauthenticationforlocalhost") && s.Get("hostkeyalias") == "",
-		methods:         loginMethods(s),
-		defaultKeys:     s.UsesDefaultKeys(),
-		identitiesOnly:  s.Enabled("identitiesonly"),
-		agentSocket:     agentSocket(s.Get("identityagent")),
-		batchMode:       s.Enabled("batchmode"),
-		passwordPrompts: s.Number("numberofpasswordprompts"),
+		User:            s.Get("user"),
+		Host:            s.Get("hostname"),
+		Port:            s.Number("port"),
+		Network:         cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[s.Get("addressfamily")], "tcp"),
+		BindAddress:     s.Get("bindaddress"),
+		ControlPath:     s.Get("controlpath"),
+		ConnectTimeout:  s.Seconds("connecttimeout"),
+		AliveInterval:   cmp.Or(s.Seconds("serveraliveinterval"), defaultAliveInterval),
+		HostKeyAlias:    s.Get("hostkeyalias"),
+		HostKeyChecking: s.Get("stricthostkeychecking"),
+		UserKnownHosts:  withoutNone(s["userknownhostsfile"]),
+		HashKnownHosts:  s.Enabled("hashknownhosts"),
+		TrustLocalhost:  s.Enabled("nohostauthenticationforlocalhost") && s.Get("hostkeyalias") == "",
+		Methods:         loginMethods(s),
+		DefaultKeys:     s.UsesDefaultKeys(),
+		IdentitiesOnly:  s.Enabled("identitiesonly"),
+		AgentSocket:     agentSocket(s.Get("identityagent")),
+		BatchMode:       s.Enabled("batchmode"),
+		PasswordPrompts: s.Number("numberofpasswordprompts"),
 	}}
-	if h.batchMode && h.aliveInterval == 300*time.Second {
-		h.aliveInterval = defaultAliveInterval // what Debian's ssh -G makes of an unset one under BatchMode
+	if h.BatchMode && h.AliveInterval == 300*time.Second {
+		h.AliveInterval = defaultAliveInterval // what Debian's ssh -G makes of an unset one under BatchMode
 	}
 	count := time.Duration(cmp.Or(s.Number("serveralivecountmax"), defaultAliveCount))
-	h.silenceLimit = h.aliveInterval * min(count, max(1, longestSilence/h.aliveInterval))
+	h.SilenceLimit = h.AliveInterval * min(count, max(1, longestSilence/h.AliveInterval))
 	for _, path := range withoutNone(s["globalknownhostsfile"]) {
-		h.globalKnownHosts = append(h.globalKnownHosts, localfile.ExpandHome(path))
+		h.GlobalKnownHosts = append(h.GlobalKnownHosts, localfile.ExpandHome(path))
 	}
 	for _, read := range []func(sshconfig.Settings) error{h.readPaths, h.readCommands, h.readAlgorithms} {
 		if err := read(s); err != nil {
 			return nil, err
 		}
 	}
-	var before [sha256.Size]byte
-	if previous != nil {
-		before = previous.key
-	}
-	h.key = sha256.Sum256(fmt.Appendf(before[:], "%#v", h.hopConfig))
+	h.AgentFromEnv = s.Get("identityagent") == "" || s.Get("identityagent") == "SSH_AUTH_SOCK"
+	h.makePathsAbsolute()
+	h.key = h.sharingKey()
 	return h, nil
 }
 
+// makePathsAbsolute lets a process in another folder use the hop.
+func (h *hop) makePathsAbsolute() {
+	paths := []*string{&h.ControlPath, &h.AgentSocket}
+	for _, list := range [][]string{h.UserKnownHosts, h.GlobalKnownHosts, h.RevokedHostKeys, h.KeyFiles, h.Certificates} {
+		for i := range list {
+			paths = append(paths, &list[i])
+		}
+	}
+	for _, path := range paths {
+		if *path != "" && *path != os.DevNull && !filepath.IsAbs(*path) {
+			absolute, _ := filepath.Abs(*path)
+			*path = cmp.Or(absolute, *path)
+		}
+	}
+}
+
+// destinationVariables choose the account or cluster of the usual ProxyCommand programs, and so where one line leads.
+var destinationVariables = strings.Fields(`AWS_PROFILE AWS_DEFAULT_PROFILE AWS_REGION AWS_DEFAULT_REGION AWS_ACCESS_KEY_ID AWS_CONFIG_FILE
+	AZURE_CONFIG_DIR CLOUDSDK_ACTIVE_CONFIG_NAME CLOUDSDK_CORE_PROJECT DOCKER_CONTEXT DOCKER_HOST KUBECONFIG TELEPORT_CLUSTER TELEPORT_PROXY`)
+
+// sharingKey covers the hops before this one, its settings, and what its commands take from their surroundings.
+// It leaves out the agent of $SSH_AUTH_SOCK, which is the same throughout a process; package holder tells those apart.
+func (h *hop) sharingKey() [sha256.Size]byte {
+	config := h.hopConfig
+	if config.AgentFromEnv {
+		config.AgentSocket = ""
+	}
+	described := fmt.Appendf(nil, "%#v %q", config, os.ExpandEnv(h.ProxyCommand))
+	if h.ProxyCommand != "" {
+		for _, name := range destinationVariables {
+			described = fmt.Appendf(described, "%q", os.Getenv(name))
+		}
+	}
+	if commands := h.ProxyCommand + fmt.Sprint(h.KnownHostsCommand); strings.Contains(commands, "./") {
+		dir, _ := os.Getwd()
+		described = append(described, dir...)
+	}
+	if h.previous != nil {
+		described = append(described, h.previous.key[:]...)
+	}
+	return sha256.Sum256(described)
+}
+
 func (h *hop) readPaths(s sshconfig.Settings) (err error) {
-	if h.keyFiles, err = s.Paths("identityfile"); err != nil {
+	if h.KeyFiles, err = s.Paths("identityfile"); err != nil {
 		return err
 	}
-	h.keyFiles = withoutNone(h.keyFiles)
-	if h.certificates, err = s.Paths("certificatefile"); err != nil {
+	h.KeyFiles = withoutNone(h.KeyFiles)
+	if h.Certificates, err = s.Paths("certificatefile"); err != nil {
 		return err
 	}
-	h.revokedHostKeys, err = s.Paths("revokedhostkeys")
+	h.RevokedHostKeys, err = s.Paths("revokedhostkeys")
 	return err
 }
 
 func (h *hop) readCommands(s sshconfig.Settings) (err error) {
-	if h.proxyCommand, err = s.ProxyCommand(); err != nil {
+	if h.ProxyCommand, err = s.ProxyCommand(); err != nil {
 		return err
 	}
-	if h.proxyCommand != "" && s.Enabled("proxyusefdpass") {
+	if h.ProxyCommand != "" && s.Enabled("proxyusefdpass") {
 		return configError("Use a ProxyCommand that relays through its standard input and output.", "ProxyUseFdpass is not supported")
 	}
-	h.knownHostsCommand, err = s.KnownHostsCommand(h.knownName())
+	h.KnownHostsCommand, err = s.KnownHostsCommand(h.knownName())
 	return err
 }
 
@@ -160,25 +206,25 @@ func agentSocket(identityAgent string) string {
 	return identityAgent
 }
 
-func (h *hop) address() string { return net.JoinHostPort(h.host, strconv.Itoa(h.port)) }
+func (h *hop) address() string { return net.JoinHostPort(h.Host, strconv.Itoa(h.Port)) }
 
 // name is the hop in messages.
 func (h *hop) name() string {
-	if strings.EqualFold(h.alias, h.host) {
-		return h.user + "@" + h.address()
+	if strings.EqualFold(h.alias, h.Host) {
+		return h.User + "@" + h.address()
 	}
-	return fmt.Sprintf("%s (%s@%s)", h.alias, h.user, h.address())
+	return fmt.Sprintf("%s (%s@%s)", h.alias, h.User, h.address())
 }
 
 // knownName is the hop in known_hosts.
 func (h *hop) knownName() string {
 	switch {
-	case h.hostKeyAlias != "":
-		return h.hostKeyAlias
-	case h.port == 22:
-		return strings.ToLower(h.host)
+	case h.HostKeyAlias != "":
+		return h.HostKeyAlias
+	case h.Port == 22:
+		return strings.ToLower(h.Host)
 	}
-	return fmt.Sprintf("[%s]:%d", strings.ToLower(h.host), h.port)
+	return fmt.Sprintf("[%s]:%d", strings.ToLower(h.Host), h.Port)
 }
 
 // path lists the hops from the first to this one.
@@ -187,6 +233,14 @@ func (h *hop) path() []*hop {
 		return []*hop{h}
 	}
 	return append(h.previous.path(), h)
+}
+
+func (h *hop) routeName() string {
+	var names []string
+	for _, each := range h.path() {
+		names = append(names, each.User+"@"+each.address())
+	}
+	return strings.Join(names, " -> ")
 }
 
 func (h *hop) failure(stage Stage, cause error, hint string) *Error {

@@ -1,16 +1,20 @@
 package tunnel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 
+	"clibridge/internal/prompt"
+	"clibridge/internal/sshconfig"
 	"clibridge/internal/text"
 )
 
@@ -24,8 +28,8 @@ type HostKey struct {
 // verifyHostKey returns why the offered key is trusted, or an *Error.
 func (hs *handshake) verifyHostKey(known *knownKeys, offered ssh.PublicKey) (reason string, err error) {
 	h := hs.hop
-	if address, _ := netip.ParseAddr(h.host); h.trustLocalhost && h.previous == nil && h.proxyCommand == "" &&
-		(h.host == "localhost" || address.IsLoopback()) {
+	if address, _ := netip.ParseAddr(h.Host); h.TrustLocalhost && h.previous == nil && h.ProxyCommand == "" &&
+		(h.Host == "localhost" || address.IsLoopback()) {
 		return "not checked (NoHostAuthenticationForLocalhost)", nil
 	}
 	if err := h.checkRevocation(hs.login.ctx, known, offered); err != nil {
@@ -75,7 +79,7 @@ func (h *hop) checkRevocation(ctx context.Context, known *knownKeys, offered ssh
 			return revokedBy(entry.place())
 		}
 	}
-	for _, path := range h.revokedHostKeys {
+	for _, path := range h.RevokedHostKeys {
 		revoked, err := isInRevocationFile(ctx, path, offered, parts)
 		if err != nil {
 			return h.failure(StageHostKey, fmt.Errorf("cannot check RevokedHostKeys: %w", err), "No host is trusted until that file can be read.")
@@ -94,9 +98,13 @@ func (h *hop) checkCertificate(certificate *ssh.Certificate) error {
 	if certificate.Signature.Format == ssh.KeyAlgoRSA {
 		return errors.New("it is signed with SHA-1")
 	}
-	principal := h.hostKeyAlias
-	if principal == "" {
-		principal = strings.ToLower(h.host)
+	principal := cmp.Or(h.HostKeyAlias, strings.ToLower(h.Host))
+	// x/crypto knows no wildcards, so it is given the pattern that matches.
+	for _, pattern := range certificate.ValidPrincipals {
+		if sshconfig.Matches(pattern, principal) {
+			principal = pattern
+			break
+		}
 	}
 	return new(ssh.CertChecker).CheckCert(principal, certificate)
 }
@@ -111,8 +119,8 @@ func (h *hop) checkPinned(known *knownKeys, key ssh.PublicKey) (reason string, e
 		old := known.pinned[0]
 		return "", h.failure(StageHostKey,
 			fmt.Errorf("the key has CHANGED: the host offers %s, but %s has %s", describeKey(key), old.place(), describeKey(old)),
-			fmt.Sprintf("This may be another machine, or an attack; nothing was sent. If its administrator confirms the new key, run: ssh-keygen -R %s -f %s",
-				text.ShellLine(h.knownName()), text.ShellLine(old.file)))
+			fmt.Sprintf("This may be another machine, or an attack; nothing was sent. If its administrator confirms the new key, run: %s",
+				text.ShellLine("ssh-keygen", "-R", h.knownName(), "-f", old.file)))
 	}
 	if entry, ok := findKey(known.portless, key); ok {
 		return "known from " + entry.place(), nil
@@ -121,9 +129,9 @@ func (h *hop) checkPinned(known *knownKeys, key ssh.PublicKey) (reason string, e
 }
 
 func (hs *handshake) decideOnUnknown(key ssh.PublicKey) (reason string, err error) {
-	h, pool := hs.hop, hs.pool
-	automatic := h.hostKeyChecking == "accept-new" || h.hostKeyChecking == "false"
-	canAsk := h.hostKeyChecking == "ask" && !h.batchMode && (pool.options.ConfirmHostKey != nil || pool.prompter.hasTerminal())
+	h, who := hs.hop, hs.attempt.person
+	automatic := h.HostKeyChecking == "accept-new" || h.HostKeyChecking == "false"
+	canAsk := h.HostKeyChecking == "ask" && !h.BatchMode && who.CanConfirm
 	if !automatic && !canAsk {
 		return "", h.unknownKeyError(key, "is not known")
 	}
@@ -137,43 +145,43 @@ func (hs *handshake) decideOnUnknown(key ssh.PublicKey) (reason string, err erro
 			return err
 		}
 		if !automatic {
-			if trusted, err := pool.confirmHostKey(ctx, HostKey{h.knownName(), key.Type(), ssh.FingerprintSHA256(key)}); err != nil {
+			unknown := prompt.HostKey{Host: h.knownName(), Type: key.Type(), Fingerprint: ssh.FingerprintSHA256(key)}
+			if answer, err := who.Ask(ctx, prompt.Question{HostKey: &unknown}); err != nil {
 				return h.unknownKeyError(key, fmt.Sprintf("was not confirmed (%v)", err))
-			} else if !trusted {
+			} else if answer != "yes" {
 				return h.unknownKeyError(key, "was not accepted")
 			}
 		}
 		reason = "new, and accepted"
-		pool.log.Warn("trusting a new SSH host key", "host", h.knownName(), "key", describeKey(key))
+		who.Warn("trusting the new SSH host key of " + h.knownName() + ": " + describeKey(key))
 		if err := h.remember(key); err != nil {
-			pool.log.Warn("cannot save the host key", "error", err)
+			who.Warn("cannot save the host key: " + err.Error())
 		}
 		return nil
 	}
 	if automatic {
-		err = pool.prompter.exclusively(hs.login.ctx, decide)
+		err = hs.pool.prompter.Exclusively(hs.login.ctx, decide)
 	} else {
 		err = hs.withPerson(decide)
 	}
 	return reason, err
 }
 
-func (p *Pool) confirmHostKey(ctx context.Context, key HostKey) (bool, error) {
-	if p.options.ConfirmHostKey != nil {
-		return p.options.ConfirmHostKey(ctx, key)
-	}
-	answer, err := askOnTerminal(ctx, fmt.Sprintf("The SSH host %s is not known. Its %s key is %s.\nTrust it (yes/no/fingerprint)? ",
-		key.Host, key.Type, key.Fingerprint), true)
-	answer = strings.TrimSpace(answer)
-	return strings.EqualFold(answer, "yes") || answer == key.Fingerprint, err
-}
-
 func (h *hop) unknownKeyError(key ssh.PublicKey, problem string) *Error {
 	hint := "Name a file for host keys with UserKnownHostsFile or known_hosts."
-	if len(h.userKnownHosts) > 0 && h.userKnownHosts[0] != os.DevNull {
-		file := h.userKnownHosts[0]
-		hint = fmt.Sprintf(`Have a person compare the fingerprint with the host's own. If they match, this trusts it: mkdir -p %s && printf '\n%%s\n' %s >> %s`,
-			text.ShellLine(filepath.Dir(file)), text.ShellLine(h.knownHostsLine(key, false)), text.ShellLine(file))
+	if len(h.UserKnownHosts) > 0 && h.UserKnownHosts[0] != os.DevNull {
+		hint = "Have a person compare the fingerprint with the host's own. If they match, " +
+			trustCommand(runtime.GOOS, h.knownHostsLine(key, false), h.UserKnownHosts[0])
 	}
 	return h.failure(StageHostKey, fmt.Errorf("the key %s %s", describeKey(key), problem), hint)
+}
+
+// trustCommand adds a line to a known_hosts file, whose last line may lack its end.
+func trustCommand(system, line, file string) string {
+	word := func(word string) string { return text.ShellWordOn(system, word) }
+	if system == "windows" { // The >> of Windows PowerShell would write UTF-16.
+		return fmt.Sprintf("this trusts it, in PowerShell: mkdir -Force %s; Add-Content -Encoding ascii -LiteralPath %s -Value '',%s",
+			word(filepath.Dir(file)), word(file), word(line))
+	}
+	return fmt.Sprintf(`this trusts it: mkdir -p %s && printf '\n%%s\n' %s >> %s`, word(filepath.Dir(file)), word(line), word(file))
 }

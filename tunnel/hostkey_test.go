@@ -19,7 +19,7 @@ func TestKnownHostsFiles(t *testing.T) {
 	t.Parallel()
 	rsa, ecdsa, authority, stranger := newKey(t, "-t", "rsa", "-b", "2048"), newKey(t, "-t", "ecdsa"), newKey(t, "-t", "rsa", "-b", "2048"), newKey(t)
 	certified := newKey(t)
-	run(t, "ssh-keygen", "-q", "-s", authority, "-h", "-I", "box", "-n", "127.0.0.1,pinned", certified+".pub")
+	run(t, "ssh-keygen", "-q", "-s", authority, "-h", "-I", "box", "-n", "127.0.0.1,pinned,*.db?.test", certified+".pub")
 	server := testrig.StartSSHD(t, "HostKey "+rsa, "HostKey "+ecdsa, "HostKey "+certified, "HostCertificate "+certified+"-cert.pub")
 	name := fmt.Sprintf("[127.0.0.1]:%d", server.Port)
 	line := func(hosts, key string) string { return hosts + " " + read(t, key+".pub") }
@@ -46,6 +46,7 @@ func TestKnownHostsFiles(t *testing.T) {
 		"early in a long output":  {setting: "KnownHostsCommand /bin/cat " + file(line(name, rsa)+strings.Repeat("x", 2<<20))},
 		"authority for all":       {known: line("@cert-authority *", authority)},
 		"authority for an alias":  {known: line("@cert-authority pinned", authority), setting: "HostKeyAlias pinned"},
+		"wildcard principal":      {known: line("@cert-authority *", authority), setting: "HostKeyAlias app.db1.test"},
 		"other authority, pinned": {known: line("@cert-authority *", stranger) + line(name, certified)},
 		"not in revocation list":  {known: line(name, rsa), setting: "RevokedHostKeys " + revocationList},
 		"localhost is exempt":     {setting: "NoHostAuthenticationForLocalhost yes"},
@@ -59,6 +60,7 @@ func TestKnownHostsFiles(t *testing.T) {
 		"authority for others":    {known: line("@cert-authority *.test", authority), refusal: "is not known"},
 		"authority is no pin":     {known: line("@cert-authority *", certified), refusal: "is not known"},
 		"wrong principal":         {known: line("@cert-authority *", authority), setting: "HostKeyAlias other\nStrictHostKeyChecking accept-new", refusal: "certificate is not valid"},
+		"outside the wildcard":    {known: line("@cert-authority *", authority), setting: "HostKeyAlias app.db12.test", refusal: "certificate is not valid"},
 		"changed":                 {known: "\n" + line(name, stranger), refusal: "line 2"},
 		"changed, accept-new":     {known: line(name, stranger), setting: "StrictHostKeyChecking accept-new", refusal: "CHANGED"},
 		"changed, no":             {known: line(name, stranger), setting: "StrictHostKeyChecking no", refusal: "ssh-keygen -R"},
@@ -91,6 +93,12 @@ func TestUnknownKeyFailsWithACommandThatTrustsIt(t *testing.T) {
 	_, command, _ := strings.Cut(failure, "trusts it: ")
 	run(t, "sh", "-c", command)
 	check(t, echoThrough(t.Context(), pool, route, echo))
+}
+
+func TestCommandThatTrustsAKeyOnWindowsIsPowerShell(t *testing.T) {
+	wantEqual(t, "command", trustCommand("windows", "[app]:2 ssh-ed25519 AA", "C:/Users/Pat O'Neil/known"),
+		`this trusts it, in PowerShell: mkdir -Force "`+filepath.FromSlash("C:/Users/Pat O'Neil")+`"; `+
+			`Add-Content -Encoding ascii -LiteralPath "C:/Users/Pat O'Neil/known" -Value '',"[app]:2 ssh-ed25519 AA"`)
 }
 
 func TestStrictHostKeyChecking(t *testing.T) {

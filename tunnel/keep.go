@@ -9,14 +9,13 @@ import (
 )
 
 // Keep holds the route logged in until ctx ends or the pool is closed. It never gives up, and waits longer after each
-// failure; much longer when only a person can help. [Options].OnState hears how it goes.
+// failure; much longer when only a person can help. If the server keeps closing the login for being unused, Keep leaves
+// the next login to the next use. [Options].OnState hears how it goes.
 func (p *Pool) Keep(ctx context.Context, route *Route) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(p.ctx, cancel)()
-	if route.loop != nil {
-		p.noteState(route, nil, route.loop)
-	}
+	closedUnused := 0
 	for failures := 1; ctx.Err() == nil; failures++ {
 		l, _, err := p.logIn(ctx, route, nil)
 		pause := keepBackoff
@@ -30,8 +29,17 @@ func (p *Pool) Keep(ctx context.Context, route *Route) {
 			if time.Since(since) > keepBackoff.longest {
 				failures = 1
 			}
+			if failure, ok := errors.AsType[*Error](l.lost()); ok && failure.unused {
+				closedUnused++
+			} else {
+				closedUnused = 0
+			}
 		case needsPerson(err):
 			pause = keepRefusedBackoff
+		}
+		// The first time, it may have been a restart of the server.
+		for closedUnused > 1 && !p.hasLogin(route.target()) && ctx.Err() == nil {
+			sleep(ctx, time.Second)
 		}
 		sleep(ctx, pause.after(failures))
 	}
@@ -66,13 +74,13 @@ func (p *Pool) noteState(route *Route, l *login, err error) {
 	}
 	p.states.mu.Lock()
 	defer p.states.mu.Unlock()
-	if p.ctx.Err() != nil {
+	if p.closed.Load() {
 		return
 	}
 	if p.states.reported == nil {
 		p.states.reported = map[[sha256.Size]byte]reportedState{}
 	}
-	key := route.target.key
+	key := route.target().key
 	tell := func(state reportedState, err error) {
 		p.states.reported[key] = state
 		p.options.OnState(State{Route: route.String(), Up: err == nil, Err: err})

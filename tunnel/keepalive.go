@@ -1,32 +1,31 @@
 package tunnel
 
 import (
-	"errors"
 	"time"
-
-	"golang.org/x/crypto/ssh"
 )
 
 const (
-	keepaliveRequest = "keepalive@openssh.com"
 	// maxProbeTimeout bounds the wait for a sign of life while a caller is held up, whatever ServerAliveInterval says.
 	maxProbeTimeout = 10 * time.Second
 )
 
+// quietTime is how long a silence lasts before a keepalive is sent.
+func (l *login) quietTime() time.Duration { return min(l.hop.AliveInterval, l.hop.SilenceLimit/2) }
+
 func (l *login) keepAlive() {
-	quiet := min(l.hop.aliveInterval, l.hop.silenceLimit/2)
+	quiet := l.quietTime()
 	for {
-		if wait := quiet - time.Since(l.wire.lastHeard()); wait > 0 {
+		if wait := quiet - time.Since(l.lastHeard()); wait > 0 {
 			if !sleep(l.ctx, wait) {
 				return
 			}
-		} else if l.verify(l.hop.silenceLimit-quiet) != nil {
+		} else if l.verify(l.hop.SilenceLimit-quiet) != nil {
 			return
 		}
 	}
 }
 
-func (l *login) probeTimeout() time.Duration { return min(l.hop.silenceLimit, maxProbeTimeout) }
+func (l *login) probeTimeout() time.Duration { return min(l.hop.SilenceLimit, maxProbeTimeout) }
 
 // verify waits for a sign of life. Without one it ends the first hop that is silent, which may be an earlier one.
 func (l *login) verify(timeout time.Duration) error {
@@ -41,7 +40,7 @@ func (l *login) verify(timeout time.Duration) error {
 		case <-time.After(timeout / 2):
 		}
 		// Any data will do: the answer may be queued behind a large transfer.
-		if l.wire.lastHeard().After(asked) {
+		if l.lastHeard().After(asked) {
 			return nil
 		}
 		for earlier := l.previous; earlier != nil && half == 0; earlier = earlier.previous {
@@ -49,13 +48,13 @@ func (l *login) verify(timeout time.Duration) error {
 		}
 	}
 	silent := l.firstSilentSince(asked)
-	silent.end(timeoutError(time.Since(silent.wire.lastHeard()).Round(100 * time.Millisecond)))
+	silent.end(timeoutError(time.Since(silent.lastHeard()).Round(100 * time.Millisecond)))
 	return l.lost()
 }
 
 // firstSilentSince is the hop to blame when l has been silent since then.
 func (l *login) firstSilentSince(moment time.Time) *login {
-	for l.previous != nil && !l.previous.wire.lastHeard().After(moment) {
+	for l.previous != nil && !l.previous.lastHeard().After(moment) {
 		l = l.previous
 	}
 	return l
@@ -70,7 +69,7 @@ func (l *login) sendProbe() <-chan struct{} {
 	answered := make(chan struct{})
 	l.probe = answered
 	go func() {
-		if err := l.roundTrip(); err != nil {
+		if err := l.transport.roundTrip(); err != nil {
 			<-l.ctx.Done()
 		}
 		l.mu.Lock()
@@ -79,22 +78,4 @@ func (l *login) sendProbe() <-chan struct{} {
 		close(answered)
 	}()
 	return answered
-}
-
-// roundTrip counts a refusal as an answer.
-func (l *login) roundTrip() error {
-	if !l.throughMaster {
-		_, _, err := l.conn.SendRequest(keepaliveRequest, true, nil)
-		return err
-	}
-	// A ControlMaster hangs up on a keepalive, but passes a request for a channel on.
-	channel, requests, err := l.conn.OpenChannel("session", nil)
-	if err == nil {
-		go ssh.DiscardRequests(requests)
-		return channel.Close()
-	}
-	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
-		return nil
-	}
-	return err
 }

@@ -141,3 +141,39 @@ func TestRefusedLoginIsNotRepeatedUntilTheKeysChange(t *testing.T) {
 	addToAgent(t, socket, server.IdentityFile)
 	check(t, echoThrough(t.Context(), pool, route, echo))
 }
+
+func TestEncryptedKeyIsReadOrElseItsCipherIsNamed(t *testing.T) {
+	server := testrig.StartSSHD(t)
+	questions := useAskpass(t, "echo open sesame")
+	for _, cipher := range []string{"aes256-gcm@openssh.com", "chacha20-poly1305@openssh.com", "aes128-ctr"} {
+		key := newKey(t, "-N", "open sesame", "-Z", cipher)
+		authorize(t, server, key)
+		failure := wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", StageLogin, cipher, "load it with ssh-add")
+		wantEqual(t, "blames the passphrase", strings.Contains(failure, "wrong passphrase"), false)
+		wantEqual(t, "questions", read(t, questions), "")
+
+		socket := startAgent(t)
+		run(t, "env", "SSH_AUTH_SOCK="+socket, "SSH_ASKPASS_REQUIRE=force", "ssh-add", key)
+		check(t, try(t, routeTo(t, server, "IdentityFile "+key, "IdentitiesOnly yes", "IdentityAgent "+socket)))
+		write(t, questions, "")
+	}
+	for _, format := range [][]string{{"-Z", "aes256-cbc"}, {"-t", "ecdsa", "-m", "PKCS8"}, {"-t", "rsa", "-b", "2048", "-m", "PKCS8"}} {
+		key := newKey(t, append(format, "-N", "open sesame")...)
+		authorize(t, server, key)
+		useAskpass(t, "echo open sesame")
+		check(t, try(t, routeTo(t, server, "IdentityFile "+key)))
+		useAskpass(t, "echo wrong")
+		wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key, "NumberOfPasswordPrompts 1")), "box", StageLogin, "wrong passphrase")
+	}
+}
+
+// A Match line has ssh print its own default key files, whose names change between versions.
+func TestIdentitiesOnlyHoldsWithTheDefaultKeyFiles(t *testing.T) {
+	server := testrig.StartSSHD(t)
+	spec := withoutConfig(t, server)
+	spec.ConfigFile = configFileOf(t, "Match all\nIdentitiesOnly yes\nIdentityAgent "+startAgent(t, server.IdentityFile))
+	failure := wantFailure(t, try(t, resolve(t, spec)), spec.Host, StageLogin, "for want of a usable key")
+	wantEqual(t, "misses a default file", strings.Contains(failure, "no such file"), false)
+	write(t, localfile.ExpandHome("~/.ssh/id_ed25519"), read(t, server.IdentityFile))
+	check(t, try(t, resolve(t, spec)))
+}

@@ -1,7 +1,6 @@
 package tunnel
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,12 +12,13 @@ import (
 	"clibridge/internal/localfile"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/agent"
 )
 
 const (
-	maxKeyFileBytes  = 1 << 20
-	agentListTimeout = 5 * time.Second
+	// agentGrace is how long an agent may take to list its keys before those on disk are tried without it.
+	agentGrace = time.Second
+	// agentUnlockTimeout leaves time for other ways to log in before the server hangs up.
+	agentUnlockTimeout = personTimeout * 3 / 4
 )
 
 // identity is a key that can be offered to a server.
@@ -33,42 +33,73 @@ type identity struct {
 
 // keyring is the keys for one login, in the order to offer them.
 type keyring struct {
-	identities []identity
-	notes      []string // why something that was configured is not among them
-	close      func()
+	hop         *hop
+	identities  []identity
+	notes       []string      // why something that was configured is not among them
+	agent       *agentListing // nil until the keys are loaded
+	awaitsAgent bool          // the agent is slow, and only the keys that need no passphrase are listed so far
 }
 
-// loadKeyring puts the configured keys first, since a server allows only six tries and an agent may hold many more.
-func (h *hop) loadKeyring(ctx context.Context) *keyring {
-	ring := &keyring{close: func() {}}
-	if !slices.Contains(h.methods, methodKey) {
-		return ring
+func (r *keyring) load(ctx context.Context) {
+	r.agent = listAgent(ctx, r.hop.AgentSocket)
+	if r.awaitsAgent = !r.agent.wait(agentGrace); !r.awaitsAgent {
+		r.waitForAgent(0)
+		return
 	}
-	inAgent := ring.listAgent(ctx, h.agentSocket)
-	certificates := ring.readCertificates(h, inAgent)
+	for _, id := range r.inOrder(nil) {
+		if id.signer != nil {
+			r.add(id)
+		}
+	}
+}
+
+// waitForAgent adds the rest of the keys.
+func (r *keyring) waitForAgent(limit time.Duration) {
+	var inAgent []identity
+	if r.agent.wait(limit) && r.agent.err == nil {
+		inAgent = r.agent.keys
+	} else {
+		r.note("the agent at %s does not answer", r.hop.AgentSocket)
+	}
+	r.awaitsAgent = false
+	for _, id := range r.inOrder(inAgent) {
+		r.add(id)
+	}
+}
+
+func (r *keyring) close() {
+	if r.agent != nil {
+		r.agent.close()
+	}
+}
+
+// inOrder puts the configured keys first, since a server allows only six tries and an agent may hold many more.
+func (r *keyring) inOrder(inAgent []identity) (ordered []identity) {
+	h := r.hop
+	certificates := r.readCertificates(inAgent)
 	var first, last []identity
-	for _, path := range h.keyFiles {
+	for _, path := range h.KeyFiles {
 		id, err := readIdentity(path)
 		if i := slices.IndexFunc(inAgent, func(held identity) bool { return id.public != nil && sameKey(held.public, id.public) }); i >= 0 {
 			id.signer, id.inAgent, err = inAgent[i].signer, true, nil
 		}
 		switch {
-		case h.defaultKeys && errors.Is(err, fs.ErrNotExist):
+		case h.DefaultKeys && errors.Is(err, fs.ErrNotExist):
 		case err != nil:
-			ring.note("%s: %v", path, localfile.Cause(err))
-		case id.inAgent || !h.defaultKeys && id.signer != nil:
+			r.note("%s: %v", path, localfile.Cause(err))
+		case id.inAgent || !h.DefaultKeys && id.signer != nil:
 			first = append(first, id)
-		default: // a default key comes after the agent's, and so does one that needs a passphrase
+		default: // A default key comes after the agent's, and so does one that needs a passphrase.
 			last = append(last, id)
 		}
 	}
-	if h.identitiesOnly {
+	if h.IdentitiesOnly {
 		// An agent's key still serves a certificate that the config names.
 		inAgent = slices.DeleteFunc(inAgent, func(held identity) bool {
-			return len(h.certificates) == 0 || !slices.ContainsFunc(certificates, func(c *ssh.Certificate) bool { return sameKey(c.Key, held.public) })
+			return len(h.Certificates) == 0 || !slices.ContainsFunc(certificates, func(c *ssh.Certificate) bool { return sameKey(c.Key, held.public) })
 		})
 	}
-	if !h.defaultKeys && len(first)+len(inAgent) >= serverTries {
+	if !h.DefaultKeys && len(first)+len(inAgent) >= serverTries {
 		first, last = append(first, last...), nil
 	}
 	for _, id := range slices.Concat(first, inAgent, last) {
@@ -76,12 +107,12 @@ func (h *hop) loadKeyring(ctx context.Context) *keyring {
 			if id.public != nil && sameKey(certificate.Key, id.public) {
 				certified := id
 				certified.certificate = certificate
-				ring.add(certified)
+				ordered = append(ordered, certified)
 			}
 		}
-		ring.add(id)
+		ordered = append(ordered, id)
 	}
-	return ring
+	return ordered
 }
 
 // serverTries is OpenSSH's default MaxAuthTries.
@@ -96,56 +127,41 @@ func (r *keyring) add(id identity) {
 }
 
 func (r *keyring) note(format string, arguments ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, arguments...))
+	if note := fmt.Sprintf(format, arguments...); !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
+	}
 }
 
-// summary changes when the user adds or unlocks a key.
-func (r *keyring) summary() string {
-	var text strings.Builder
-	for _, id := range r.identities {
-		fmt.Fprintln(&text, id.source, id.inAgent, id.signer != nil)
-		if id.public != nil {
-			text.Write(id.offered().Marshal())
+// keySummary changes when the user adds or unlocks a key for any hop up to this one.
+func (h *hop) keySummary(ctx context.Context) string {
+	var summary strings.Builder
+	for _, each := range h.path() {
+		if !slices.Contains(each.Methods, methodKey) {
+			continue
+		}
+		ring := &keyring{hop: each}
+		ring.load(ctx)
+		ring.close()
+		for _, id := range ring.identities {
+			fmt.Fprintln(&summary, id.source, id.inAgent, id.signer != nil)
+			if id.public != nil {
+				summary.Write(id.offered().Marshal())
+			}
 		}
 	}
-	return text.String()
+	return summary.String()
 }
 
-func (r *keyring) listAgent(ctx context.Context, socket string) (held []identity) {
-	if socket == "" {
-		return nil
-	}
-	listing, cancel := context.WithTimeout(ctx, agentListTimeout)
-	defer cancel()
-	conn, err := dialAgent(listing, socket)
-	var signers []ssh.Signer
-	if err == nil {
-		stop := context.AfterFunc(ctx, func() { conn.Close() })
-		r.close = func() { stop(); conn.Close() }
-		_ = conn.SetDeadline(time.Now().Add(agentListTimeout))
-		signers, err = agent.NewClient(conn).Signers()
-		_ = conn.SetDeadline(time.Time{})
-	}
-	if err != nil {
-		r.note("the agent at %s does not answer", socket)
-	}
-	for _, signer := range signers {
-		if public, err := ssh.ParsePublicKey(signer.PublicKey().Marshal()); err == nil {
-			held = append(held, identity{source: "the agent's " + describeKey(public), public: public, signer: signer, inAgent: true})
-		}
-	}
-	return held
-}
-
-func (r *keyring) readCertificates(h *hop, inAgent []identity) (certificates []*ssh.Certificate) {
-	paths := slices.Clone(h.certificates)
-	for _, keyFile := range h.keyFiles {
+func (r *keyring) readCertificates(inAgent []identity) (certificates []*ssh.Certificate) {
+	h := r.hop
+	paths := slices.Clone(h.Certificates)
+	for _, keyFile := range h.KeyFiles {
 		paths = append(paths, strings.TrimSuffix(keyFile, ".pub")+"-cert.pub")
 	}
 	for i, path := range paths {
 		certificate, ok := readPublicKey(path).(*ssh.Certificate)
 		if !ok {
-			if i < len(h.certificates) {
+			if i < len(h.Certificates) {
 				r.note("%s: no certificate there", path)
 			}
 			continue
@@ -161,34 +177,6 @@ func (r *keyring) readCertificates(h *hop, inAgent []identity) (certificates []*
 		}
 	}
 	return certificates
-}
-
-func readPublicKey(path string) ssh.PublicKey {
-	data, _ := localfile.Read(path, maxKeyFileBytes)
-	key, _, _, _, _ := ssh.ParseAuthorizedKey(data)
-	return key
-}
-
-// readIdentity gives the public half even with an error, because an agent may hold the other.
-func readIdentity(path string) (identity, error) {
-	id := identity{source: path}
-	data, err := localfile.Read(path, maxKeyFileBytes)
-	data = []byte(strings.TrimLeft(string(data), "\uFEFF \t\r\n"))
-	if err == nil {
-		if id.signer, err = ssh.ParsePrivateKey(data); err == nil {
-			id.public = id.signer.PublicKey()
-			return id, nil
-		}
-	}
-	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
-		id.encrypted, id.public = data, cmp.Or(locked.PublicKey, readPublicKey(path+".pub"))
-		return id, nil
-	}
-	id.public = cmp.Or(readPublicKey(path+".pub"), readPublicKey(path))
-	if len(data) > 0 {
-		err = errors.New("not a private key that clibridge can use by itself (load a hardware or PKCS#8-encrypted key with ssh-add; convert a PuTTY key)")
-	}
-	return id, err
 }
 
 func (id identity) offered() ssh.PublicKey {

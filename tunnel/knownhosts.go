@@ -53,16 +53,16 @@ func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marsha
 
 func (h *hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
 	known := &knownKeys{}
-	for _, path := range slices.Concat(h.userKnownHosts, h.globalKnownHosts) {
+	for _, path := range slices.Concat(h.UserKnownHosts, h.GlobalKnownHosts) {
 		data, err := localfile.Read(path, maxKnownHostsBytes)
 		// An unreadable file of the user's may pin or revoke this very key.
-		if err != nil && !errors.Is(err, fs.ErrNotExist) && slices.Contains(h.userKnownHosts, path) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && slices.Contains(h.UserKnownHosts, path) {
 			return nil, err
 		}
 		known.read(h, path, string(data))
 	}
-	if len(h.knownHostsCommand) > 0 {
-		output, err := subprocess.Output(ctx, h.knownHostsCommand[0], h.knownHostsCommand[1:]...)
+	if len(h.KnownHostsCommand) > 0 {
+		output, err := subprocess.Output(ctx, h.KnownHostsCommand[0], h.KnownHostsCommand[1:]...)
 		if err != nil {
 			return nil, fmt.Errorf("KnownHostsCommand: %w", err)
 		}
@@ -73,8 +73,8 @@ func (h *hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
 
 // read skips the lines it cannot understand, as ssh does.
 func (k *knownKeys) read(h *hop, file, text string) {
-	name, bareName := h.knownName(), strings.ToLower(h.host)
-	hasPort := h.hostKeyAlias == "" && h.port != 22
+	name, bareName := h.knownName(), strings.ToLower(h.Host)
+	hasPort := h.HostKeyAlias == "" && h.Port != 22
 	for i, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
 		fields := strings.Fields(line)
 		marker := ""
@@ -145,14 +145,14 @@ func (h *hop) knownHostsLine(key ssh.PublicKey, hashed bool) string {
 
 // remember appends a key to the user's first known_hosts file.
 func (h *hop) remember(key ssh.PublicKey) error {
-	if len(h.userKnownHosts) == 0 {
+	if len(h.UserKnownHosts) == 0 {
 		return nil
 	}
-	path := h.userKnownHosts[0]
+	path := h.UserKnownHosts[0]
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	line := h.knownHostsLine(key, h.hashKnownHosts) + "\n"
+	line := h.knownHostsLine(key, h.HashKnownHosts) + "\n"
 	if before, _ := localfile.Read(path, maxKnownHostsBytes); len(before) > 0 && before[len(before)-1] != '\n' {
 		line = "\n" + line
 	}

@@ -26,15 +26,17 @@ type ListenOptions struct {
 
 const listenHint = "Write PORT, HOST:PORT or unix:PATH."
 
-// Listen listens on "PORT" (at 127.0.0.1), "HOST:PORT" or "unix:PATH". A Unix socket has mode 600, replaces a socket
-// that nothing listens on, and is removed by Close. An address that is malformed or not allowed is a [*ConfigError].
+// Listen listens on "PORT", "HOST:PORT" or "unix:PATH". A port alone, or at localhost, is at both 127.0.0.1 and ::1, as
+// with ssh -L. A Unix socket has mode 600, replaces a socket that nothing listens on, and is removed by Close. An address
+// that is malformed or not allowed is a [*ConfigError].
 func Listen(address string, options ListenOptions) (net.Listener, error) {
 	address = strings.TrimSpace(address)
 	if path, ok := strings.CutPrefix(address, "unix:"); ok {
 		return listenUnix(localfile.ExpandHome(path))
 	}
-	if !strings.Contains(address, ":") {
-		address = "127.0.0.1:" + address
+	onBoth := !strings.Contains(address, ":") || strings.HasPrefix(strings.ToLower(address), "localhost:")
+	if onBoth {
+		address = "127.0.0.1:" + address[strings.Index(address, ":")+1:]
 	}
 	_, port, err := net.SplitHostPort(address)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
@@ -51,9 +53,14 @@ func Listen(address string, options ListenOptions) (net.Listener, error) {
 	}
 	network := "tcp"
 	if local.IP.To4() != nil {
-		network = "tcp4" // or Go would take 0.0.0.0 for every IPv6 address too
+		network = "tcp4" // Otherwise Go takes 0.0.0.0 for every IPv6 address too.
 	}
-	listener, err := net.ListenTCP(network, local)
+	var listener net.Listener
+	if onBoth {
+		listener, err = listenOnBothLoopbacks(local)
+	} else {
+		listener, err = net.ListenTCP(network, local)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -99,14 +106,14 @@ func listenUnix(path string) (net.Listener, error) {
 }
 
 type ownUserListener struct {
-	*net.TCPListener
+	net.Listener
 	options ListenOptions
 	user    int
 }
 
 func (l *ownUserListener) Accept() (net.Conn, error) {
 	for {
-		conn, err := l.AcceptTCP()
+		conn, err := l.Listener.Accept()
 		if err != nil {
 			return nil, err
 		}

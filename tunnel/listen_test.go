@@ -110,3 +110,28 @@ func TestForwardThroughAnOutage(t *testing.T) {
 	wantEqual(t, "the listener is closed", errors.Is(err, net.ErrClosed), true)
 	wantEqual(t, "further failures", len(failures), 0)
 }
+
+func TestPortAloneIsOnBothLoopbacks(t *testing.T) {
+	t.Parallel()
+	hosts := []string{"127.0.0.1"}
+	if six, err := net.Listen("tcp", "[::1]:0"); err == nil {
+		defer six.Close()
+		hosts = append(hosts, "::1")
+		// Clients of localhost would reach the other program.
+		_, port, _ := net.SplitHostPort(six.Addr().String())
+		_, err = Listen(port, ListenOptions{})
+		wantEqual(t, "a port that is taken at ::1 is refused", err != nil, true)
+	}
+	listener, err := Listen("0", ListenOptions{OwnUserOnly: true})
+	check(t, err)
+	defer listener.Close()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	for _, host := range hosts {
+		client, err := net.Dial("tcp", net.JoinHostPort(host, port))
+		check(t, err)
+		accepted, err := listener.Accept()
+		check(t, err)
+		wantEqual(t, "client", accepted.RemoteAddr().String(), client.LocalAddr().String())
+		_, _ = accepted.Close(), client.Close()
+	}
+}

@@ -1,62 +1,107 @@
 package tunnel
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"sync"
 	"sync/atomic"
-
-	"clibridge/internal/text"
-
-	"golang.org/x/crypto/ssh"
+	"time"
 )
+
+// shortestUnusedTime is below the least that sshd's UnusedConnectionTimeout can be, which is one second.
+const shortestUnusedTime = 500 * time.Millisecond
 
 // login is one authenticated SSH connection. When it ends, so do the logins and channels that run through it.
 type login struct {
-	pool          *Pool
-	hop           *hop
-	previous      *login
-	throughMaster bool
+	pool      *Pool
+	hop       *hop
+	previous  *login
+	transport transport
 
-	ctx context.Context
-	end context.CancelCauseFunc
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	leaving atomic.Pointer[error] // why this side is closing the login
 
-	wire        *wire
-	conn        ssh.Conn
-	used        atomic.Bool // a channel has been asked for
-	closedBySSH atomic.Bool
-	sessions    chan struct{} // a slot for each remote command
-	hadSession  atomic.Bool   // so that a refusal of one more is only for now
+	opened  time.Time
+	heardAt atomic.Int64 // a time.Duration since opened
 
-	mu    sync.Mutex
-	probe chan struct{} // closed when the probe in flight is answered; nil with none in flight
+	sessions   chan struct{} // a slot for each remote command
+	hadSession atomic.Bool   // so that a refusal of one more is only for now
+
+	mu          sync.Mutex
+	probe       chan struct{} // closed when the probe in flight is answered; nil with none in flight
+	channels    int           // open or being opened
+	unusedSince time.Time     // when that count last changed; zero during the handshake
+	retired     bool          // no route needs the login, so it closes with its last channel
+}
+
+// transport carries a login's channels: an SSH connection of this process, a ControlMaster, or a holder.
+type transport interface {
+	// openChannel waits for the answer, or the end of the login. A refusal is an *ssh.OpenChannelError or an *Error.
+	openChannel(channelRequest) (channel, error)
+	// roundTrip waits for any answer from the other end. After an error the login ends.
+	roundTrip() error
+	// stillConnected tells a channel's true end of stream from a lost link. If it is false, the login has ended.
+	stillConnected() bool
+	// disconnect takes leave of the other end, within a short time.
+	disconnect()
 }
 
 func (p *Pool) newLogin(h *hop, previous *login) *login {
-	l := &login{pool: p, hop: h, previous: previous}
+	l := &login{pool: p, hop: h, previous: previous, opened: time.Now()}
 	parent := p.ctx
 	if previous != nil {
 		parent = previous.ctx
 	}
-	l.ctx, l.end = context.WithCancelCause(parent)
+	l.ctx, l.cancel = context.WithCancelCause(parent)
 	return l
 }
 
-// attach gives the login its stream. Closing that is the only way to free what waits inside x/crypto.
-func (l *login) attach(stream io.ReadWriteCloser) {
-	l.wire = newWire(stream, l)
-	l.pool.running.Go(func() {
-		<-l.ctx.Done()
-		stream.Close()
+// begin makes the login ready for use.
+func (l *login) begin(t transport, maxSessions int) {
+	l.transport, l.sessions = t, make(chan struct{}, maxSessions)
+	l.countChannel(0)
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.logins[l] = true
+	context.AfterFunc(l.ctx, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.logins, l)
 	})
 }
 
-func (l *login) serve(conn ssh.Conn, channels <-chan ssh.NewChannel, requests <-chan *ssh.Request) {
-	l.sessions = make(chan struct{}, sessionLimit(l.wire.serverVersion()))
-	l.conn = ssh.NewClient(conn, channels, requests) // which turns down whatever the server asks for
-	l.pool.running.Go(func() { l.end(errors.New(text.Excerpt(conn.Wait().Error()))) })
-	l.pool.running.Go(l.keepAlive)
+func (l *login) noteHeard() { l.heardAt.Store(int64(time.Since(l.opened))) }
+
+func (l *login) lastHeard() time.Time { return l.opened.Add(time.Duration(l.heardAt.Load())) }
+
+func (l *login) countChannel(change int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.channels, l.unusedSince = l.channels+change, time.Now()
+	if l.retired && l.channels == 0 {
+		go l.close(errRetired)
+	}
+}
+
+// end drops the login at once.
+func (l *login) end(cause error) { l.cancel(*cmp.Or(l.leaving.Load(), &cause)) }
+
+// hungUp ends a login that the other side has closed. sshd does that to an unused login, and gives no reason.
+func (l *login) hungUp(cause error) {
+	l.mu.Lock()
+	unusedFor := time.Since(l.unusedSince)
+	unused := l.channels == 0 && !l.unusedSince.IsZero() && unusedFor > shortestUnusedTime
+	l.mu.Unlock()
+	if unused {
+		failure := l.hop.failure(StageLink, fmt.Errorf("%w after %v without use", cause, unusedFor.Round(time.Second)),
+			"A server does that under UnusedConnectionTimeout, and when it restarts. The next use logs in again.")
+		failure.unused, cause = true, failure
+	}
+	l.end(cause)
 }
 
 // lost is nil while the login works, and afterwards the error that names the hop at fault.
@@ -70,6 +115,9 @@ func (l *login) lost() error {
 	}
 	if failure, ok := errors.AsType[*Error](cause); ok {
 		return failure
+	}
+	if l.leaving.Load() != nil {
+		return l.hop.failure(StageLink, cause, "")
 	}
 	return l.hop.failure(StageLink, cause, "The next use logs in again. If this keeps happening, check the network to that host.")
 }

@@ -1,6 +1,9 @@
 package tunnel
 
 import (
+	"context"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -82,4 +85,99 @@ func TestSilentControlMasterIsPassedOver(t *testing.T) {
 	link.Strand()
 	check(t, try(t, routeTo(t, server.Via(link), "ControlPath "+socket, "ServerAliveInterval 1")))
 	wantEqual(t, "logins, with the master's", server.Logins(), 2)
+}
+
+// slowMaster is a ControlMaster behind a link, with a shell of the user's on it.
+type slowMaster struct {
+	server     *testrig.SSHD
+	link       *testrig.Link
+	config     string
+	shellWorks func()
+}
+
+func startSlowMaster(t *testing.T) slowMaster {
+	t.Helper()
+	server, socket := testrig.StartSSHD(t), socketPath(t)
+	link := testrig.StartLink(t, server.Addr)
+	startChild(t, socket, "ssh", "-F", configFileOf(t, hostBlock(t, "box", server.Via(link), "ControlPath "+socket)), "-M", "-N", "box")
+	config := configFileOf(t, hostBlock(t, "box", server.Via(link), append([]string{"ControlPath " + socket}, impatient...)...))
+	shell := exec.CommandContext(t.Context(), "ssh", "-F", config, "box", "cat")
+	typed, err := shell.StdinPipe()
+	check(t, err)
+	shown, err := shell.StdoutPipe()
+	check(t, err)
+	check(t, shell.Start())
+	t.Cleanup(func() { _ = shell.Wait() })
+	m := slowMaster{server, link, config, func() {
+		t.Helper()
+		for range 2 { // The first answer could pass one that the master dies of.
+			_, _ = io.WriteString(typed, "x")
+			if _, err := shown.Read(make([]byte, 1)); err != nil {
+				t.Fatalf("the user's shell has ended: %v", err)
+			}
+		}
+	}}
+	m.shellWorks()
+	return m
+}
+
+func TestStallHarmsNeitherAControlMasterNorOurUseOfIt(t *testing.T) {
+	t.Parallel()
+	m, pool, echo := startSlowMaster(t), newPool(t, Options{}), startEcho(t)
+	route := resolve(t, Spec{Host: "box", ConfigFile: m.config})
+	check(t, echoThrough(t.Context(), pool, route, echo))
+	m.link.Silence()
+	time.Sleep(3 * time.Second) // This is longer than the route allows a silence to be.
+	m.link.Restore()
+	m.shellWorks()
+	check(t, echoThrough(t.Context(), pool, route, echo))
+	wantEqual(t, "logins, with the master's", m.server.Logins(), 1)
+}
+
+func TestLeavingWhileAChannelOpensDoesNotEndAControlMaster(t *testing.T) {
+	t.Parallel()
+	m := startSlowMaster(t)
+	route := resolve(t, Spec{Host: "box", ConfigFile: m.config})
+	dial := func(address string) func(context.Context, *Pool) error {
+		return func(ctx context.Context, pool *Pool) error { return echoThrough(ctx, pool, route, address) }
+	}
+	readFile := func(ctx context.Context, pool *Pool) error {
+		_, err := pool.ReadFile(ctx, route, "key")
+		return err
+	}
+	for _, use := range []func(context.Context, *Pool) error{dial(startEcho(t)), dial(closedPort(t)), readFile} {
+		m.link.Silence()
+		pool := NewPool(Options{})
+		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+		wantEqual(t, "the call fails", use(ctx, pool) != nil, true)
+		cancel()
+		check(t, pool.Close())
+		m.link.Restore()
+		m.shellWorks()
+	}
+}
+
+func TestBeingKilledWhileAChannelOpensDoesNotEndAControlMaster(t *testing.T) {
+	t.Parallel()
+	m, reached := startSlowMaster(t), make(chan bool, 1)
+	m.link.SetDelay(time.Second)
+	child := exec.CommandContext(t.Context(), os.Args[0], m.config, serve(t, func(net.Conn) {
+		select {
+		case reached <- true:
+		default:
+		}
+	}))
+	child.Env = append(os.Environ(), roleVariable+"=dial")
+	check(t, child.Start())
+	<-reached // The server's answer is on its way now.
+	_, _ = child.Process.Kill(), child.Wait()
+	m.link.SetDelay(0)
+	m.shellWorks()
+}
+
+func TestClosedPortBehindAControlMasterIsNamed(t *testing.T) {
+	t.Parallel()
+	m := startSlowMaster(t)
+	wantFailure(t, echoThrough(t.Context(), newPool(t, Options{}), resolve(t, Spec{Host: "box", ConfigFile: m.config}), closedPort(t)), "box", StagePort, "closed")
+	m.shellWorks()
 }

@@ -25,7 +25,7 @@ func wantOnlyOwnClientServed(t *testing.T, listener net.Listener) {
 	own, err := net.Dial("tcp", listener.Addr().String())
 	check(t, err)
 	defer own.Close()
-	closeWrite(own)
+	_ = own.(interface{ CloseWrite() error }).CloseWrite()
 	served, err := listener.Accept()
 	check(t, err)
 	defer served.Close()

@@ -8,9 +8,12 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"clibridge/internal/prompt"
 )
 
 // Options configure a [Pool]. The zero value logs nothing and never touches the terminal.
@@ -31,14 +34,16 @@ type Options struct {
 	// OnState hears when a route comes up or goes down, and when one that is down begins to need a person. Calls come
 	// one at a time, and must not use the pool.
 	OnState func(State)
+
+	// Holder lets the pool use logins that outlive a process. Without it, [Spec].KeepLogin has no effect.
+	Holder *Holder
 }
 
 // Pool holds SSH logins. Routes share the logins of the hops that they have in common. It is safe for concurrent use.
 type Pool struct {
 	options  Options
 	log      *slog.Logger
-	prompter *prompter
-	unlocked map[[sha256.Size]byte]ssh.Signer // by the encrypted file's hash; guarded by the prompter's turn
+	prompter *prompt.Prompter
 	states   states
 
 	// Tests change these.
@@ -49,8 +54,11 @@ type Pool struct {
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
 
-	mu    sync.Mutex
-	slots map[[sha256.Size]byte]*slot
+	mu       sync.Mutex
+	closed   atomic.Bool // set with mu held
+	slots    map[[sha256.Size]byte]*slot
+	logins   map[*login]bool                  // those that work, whether or not a slot still has them
+	unlocked map[[sha256.Size]byte]ssh.Signer // by the encrypted file's hash
 }
 
 var errPoolClosed = fmt.Errorf("the SSH connections were shut down: %w", net.ErrClosed)
@@ -60,9 +68,9 @@ func NewPool(options Options) *Pool {
 	p := &Pool{
 		options:  options,
 		log:      options.Logger,
-		prompter: &prompter{mayUseTerminal: options.Terminal, onPrompt: options.OnPrompt, turn: make(chan struct{}, 1)},
 		unlocked: map[[sha256.Size]byte]ssh.Signer{},
 		slots:    map[[sha256.Size]byte]*slot{},
+		logins:   map[*login]bool{},
 
 		refusedPause: refusedBackoff,
 		openTimeout:  openTimeout,
@@ -70,17 +78,15 @@ func NewPool(options Options) *Pool {
 	if p.log == nil {
 		p.log = slog.New(slog.DiscardHandler)
 	}
+	asking := prompt.Options{Terminal: options.Terminal, OnPrompt: options.OnPrompt, Warn: func(message string) { p.log.Warn(message) }}
+	if options.ConfirmHostKey != nil {
+		asking.ConfirmHostKey = func(ctx context.Context, key prompt.HostKey) (bool, error) {
+			return options.ConfirmHostKey(ctx, HostKey(key))
+		}
+	}
+	p.prompter = prompt.New(asking)
 	p.ctx, p.stop = context.WithCancelCause(context.Background())
 	return p
-}
-
-// Close ends every login and connection, and returns when all child processes have been reaped.
-func (p *Pool) Close() error {
-	p.mu.Lock()
-	p.stop(errPoolClosed)
-	p.mu.Unlock()
-	p.running.Wait()
-	return nil
 }
 
 // Dial connects to address (HOST:PORT) from the route's last hop. It logs in where needed, also in place of a login
@@ -118,7 +124,7 @@ func (p *Pool) use(ctx context.Context, route *Route, stage Stage, trail *trail,
 				return l.gaveUp(ctx, stage, began)
 			}
 		}
-		if stageOf(err) != StageLink || retries == 0 || ctx.Err() != nil || p.ctx.Err() != nil {
+		if stageOf(err) != StageLink || retries == 0 || ctx.Err() != nil || p.closed.Load() {
 			return err
 		}
 	}
@@ -126,7 +132,10 @@ func (p *Pool) use(ctx context.Context, route *Route, stage Stage, trail *trail,
 
 // gaveUp names what a caller was waiting for when its context ended.
 func (l *login) gaveUp(ctx context.Context, stage Stage, began time.Time) error {
-	if l.wire.lastHeard().After(began) {
+	if l.attachment() != nil {
+		return l.hop.failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "Check the network to that host, and what is behind it.")
+	}
+	if l.lastHeard().After(began) {
 		return l.hop.failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "SSH works, but what is behind it does not answer.")
 	}
 	return l.firstSilentSince(began).hop.failure(StageLink, fmt.Errorf("no answer yet: %w", ctx.Err()), "Check the network to that host.")
@@ -134,12 +143,15 @@ func (l *login) gaveUp(ctx context.Context, stage Stage, began time.Time) error 
 
 // logIn waits for the route's last login. pastDeadline tells that it waited past the deadline of ctx for a person.
 func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login, pastDeadline bool, err error) {
-	if route.loop != nil {
-		return nil, false, route.loop
-	}
 	began := time.Now()
-	a := p.attemptFor(route.target)
-	defer trail.follow(route.target, a, began)
+	a, err := p.attemptOn(ctx, route)
+	if err != nil {
+		if ctx.Err() == nil {
+			p.noteState(route, nil, err)
+		}
+		return nil, false, err
+	}
+	defer trail.follow(route.target(), a, began)
 	select {
 	case <-a.done:
 	case <-ctx.Done():
@@ -147,11 +159,32 @@ func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login,
 	// Leaving would end the program under someone who is typing a password, or has just done so.
 	pastDeadline = p.options.Terminal && errors.Is(ctx.Err(), context.DeadlineExceeded) && a.askedPersonSince(began)
 	if !pastDeadline && !a.finished() {
-		waiting := a.blockedOn()
-		return nil, false, waiting.hop.failure(waiting.currentStage(), fmt.Errorf("still waiting: %w", ctx.Err()),
-			"Check the network to that host, or allow more time.")
+		return nil, false, a.stillWaiting(ctx.Err())
 	}
 	<-a.done
 	p.noteState(route, a.login, a.err)
 	return a.login, pastDeadline, a.err
+}
+
+// attemptOn gives the route's login, or the attempt at one. Before a new attempt it resolves the route again.
+func (p *Pool) attemptOn(ctx context.Context, route *Route) (*attempt, error) {
+	select {
+	case route.turn <- struct{}{}:
+		defer func() { <-route.turn }()
+	case <-ctx.Done():
+		return nil, route.target().failure(StageConnect, fmt.Errorf("still waiting: %w", ctx.Err()), "Check any `Match exec` command in ssh_config.")
+	}
+	latest := route.latest.Load()
+	if !p.hasLogin(latest.target) && !p.closed.Load() && (latest.used || time.Since(latest.made) > maxResolutionAge) {
+		var err error
+		if latest, err = route.resolve(ctx); err != nil {
+			return nil, asConfigError(err)
+		}
+		route.latest.Store(latest)
+	}
+	latest.used = true
+	if latest.loop != nil {
+		return nil, latest.loop
+	}
+	return p.attemptFor(latest.target, nil), nil
 }

@@ -25,7 +25,7 @@ func echoBulk(t *testing.T, conn net.Conn) {
 	check(t, conn.SetDeadline(time.Now().Add(time.Minute)))
 	go func() {
 		_, _ = conn.Write(sent)
-		closeWrite(conn)
+		_ = conn.(interface{ CloseWrite() error }).CloseWrite()
 	}()
 	got, err := io.ReadAll(conn)
 	check(t, err)
@@ -88,7 +88,7 @@ func TestCallerThatLeavesNeitherAbortsTheLoginNorDelaysOthers(t *testing.T) {
 	left := make(chan error, 1)
 	go func() { _, err := pool.Dial(ctx, route, echo); left <- err }()
 	eventually(t, "the gate is dialled, and the box waits for it", func() bool {
-		return link.Connections() == 1 && pool.attemptFor(route.target).previous.Load() != nil
+		return link.Connections() == 1 && pool.attemptFor(route.target(), nil).previous.Load() != nil
 	})
 	expire()
 	err := <-left
@@ -216,9 +216,17 @@ func TestCheckStopsAtTheFirstBrokenLink(t *testing.T) {
 func TestAlgorithmsFollowTheConfig(t *testing.T) {
 	t.Parallel()
 	old := testrig.StartSSHD(t, "Ciphers aes128-cbc", "KexAlgorithms curve25519-sha256@libssh.org")
-	wantFailure(t, try(t, routeTo(t, old)), "box", StageConnect, "no common algorithm", "aes128-cbc")
+	wantFailure(t, try(t, routeTo(t, old)), "box", StageConnect, "no common algorithm", "Ciphers +aes128-cbc")
 	check(t, try(t, routeTo(t, old, "Ciphers +aes128-cbc", "KexAlgorithms -diffie-*")))
 	wantFailure(t, try(t, routeTo(t, old, "Ciphers aes128-cbc", "KexAlgorithms ecdh-sha2-nistp256")), "box", StageConnect, "key exchange")
+}
+
+func TestKeyExchangeThatGoLacksGetsATrueHint(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartSSHD(t, "KexAlgorithms sntrup761x25519-sha512@openssh.com")
+	wantFailure(t, try(t, routeTo(t, server)), "box", StageConnect, "no line in ssh_config helps", "sshd_config", "ControlMaster")
+	_, controlPath := startMaster(t, server)
+	check(t, try(t, routeTo(t, server, controlPath)))
 }
 
 func TestIPv6(t *testing.T) {

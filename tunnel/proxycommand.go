@@ -15,6 +15,8 @@ import (
 // childGrace is how long a child gets to leave by itself.
 const childGrace = 500 * time.Millisecond
 
+var errProxyEnded = errors.New("ProxyCommand ended")
+
 // proxyProcess is a running ProxyCommand, as a stream of bytes.
 type proxyProcess struct {
 	cmd           *exec.Cmd
@@ -64,13 +66,15 @@ func (p *proxyProcess) Write(data []byte) (int, error) {
 	return n, p.explain(err)
 }
 
+func (p *proxyProcess) CloseWrite() error { return p.stdin.Close() }
+
 // explain turns a broken pipe into what the child had to say.
 func (p *proxyProcess) explain(err error) error {
 	if err == nil || errors.Is(err, os.ErrClosed) {
 		return err
 	}
 	if p.exitsSoon() {
-		return fmt.Errorf("ProxyCommand ended (%v)%s", p.cmd.ProcessState, p.stderrNote())
+		return fmt.Errorf("%w (%v)%s", errProxyEnded, p.cmd.ProcessState, p.stderrNote())
 	}
 	return fmt.Errorf("ProxyCommand closed the connection%s", p.stderrNote())
 }
@@ -98,7 +102,7 @@ func (p *proxyProcess) Close() error {
 		_ = subprocess.HangUp(p.cmd)
 		p.stdout.Close()
 		p.exitsSoon()
-		_ = subprocess.Kill(p.cmd) // and what it has left behind
+		_ = subprocess.Kill(p.cmd) // This also reaches the children that it has left behind.
 		<-p.exited
 	})
 	return nil

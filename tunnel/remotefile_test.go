@@ -14,6 +14,12 @@ import (
 	"clibridge/internal/testrig"
 )
 
+var (
+	onlySFTP = []string{"Subsystem sftp internal-sftp", "ForceCommand internal-sftp"}
+	// The Windows server is told by its greeting.
+	likeWindows = []string{"Subsystem sftp internal-sftp", "VersionAddendum OpenSSH_for_Windows"}
+)
+
 func TestRemoteFilesRoundTrip(t *testing.T) {
 	t.Parallel()
 	everyByte := make([]byte, 10_000)
@@ -21,7 +27,8 @@ func TestRemoteFilesRoundTrip(t *testing.T) {
 		everyByte[i] = byte(i)
 	}
 	noisy := `ForceCommand printf 'welcome <x>'; head -c 3000000 /dev/zero >&2; sh -c "$SSH_ORIGINAL_COMMAND"; echo bye`
-	for _, server := range []*testrig.SSHD{testrig.StartSSHD(t), testrig.StartSSHD(t, noisy), testrig.StartDropbear(t)} {
+	for _, server := range []*testrig.SSHD{testrig.StartSSHD(t), testrig.StartSSHD(t, noisy), testrig.StartDropbear(t),
+		testrig.StartSSHD(t, onlySFTP...), testrig.StartSSHD(t, likeWindows...)} {
 		route, pool := routeTo(t, server), newPool(t, Options{})
 		for path, data := range map[string][]byte{
 			"~/.clibridge/api-key":                []byte("-key\n"),
@@ -46,7 +53,11 @@ func TestRemoteFilesRoundTrip(t *testing.T) {
 
 func TestBadRemotePathIsNamedAndNoContentQuoted(t *testing.T) {
 	t.Parallel()
-	server := testrig.StartSSHD(t)
+	t.Run("sh", func(t *testing.T) { wantBadPathsNamed(t, testrig.StartSSHD(t)) })
+	t.Run("SFTP", func(t *testing.T) { wantBadPathsNamed(t, testrig.StartSSHD(t, onlySFTP...)) })
+}
+
+func wantBadPathsNamed(t *testing.T, server *testrig.SSHD) {
 	route, pool := routeTo(t, server), newPool(t, Options{})
 	write(t, filepath.Join(server.Home, "big"), strings.Repeat("secret", maxRemoteFileBytes))
 	for path, phrase := range map[string]string{"absent": "does not exist", ".ssh": "folder", "big": "larger than", "/dev/zero": "larger than"} {
@@ -84,5 +95,30 @@ func TestManyReadsAtOnceSuitTheServer(t *testing.T) {
 			})
 		}
 		check(t, readers.Wait())
+	}
+}
+
+func TestWindowsHostIsSentNoCommand(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartSSHD(t, append(likeWindows, "LogLevel VERBOSE")...)
+	route, pool := routeTo(t, server), newPool(t, Options{})
+	for _, content := range []string{"old", "new"} {
+		path, err := pool.WriteFile(t.Context(), route, "~/.clibridge/key", []byte(content))
+		check(t, err)
+		wantEqual(t, "content", read(t, path), content)
+	}
+	left, err := os.ReadDir(filepath.Join(server.Home, ".clibridge"))
+	check(t, err)
+	wantEqual(t, "files", len(left), 1)
+	wantPhrases(t, server.Log(), "Starting session: subsystem")
+	wantEqual(t, "ran a command", strings.Contains(server.Log(), "Starting session: command"), false)
+}
+
+func TestPathsOnAWindowsHost(t *testing.T) {
+	for written, want := range map[string]string{
+		"~/.clibridge/api-key": `C:\Users\pat\.clibridge\api-key`, `~\.clibridge\api-key`: `C:\Users\pat\.clibridge\api-key`,
+		`vw\key`: `C:\Users\pat\vw\key`, `D:\VW 9\key`: `D:\VW 9\key`, "d:/key": `d:\key`, "/D:/key": `D:\key`,
+	} {
+		wantEqual(t, written, nativePath(sftpPath("/C:/Users/pat", written)), want)
 	}
 }

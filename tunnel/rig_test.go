@@ -17,6 +17,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"clibridge/internal/splice"
 	"clibridge/internal/testrig"
 	"clibridge/internal/text"
 )
@@ -56,6 +57,12 @@ func playRole(role string, arguments []string) {
 			go func() { _, _ = io.Copy(conn, os.Stdin); os.Exit(0) }()
 			_, err = io.Copy(os.Stdout, conn)
 		}
+	case "deaf": // HOST PORT; like AWS's plugin, it does not pass the end of its input on
+		var conn net.Conn
+		if conn, err = net.Dial("tcp", net.JoinHostPort(arguments[0], arguments[1])); err == nil {
+			go func() { _, _ = io.Copy(conn, os.Stdin) }()
+			_, err = io.Copy(os.Stdout, conn)
+		}
 	case "dial": // CONFIG ADDRESS; a program with a terminal, whose deadline passes at the first question
 		ctx, expire := withManualDeadline(context.Background())
 		var route *Route
@@ -81,8 +88,10 @@ func (d manualDeadline) Err() error {
 	return context.DeadlineExceeded
 }
 
-func relayCommand() string {
-	return fmt.Sprintf("env %s=relay %s %%h %%p", roleVariable, text.ShellLine(os.Args[0]))
+func relayCommand() string { return roleCommand("relay") }
+
+func roleCommand(role string) string {
+	return fmt.Sprintf("env %s=%s %s %%h %%p", roleVariable, role, text.ShellLine(os.Args[0]))
 }
 
 func check(t testing.TB, err error) {
@@ -194,7 +203,7 @@ func serve(t testing.TB, handle func(net.Conn)) string {
 }
 
 func startEcho(t testing.TB) string {
-	return serve(t, func(conn net.Conn) { _ = pump(conn, conn) })
+	return serve(t, func(conn net.Conn) { _ = splice.Copy(conn, conn) })
 }
 
 // closedPort is an address of the test's own that refuses connections: the local end of an open connection.

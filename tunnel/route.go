@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
+	"clibridge/internal/holder"
 	"clibridge/internal/localfile"
 	"clibridge/internal/sshconfig"
 )
@@ -25,14 +28,31 @@ type Spec struct {
 	// For every hop.
 	KnownHosts string // replaces UserKnownHostsFile
 	ConfigFile string // as with ssh -F
+
+	// KeepLogin lets the login outlive this process, until no process has used it for that long. It needs [Options].Holder.
+	KeepLogin time.Duration
 }
 
-// Route is a resolved chain of SSH hops. It does not change, and may be used with any [Pool].
+// Route is a resolved chain of SSH hops, which may be used with any [Pool]. A pool resolves it again before each new
+// login, as ssh would: ssh_config may have changed, and a `Match exec` line may have to push a key.
 type Route struct {
+	spec   Spec
+	forAll bool // as with Pool.Hold
+	latest atomic.Pointer[resolution]
+	turn   chan struct{} // held while a login is chosen or the route is resolved again
+}
+
+// resolution is one reading of ssh_config.
+type resolution struct {
 	target   *hop
 	settings sshconfig.Settings
 	loop     error // a loop among the jump hosts alone
+	made     time.Time
+	used     bool // a login has begun from it; guarded by Route.turn
 }
+
+// maxResolutionAge is how long the first login may follow Resolve without reading ssh_config again.
+const maxResolutionAge = 5 * time.Second
 
 // maxHops stops a ProxyJump whose tokens make a new name at every step.
 const maxHops = 32
@@ -43,11 +63,22 @@ const maxHops = 32
 // As with ssh, a loop of ProxyJump lines that does not lead back to the target leaves the target's settings readable:
 // its ConfigError comes when the route is used.
 func Resolve(ctx context.Context, spec Spec) (*Route, error) {
-	route, err := spec.resolve(ctx)
-	return route, asConfigError(err)
+	return newRoute(ctx, spec, false)
 }
 
-func (spec Spec) resolve(ctx context.Context) (*Route, error) {
+func newRoute(ctx context.Context, spec Spec, forAll bool) (*Route, error) {
+	spec.Jump = slices.Clone(spec.Jump)
+	route := &Route{spec: spec, forAll: forAll, turn: make(chan struct{}, 1)}
+	first, err := route.resolve(ctx)
+	if err != nil {
+		return nil, asConfigError(err)
+	}
+	route.latest.Store(first)
+	return route, nil
+}
+
+func (r *Route) resolve(ctx context.Context) (*resolution, error) {
+	spec := r.spec
 	to, err := spec.destination()
 	if err != nil {
 		return nil, err
@@ -56,30 +87,34 @@ func (spec Spec) resolve(ctx context.Context) (*Route, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := resolver{config: config, knownHosts: localfile.ExpandHome(spec.KnownHosts)}
-	s, err := r.lookUp(ctx, to)
+	hops := resolver{config: config, knownHosts: localfile.ExpandHome(spec.KnownHosts)}
+	s, err := hops.lookUp(ctx, to)
 	if err != nil {
 		return nil, err
 	}
 	spec.overrideTarget(s)
-	target, err := r.chain(ctx, s, nil)
+	target, err := hops.chain(ctx, s, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &Route{target: target, settings: s, loop: asConfigError(r.loop)}, nil
+	target.keep = holder.Keep{For: spec.KeepLogin, ForAll: r.forAll, Label: spec.String()}
+	// The age goes by the wall clock, because the other one stands still while a laptop sleeps.
+	return &resolution{target: target, settings: s, loop: asConfigError(hops.loop), made: time.Now().Round(0)}, nil
 }
 
-// String gives the hops as "user@host:port -> user@host:port".
-func (r *Route) String() string {
-	var names []string
-	for _, h := range r.target.path() {
-		names = append(names, h.user+"@"+h.address())
-	}
-	return strings.Join(names, " -> ")
+// String gives every member that bears on the route, which KeepLogin does not.
+func (spec Spec) String() string {
+	return fmt.Sprintf("host=%q jump=%q user=%q port=%d identity_file=%q proxy_command=%q known_hosts=%q config_file=%q",
+		spec.Host, spec.Jump, spec.User, spec.Port, spec.IdentityFile, spec.ProxyCommand, spec.KnownHosts, spec.ConfigFile)
 }
+
+func (r *Route) target() *hop { return r.latest.Load().target }
+
+// String gives the hops, as last resolved, as "user@host:port -> user@host:port".
+func (r *Route) String() string { return r.target().routeName() }
 
 // Settings gives the last hop's settings that this package obeys, a line each, as `ssh -G` spells them.
-func (r *Route) Settings() string { return r.settings.String() }
+func (r *Route) Settings() string { return r.latest.Load().settings.String() }
 
 func (spec Spec) destination() (sshconfig.Destination, error) {
 	to, err := sshconfig.ParseDestination(spec.Host)

@@ -34,19 +34,19 @@ func TestAnswerOfAnOlderSSH(t *testing.T) {
 	ssh := script(t, "printf '"+printed+"'")
 	check(t, os.Rename(ssh, filepath.Join(filepath.Dir(ssh), "ssh")))
 	t.Setenv("PATH", filepath.Dir(ssh))
-	target := resolve(t, Spec{Host: "app", ConfigFile: configFileOf(t, "Match all")}).target
-	wantEqual(t, "known hosts", target.userKnownHosts[0], filepath.Join(localfile.Home(), ".ssh", "known_hosts"))
-	wantEqual(t, "agent", target.agentSocket, filepath.Join(localfile.Home(), "agent"))
-	wantEqual(t, "default keys", target.defaultKeys, true)
+	target := resolve(t, Spec{Host: "app", ConfigFile: configFileOf(t, "Match all")}).target()
+	wantEqual(t, "known hosts", target.UserKnownHosts[0], filepath.Join(localfile.Home(), ".ssh", "known_hosts"))
+	wantEqual(t, "agent", target.AgentSocket, filepath.Join(localfile.Home(), "agent"))
+	wantEqual(t, "default keys", target.DefaultKeys, true)
 }
 
 func TestNamedKeyJoinsThoseOfTheConfig(t *testing.T) {
 	t.Parallel()
 	config := configFileOf(t, "Host app\nIdentityFile ~/.ssh/id_ecdsa_sk\nIdentityFile ~/.ssh/id_ed25519_sk\nIdentityFile /work")
 	for host, keys := range map[string]int{"app": 4, "other": 1} {
-		target := resolve(t, Spec{Host: host, IdentityFile: "/named", ConfigFile: config}).target
-		wantEqual(t, "first key", target.keyFiles[0], "/named")
-		wantEqual(t, "keys of "+host, len(target.keyFiles), keys)
+		target := resolve(t, Spec{Host: host, IdentityFile: "/named", ConfigFile: config}).target()
+		wantEqual(t, "first key", target.KeyFiles[0], "/named")
+		wantEqual(t, "keys of "+host, len(target.KeyFiles), keys)
 	}
 }
 
@@ -57,7 +57,7 @@ func TestSilenceLimit(t *testing.T) {
 		"ServerAliveInterval 1m\nServerAliveCountMax 2":          2 * time.Minute,
 		"ServerAliveInterval 60\nServerAliveCountMax 2147483647": longestSilence,
 	} {
-		wantEqual(t, lines, resolve(t, Spec{Host: "app", ConfigFile: configFileOf(t, lines)}).target.silenceLimit, want)
+		wantEqual(t, lines, resolve(t, Spec{Host: "app", ConfigFile: configFileOf(t, lines)}).target().SilenceLimit, want)
 	}
 }
 
@@ -79,8 +79,8 @@ func TestUserConfigIsFoundThroughHOME(t *testing.T) {
 		write(t, filepath.Join(home, ".ssh", "more"), "Host app\n HostName real.test\n User me\n")
 		route := resolve(t, Spec{Host: "app"})
 		wantEqual(t, "route", route.String(), "me@real.test:22")
-		wantEqual(t, "known hosts", route.target.userKnownHosts[0], filepath.Join(home, ".ssh", "known_hosts"))
-		wantEqual(t, "first key", route.target.keyFiles[0], filepath.Join(home, ".ssh", "id_rsa"))
+		wantEqual(t, "known hosts", route.target().UserKnownHosts[0], filepath.Join(home, ".ssh", "known_hosts"))
+		wantEqual(t, "first key", route.target().KeyFiles[0], filepath.Join(home, ".ssh", "id_rsa"))
 	}
 }
 

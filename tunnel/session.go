@@ -15,66 +15,57 @@ import (
 
 const (
 	maxShellNoiseBytes = 1 << 20
-	scriptTimeout      = time.Minute
+	sessionTimeout     = time.Minute
 )
 
 // sessionLimit is how many remote commands run at once on one login.
 func sessionLimit(serverVersion string) int {
 	if strings.Contains(serverVersion, "dropbear") {
-		return 1 // it drops the output of a command that starts just as another ends
+		return 1 // It drops the output of a command that starts just as another ends.
 	}
-	return 8 // below sshd's default MaxSessions of 10
+	return 8 // This is below sshd's default MaxSessions of 10.
 }
 
-// runScript has sh run a script of one line without single quotes or exclamation marks, which any login shell passes
-// on unchanged. Markers part its output from whatever the shell's start-up files print.
-func (l *login) runScript(ctx context.Context, script string, input []byte) (output []byte, status string, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, scriptTimeout, timeoutError(scriptTimeout))
+var (
+	errNoSession = errors.New("the server refuses to open a session")
+	errNoShell   = errors.New("the account did not run the command")
+)
+
+// inSession opens a session for a command or a subsystem, and closes it when use returns or takes too long.
+func (l *login) inSession(ctx context.Context, request channelRequest, use func(*channelConn) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, sessionTimeout, timeoutError(sessionTimeout))
 	defer cancel()
 	select {
 	case l.sessions <- struct{}{}:
 	case <-ctx.Done():
-		return nil, "", context.Cause(ctx)
+		return context.Cause(ctx)
 	}
-	session, err := l.openSession(ctx)
+	session, err := l.openSession(ctx, request)
 	if err != nil {
 		<-l.sessions
-		return nil, "", err
+		return err
 	}
 	defer func() {
 		session.Close()
 		go func() {
 			select {
-			case <-session.gone:
+			case <-session.channel.gone():
 			case <-time.After(linger):
 			}
 			<-l.sessions
 		}()
 	}()
 	defer context.AfterFunc(ctx, func() { session.Close() })()
-
-	defer l.ackQuickly()()
-
-	marker := rand.Text()
-	command := fmt.Sprintf(`sh -c 'printf "<%%s>" %[1]s; (%[2]s); printf "<%%s>%%d;" %[1]s $?'`, marker, script)
-	go func() { _, _ = io.Copy(io.Discard, session.channel.Stderr()) }()
-	go func() {
-		// Not waiting for the request's answer saves a round trip. Failures show in what is read.
-		_, _ = session.channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{command}))
-		_, _ = session.Write(input)
-		_ = session.CloseWrite()
-	}()
-	output, status, err = readMarked(session, "<"+marker+">")
-	if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
+	if err = use(session); err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	return output, status, err
+	return err
 }
 
 // openSession waits its turn at a server whose MaxSessions is lower than ours.
-func (l *login) openSession(ctx context.Context) (*channelConn, error) {
+func (l *login) openSession(ctx context.Context, request channelRequest) (*channelConn, error) {
 	for try := 1; ; try++ {
-		session, err := l.open(ctx, "session", "sh", nil)
+		session, err := l.open(ctx, request)
 		if _, refused := errors.AsType[*ssh.OpenChannelError](err); !refused {
 			if err == nil {
 				l.hadSession.Store(true)
@@ -82,9 +73,25 @@ func (l *login) openSession(ctx context.Context) (*channelConn, error) {
 			return session, err
 		}
 		if try > 2 && !l.hadSession.Load() || !sleep(ctx, busyBackoff.after(try)) {
-			return nil, errors.New("the server refuses to open a session")
+			return nil, errNoSession
 		}
 	}
+}
+
+// runScript has sh run a script of one line without single quotes or exclamation marks, which any login shell passes
+// on unchanged. Markers part its output from whatever the shell's start-up files print.
+func (l *login) runScript(ctx context.Context, script string, input []byte) (output []byte, status string, err error) {
+	marker := rand.Text()
+	command := fmt.Sprintf(`sh -c 'printf "<%%s>" %[1]s; (%[2]s); printf "<%%s>%%d;" %[1]s $?'`, marker, script)
+	err = l.inSession(ctx, channelRequest{Command: command}, func(session *channelConn) error {
+		go func() {
+			_, _ = session.Write(input) // A failure shows in what is read.
+			_ = session.CloseWrite()
+		}()
+		output, status, err = readMarked(session, "<"+marker+">")
+		return err
+	})
+	return output, status, err
 }
 
 func readMarked(from io.Reader, marker string) (output []byte, status string, err error) {
@@ -99,7 +106,7 @@ func readMarked(from io.Reader, marker string) (output []byte, status string, er
 			}
 		}
 		if err != nil && stageOf(err) == "" {
-			return nil, "", errors.New("the account did not run the command")
+			return nil, "", errNoShell
 		}
 		if err != nil {
 			return nil, "", err

@@ -5,15 +5,16 @@ package tunnel
 import (
 	"context"
 	"net"
+	"os"
 	"sync"
 	"syscall"
 )
 
 const (
 	defaultAgentSocket = ""
-	terminalInput      = "/dev/tty"
-	terminalOutput     = "/dev/tty"
 	connectionRefused  = syscall.ECONNREFUSED
+	connectionReset    = syscall.ECONNRESET
+	addressInUse       = syscall.EADDRINUSE
 )
 
 func dialAgent(ctx context.Context, socket string) (net.Conn, error) {
@@ -29,4 +30,10 @@ func listenPrivately(path string) (net.Listener, error) {
 	defer umaskLock.Unlock()
 	defer syscall.Umask(syscall.Umask(0o077))
 	return net.Listen("unix", path)
+}
+
+// sendFile passes an open file to the process at the other end of a socket, as ssh does.
+func sendFile(socket *net.UnixConn, file *os.File) error {
+	_, _, err := socket.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(file.Fd())), nil)
+	return err
 }

@@ -2,7 +2,9 @@ package tunnel
 
 import (
 	"context"
+	"errors"
 	"net"
+	"os"
 	"strings"
 
 	"github.com/Microsoft/go-winio"
@@ -11,9 +13,9 @@ import (
 
 const (
 	defaultAgentSocket = `\\.\pipe\openssh-ssh-agent`
-	terminalInput      = "CONIN$"
-	terminalOutput     = "CONOUT$"
 	connectionRefused  = windows.WSAECONNREFUSED
+	connectionReset    = windows.WSAECONNRESET
+	addressInUse       = windows.WSAEADDRINUSE
 )
 
 func dialAgent(ctx context.Context, socket string) (net.Conn, error) {
@@ -25,3 +27,6 @@ func dialAgent(ctx context.Context, socket string) (net.Conn, error) {
 
 // listenPrivately leaves access to the permissions of the socket's folder.
 func listenPrivately(path string) (net.Listener, error) { return net.Listen("unix", path) }
+
+// sendFile is only for a ControlMaster, which OpenSSH for Windows does not have.
+func sendFile(*net.UnixConn, *os.File) error { return errors.ErrUnsupported }

@@ -22,8 +22,8 @@ type wire struct {
 	reader io.Reader
 	login  *login
 
-	opened   time.Time
-	heardAt  atomic.Int64  // a time.Duration since opened
+	closed   atomic.Bool   // by x/crypto
+	saidAll  atomic.Bool   // The disconnect has been sent.
 	reads    atomic.Uint64 // odd while a Read is under way
 	greeting subprocess.Tail
 	greeted  atomic.Bool
@@ -33,11 +33,15 @@ type wire struct {
 const socketBuffer = 128 << 10
 
 func newWire(stream io.ReadWriteCloser, l *login) *wire {
-	w := &wire{stream: stream, reader: stream, login: l, opened: time.Now(), greeting: subprocess.Tail{Limit: 512}}
+	w := &wire{stream: stream, reader: stream, login: l, greeting: subprocess.Tail{Limit: 512}}
 	if l.previous == nil {
 		w.reader = bufio.NewReaderSize(stream, socketBuffer)
 	}
-	w.greeted.Store(l.throughMaster)
+	// Closing the stream is the only way to free what waits inside x/crypto.
+	l.pool.running.Go(func() {
+		<-l.ctx.Done()
+		stream.Close()
+	})
 	return w
 }
 
@@ -46,7 +50,7 @@ func (w *wire) Read(buffer []byte) (int, error) {
 	defer w.reads.Add(1)
 	n, err := w.reader.Read(buffer)
 	if n > 0 {
-		w.heardAt.Store(int64(time.Since(w.opened)))
+		w.login.noteHeard()
 		if !w.greeted.Load() { // x/crypto reads the greeting a byte at a time
 			_, _ = w.greeting.Write(buffer[:n])
 			w.greeted.Store(buffer[n-1] == '\n' && w.serverVersion() != "")
@@ -57,14 +61,19 @@ func (w *wire) Read(buffer []byte) (int, error) {
 
 func (w *wire) Write(data []byte) (int, error) {
 	n, err := w.stream.Write(data)
+	if w.saidAll.Load() {
+		return len(data), nil // A failure would end the login before the disconnect has arrived.
+	}
 	return n, w.broken(err)
 }
 
 func (w *wire) broken(err error) error {
 	switch {
-	case err == nil || w.login.closedBySSH.Load():
+	case err == nil || w.closed.Load():
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe):
-		w.login.end(errHungUp)
+		w.login.hungUp(errHungUp)
+	case errors.Is(err, connectionReset) || errors.Is(err, errProxyEnded):
+		w.login.hungUp(err)
 	default:
 		w.login.end(err)
 	}
@@ -73,11 +82,9 @@ func (w *wire) broken(err error) error {
 
 // Close is called by x/crypto, which then reports its own reason.
 func (w *wire) Close() error {
-	w.login.closedBySSH.Store(true)
+	w.closed.Store(true)
 	return w.stream.Close()
 }
-
-func (w *wire) lastHeard() time.Time { return w.opened.Add(time.Duration(w.heardAt.Load())) }
 
 func (w *wire) serverVersion() string {
 	for line := range strings.Lines(w.greeting.String()) {

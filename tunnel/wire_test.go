@@ -37,14 +37,13 @@ func channelOnBareWire(t *testing.T, target string) (*wire, ssh.Conn, net.Conn) 
 	check(t, err)
 	socket, err := net.Dial("tcp", server.Addr)
 	check(t, err)
-	l := newPool(t, Options{}).newLogin(&hop{}, nil)
-	l.attach(&garbler{Conn: socket})
-	conn, channels, requests, err := ssh.NewClientConn(l.wire, server.Addr,
+	w := newWire(&garbler{Conn: socket}, newPool(t, Options{}).newLogin(&hop{}, nil))
+	conn, channels, requests, err := ssh.NewClientConn(w, server.Addr,
 		&ssh.ClientConfig{User: server.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(signer)}, HostKeyCallback: ssh.FixedHostKey(server.HostKey)})
 	check(t, err)
 	channel, err := ssh.NewClient(conn, channels, requests).Dial("tcp", target)
 	check(t, err)
-	return l.wire, conn, channel
+	return w, conn, channel
 }
 
 func TestLibraryKeepsReadingAfterATrueEndOfStream(t *testing.T) {

@@ -39,7 +39,7 @@ func TestGeneratedReference(t *testing.T) {
 	for _, group := range root.Groups() {
 		fmt.Fprintf(&page, "\n## %s\n", group.ID)
 		for _, command := range root.Commands() {
-			if command.GroupID != group.ID {
+			if command.GroupID != group.ID || command.Hidden {
 				continue
 			}
 			about := command.Long

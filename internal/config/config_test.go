@@ -50,7 +50,7 @@ func TestExampleHasEveryKey(t *testing.T) {
 		{Name: "local", Host: DefaultHost, Port: 9999, Key: KeySource{File: keyFile}},
 		{
 			Name: "production", Host: DefaultHost, Port: 9999, ReadOnly: true, Timeout: 30 * time.Second, Listen: "19999",
-			Key: KeySource{RemoteFile: keyFile}, SSH: &tunnel.Spec{Host: "app-prod", Jump: []string{"bastion"}},
+			Key: KeySource{RemoteFile: keyFile}, SSH: &tunnel.Spec{Host: "app-prod", Jump: []string{"bastion"}, KeepLogin: 10 * time.Minute},
 		},
 		{Name: "staging", Host: DefaultHost, Port: 9999, Confirm: true, Key: KeySource{Env: "STAGING_BRIDGE_KEY"}, SSH: &tunnel.Spec{
 			Host: "staging.example.com", User: "deploy", Port: 2222, IdentityFile: "~/.ssh/staging.pem",

@@ -123,8 +123,8 @@ func portField(target *int) field {
 	}}
 }
 
-func timeoutField(target *time.Duration) field {
-	return field{"timeout", func(key string, v value) *Error {
+func durationField(name string, target *time.Duration) field {
+	return field{name, func(key string, v value) *Error {
 		var written string
 		v.decode(&written)
 		duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(written, " ", "")))

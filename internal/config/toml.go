@@ -114,7 +114,7 @@ func readImage(key string, table value, profile *Profile) *Error {
 		portField(&profile.Port),
 		boolField("read_only", &profile.ReadOnly),
 		boolField("confirm", &profile.Confirm),
-		timeoutField(&profile.Timeout),
+		durationField("timeout", &profile.Timeout),
 		listenField(&profile.Listen),
 		boolField("allow_cleartext", &profile.AllowCleartext),
 		nonEmptyField("api_key", &profile.Key.Value),
@@ -150,6 +150,7 @@ func readSSH(key string, table value, spec *tunnel.Spec) *Error {
 		nonEmptyField("known_hosts", &spec.KnownHosts),
 		nonEmptyField("proxy_command", &spec.ProxyCommand),
 		nonEmptyField("config_file", &spec.ConfigFile),
+		durationField("keep_login", &spec.KeepLogin),
 	})
 	for i, hop := range spec.Jump {
 		if spec.Jump[i] = strings.TrimSpace(hop); spec.Jump[i] == "" {

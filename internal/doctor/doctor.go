@@ -106,6 +106,9 @@ func (w *walk) reachPort(pool *tunnel.Pool) bool {
 	if err != nil {
 		return w.fail("connect", w.image.Explain(err))
 	}
+	if login := w.image.KeptLogin(ctx); login != nil {
+		w.pass("kept login", login.Details(), "")
+	}
 	return true
 }
 
@@ -114,6 +117,7 @@ func (w *walk) readKey() bool {
 	if !profile.HasKey() {
 		return w.pass("key source", "the profile has none", "")
 	}
+	w.image.ReadAfresh()
 	if err := w.image.Client.LoadKey(w.ctx); err != nil {
 		return w.fail("key source", err)
 	}

@@ -36,6 +36,7 @@ type Options struct {
 type Catalog struct {
 	options Options
 	pool    *tunnel.Pool
+	inUse   routesInUse
 
 	mu     sync.Mutex
 	loader *config.Loader
@@ -46,7 +47,10 @@ type Catalog struct {
 // NewCatalog does no I/O.
 func NewCatalog(loader *config.Loader, options Options) *Catalog {
 	options.SSH.Logger = options.Logger
-	return &Catalog{options: options, pool: tunnel.NewPool(options.SSH), loader: loader, open: map[string]*Image{}}
+	pool := tunnel.NewPool(options.SSH)
+	return &Catalog{
+		options: options, pool: pool, inUse: routesInUse{pool: pool, routes: map[string]*tunnel.Route{}}, loader: loader, open: map[string]*Image{},
+	}
 }
 
 // Close ends every connection.
@@ -84,6 +88,7 @@ func (c *Catalog) reload() (*config.Config, error) {
 			delete(c.open, name)
 		}
 	}
+	c.inUse.keepOnly(current.Profiles)
 	return current, nil
 }
 
@@ -137,7 +142,7 @@ func (c *Catalog) OpenAll(names []string) (all []*Image, err error) {
 // OpenProfile gives the image of a profile that need not be in the configuration. The caller closes its client.
 func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 	image := &Image{
-		Profile: profile, Timeout: cmp.Or(c.options.Timeout, profile.Timeout, 30*time.Second), pool: c.pool, logger: c.options.Logger,
+		Profile: profile, Timeout: cmp.Or(c.options.Timeout, profile.Timeout, 30*time.Second), catalog: c, pool: c.pool, logger: c.options.Logger,
 		onDial: c.options.OnDial, ReadOnly: c.readOnly(profile), isOutdated: func() bool { return false },
 	}
 	image.Journal = journal.New(StateFolder(), profile.Name, image.address, c.options.Logger)

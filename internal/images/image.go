@@ -26,12 +26,15 @@ type Image struct {
 	// ReadOnly is true if the profile or the catalog says so.
 	ReadOnly bool
 
-	pool   *tunnel.Pool
-	logger *slog.Logger
-	onDial func(image string, err error)
+	catalog *Catalog
+	pool    *tunnel.Pool
+	logger  *slog.Logger
+	onDial  func(image string, err error)
 	// isOutdated reports whether the configuration no longer has this profile as it was.
 	isOutdated func() bool
 	route      atomic.Pointer[tunnel.Route]
+	// readsAfresh is set once a remote key must come from its file, and not from a holder's memory.
+	readsAfresh atomic.Bool
 }
 
 // Route resolves the profile's ssh table. It is nil for an image that is dialled directly.
@@ -42,6 +45,7 @@ func (i *Image) Route(ctx context.Context) (*tunnel.Route, error) {
 	route, err := tunnel.Resolve(ctx, *i.Profile.SSH)
 	if err == nil {
 		i.route.Store(route)
+		i.catalog.inUse.put(i.Profile.SSH, route)
 	}
 	return route, err
 }

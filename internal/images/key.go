@@ -3,6 +3,7 @@ package images
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 
 	"clibridge/internal/config"
 	"clibridge/internal/text"
+	"clibridge/tunnel"
 )
 
 const maxKeySize = 4 << 10
@@ -38,7 +40,11 @@ func (i *Image) Key(ctx context.Context) (string, error) {
 		i.logger.Warn(fmt.Sprintf("the key of %s travels unencrypted to %s; an ssh table in config.toml would protect it",
 			i.Profile.Name, i.Profile.Host))
 	}
+	mayBeStale := i.Profile.Key.RemoteFile != "" && !i.readsAfresh.Load()
 	key, err := i.readKey(ctx)
+	if _, atHost := errors.AsType[*tunnel.Error](err); mayBeStale && !atHost && !keyForm.MatchString(strings.TrimSpace(key)) {
+		key, err = i.readKey(ctx) // The file may have been mended since a holder read it.
+	}
 	switch key = strings.TrimSpace(key); {
 	case err != nil:
 		return "", err
@@ -81,12 +87,20 @@ func (i *Image) readKey(ctx context.Context) (string, error) {
 	}
 }
 
+// ReadAfresh has a remote key read from its file, even if a holder remembers it.
+func (i *Image) ReadAfresh() { i.readsAfresh.Store(true) }
+
 func (i *Image) readRemoteKey(ctx context.Context, path string) (string, error) {
 	route, err := i.Route(ctx)
 	if err != nil {
 		return "", err
 	}
-	content, err := i.pool.ReadFile(ctx, route, path)
+	// Only a process's first read may come from a holder's memory. A later one follows a key that the image has rejected.
+	read := i.pool.ReadFileCached
+	if i.readsAfresh.Swap(true) {
+		read = i.pool.ReadFile
+	}
+	content, err := read(ctx, route, path)
 	if err != nil {
 		return "", i.Explain(err)
 	}

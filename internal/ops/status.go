@@ -41,6 +41,8 @@ type ListImages struct {
 
 type listedImage struct {
 	images.Summary
+	// Login is set while a holder keeps one.
+	Login *images.Login `json:"login,omitempty"`
 	// Reachable and Status are set when they were asked for.
 	Reachable *bool  `json:"reachable,omitempty"`
 	Status    string `json:"status,omitempty"`
@@ -68,6 +70,10 @@ func (r ListImages) Run(ctx context.Context, c Call) (Result, error) {
 			})
 		}
 		_ = checking.Wait()
+	}
+	logins := c.catalog.KeptLogins(ctx)
+	for at := range list.Items {
+		list.Items[at].Login = logins[list.Items[at].Name]
 	}
 	result := listResult(c.Session, list, r.page(), listing[listedImage]{empty: "No images", line: describeImage})
 	if slices.ContainsFunc(list.Items, func(image listedImage) bool { return image.Server == images.Outdated }) {
@@ -102,6 +108,9 @@ func describeImage(image listedImage) string {
 	}
 	if image.Default {
 		traits = append(traits, "default")
+	}
+	if image.Login != nil && image.Login.Up {
+		traits = append(traits, "logged in")
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s: %s (%s) %s", image.Name, image.Address, strings.Join(traits, ", "), image.Status))
 }

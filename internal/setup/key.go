@@ -92,11 +92,3 @@ func checkVariable(name string) error {
 	}
 	return nil
 }
-
-// KeyCommand takes a command line as it is typed. One that needs a shell to be understood gets one.
-func KeyCommand(line string) config.KeySource {
-	if program, _, _ := strings.Cut(strings.TrimSpace(line), " "); strings.Contains(program, "=") || strings.ContainsAny(line, "'\"\\|&;<>$`(") {
-		return config.KeySource{Command: []string{"sh", "-c", line}}
-	}
-	return config.KeySource{Command: strings.Fields(line)}
-}

@@ -8,11 +8,15 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"clibridge/internal/config"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
+
+// usualKeepLogin is written into a new ssh table. One that exists is left with or without the key.
+const usualKeepLogin = 10 * time.Minute
 
 // describeImage adds or updates one profile. What the user does not mention stays as it is.
 func (r *run) describeImage() error {
@@ -134,7 +138,7 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 		profile.SSH = nil
 		return profile, exists, nil
 	}
-	profile.SSH = merged(*cmp.Or(profile.SSH, &tunnel.Spec{}), given)
+	profile.SSH = merged(*cmp.Or(profile.SSH, &tunnel.Spec{KeepLogin: usualKeepLogin}), given)
 	_, err = tunnel.Resolve(r.ctx, *profile.SSH)
 	return profile, exists, err
 }

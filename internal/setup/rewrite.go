@@ -9,6 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"clibridge/internal/config"
+	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
 
@@ -60,6 +61,7 @@ func settingsOf(p config.Profile) []setting {
 		{"ssh.known_hosts", literal(ssh.KnownHosts)},
 		{"ssh.proxy_command", literal(ssh.ProxyCommand)},
 		{"ssh.config_file", literal(ssh.ConfigFile)},
+		{"ssh.keep_login", unless(ssh.KeepLogin == 0, literal(text.Duration(ssh.KeepLogin)))},
 	} {
 		settings = append(settings, setting{append(toml.Key{"images", p.Name}, strings.Split(pair[0], ".")...), pair[1]})
 	}

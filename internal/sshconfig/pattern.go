@@ -7,7 +7,7 @@ func MatchesList(patterns []string, name string) bool {
 	found := false
 	for _, pattern := range patterns {
 		pattern, negated := strings.CutPrefix(pattern, "!")
-		if matches(pattern, name) {
+		if Matches(pattern, name) {
 			if negated {
 				return false
 			}
@@ -17,8 +17,8 @@ func MatchesList(patterns []string, name string) bool {
 	return found
 }
 
-// matches knows only * and ?; path.Match would take the brackets of [host]:port for a class.
-func matches(pattern, name string) bool {
+// Matches applies one pattern. It knows only * and ?; path.Match would take the brackets of [host]:port for a class.
+func Matches(pattern, name string) bool {
 	p, n, star, resume := 0, 0, -1, 0
 	for n < len(name) {
 		switch {

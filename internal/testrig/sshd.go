@@ -92,6 +92,9 @@ func (s *SSHD) Restart() {
 // Logins counts the successful logins so far, across restarts.
 func (s *SSHD) Logins() int { return strings.Count(s.Log(), s.daemon.loginText) }
 
+// Processes gives the ids of the processes that serve logins now.
+func (s *SSHD) Processes() []int { return descendants(s.daemon.process.Pid) }
+
 // Log is all that the server has logged.
 func (s *SSHD) Log() string { return s.daemon.log() }
 

@@ -3,8 +3,8 @@ package text
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -69,18 +69,13 @@ func Some[Item any](items []Item, most int) string {
 	return strings.Join(names, ", ")
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// ShellLine gives a command as a POSIX shell has to be given it.
-func ShellLine(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+// Duration gives "10m" or "1h30m", as a person would write it.
+func Duration(length time.Duration) string {
+	written := length.String()
+	if strings.HasSuffix(written, "m0s") {
+		written = strings.TrimSuffix(written, "0s")
 	}
-	return strings.Join(quoted, " ")
+	return strings.Replace(written, "h0m", "h", 1)
 }
 
 // Hint gives the first advice that an error in the chain has, or "".

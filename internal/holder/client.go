@@ -1,0 +1,184 @@
+package holder
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"clibridge/internal/prompt"
+)
+
+// maxStarts bounds the tries with holders that end before they answer, as one does whose time has just run out.
+const maxStarts = 3
+
+// Program says how to start a holder.
+type Program struct {
+	Command []string // The path of a socket is added, for [Serve].
+	Version string   // Holders of different versions are kept apart.
+}
+
+// Wish is what a caller wants of a holder.
+type Wish struct {
+	Route    Route
+	Keep     Keep
+	MayLogIn bool // If false, only a login that is up will do.
+}
+
+// Caller hears from a holder while that logs in.
+type Caller struct {
+	prompt.Person
+	OnProgress func(Progress)
+	OnStep     func(Step)
+}
+
+// Attachment is one process's use of a held login. It lasts as long as the context that it was made with.
+type Attachment struct {
+	conn       *connection
+	socket, id string
+}
+
+// Attach gets a login from a holder, which it starts if the login is to be kept. The error is a [*Failure] of the login,
+// [ErrReleased], or else [ErrUnavailable], whatever is wrong with the holder itself.
+func (p Program) Attach(ctx context.Context, wish Wish, caller Caller) (*Attachment, error) {
+	asked := attachRequest{Wish: wish, Version: p.Version, Person: caller.Abilities}
+	own, others := p.sockets(wish.Route)
+	for _, socket := range others {
+		if at, err := p.attachAt(ctx, socket, asked, caller); !errors.Is(err, ErrUnavailable) {
+			return at, err
+		}
+	}
+	asked.MayAdd = wish.MayLogIn && wish.Keep.For > 0
+	for try := 1; ; try++ {
+		at, err := p.attachAt(ctx, own, asked, caller)
+		if !errors.Is(err, ErrGone) || !asked.MayAdd || try == maxStarts || ctx.Err() != nil {
+			return at, err
+		}
+	}
+}
+
+// sockets gives the socket of the route's holder, and those of others that may serve it. Holders with different agents
+// in $SSH_AUTH_SOCK are kept apart. But a process with none, as under some MCP clients, may use any of them.
+func (p Program) sockets(route Route) (own string, others []string) {
+	agent := ""
+	for _, hop := range route {
+		agent = cmp.Or(agent, hop.Agent)
+	}
+	own = socketPath(fmt.Sprintf("%s %x", p.Version, route[0].Key), agent)
+	if agent == "" {
+		others = siblings(own)
+	}
+	return own, others
+}
+
+func (p Program) attachAt(ctx context.Context, socket string, asked attachRequest, caller Caller) (*Attachment, error) {
+	conn, err := dial(ctx, socket)
+	if errors.Is(err, errAbsent) && asked.MayAdd {
+		conn, err = start(ctx, p.Command, socket, caller.HasTerminal && asked.Route[0].Proxied)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	last, err := awaitLogin(ctx, conn, asked, caller)
+	switch {
+	case err != nil:
+		err = fmt.Errorf("%w: %w", ErrUnavailable, ErrGone)
+	case last.NotHeld && !last.Released:
+		err = ErrUnavailable
+	default:
+		err = last.err()
+	}
+	for _, step := range last.Steps {
+		caller.OnStep(step)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &Attachment{conn, socket, last.Attachment}, nil
+}
+
+// awaitLogin relays the holder's questions until its last reply.
+func awaitLogin(ctx context.Context, conn *connection, asked attachRequest, caller Caller) (reply, error) {
+	if err := send(conn, request{Attach: &asked}); err != nil {
+		return reply{}, err
+	}
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	for {
+		// The holder repeats its progress while it works, so a silence means that it is stuck.
+		next, err := receiveSoon[reply](conn)
+		switch {
+		case err != nil:
+			return next, err
+		case next.Question != nil:
+			asking.Go(func() {
+				typed, err := caller.Ask(ctx, *next.Question)
+				given := answer{Number: next.Number, Text: typed, Cancelled: errors.Is(err, prompt.ErrCancelled)}
+				if err != nil {
+					given.Failure = err.Error()
+				}
+				_ = send(conn, given)
+			})
+		case next.Warning != "":
+			caller.Warn(next.Warning)
+		case next.Progress != nil:
+			caller.OnProgress(*next.Progress)
+		default:
+			return next, nil
+		}
+	}
+}
+
+// Wait returns when the login is lost, and says why: a [*Failure], [ErrReleased] or [ErrGone]. So do the other methods.
+func (at *Attachment) Wait() error {
+	last, _ := receive[reply](at.conn)
+	return cmp.Or(last.err(), ErrGone)
+}
+
+// Stream is a connection through a holder.
+type Stream interface {
+	io.ReadWriteCloser
+	CloseWrite() error
+}
+
+// Open connects to an address, for as long as ctx lasts. With ahead, the holder may hand over a connection that it has
+// opened before, and opens more for the next callers.
+func (at *Attachment) Open(ctx context.Context, address string, ahead bool) (Stream, error) {
+	conn, _, err := exchange(ctx, at.socket, request{Attachment: at.id, Open: address, OpenAhead: ahead})
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
+}
+
+// UseFile is as in [Login].
+func (at *Attachment) UseFile(ctx context.Context, file FileRequest) ([]byte, error) {
+	answered, err := at.call(ctx, request{File: &file})
+	return answered.Data, err
+}
+
+// Ping goes only as far as the holder, which watches the link itself.
+func (at *Attachment) Ping(ctx context.Context) error {
+	_, err := at.call(ctx, request{})
+	return err
+}
+
+// Verify goes as far as the server.
+func (at *Attachment) Verify(ctx context.Context) error {
+	_, err := at.call(ctx, request{Verify: true})
+	return err
+}
+
+func (at *Attachment) call(ctx context.Context, asked request) (reply, error) {
+	asked.Attachment = at.id
+	conn, answered, err := exchange(ctx, at.socket, asked)
+	if err == nil {
+		conn.Close()
+	}
+	return answered, err
+}

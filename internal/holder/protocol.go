@@ -1,0 +1,91 @@
+package holder
+
+import (
+	"context"
+	"errors"
+
+	"clibridge/internal/prompt"
+)
+
+// request is the first message on each connection to a holder.
+//
+// Attach asks for a login. Until its last reply, the holder sends questions, warnings and progress, and gets answers.
+// The connection then stays open for as long as the login is in use, and a further reply tells of its loss.
+//
+// Every other request gets one reply. One with nothing but Attachment asks whether the login still stands. After the
+// reply to Open, the connection carries the channel's bytes.
+type request struct {
+	Attach  *attachRequest  `json:",omitempty"`
+	Release *releaseRequest `json:",omitempty"`
+	List    bool            `json:",omitempty"`
+
+	Attachment string       `json:",omitempty"`
+	Open       string       `json:",omitempty"` // an address
+	OpenAhead  bool         `json:",omitempty"`
+	File       *FileRequest `json:",omitempty"`
+	Verify     bool         `json:",omitempty"`
+}
+
+type attachRequest struct {
+	Wish
+	MayAdd  bool // false if the caller takes only a route that the holder has already
+	Version string
+	Person  prompt.Abilities
+}
+
+// releaseRequest names routes by label or as Route.String does. With no name, it means all.
+type releaseRequest struct{ Names []string }
+
+type reply struct {
+	Question *prompt.Question `json:",omitempty"`
+	Number   int              `json:",omitempty"` // of the question
+	Warning  string           `json:",omitempty"`
+	Progress *Progress        `json:",omitempty"`
+
+	NotHeld    bool     `json:",omitempty"`
+	Released   bool     `json:",omitempty"`
+	Failure    *Failure `json:",omitempty"`
+	Attachment string   `json:",omitempty"`
+	Steps      []Step   `json:",omitempty"`
+	Data       []byte   `json:",omitempty"`
+	Logins     []Held   `json:",omitempty"`
+}
+
+type answer struct {
+	Number    int
+	Text      string
+	Failure   string
+	Cancelled bool
+}
+
+// replyWith is the reply that tells of err, which may be nil.
+func replyWith(err error) reply {
+	failure, fromPool := errors.AsType[*Failure](err)
+	return reply{Failure: failure, Released: errors.Is(err, ErrReleased), NotHeld: err != nil && !fromPool}
+}
+
+func (r reply) err() error {
+	switch {
+	case r.Released:
+		return ErrReleased
+	case r.NotHeld:
+		return ErrGone
+	case r.Failure != nil:
+		return r.Failure
+	}
+	return nil
+}
+
+// exchange sends a request on a new connection, and reads the reply. After an error the connection is closed.
+func exchange(ctx context.Context, socket string, asked request) (conn *connection, answered reply, err error) {
+	if conn, err = dial(ctx, socket); err != nil {
+		return nil, answered, ErrGone
+	}
+	if err = send(conn, asked); err == nil {
+		answered, err = receive[reply](conn)
+	}
+	if answered.NotHeld = answered.NotHeld || err != nil; answered.err() != nil {
+		conn.Close()
+	}
+	return conn, answered, answered.err()
+}

@@ -1,0 +1,53 @@
+package tunnel
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
+)
+
+// agentListing is a request for an agent's keys. An agent that a person has to unlock takes long to answer it.
+type agentListing struct {
+	done  chan struct{}
+	keys  []identity
+	err   error
+	close context.CancelFunc // ends the connection, through which the keys also sign
+}
+
+func listAgent(ctx context.Context, socket string) *agentListing {
+	listing := &agentListing{done: make(chan struct{})}
+	ctx, listing.close = context.WithCancel(ctx)
+	go func() {
+		defer close(listing.done)
+		if socket != "" {
+			listing.keys, listing.err = agentKeys(ctx, socket)
+		}
+	}()
+	return listing
+}
+
+func agentKeys(ctx context.Context, socket string) (keys []identity, err error) {
+	conn, err := dialAgent(ctx, socket)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { conn.Close() })
+	signers, err := agent.NewClient(conn).Signers()
+	for _, signer := range signers {
+		if public, err := ssh.ParsePublicKey(signer.PublicKey().Marshal()); err == nil {
+			keys = append(keys, identity{source: "the agent's " + describeKey(public), public: public, signer: signer, inAgent: true})
+		}
+	}
+	return keys, err
+}
+
+// wait reports whether the request has ended within the limit.
+func (l *agentListing) wait(limit time.Duration) bool {
+	select {
+	case <-l.done:
+	case <-time.After(limit):
+	}
+	return isClosed(l.done)
+}
