@@ -33,12 +33,18 @@ type adapter struct {
 	versionMark string
 }
 
+// loadInStore forces the bridge's package, or Store would ask before it adds a method to one that is unchanged.
+const loadInStore = "('Store.Registry' asQualifiedReference valueOrDo: [nil]) ifNil: [text readStream fileIn] ifNotNil: [:registry | " +
+	"'Store.Policies' asQualifiedReference value packagePolicy " +
+	"forcePackage: ((registry containingPackageForClass: (Root.Smalltalk at: #CliBridge)) ifNil: [registry nullPackage]) " +
+	"while: [text readStream fileIn]]"
+
 // adapters is the one table of dialects.
 var adapters = []adapter{
 	{
 		dialect: VisualWorks, platformClass: "CliBridgeVisualWorksPlatform", lineEnd: "\n", define: class.inNameSpace,
 		load:     "%s asFilename fileIn.\n",
-		loadText: "text readStream fileIn", textLineEnd: '\r', versionMark: "VisualWorks",
+		loadText: loadInStore, textLineEnd: '\r', versionMark: "VisualWorks",
 	},
 	{
 		dialect: GNU, platformClass: "CliBridgeGnuPlatform", lineEnd: "\n", define: class.classic,

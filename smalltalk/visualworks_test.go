@@ -124,7 +124,35 @@ func TestVisualWorksFileIn(t *testing.T) {
 			t.Errorf("the adapter lacks %s>>%s", m.Class, m.Selector)
 		}
 	}
+	for _, each := range installerMethods(t) {
+		own[each.Signature.Selector] = true
+		for _, message := range each.Sends {
+			used[message.Selector] = true
+		}
+	}
 	checkEvidence(s, used, own)
+}
+
+// installerMethods gives the code that an upgrade runs beside the server.
+func installerMethods(t *testing.T) (methods []*syntax.Method) {
+	upgrade, err := smalltalk.NewUpgrade(smalltalk.VisualWorks)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := syntax.ReadFile(upgrade.Trial, smalltalk.VisualWorks)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, each := range file.Declarations {
+		if each.Kind == syntax.DefineMethod && each.Class == "CliBridgeTrialInstaller" {
+			parsed, err := syntax.ParseMethod(each.Text, smalltalk.VisualWorks)
+			if err != nil {
+				t.Fatal(err)
+			}
+			methods = append(methods, parsed)
+		}
+	}
+	return methods
 }
 
 var sentBySystem = []string{"update:with:from:", "doesNotUnderstand:"}
@@ -175,7 +203,7 @@ func checkEvidence(s server, used, own map[string]bool) {
 		for row := range strings.Lines(section) {
 			if cells := strings.Split(row, " | "); len(cells) > 1 {
 				for _, name := range quoted.FindAllStringSubmatch(cells[0], -1) {
-					listed[name[1]] = title
+					listed[strings.Replace(name[1], `\|`, "|", 1)] = title
 				}
 			}
 		}

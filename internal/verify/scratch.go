@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"clibridge/bridge"
-	"clibridge/smalltalk"
 )
 
 const scratchCategory = "CliBridge-Scratch"
@@ -48,16 +47,6 @@ func (p *probe) create(class bridge.Class) {
 	p.created = append(p.created, class.Name)
 	_, err := p.client.CreateClass(p.ctx, class)
 	p.ok(err)
-}
-
-// removeScratchPackages takes away the packages that Store made for the scratch classes. One that stays does no harm.
-func (s *suite) removeScratchPackages(ctx context.Context) {
-	if smalltalk.Dialect(s.report.Server.Dialect) != smalltalk.VisualWorks || s.reasonToSkip(check{writes: true, command: "CHANGESET"}) != "" {
-		return
-	}
-	_, _ = s.client.Eval(ctx, fmt.Sprintf(`#{Store.Registry} ifDefinedDo: [:registry |
-		#('%s' '%s') do: [:name | (registry packageNamed: name) ifNotNil: [:package |
-			(package definedClasses isEmpty and: [package methods isEmpty]) ifTrue: [package release]]]]`, extensionPackage, scratchCategory), bridge.Job{})
 }
 
 // cleanUp removes the scratch classes, also after an interrupt, and gives an error for each that is left.

@@ -88,9 +88,6 @@ func (s *suite) run(ctx context.Context) (err error) {
 			}
 		}
 	}
-	if err == nil {
-		s.removeScratchPackages(ctx)
-	}
 	if len(s.leftOver) > 0 {
 		s.add(Row{Check: "remove the scratch classes", Verdict: Failed, Detail: summary(s.leftOver)})
 	}

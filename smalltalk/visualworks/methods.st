@@ -73,8 +73,11 @@ reinstall: aVersion
 		self optionally: [
 			self compile: aVersion source in: method behavior protocol: aVersion protocol environment: (self ownEnvironmentOf: aVersion compiled).
 			(aVersion isDecompiled not and: [self does: method compiled sendLike: aVersion compiled]) ifTrue: [^self]]].
-	method behavior addSelector: method selector asSymbol withMethod: aVersion compiled.
-	method behavior organization classify: method selector asSymbol under: aVersion protocol asSymbol!
+	super reinstall: aVersion!
+
+reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol
+	aBehavior addSelector: aSelector withMethod: aMethod.
+	aBehavior organization classify: aSelector under: aProtocol asSymbol!
 
 does: aMethod sendLike: another
 	^(CliBridgeText sort: aMethod messages) asArray = (CliBridgeText sort: another messages) asArray!
