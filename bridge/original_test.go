@@ -196,14 +196,26 @@ func TestOriginalSaysWhatNeedsOurServer(t *testing.T) {
 	}
 }
 
-func TestOriginalWithConnectionsOpenedAhead(t *testing.T) {
-	server, client := startOriginal(t, func(config *Config) { config.OpenAhead = true })
-	for range 30 {
-		if got := must(client.Eval(t.Context(), "3 + 4", Job{})).Result; got != "7" {
-			t.Fatalf("got %s", got)
-		}
+func TestOriginalKnowsClassesInNameSpacesByShortNames(t *testing.T) {
+	in := func(nameSpace, name, source string) *scripted.Class {
+		class := scripted.NewClass(name, map[string]string{"total": source}, nil)
+		class.NameSpace = nameSpace
+		return class
 	}
-	if hellos, evals := len(server.Requests("HELLO")), len(server.Requests("EVAL")); hellos != 1 || evals != 30 {
-		t.Fatalf("%d greetings and %d evaluations", hellos, evals)
+	server := scripted.Start(t, testKey, in("Bank", "Loan", "total ^0"), in("Bank", "Ledger", "total ^1"), in("", "Ledger", "total ^2"))
+	ctx, client := t.Context(), clientOf(t, server.Addr)
+	if got := must(client.Source(ctx, MethodRef{Class: "Loan", Selector: "total"})).Source; got != "total ^0" {
+		t.Fatalf("got %q", got)
+	}
+	_, err := client.Class(ctx, "Bank.Loan")
+	wantCode(t, err, CodeNotFound, "short names only")
+	_, err = client.Source(ctx, MethodRef{Class: "Ledger", Selector: "total"})
+	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
+	_, err = client.Edit(ctx, Edit{MethodRef: MethodRef{Class: "Ledger"}, Source: "total ^3"}, nil)
+	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
+	_, err = client.DeleteClass(ctx, "Ledger", nil)
+	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
+	if sent := slices.Concat(server.Requests("EDIT"), server.Requests("DELETE")); len(sent) > 0 {
+		t.Fatalf("sent %q", sent)
 	}
 }

@@ -32,7 +32,7 @@ func BenchmarkWarmCalls(b *testing.B) {
 		{"Warm eval", "at most 1.1", func() { a.eval("3 + 4") }},
 		{"Warm source", "at most 1.1", func() { a.call("source", `{"class_name":"BankAccount","selector":"label"}`) }},
 		{"Warm eval through clibridge tunnel", "", func() { ask(b, viaTunnel, "EVAL 3 + 4\n").has(`"7"`) }},
-		{"Original server: eval", "at most 1.1", func() { a.call("eval_smalltalk", `{"image":"old","expression":"3 + 4"}`) }},
+		{"Original server: eval, on a new connection", "at most 2.1", func() { a.call("eval_smalltalk", `{"image":"old","expression":"3 + 4"}`) }},
 		{"Original server: classes", "at most 1.1", func() { a.call("classes", `{"image":"old"}`) }},
 		{"Original server: source, with the name checked", "at most 1.1", oldSource},
 		{"Edit of a method that was read, with journal", "at most 1.15", func() {

@@ -63,6 +63,12 @@ func (s *Server) readClass(ctx context.Context, name string) (*definition, error
 	var class definition
 	var similar []string
 	if err := together(into(ctx, s, &class, "CLASS", name), into(ctx, s, &similar, "CLASSES", short)); err != nil {
+		if wire.CodeOf(err) == wire.NotFound && short != name && slices.Contains(similar, short) {
+			return nil, &wire.Error{
+				Code:    wire.NotFound,
+				Message: "Class not found: " + name + " (the original CLI Bridge server knows short names only)", Hint: "did you mean " + short + "?",
+			}
+		}
 		return nil, err
 	}
 	namesakes := len(slices.DeleteFunc(similar, func(other string) bool { return other != name }))

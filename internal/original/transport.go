@@ -73,13 +73,7 @@ func (s *Server) exchange(ctx context.Context, r wire.Request) (*wire.Reply, err
 }
 
 func (s *Server) attempt(ctx, connecting context.Context, r wire.Request, key string) (*wire.Reply, error) {
-	// A connection that was opened ahead outlives its server's stop, and is broken by an upgrade. Only a read, which
-	// can be sent again, may take that risk, and a ping is there to find out.
-	connect := s.pool.Get
-	if r.Access() != wire.Read || r.Name == "PING" {
-		connect = s.pool.Dial
-	}
-	conn, err := connect(connecting)
+	conn, stillListening, err := s.connect(connecting, r)
 	if err != nil {
 		return nil, wire.NotSent(err)
 	}
@@ -98,6 +92,9 @@ func (s *Server) attempt(ctx, connecting context.Context, r wire.Request, key st
 		}
 		return nil, silence
 	}
+	if err := stillListening(); err != nil {
+		return nil, wire.NotSent(err)
+	}
 	if reply.Line.End != s.lineEnd {
 		s.replaced.Store(true)
 		if r.Access() == wire.Read && !r.Relayed && reply.Line.End == '\n' {
@@ -106,6 +103,18 @@ func (s *Server) attempt(ctx, connecting context.Context, r wire.Request, key st
 	}
 	reply.Server = s.description
 	return reply, nil
+}
+
+// connect gives the connection for a request. One that was opened ahead is broken by an upgrade, so only a read, which
+// can be sent again, gets such a one. It also outlives the server's stop, so a new one is opened while the read is
+// under way, and stillListening waits for that.
+func (s *Server) connect(ctx context.Context, r wire.Request) (conn *wire.Conn, stillListening func() error, err error) {
+	if !s.openAhead || r.Access() != wire.Read {
+		conn, err = s.pool.Dial(ctx)
+		return conn, func() error { return nil }, err
+	}
+	conn, err = s.pool.Get(ctx)
+	return conn, s.pool.Add(s.client.Timeout), err
 }
 
 func (s *Server) ask(ctx context.Context, conn *wire.Conn, r wire.Request, key string) (*wire.Reply, error) {

@@ -133,6 +133,21 @@ func (p *Pool) OpenAhead(count int, timeout time.Duration) {
 	}
 }
 
+// Add dials one more idle connection in the background, and gives a function that waits for the outcome.
+func (p *Pool) Add(timeout time.Duration) (wait func() error) {
+	outcome := make(chan error, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
+		defer cancel()
+		conn, err := p.Dial(ctx)
+		if err == nil {
+			p.put(conn)
+		}
+		outcome <- err
+	}()
+	return func() error { return <-outcome }
+}
+
 // Drop closes the idle connections, which are suspect once one of their kind has failed.
 func (p *Pool) Drop() {
 	p.mu.Lock()

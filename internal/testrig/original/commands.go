@@ -39,8 +39,10 @@ func decode(text string) string {
 	return string(decoded)
 }
 
+// find takes the class at the top level, else the first of that name in any name space, else the first that ends with it.
 func (s *Server) find(name string) *Class {
 	for _, matches := range []func(*Class) bool{
+		func(class *Class) bool { return class.Name == name && class.NameSpace == "" },
 		func(class *Class) bool { return class.Name == name },
 		func(class *Class) bool { return strings.HasSuffix(class.Name, name) },
 	} {
@@ -109,6 +111,9 @@ func (s *Server) search(command, word string) []string {
 	for _, class := range s.classes {
 		if command == "CLASSES" && (word == "*" || strings.Contains(strings.ToLower(class.Name), strings.ToLower(word))) {
 			found = append(found, quote(class.Name))
+		}
+		if command == "SEARCH" && strings.Contains(strings.ToLower(class.Name), strings.ToLower(word)) {
+			found = append(found, `{"name":`+quote(class.Name)+`,"type":"class"}`)
 		}
 		for _, selector := range sortedSelectors(class, "instance") {
 			switch {
@@ -182,6 +187,8 @@ func (s *Server) write(command string, class *Class, words []string) string {
 		return refuse("No previous version for " + undoKey)
 	case command == "UNDO":
 		methods[selector], s.undo[undoKey] = s.undo[undoKey], ""
+	case command == "DELETE" && selector == "" && slices.ContainsFunc(s.classes, func(other *Class) bool { return other.Superclass == class.Name }):
+		return refuse("Cannot delete class with subclasses: " + class.Name)
 	case command == "DELETE" && selector == "":
 		s.classes = slices.DeleteFunc(s.classes, func(other *Class) bool { return other == class })
 	case command == "DELETE":

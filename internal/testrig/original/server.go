@@ -1,6 +1,6 @@
 // Package original is a scripted peer with the habits of the original CLI Bridge server, which needs VisualWorks to run.
 // It takes a class name for any that ends with it, reads a byte as a character, escapes no control characters, ends
-// its one reply in CR, and stops its lists at 100.
+// its one reply in CR, stops its lists at 100, and knows classes in name spaces by their short names only.
 package original
 
 import (
@@ -13,11 +13,15 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"clibridge/internal/wire"
 )
 
 // Class is a class in the scripted image. Its texts are Latin-1 bytes.
 type Class struct {
 	Name, Superclass, Comment string
+	// NameSpace is empty at the top level. No reply shows it, and no request can name it.
+	NameSpace string
 	// Methods has the source by side, then by selector. An empty source is one that the image has lost.
 	Methods map[string]map[string]string
 }
@@ -42,6 +46,9 @@ type Server struct {
 	classes  []*Class
 	undo     map[string]string
 	requests []string
+	// waiting counts the connections that have been accepted and have sent no request yet.
+	waiting  int
+	replaced bool
 }
 
 // Start serves the classes, and requires the key unless that is empty.
@@ -76,6 +83,38 @@ func Start(t testing.TB, key string, classes ...*Class) *Server {
 	return s
 }
 
+// Stop closes the port. As with the original, connections that have been accepted are still served.
+func (s *Server) Stop() { _ = s.listener.Close() }
+
+// Replace is what an upgrade does to the original: the port is closed, and accepted connections end with no reply.
+func (s *Server) Replace() {
+	s.Stop()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replaced = true
+}
+
+// Waiting counts the connections that are open and have sent no request.
+func (s *Server) Waiting() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.waiting
+}
+
+// awaitRequest gives the first line that is not empty, or "" for a connection that gets no reply.
+func (s *Server) awaitRequest(socket net.Conn) string {
+	s.mu.Lock()
+	s.waiting++
+	s.mu.Unlock()
+	line, _ := wire.ReadLine(bufio.NewReaderSize(socket, 4096), wire.MaxRequest)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting--; s.replaced {
+		return ""
+	}
+	return string(line.Text)
+}
+
 // Requests gives the lines served so far that begin with a prefix, without their keys.
 func (s *Server) Requests(prefix string) []string {
 	s.mu.Lock()
@@ -95,8 +134,7 @@ func (s *Server) Source(class, side, selector string) (string, bool) {
 }
 
 func (s *Server) serve(ctx context.Context, socket net.Conn) {
-	line, _ := bufio.NewReaderSize(socket, 4096).ReadString('\n')
-	line, _, _ = strings.Cut(strings.TrimSuffix(line, "\n"), "\r")
+	line := s.awaitRequest(socket)
 	if line == "" {
 		return
 	}
