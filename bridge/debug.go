@@ -56,6 +56,8 @@ type DebugReport struct {
 	// Reason is why it is held: "error", "step", "suspended" or "deadline". Each action on it renews its lease.
 	Reason       string `json:"reason,omitempty"`
 	LeaseSeconds int    `json:"leaseSeconds,omitempty"`
+	// WasSuspended is true of a process that the application had suspended. The end of its lease leaves it so.
+	WasSuspended bool `json:"wasSuspended,omitempty"`
 	// Resumable tells of an error whether the process can go on from there.
 	Resumable bool `json:"resumable,omitempty"`
 	// Stack has the frames from FirstFrame on, and the exception if there is one.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"time"
 
 	"clibridge/bridge"
 	"clibridge/internal/text"
@@ -72,8 +71,10 @@ func describeLease(report bridge.DebugReport) string {
 	fate := "resumed"
 	if report.Started {
 		fate = "terminated"
+	} else if report.WasSuspended {
+		fate = "let go, and stays suspended as it was found"
 	}
-	return fmt.Sprintf("If it is left alone for %v, it is %s.", time.Duration(report.LeaseSeconds)*time.Second, fate)
+	return fmt.Sprintf("If it is left alone for %s, it is %s.", text.Count(report.LeaseSeconds, "second"), fate)
 }
 
 func describeReport(action bridge.DebugAction, report bridge.DebugReport) string {

@@ -17,7 +17,7 @@ var (
 	// ErrUnsupported is the refusal of what the original server cannot do.
 	ErrUnsupported = &wire.Error{
 		Code:    wire.Unsupported,
-		Message: "this needs clibridge's own server, and the image runs the original CLI Bridge",
+		Message: "this needs clibridge's own server, and the image runs the original CLI Bridge, which needs an upgrade",
 		Hint:    upgradeHint,
 	}
 	// ErrReplaced ends a read that was meant for the original server and reached another.

@@ -75,8 +75,9 @@ resume
 suspend
 	"This and terminate do not wait for a request that is acting on the process: they are the way to end its wait."
 	self lookUpDebuggee.
+	self checkNotParked.
 	request markStarted.
-	(debuggee state == #released and: [(self platform stateOf: debuggee process) = 'suspended']) ifFalse: [debuggee suspend].
+	debuggee suspend.
 	^self reportShowing: 10!
 
 terminate
@@ -140,11 +141,17 @@ step: aBlock
 	^(self report returned: stepper returned; yourself) from: 1 showing: 3!
 
 resumeApplication
+	self checkNotParked.
 	(debuggee isHeld or: [(self platform stateOf: debuggee process) = 'suspended'])
 		ifFalse: [self refuse: 'REFUSED' because: 'Process ', debuggee number printString, ' is not suspended'].
 	request markStarted.
 	debuggee release.
 	^self report resumed!
+
+checkNotParked
+	"A script suspends its own process to keep the image running. If that went on, the image would quit."
+	(debuggee state == #released and: [(self platform isMain: debuggee process) and: [(self platform stateOf: debuggee process) = 'suspended']])
+		ifTrue: [self refuse: 'REFUSED' because: 'Process ', debuggee number printString, ' is vital to the system, and is suspended already']!
 
 report
 	^CliBridgeDebugReport on: debuggee for: request!

@@ -81,6 +81,7 @@ addStopTo: aReport
 	| exception |
 	exception := debuggee stop exception.
 	aReport at: 'reason' put: debuggee stop reason; at: 'leaseSeconds' put: (self limit: #holdSeconds).
+	debuggee wasSuspended ifTrue: [aReport at: 'wasSuspended' put: true].
 	exception isNil ifFalse: [aReport at: 'resumable' put: (self platform canResume: exception)]!
 
 ended

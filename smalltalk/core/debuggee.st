@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeDebuggee
-	instanceVariableNames: 'state process number job stopper traps changed deadline controller stop sources'
+	instanceVariableNames: 'state process number job stopper traps changed deadline controller stop sources wasSuspended'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -22,6 +22,7 @@ on: aProcess
 
 initialize
 	state := #released.
+	wasSuspended := false.
 	changed := Semaphore new.
 	sources := CliBridgeFrameSources new!
 
@@ -54,6 +55,9 @@ traps
 sources
 	^sources!
 
+wasSuspended
+	^wasSuspended!
+
 topContext
 	^(self isHeld ifTrue: [stop signaller] ifFalse: [nil]) ifNil: [process suspendedContext]! !
 
@@ -72,7 +76,7 @@ hasEnded
 !CliBridgeDebuggee methodsFor: 'controlling'!
 
 claimFor: aJob
-	self platform atomically: [
+	self exclusively: [
 		(controller isNil or: [controller isFinished and: [state ~~ #running]])
 			ifFalse: [self refuse: 'BUSY' because: 'Another request is acting on process ', number printString].
 		controller := aJob.
@@ -81,7 +85,7 @@ claimFor: aJob
 start: aBlock named: aString until: aDeadline
 	job := CliBridgeJobRunner new allow: (self limit: #longestJobMilliseconds) * 2; signalWhenFinished: changed; yourself.
 	job recordTranscript.
-	self platform atomically: [
+	self exclusively: [
 		self server debugger checkRoom; add: self.
 		job start: [self holdAtFailuresOf: aBlock] at: self platform jobPriority named: aString.
 		self setProcess: job process.
@@ -90,16 +94,17 @@ start: aBlock named: aString until: aDeadline
 	self awaitStop!
 
 suspend
-	self platform atomically: [
+	self exclusively: [
 		state == #released ifTrue: [
 			(self platform canStep or: [(self platform stateOf: process) ~= 'waiting'])
 				ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image cannot suspend a process that waits'].
+			wasSuspended := (self platform stateOf: process) = 'suspended'.
 			self server debugger checkRoom; add: self].
 		(state == #released or: [state == #running]) ifTrue: [self pauseFor: #suspended]]!
 
 runUntil: aDeadline after: aBlock
 	"The block sets traps. It answers nil, or a block for the process to run in place of going on."
-	self platform atomically: [
+	self exclusively: [
 		self isHeld ifFalse: [^self].
 		traps remove.
 		self proceedWith: aBlock value.
@@ -108,7 +113,7 @@ runUntil: aDeadline after: aBlock
 	self awaitStop!
 
 noteStep: aStop
-	self platform atomically: [self isBetweenInstructions ifTrue: [stop := aStop]]!
+	self exclusively: [self isBetweenInstructions ifTrue: [stop := aStop]]!
 
 step
 	"Answers false if the instruction has made the process wait."
@@ -119,12 +124,12 @@ step
 
 release
 	"Gives a process back to the application."
-	self platform atomically: [
+	self exclusively: [
 		traps remove.
-		self proceedWith: nil; forget]!
+		self forget; proceedWith: nil]!
 
 terminate
-	self platform atomically: [
+	self exclusively: [
 		(state == #ending or: [self hasEnded]) ifTrue: [^self].
 		state == #released ifTrue: [self server debugger add: self].
 		traps remove.
@@ -135,12 +140,12 @@ terminate
 
 awaitEnd
 	[self hasEnded] whileFalse: [(Delay forMilliseconds: 5) wait].
-	self platform atomically: [self forget]! !
+	self exclusively: [self forget]! !
 
 !CliBridgeDebuggee methodsFor: 'ticking'!
 
 tick
-	self platform atomically: [
+	self exclusively: [
 		self hasEnded ifTrue: [^self forget].
 		state == #ending ifTrue: [^stopper isNil ifFalse: [stopper advance]].
 		state == #running ifTrue: [^(deadline hasPassed or: [controller isFinished]) ifTrue: [self pauseFor: #deadline]].
@@ -150,9 +155,16 @@ tick
 			self platform suspend: process]]!
 
 expire
-	job isNil ifTrue: [state == #ending ifFalse: [self release]] ifFalse: [self terminate]! !
+	"A process that the application itself had suspended stays so."
+	job isNil ifFalse: [^self terminate].
+	state == #ending ifTrue: [^self].
+	wasSuspended ifTrue: [self exclusively: [traps remove. self forget]] ifFalse: [self release]! !
 
 !CliBridgeDebuggee methodsFor: 'private'!
+
+exclusively: aBlock
+	"In some dialects, waking a process of the same priority hands it the processor even within atomically:."
+	^self platform atPriority: self platform serverPriority do: [self platform atomically: aBlock]!
 
 holdAtFailuresOf: aBlock
 	"An unwind block that fails while the process is being terminated is no reason to hold it."
@@ -164,7 +176,7 @@ holdAt: anException
 	"Runs in the process, which leaves this method only by what it is then told to do."
 	| atError |
 	atError := CliBridgeStop at: anException from: thisContext.
-	self platform atomically: [
+	self exclusively: [
 		traps remove.
 		job watcher forbidBoosts.
 		self holdAs: atError].
@@ -175,7 +187,7 @@ pauseFor: aReason
 	"A process is not held where it may have a lock that the bridge needs, such as that of the timers."
 	| unsafe |
 	traps remove.
-	unsafe := self platform canStep ifTrue: [CliBridgeStepper new unsafeContextIn: process] ifFalse: [nil].
+	unsafe := (self platform canStep and: [(self platform stateOf: process) ~= 'suspended']) ifTrue: [CliBridgeStepper new unsafeContextIn: process] ifFalse: [nil].
 	unsafe isNil ifFalse: [traps setUnder: unsafe].
 	(unsafe isNil and: [self platform canStep and: [(self platform stateOf: process) = 'waiting']]) ifTrue: [traps setOnTop].
 	self holdAs: (CliBridgeStop because: aReason).
@@ -202,7 +214,7 @@ proceedWith: aBlockOrNil
 
 awaitStop
 	[(state == #running or: [state == #ending]) and: [self hasEnded not]] whileTrue: [changed wait].
-	self platform atomically: [self hasEnded ifTrue: [self forget]]!
+	self exclusively: [self hasEnded ifTrue: [self forget]]!
 
 forget
 	state := #released.

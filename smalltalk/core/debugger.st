@@ -32,4 +32,4 @@ remove: aDebuggee
 	debuggees remove: aDebuggee!
 
 releaseAll
-	self all do: [:each | self server shield: [self platform atomically: [each expire]]]! !
+	self all do: [:each | self server shield: [each expire]]! !

@@ -41,6 +41,10 @@ selectorOf: aContext
 	label := (self labelOf: aContext) asString.
 	^label copyFrom: (label indexOfSubCollection: '>>' startingAt: 1) + 2 to: label size!
 
+startsProcess: aContext
+	"Whether a context that is neither a block's nor a process's own is only there to start a process."
+	^false!
+
 scopesOf: aContext
 	"The contexts whose values the code can name, innermost first. The last is that of the home method, if it is known."
 	^Array with: aContext!

@@ -78,7 +78,7 @@ busiest
 	"The process of the application that would be running if the bridge were not, or nil."
 	| found |
 	self platform readyProcesses do: [:each |
-		((found isNil or: [each priority >= found priority]) and: [(self isBridge: each) not and: [(self platform isVital: each) not]])
+		((found isNil or: [each priority >= found priority]) and: [self wasRunning: each])
 			ifTrue: [found := each]].
 	^found!
 
@@ -117,6 +117,12 @@ listMatching: aPattern withBridge: aBoolean
 	^((all select: [:each | each matches: aPattern]) asSortedCollection: [:a :b | a precedes: b]) asArray! !
 
 !CliBridgeProcesses methodsFor: 'private'!
+
+wasRunning: aProcess
+	"One that is ready in the middle of a wait has only just been woken, perhaps by the same timer as the bridge."
+	| class |
+	class := (aProcess suspendedContext ifNil: [^false]) receiver class.
+	^class ~~ Delay and: [class ~~ Semaphore and: [(self isBridge: aProcess) not and: [(self platform isVital: aProcess) not]]]!
 
 in: aProcess findAny: methods
 	| context platform |

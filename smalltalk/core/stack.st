@@ -5,7 +5,7 @@ CliBridgeObject subclass: #CliBridgeStack
 	category: 'CliBridge'!
 
 CliBridgeStack comment: 'Picks from a stack the frames that tell about the application. It leaves out those of the
-bridge and of SUnit, those that only start a process or signal an error, and all below where the bridge called it.'!
+bridge and of SUnit, those that only run a block or signal an error, and all below where the bridge called it.'!
 
 !CliBridgeStack methodsFor: 'accessing'!
 
@@ -20,14 +20,11 @@ framesFrom: aContext limit: count
 	^frames copyFrom: 1 to: (count min: frames size)!
 
 contextsFrom: aContext limit: count
-	"Innermost first. The contexts are judged from the outside in, since some are hidden because their caller is."
-	| all visible isCallerHidden |
-	all := self allContextsFrom: aContext limit: count + 40.
-	isCallerHidden := all size < (count + 40).
-	visible := OrderedCollection new.
-	all size to: 1 by: -1 do: [:index |
-		isCallerHidden := (self isHidden: (all at: index)) or: [isCallerHidden and: [self isControlStructure: (all at: index)]].
-		isCallerHidden ifFalse: [visible addFirst: (all at: index)]].
+	"Innermost first. A control structure shows only on top, where it may be what failed."
+	| all visible |
+	all := self allContextsFrom: aContext limit: count * 3 + 40.
+	visible := all reject: [:each | (self isHidden: each) or: [self isControlStructure: each]].
+	(visible size > 0 and: [visible first ~~ all first and: [(self isHidden: all first) not]]) ifTrue: [visible addFirst: all first].
 	^visible copyFrom: 1 to: (count min: visible size)! !
 
 !CliBridgeStack methodsFor: 'testing'!
@@ -52,7 +49,8 @@ isControlStructure: aContext
 	"Such as ensure:, or what a new process starts in."
 	| owner |
 	owner := self platform ownerOf: aContext.
-	^owner == [nil] class or: [owner == Process]! !
+	^owner == [nil] class or: [owner == Process or: [
+		(owner == Semaphore and: [(self platform selectorOf: aContext) = 'critical:']) or: [self platform startsProcess: aContext]]]! !
 
 !CliBridgeStack methodsFor: 'private'!
 
@@ -62,6 +60,9 @@ allContextsFrom: aContext limit: count
 	context := aContext.
 	[context isNil or: [contexts size >= count or: [self isEntry: context]]] whileFalse: [
 		(self isCallback: context) ifTrue: [contexts := OrderedCollection new].
+		(self isUnhandledError: context) ifTrue: [
+			contexts := OrderedCollection new.
+			context := self signallerBelow: context].
 		context receiver class == CliBridgeInsertedFrame ifFalse: [contexts add: context].
 		context := self platform senderOf: context].
 	^contexts!
@@ -69,6 +70,21 @@ allContextsFrom: aContext limit: count
 isCallback: aContext
 	"The application called the bridge here, so the frames above are not its own."
 	^aContext receiver == CliBridgeFailure or: [aContext receiver class == CliBridgeLimitedStream]!
+
+isUnhandledError: aContext
+	"The process has stopped in the image's own debugger, which should not hide where it failed."
+	^#(#UnhandledError #UnhandledException) includes: aContext receiver class name!
+
+signallerBelow: aContext
+	| context sender |
+	context := aContext.
+	[(sender := self platform senderOf: context) notNil and: [self isRaising: context]] whileTrue: [context := sender].
+	^context!
+
+isRaising: aContext
+	| class |
+	class := CliBridgeCatalog classOf: aContext receiver class.
+	^class == Error superclass or: [(class inheritsFrom: Error superclass) or: [(self platform selectorOf: aContext) = 'handleSignal:']]!
 
 isEntry: aContext
 	| class |

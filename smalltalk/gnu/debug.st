@@ -12,6 +12,9 @@ homeMethodOf: aContext
 selectorOf: aContext
 	^(aContext selector ifNil: ['doIt']) asString!
 
+startsProcess: aContext
+	^aContext receiver == BlockContext!
+
 scopesOf: aContext
 	"A block that uses nothing of its method has no link to it. The nearest activation of that method stands in."
 	| scopes context |
