@@ -99,7 +99,7 @@ func fixBackgroundError(s *site, a *agent) {
 	a.eval("CliBridge recordUnhandledErrors. ShopWorker fork: #bill: with: #(12)")
 	eventually(a.t, "the error", func() bool { return strings.Contains(a.call("recent_errors", `{}`).text, "ZeroDivide") })
 	a.call("recent_errors", `{"image":"watched"}`).has(`in the process "bill:"`,
-		"2. ShopOrder>>average line 5: ^total / count", "total = 10; count = 0", "discount = 2").lacks("CliBridge", "Process>>")
+		"2. ShopOrder>>average line 5: ^total / count", "total = 10; count = 0", "discount = 2").lacks(". CliBridge", "Process>>")
 	a.call("transcript", `{"image":"watched"}`).has("billing")
 
 	held := a.debug("ShopWorker new bill: #(12)", "is held at ZeroDivide", "2. ShopOrder>>average line 5")

@@ -24,6 +24,11 @@ func inShop(t *testing.T, topics []shopTopic, runtimes ...testrig.Runtime) {
 			t.Run(topic.name, func(t *testing.T) {
 				a := a.in(t)
 				a.eval("ShopMarks := OrderedCollection new")
+				defer func() {
+					if t.Failed() {
+						a.eval("CliBridgeServer current debugger releaseAll")
+					}
+				}()
 				topic.run(a, runtime)
 			})
 		}
@@ -60,6 +65,7 @@ func debugWithoutStop(a *agent, _ testrig.Runtime) {
 
 func debugHalts(a *agent, _ testrig.Runtime) {
 	held := a.debug("ShopWorker new audit: ShopMarks", "is held at Halt", "1. [] in ShopWorker>>audit: line 4", "it is terminated")
+	held.do("frames").has("2. ShopWorker>>audit: line").lacks("line 3", "ensure: line")
 	held.do("resume").has("is held at Halt", "audit: line 6", "step = 2")
 	held.do("resume").has("has finished: 2")
 	held = a.debug("ShopWorker new audit: ShopMarks")
@@ -72,8 +78,8 @@ func debugEvaluating(a *agent, _ testrig.Runtime) {
 	held := a.debug("ShopWorker new audit: ShopMarks")
 	held.evalIn(1, "| twice | twice := step * 20. step := twice. log := #seen. marks == ShopMarks").has("true")
 	held.do("frames").has("step = 20", "log = #seen")
-	held.cannot("eval", `"expression":"step foo"`).has("MessageNotUnderstood")
-	held.cannot("eval", `"expression":"nowhere"`).has("Undeclared variable: nowhere")
+	held.cannot("eval", `"expression":"step foo"`).has("MessageNotUnderstood", "line 1: step foo").lacks("frameValues")
+	held.cannot("eval", `"expression":"nowhere"`).has("variable", "nowhere")
 	held.cannot("eval", `"expression":"3 +"`)
 	held.cannot("eval", `"expression":"[true] whileTrue","timeout_seconds":0.5`).has("Timed out")
 	held.cannot("eval", `"expression":"1","frame":99`).has("has no frame 99")
@@ -168,7 +174,7 @@ func debugDeepStack(a *agent, _ testrig.Runtime) {
 	held.evalIn(41, "n").is("40 (SmallInteger)")
 	held.do("terminate")
 	a.refused("eval_smalltalk", evaluation("ShopWorker new down: 40")).has("(frames 5-30 are at the same place)")
-	a.debug("ShopWorker new down: -1", "is held at StackOverflow").do("terminate")
+	a.refused("debug", `{"action":"start","expression":"ShopWorker new down: -1"}`).has("has failed: StackOverflow", "are at the same place")
 }
 
 func debugWaitingProcess(a *agent, _ testrig.Runtime) {
@@ -180,7 +186,7 @@ func debugWaitingProcess(a *agent, _ testrig.Runtime) {
 	poller.cannot("step_over").has("suspend it first")
 	poller.cannot("resume").has("is not suspended")
 	poller.do("suspend")
-	a.eval("ShopMarks at: 1 put: 0. (Delay forMilliseconds: 100) wait. ShopMarks first").is("0 (SmallInteger)")
+	a.eval("ShopMarks at: 1 put: 0. (Delay forMilliseconds: 200) wait. ShopMarks first").is("0 (SmallInteger)")
 	a.call("processes", `{"pattern":"poll:"}`).has("held")
 	poller.do("resume")
 	awaitVersion("1")

@@ -49,9 +49,9 @@ func triageEqualFailures(a *agent, _ testrig.Runtime) {
 }
 
 func triageChoosingTests(a *agent, _ testrig.Runtime) {
-	a.refused("run_tests", `{"class_name":"ShopOrderTest"}`).has("9 run, 3 passed")
-	a.refused("run_tests", `{"package":"shop-tests"}`).has("9 run")
-	a.refused("run_tests", `{"package":"*Refunds"}`).has("5 run")
+	a.refused("run_tests", `{"class_name":"ShopOrderTest"}`).has("5 run, 2 passed")
+	a.refused("run_tests", `{"package":"shop-tests"}`).has("5 run")
+	a.call("run_tests", `{"package":"*Refunds"}`).has("1 run")
 	a.call("run_tests", `{"class_name":"ShopOrderTest","selector":"testTotal"}`).has("1 run, 1 passed")
 	a.call("run_tests", `{"class_name":"ShopRefundTest>>testRefund"}`).has("1 run, 1 passed")
 	a.refused("run_tests", `{"package":"Nowhere*"}`).has("No tests in Nowhere*")

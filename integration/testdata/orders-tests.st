@@ -40,6 +40,11 @@ testAverage
 testAverageAgain
 	self deny: order average = 0! !
 
+!ShopRefundTest class methodsFor: 'testing'!
+
+shouldInheritSelectors
+	^false! !
+
 !ShopRefundTest methodsFor: 'tests'!
 
 testRefund

@@ -96,7 +96,7 @@ checksum
 poll: aCollection
 	[true] whileTrue: [
 		aCollection at: 1 put: self version.
-		(Delay forMilliseconds: 10) wait]!
+		(Delay forMilliseconds: 50) wait]!
 
 version
 	^1!

@@ -85,7 +85,9 @@ func describeReport(action bridge.DebugAction, report bridge.DebugReport) string
 	if report.Returned != "" {
 		lines += "\nThe frame answered " + text.OneLine(report.Returned, 200)
 	}
-	if report.Stack != nil {
+	if report.State == "failed" && report.Stack != nil {
+		lines += describeFrames(report.Stack.Frames)
+	} else if report.Stack != nil {
 		lines += describeFramesFrom(max(report.FirstFrame, 1), report.Stack.Frames)
 	}
 	if report.MoreFrames && action != bridge.DebugFrames {

@@ -59,7 +59,7 @@ resumed
 framesUpTo: count
 	| frames |
 	frames := self platform atomically: [CliBridgeStack new framesFrom: debuggee topContext limit: (count min: 1000)].
-	(frames size > 0 and: [debuggee isBetweenInstructions and: [frames first context == debuggee topContext]])
+	(frames size > 0 and: [debuggee isBetweenInstructions and: [frames first context == debuggee process suspendedContext]])
 		ifTrue: [frames first place beAhead].
 	^frames!
 

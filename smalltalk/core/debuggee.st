@@ -59,7 +59,7 @@ wasSuspended
 	^wasSuspended!
 
 topContext
-	^(self isHeld ifTrue: [stop signaller] ifFalse: [nil]) ifNil: [process suspendedContext]! !
+	^(self isHeld ifTrue: [stop context] ifFalse: [nil]) ifNil: [process suspendedContext]! !
 
 !CliBridgeDebuggee methodsFor: 'testing'!
 
@@ -184,16 +184,20 @@ holdAt: anException
 	atError awaitOrder value!
 
 pauseFor: aReason
-	"A process is not held where it may have a lock that the bridge needs, such as that of the timers."
-	| unsafe |
+	"A process is not held where it may have a lock that the bridge needs, such as that of the timers. Its stack is shown
+	from where it will come to rest, so that the frames keep their numbers."
+	| unsafe landing |
 	traps remove.
 	unsafe := (self platform canStep and: [(self platform stateOf: process) ~= 'suspended']) ifTrue: [CliBridgeStepper new unsafeContextIn: process] ifFalse: [nil].
-	unsafe isNil ifFalse: [traps setUnder: unsafe].
+	unsafe isNil ifFalse: [
+		landing := self platform senderOf: unsafe.
+		traps setUnder: unsafe].
 	(unsafe isNil and: [self platform canStep and: [(self platform stateOf: process) = 'waiting']]) ifTrue: [traps setOnTop].
-	self holdAs: (CliBridgeStop because: aReason).
+	self holdAs: (CliBridgeStop because: aReason in: landing).
 	(unsafe isNil and: [(self platform stateOf: process) = 'ready']) ifTrue: [self platform suspend: process]!
 
 caughtReturning: anObject
+	self isHeld ifTrue: [stop := CliBridgeStop because: stop reason].
 	state == #running ifTrue: [self holdAs: (CliBridgeStop returning: anObject)]!
 
 holdAs: aStop

@@ -130,10 +130,11 @@ assign: anObject
 !CliBridgeVariable methodsFor: 'describing'!
 
 findNameWith: someSources
-	"The name is nil for a variable that the compiler has added."
+	"The name is nil for a variable that the compiler or the bridge has added."
 	| names |
 	names := someSources variableNamesIn: context.
-	index <= names size ifTrue: [name := names at: index]!
+	index <= names size ifTrue: [name := names at: index].
+	name = 'frameValues' ifTrue: [name := nil]!
 
 printWith: aPrinter
 	print := aPrinter brief: value!

@@ -43,6 +43,7 @@ check
 			stop: #failed
 			as: 'OutOfMemory'
 			because: 'The image grew by more than ', (self limit: #growthMegabytes) printString, ' MB'].
+	self checkWindow.
 	self platform atomically: [job outcome isNil ifTrue: [self checkDepth; checkProgress]]!
 
 endBoost
@@ -66,6 +67,12 @@ hasGrownTooMuch
 	now := self server bytesInUse ifNil: [^false].
 	lowestMemory := (lowestMemory ifNil: [now]) min: now.
 	^now - lowestMemory // 1048576 > (self limit: #growthMegabytes)!
+
+checkWindow
+	| window |
+	(self platform stateOf: job process) = 'suspended' ifFalse: [^self].
+	window := (self platform closeWindowOf: job process) ifNil: [^self].
+	self platform atomically: [job failPartAs: window key because: (CliBridgeRedactor new hide: (CliBridgeText cut: window value to: 2000))]!
 
 checkProgress
 	| process |

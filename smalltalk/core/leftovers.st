@@ -5,7 +5,7 @@ CliBridgeObject subclass: #CliBridgeLeftovers
 	category: 'CliBridge'!
 
 CliBridgeLeftovers comment: 'What a change set leaves behind, as warnings: senders of deleted methods, users and instances
-of deleted classes, and messages that nothing implements.'!
+of deleted classes, messages that nothing implements, and processes that are inside replaced methods.'!
 
 !CliBridgeLeftovers class methodsFor: 'instance creation'!
 
@@ -55,7 +55,7 @@ hasValuesOf: aClass
 warnings
 	| edits |
 	edits := set edits all select: [:each | set isLive: each method owner].
-	self warnOfUndeclared: edits; warnOfUnimplemented: edits; warnOfSenders: edits; warnOfUsers; warnOfInstances.
+	self warnOfUndeclared: edits; warnOfUnimplemented: edits; warnOfSenders: edits; warnOfUsers; warnOfInstances; warnOfProcesses: edits.
 	sentences size <= 100 ifTrue: [^sentences].
 	^(sentences asArray copyFrom: 1 to: 100) copyWith: (sentences size - 100) printString, ' more warnings are left out.'!
 
@@ -103,6 +103,11 @@ warnOf: aMethod sentBy: labels isLast: isLast
 	labels isEmpty ifTrue: [^self].
 	self warn: aMethod label, ' is gone, but #', aMethod selector, ' is still sent by ', (self class list: (CliBridgeText sort: labels)),
 		(isLast ifTrue: ['.'] ifFalse: ['. Other classes implement it too.'])!
+
+warnOfProcesses: edits
+	| replaced |
+	replaced := (edits reject: [:each | each keepsSource]) collect: [:each | each original compiled].
+	self server shield: [sentences addAll: (CliBridgeProcesses new warningsAbout: replaced)]!
 
 warnOfUsers
 	(CliBridgeText sort: (departed collect: [:each | each key]) asSet) do: [:name |

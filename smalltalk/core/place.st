@@ -63,6 +63,7 @@ findLineWith: someSources
 	isAhead ifTrue: [found := self nextLineWith: someSources].
 	found isNil ifTrue: [found := (self previousLineWith: someSources) ifNil: [self nextLineWith: someSources]].
 	lines := someSources linesAt: self.
+	(found notNil and: [self isExpression and: [lines size > 0]]) ifTrue: [found := found min: lines size].
 	(found notNil and: [found <= lines size]) ifFalse: [^self].
 	text := CliBridgeRedactor new hide: (CliBridgeText cut: (CliBridgeText trim: (lines at: found)) to: 200).
 	line := found!

@@ -116,6 +116,11 @@ endActiveProcess
 	"Runs its unwind blocks. No handler should be able to prevent it."
 	Processor activeProcess terminate!
 
+closeWindowOf: aProcess
+	"Sent for a job that has suspended itself. If it waits for a window that no handler could prevent, this closes the
+	window, and answers an association of a name for the failure and its message."
+	^nil!
+
 canResume: anException
 	^anException isResumable!
 

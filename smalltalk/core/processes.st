@@ -102,7 +102,7 @@ warningsAbout: methods
 		context := each == Processor activeProcess ifFalse: [self in: each findAny: wanted].
 		(context notNil and: [warnings size < 20]) ifTrue: [
 			warnings add: (self titleOf: each), ' is still inside the old ', (self methodLabelOf: context),
-				', and runs the new code only when it calls that method again']].
+				', and runs the new code only when it calls that method again.']].
 	^warnings!
 
 listMatching: aPattern withBridge: aBoolean
@@ -152,7 +152,7 @@ on: aProcess number: anInteger in: someProcesses
 !CliBridgeProcessEntry methodsFor: 'initialization'!
 
 setProcess: aProcess number: anInteger in: someProcesses
-	| top contexts |
+	| top debuggee |
 	process := aProcess.
 	number := anInteger.
 	name := someProcesses nameOf: aProcess.
@@ -161,13 +161,25 @@ setProcess: aProcess number: anInteger in: someProcesses
 	state := aProcess == Processor activeProcess ifTrue: ['active'] ifFalse: [self platform stateOf: aProcess].
 	top := state = 'active' ifTrue: [thisContext] ifFalse: [aProcess suspendedContext].
 	self readWaitFrom: (self contextsFrom: top limit: 300).
-	(self server debugger for: aProcess) isNil ifFalse: [
-		top := (self server debugger for: aProcess) topContext.
-		(self server debugger for: aProcess) isHeld ifTrue: [state := 'held'. waitsFor := nil]].
-	contexts := isBridge ifTrue: [self contextsFrom: top limit: 30] ifFalse: [CliBridgeStack new contextsFrom: top limit: 30].
-	labels := contexts asArray collect: [:each | self platform labelOf: each].
-	places := (contexts copyFrom: 1 to: (isBridge ifTrue: [0] ifFalse: [contexts size min: 10])) asArray
-		collect: [:each | CliBridgePlace of: each]! !
+	debuggee := self server debugger for: aProcess.
+	(debuggee notNil and: [debuggee isHeld]) ifTrue: [
+		top := debuggee topContext.
+		state := 'held'.
+		waitsFor := nil].
+	isBridge ifTrue: [^self setBridgeStack: top].
+	self setStack: top.
+	(debuggee notNil and: [debuggee isBetweenInstructions and: [places size > 0]]) ifTrue: [places first beAhead]!
+
+setBridgeStack: aContext
+	labels := (self contextsFrom: aContext limit: 30) asArray collect: [:each | self platform labelOf: each].
+	places := #()!
+
+setStack: aContext
+	"Finding lines is slow, so only the first frames get one."
+	| frames |
+	frames := (CliBridgeStack new framesFrom: aContext limit: 30) asArray.
+	labels := frames collect: [:each | each label].
+	places := (frames copyFrom: 1 to: (frames size min: 10)) collect: [:each | each place]! !
 
 !CliBridgeProcessEntry methodsFor: 'accessing'!
 

@@ -39,6 +39,10 @@ isSUnit: aContext
 	^(#(#TestCase #TestAsserter #TestResult #TestSuite) includes: (CliBridgeCatalog classOf: (self platform ownerOf: aContext)) name)
 		or: [CliBridgeText does: (self platform selectorOf: aContext) startWith: 'sunit']!
 
+isExpressionItself: aContext
+	"The method that the bridge puts around an expression."
+	^(#('doIt' 'doIt:') includes: (self platform selectorOf: aContext)) and: [(self platform scopesOf: aContext) last == aContext]!
+
 isSignalling: aContext
 	| owner |
 	owner := self platform ownerOf: aContext.
@@ -94,5 +98,4 @@ isEntry: aContext
 
 is: aContext bodyOfExpression: another
 	"An expression is compiled as a block inside a method, which should not read as two frames."
-	^(self platform homeMethodOf: aContext) == another method
-		and: [(self platform selectorOf: another) = 'doIt' and: [(self platform scopesOf: another) last == another]]! !
+	^(self platform homeMethodOf: aContext) == another method and: [self isExpressionItself: another]! !

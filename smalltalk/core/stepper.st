@@ -60,8 +60,8 @@ restart: aFrame
 		debuggee process suspendedContext: (self platform call: method on: receiver with: arguments from: sender)].
 	[self top ~~ sender and: [self top method ~~ method and: [(stack isBridge: self top) and: [debuggee step]]]] whileTrue.
 	frame := self top.
-	entersCalls := aFrame place selector = 'doIt'.
-	line := entersCalls ifTrue: [self lineAhead] ifFalse: [nil].
+	entersCalls := self isExpressionItself: frame.
+	line := nil.
 	self stepToLine!
 
 returned
@@ -103,6 +103,7 @@ hasArrived
 	"Having come to another frame, the process stops at the first line that it is about to run there."
 	| top ahead |
 	top := self top.
+	(self isExpressionItself: top) ifTrue: [^false].
 	top == frame ifFalse: [
 		((self isWorthStoppingIn: top) and: [entersCalls or: [self isFrameGone]]) ifFalse: [^false].
 		frame := top.
@@ -132,7 +133,7 @@ calleeOf: aContext
 	^context!
 
 isWorthStoppingIn: aContext
-	^((stack isHidden: aContext) or: [(self isSystem: aContext) or: [self isExpressionItself: aContext]]) not!
+	^((stack isHidden: aContext) or: [self isSystem: aContext]) not!
 
 isSystem: aContext
 	| owner |
@@ -143,7 +144,7 @@ isSystem: aContext
 				or: [owner == Error superclass]]]]]!
 
 isExpressionItself: aContext
-	^(self platform selectorOf: aContext) = 'doIt' and: [(self platform scopesOf: aContext) last == aContext]!
+	^stack isExpressionItself: aContext!
 
 leadsToBlock: aContext
 	"Stepping into one of these goes on to the block that it was given."

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeStop
-	instanceVariableNames: 'reason exception signaller returned ready order arrival'
+	instanceVariableNames: 'reason exception context returned ready order arrival'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -11,6 +11,9 @@ the process is inside the handler, where it waits to be told how to go on.'!
 
 because: aReason
 	^self new setReason: aReason!
+
+because: aReason in: aContextOrNil
+	^(self because: aReason) setContext: aContextOrNil!
 
 at: anException from: aContext
 	^(self because: #error) setException: anException signaller: (CliBridgeFailure signallerOf: anException above: aContext)!
@@ -26,8 +29,11 @@ setReason: aReason
 
 setException: anException signaller: aContext
 	exception := anException.
-	signaller := aContext.
+	context := aContext.
 	ready := Semaphore new!
+
+setContext: aContext
+	context := aContext!
 
 setReturned: anObject
 	returned := anObject! !
@@ -40,8 +46,9 @@ reason
 exception
 	^exception!
 
-signaller
-	^signaller!
+context
+	"Where its stack is shown from, or nil for the top."
+	^context!
 
 returned
 	^returned!

@@ -38,8 +38,9 @@ positionOf: aContext
 
 linesOf: code text: aString in: aBehavior
 	"Bytecode 54 gives a line; the first in a method is that in its file. Below 32 are sends, 36 to 39 store, 40 and 41
-	jump, 42 and 43 branch, and 50 and 51 return."
-	| table line isFirst lines |
+	jump, 42 and 43 branch, 46 pushes a literal, 48 pops, and 50 and 51 return. A statement that begins with a block gets
+	no line from the compiler, and takes the block's."
+	| table line isFirst lines previous |
 	table := OrderedCollection new.
 	lines := CliBridgeGnuLines new method: code method text: aString.
 	line := 1.
@@ -48,9 +49,20 @@ linesOf: code text: aString in: aBehavior
 		bytecode = 54 ifTrue: [
 			isFirst ifFalse: [line := operand].
 			isFirst := false].
+		(bytecode = 46 and: [#(40 41 42 43 48 54) includes: previous])
+			ifTrue: [line := (self firstLineOf: (code literalAt: operand + 1)) ifNil: [line]].
+		previous := bytecode.
 		(bytecode = 40 or: [bytecode = 41]) ifTrue: [table add: index -> nil].
 		(bytecode < 32 or: [#(36 37 38 39 42 43 50 51) includes: bytecode]) ifTrue: [table add: index -> (lines inText: line)]].
 	^table!
+
+firstLineOf: aLiteral
+	"Nil unless it is a block."
+	| block |
+	block := aLiteral class == BlockClosure ifTrue: [aLiteral block] ifFalse: [aLiteral].
+	block class == CompiledBlock ifFalse: [^nil].
+	block allByteCodeIndicesDo: [:index :bytecode :operand | bytecode = 54 ifTrue: [^operand]].
+	^nil!
 
 canEvaluateInFrames
 	^true!

@@ -94,6 +94,15 @@ isVital: aProcess
 isMain: aProcess
 	^aProcess == Project uiProcess!
 
+closeWindowOf: aProcess
+	"A syntax error in a method that is filed in opens its window without asking any handler."
+	| context error |
+	context := aProcess suspendedContext sender.
+	(context notNil and: [context receiver == SyntaxError]) ifFalse: [^nil].
+	error := context tempAt: 1.
+	error dependents do: [:each | each isSystemWindow ifTrue: [each model: nil; delete]].
+	^'SyntaxError' -> (CliBridgeText wireLines: error contents asString)!
+
 canResume: anException
 	"Going on from one of these would open its window."
 	^anException isResumable and: [((ProvideAnswerNotification, SyntaxErrorNotification) handles: anException) not]! !
@@ -111,10 +120,17 @@ step: aProcess
 	instruction := context peekInstruction.
 	instruction selector == #send:super:numArgs: ifFalse: [^aProcess step].
 	receiver := context at: context stackPtr - instruction arguments last.
-	(instruction arguments second not and: [self mustSend: instruction arguments first to: receiver]) ifFalse: [^aProcess step].
+	(instruction arguments second not and: [self mustSend: instruction arguments first to: receiver]) ifFalse: [^self simulateSendIn: aProcess].
 	context nextInstruction.
 	arguments := ((1 to: instruction arguments last) collect: [:each | context pop]) reversed.
 	aProcess suspendedContext: (CliBridgeInsertedFrame contextSending: instruction arguments first to: context pop with: arguments from: context)!
+
+simulateSendIn: aProcess
+	"A block has its arguments only once its first instructions have stored them."
+	| context |
+	aProcess step.
+	context := aProcess suspendedContext.
+	(context class == BlockContext and: [context pc = context startpc]) ifTrue: [context numArgs timesRepeat: [aProcess step]]!
 
 mustSend: aSelector to: aReceiver
 	"Primitive 19 marks what cannot be simulated, and 188 runs a method."
