@@ -3,7 +3,11 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
+<<<<<<< HEAD
 .PHONY: build install demo tools lint test test-openssh generate dist bench soak fuzz
+=======
+.PHONY: build install demo tools lint test generate dist bench soak suites fuzz
+>>>>>>> cc4abbe (Verify, soak and measure the debugger, and compare verdicts with SUnit's)
 
 build:
 	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge
@@ -49,6 +53,11 @@ bench: tools
 
 soak: tools
 	go test -count=1 -v -run '^TestSoak$$' -timeout 45m ./integration -args -soak.calls=100000 -soak.faults=200
+
+# All of GNU Smalltalk's packages that have tests, but for those that want a database or the network.
+suites: tools
+	go test -count=1 -v -run '^TestVerdictsAreThoseOfSUnit$$' -timeout 30m ./smalltalk -args \
+		-suites=Announcements,Complex,Continuations,DebugTools,DhbNumericalMethods,Digest,Iconv,Magritte,Parser,ROE,SUnit,SandstoneDb,Seaside-Core,XML-PullParser,XML-XMLParser
 
 # By default each input that finds new code is shrunk for up to a minute, during which nothing is fuzzed.
 fuzz:

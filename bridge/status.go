@@ -39,7 +39,7 @@ func (c *Client) Processes(ctx context.Context, page Page) (List[Process], error
 
 // FindProcesses lists processes with their stacks, by falling priority.
 func (c *Client) FindProcesses(ctx context.Context, query ProcessQuery, page Page) (List[Process], error) {
-	if err := cmp.Or(checkPattern(query.Pattern), checkPage(page)); err != nil {
+	if err := cmp.Or(checkLabel("pattern", query.Pattern), checkPage(page)); err != nil {
 		return List[Process]{}, err
 	}
 	reply, err := c.read(ctx, paged(wire.Call("PROCESSES", query), page))

@@ -27,7 +27,10 @@ var (
 	//go:embed testdata/soak.st
 	soakCode string
 	// clearError is all that a caller may get in place of its answer.
-	clearError = regexp.MustCompile(`outcome unknown|ssh (bastion|app) |no reply to |timed out|another image answers|since you last saw it|"CONFLICT"|has changed`)
+	clearError  = regexp.MustCompile(`outcome unknown|ssh (bastion|app) |no reply to |timed out|another image answers|since you last saw it|"CONFLICT"|has changed`)
+	heldProcess = regexp.MustCompile(`^process (\d+) .* is held`)
+	// heldNoLonger is what a lease that ran out, a restart or the limit of held processes leads to.
+	heldNoLonger = regexp.MustCompile(`There is no process|is being terminated|Another request is acting|holds as many processes`)
 )
 
 const soakCallers = 64
@@ -39,12 +42,12 @@ type soak struct {
 	address string
 
 	// Calls are numbered. Those above allowed wait, so that the faults are spread evenly among them.
-	next, allowed, ended, failed atomic.Int64
+	next, allowed, ended, failed, held atomic.Int64
 }
 
 func startSoak(t *testing.T) *soak {
 	s := &soak{site: newHops(t)}
-	code := soakCode + fmt.Sprintf("\nSoak prepare: %d loggingTo: '%s'!\n", *soakCalls, s.path("ran")) + numbered(soakCallers, func(caller int) string {
+	code := soakCode + "\nCliBridge limit: #holdSeconds put: 2!" + fmt.Sprintf("\nSoak prepare: %d loggingTo: '%s'!\n", *soakCalls, s.path("ran")) + numbered(soakCallers, func(caller int) string {
 		return fmt.Sprintf("!Soak methodsFor: 'callers'!\nname%d ^'caller %[1]d.'!\nown%[1]d ^0! !\n", caller)
 	})
 	s.image = testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: imageKey, FileIns: []string{code}})
@@ -74,6 +77,8 @@ func (s *soak) call(caller int, number int64) {
 		source := fmt.Sprintf("%s ^%d", own, number)
 		tool, arguments = "edit_method", fmt.Sprintf(`{"class_name":"Soak","selector":%q,"source":%q}`, own, source)
 		line, want = "EDIT Soak "+own+" instance "+encoded(source), own
+	case number%50 == 0:
+		s.debugBriefly(number)
 	}
 	var text string
 	var failed bool
@@ -90,6 +95,25 @@ func (s *soak) call(caller int, number int64) {
 	if failed {
 		s.failed.Add(1)
 		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+// debugBriefly holds a process, and mostly ends it. The others, and those whose replies are lost, are left to their leases.
+func (s *soak) debugBriefly(number int64) {
+	ask := func(arguments string) string {
+		text, failed, err := s.agent.try(s.t.Context(), "debug", arguments)
+		if err != nil || (failed && !clearError.MatchString(text) && !heldNoLonger.MatchString(text)) {
+			s.t.Errorf("call %d, debug %s: %v %.300q", number, arguments, err, text)
+		}
+		return text
+	}
+	held := heldProcess.FindStringSubmatch(ask(`{"action":"start","expression":"self halt.\nSoak name.\nSoak name"}`))
+	if held == nil {
+		return
+	}
+	s.held.Add(1)
+	for _, action := range [][]string{{"step_over", "resume"}, {"step_into", "terminate"}, {"frames"}}[number/50%3] {
+		ask(`{"action":"` + action + `","process":` + held[1] + `}`)
 	}
 }
 
@@ -181,6 +205,12 @@ func TestSoak(t *testing.T) {
 	calling.Wait()
 	t.Logf("%d calls and %d faults: %d clear errors, %d of them after the last fault", s.ended.Load(), *soakFaults, s.failed.Load(), s.failed.Load()-failed)
 
+	if t.Logf("%d processes were held", s.held.Load()); s.held.Load() == 0 {
+		t.Error("the debugger was never used")
+	}
+	eventually(t, "the held processes to end", func() bool {
+		return s.run("eval", "CliBridgeServer current debugger all isEmpty").text == "Result: true\nClass: True\n" && s.run("processes", "debugged").text == ""
+	})
 	s.wantFlat("the MCP server", s.agent.pid(), early[0])
 	s.wantFlat("the tunnel", s.tunnel.pid(), early[1])
 	s.wantFlat("the image", s.image.PID, early[2])
