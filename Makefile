@@ -1,6 +1,6 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
 <<<<<<< HEAD
@@ -46,7 +46,7 @@ generate:
 	CLIBRIDGE_GENERATE=1 go test -count=1 -run '^TestGenerated' ./cmd/clibridge ./mcpserver
 
 dist:
-	scripts/dist '$(VERSION)' dist
+	scripts/dist '$(or $(VERSION),devel)' dist
 
 bench: tools
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m ./integration

@@ -135,6 +135,9 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 		return ops.Result{}, err
 	}
 	upgrader := a.newUpgrader(image, options.report)
+	if upgrader.Target.Key, err = image.FreshKey(ctx); err != nil {
+		return ops.Result{}, err
+	}
 	run := upgrader.Run
 	if images.AgeOf(old) == images.Current {
 		run = upgrader.RemoveLeftovers
@@ -148,9 +151,6 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 func (a *app) newUpgrader(image *images.Image, file *os.File) *upgrade.Upgrader {
 	upgrader := &upgrade.Upgrader{
 		Target: upgrade.Target{Port: image.Profile.Port, Dial: image.DialPort, Timeout: image.Timeout}, Sources: smalltalk.NewUpgrade,
-	}
-	if image.Profile.HasKey() {
-		upgrader.Target.Key = image.Key
 	}
 	var totals string
 	upgrader.Verify = func(ctx context.Context, target verify.Target) (verify.Report, error) {

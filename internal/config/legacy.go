@@ -44,11 +44,15 @@ func IsServersJSON(path, content string) bool {
 }
 
 func parseServers(content string) (*Config, *Error) {
+	if strings.TrimSpace(content) == "" {
+		return nil, &Error{Problem: "it is empty"}
+	}
 	var root json.RawMessage
 	if err := json.Unmarshal([]byte(content), &root); err != nil {
 		fault := &Error{Problem: "not valid JSON", Advice: "JSON has no comments, no single quotes and no comma after the last member"}
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			fault.Problem += fmt.Sprintf(" at line %d", 1+strings.Count(content[:syntax.Offset], "\n"))
+			line := 1 + strings.Count(content[:syntax.Offset], "\n")
+			fault.Problem, fault.Advice = fmt.Sprintf("not valid JSON at line %d", line), cmp.Or(pasteAdvice(content, line), fault.Advice)
 		}
 		return nil, fault
 	}

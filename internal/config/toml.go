@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -75,7 +76,7 @@ func parseTOML(content string) (*Config, *Error) {
 	var root toml.Primitive
 	meta, err := toml.Decode(content, &root)
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(content, err)
 	}
 	document := &tomlDocument{meta: meta, place: map[string]int{}}
 	for at, key := range slices.Backward(meta.Keys()) {
@@ -95,7 +96,7 @@ func parseTOML(content string) (*Config, *Error) {
 // quotedInput is where the parser's messages begin to quote the file, which may hold a key.
 var quotedInput = regexp.MustCompile(`(?s),? but (got|found) .*|^(?i:(invalid|not an?|cannot use|escaped)[a-z -]*).*`)
 
-func syntaxError(err error) *Error {
+func syntaxError(content string, err error) *Error {
 	fault := &Error{Problem: "not valid TOML", Advice: "text needs quotes, and a Windows path needs 'single' ones"}
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {
 		reason := quotedInput.ReplaceAllString(parse.Message, "")
@@ -103,9 +104,25 @@ func syntaxError(err error) *Error {
 			reason = "a malformed value"
 		}
 		fault.Problem = fmt.Sprintf("not valid TOML at line %d, column %d: %s", parse.Position.Line, parse.Position.Col, reason)
-		fault.Key = parse.LastKey
+		fault.Key, fault.Advice = parse.LastKey, cmp.Or(pasteAdvice(content, parse.Position.Line), fault.Advice)
 	}
 	return fault
+}
+
+// pasteAdvice names what a web page or a word processor has left on a line that does not parse, or is empty.
+func pasteAdvice(content string, number int) string {
+	lines := strings.Split(content, "\n")
+	switch line := strings.TrimSuffix(lines[min(max(number, 1), len(lines))-1], "\r"); {
+	case strings.HasPrefix(line, "```"):
+		return "take out the lines with ```, which are no part of the file"
+	case strings.Contains(line, "\r"):
+		return "its lines end in CR alone; save it with LF or CRLF"
+	case strings.Contains(line, "\u00a0"):
+		return "that line has a no-break space, which looks like a space; type it again"
+	case strings.ContainsAny(line, "“”‘’"):
+		return "that line has curly quotes; use straight ones"
+	}
+	return ""
 }
 
 func readImage(key string, table value, profile *Profile) *Error {

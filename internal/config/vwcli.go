@@ -16,7 +16,7 @@ import (
 const resolveTime = 10 * time.Second
 
 // targetEnvironment makes the default the image that VWCLI_HOST and VWCLI_PORT name, as scripts that call vwcli expect.
-// A profile that leads there lends its route, key and limits.
+// If a profile leads to that address, its route, key and mode are used.
 func (c *Config) targetEnvironment() error {
 	target, err := ProfileFromVariables(os.Getenv)
 	if err != nil {

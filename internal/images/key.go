@@ -87,6 +87,17 @@ func (i *Image) readKey(ctx context.Context) (string, error) {
 	}
 }
 
+// FreshKey reads the key from its source, within the image's timeout. It is empty for a profile with no key.
+func (i *Image) FreshKey(ctx context.Context) (string, error) {
+	if !i.Profile.HasKey() {
+		return "", nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, i.Timeout)
+	defer cancel()
+	i.ReadAfresh()
+	return i.Key(ctx)
+}
+
 // ReadAfresh has a remote key read from its file, even if a holder remembers it.
 func (i *Image) ReadAfresh() { i.readsAfresh.Store(true) }
 
@@ -112,10 +123,10 @@ func (i *Image) readRemoteKey(ctx context.Context, path string) (string, error) 
 }
 
 // head keeps the beginning of a child's output, and swallows the rest.
-type head struct{ kept []byte }
+type head struct{ bytes []byte }
 
 func (h *head) Write(output []byte) (int, error) {
-	h.kept = append(h.kept, output[:min(len(output), maxKeySize+1-len(h.kept))]...)
+	h.bytes = append(h.bytes, output[:min(len(output), maxKeySize+1-len(h.bytes))]...)
 	return len(output), nil
 }
 
@@ -131,13 +142,13 @@ func (i *Image) runKeyCommand(ctx context.Context, words []string) (string, erro
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
-		complaint := string(stderr.kept)
-		if printed := strings.TrimSpace(string(stdout.kept)); printed != "" {
+		complaint := string(stderr.bytes)
+		if printed := strings.TrimSpace(string(stdout.bytes)); printed != "" {
 			complaint = strings.ReplaceAll(complaint, printed, "…")
 		}
 		return "", fmt.Errorf("api_key_command: %s failed: %w%s", words[0], err, strings.TrimSuffix(": "+text.OneLine(complaint, 500), ": "))
 	}
-	key, err := text.Read(bytes.NewReader(stdout.kept), maxKeySize)
+	key, err := text.Read(bytes.NewReader(stdout.bytes), maxKeySize)
 	if err != nil {
 		return "", i.keyFault("cannot use the command's output: "+err.Error(), "")
 	}

@@ -9,7 +9,7 @@ import (
 	"clibridge/tunnel"
 )
 
-// Status tells each change of state in one line, however many clients meet that state.
+// Status prints one line when a route or an image goes up or down, and not one for each client that notices.
 type Status struct {
 	tell func(line string)
 
@@ -47,7 +47,7 @@ func (s *Status) Route(state tunnel.State) {
 	}
 }
 
-// Dialled hears how a connection to an image's port went. What is the route's fault has been told by Route.
+// Dialled hears how a connection to an image's port went. A failure of the SSH route is left to Route to report.
 func (s *Status) Dialled(image string, err error) {
 	hop, atHop := errors.AsType[*tunnel.Error](err)
 	switch {

@@ -186,12 +186,7 @@ func (r *Rotation) openWithKey(profile config.Profile, key string) *images.Image
 
 // readKey reads a profile's key source anew.
 func (r *Rotation) readKey(ctx context.Context, profile config.Profile) (string, error) {
-	if !profile.HasKey() {
-		return "", nil
-	}
 	image := r.catalog.OpenProfile(profile)
 	defer image.Client.Close()
-	ctx, cancel := context.WithTimeout(ctx, image.Timeout)
-	defer cancel()
-	return image.Key(ctx)
+	return image.FreshKey(ctx)
 }

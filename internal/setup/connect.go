@@ -35,8 +35,8 @@ func (r *run) confirmHostKey(ctx context.Context, key tunnel.HostKey) (bool, err
 	return trusted, asking.err
 }
 
-// checkHostKey logs in before anything is written, so that the host's key is settled first.
-// Whatever else goes wrong is shown by the test.
+// checkHostKey logs in before anything is written, so that the user accepts or refuses the host's key first.
+// Any other failure is left for the connection test to report.
 func (r *run) checkHostKey() error {
 	if (!r.isInteractive() && len(r.HostKeys) == 0) || r.DryRun || len(r.touched) == 0 {
 		return nil

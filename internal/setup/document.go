@@ -117,17 +117,17 @@ func (d *document) has(path toml.Key) bool {
 
 // remove takes out a key, or a table with all its keys. Their comments stay.
 func (d *document) remove(path toml.Key) {
-	var kept []statement
+	var remaining []statement
 	for _, s := range d.statements {
 		if s.isComment() || !hasPrefix(s.path(), path) {
-			kept = append(kept, s)
+			remaining = append(remaining, s)
 			continue
 		}
 		for _, comment := range s.comments() {
-			kept = append(kept, statement{text: strings.TrimSpace(comment), table: s.table})
+			remaining = append(remaining, statement{text: strings.TrimSpace(comment), table: s.table})
 		}
 	}
-	d.statements = kept
+	d.statements = remaining
 }
 
 // set gives a key a value that is written in TOML: where it stands, beside its siblings, or in a new table at the end.

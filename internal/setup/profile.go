@@ -56,7 +56,7 @@ func (r *run) describeImage() error {
 	return nil
 }
 
-// askAccess settles what may be done to the image.
+// askAccess asks whether the image is read-only, needs approval, or is open.
 func (r *run) askAccess(profile *config.Profile) {
 	if r.Confirm.Given {
 		profile.Confirm, profile.ReadOnly = r.Confirm.Yes, profile.ReadOnly && !r.Confirm.Yes
@@ -96,7 +96,7 @@ func checkPort(answer string) error {
 	return nil
 }
 
-// pickProfile settles the name and the route, and begins with the profile of that name if there is one.
+// pickProfile asks for the name and the route, and begins with the profile of that name if there is one.
 func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 	var given tunnel.Spec
 	if r.Profile.SSH != nil {
@@ -110,7 +110,7 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 	}
 	profile, exists = r.known(name)
 	if given.Host == "" && !r.Local {
-		// With nobody to see it, a misspelt name would become an image on this machine.
+		// In a run with no questions, a misspelt name would become an image on this machine.
 		if !exists && len(r.wanted.Profiles) > 0 && r.Person == nil && r.Profile.Host == "" && r.Profile.Port == 0 {
 			return profile, false, &config.Error{
 				Problem: fmt.Sprintf("there is no image %q", name), Advice: "to add it, give --ssh HOST or --local; " + text.Suggest(name, r.wanted.Names()),

@@ -12,7 +12,7 @@ import (
 // mainClient is a new client for each request, so that nothing is known of the server that answered before.
 func (u *Upgrader) mainClient() *bridge.Client {
 	dial := func(ctx context.Context) (net.Conn, error) { return u.Target.Dial(ctx, u.Target.Port) }
-	return bridge.New(bridge.Config{Dial: dial, Key: u.Target.Key, Timeout: u.Target.Timeout})
+	return u.newClient(dial, u.Target.Key)
 }
 
 func (u *Upgrader) dialTrial(ctx context.Context) (net.Conn, error) {
@@ -20,8 +20,12 @@ func (u *Upgrader) dialTrial(ctx context.Context) (net.Conn, error) {
 }
 
 func (u *Upgrader) trialClient(dial func(context.Context) (net.Conn, error)) *bridge.Client {
-	key := func(context.Context) (string, error) { return u.trialKey, nil }
-	return bridge.New(bridge.Config{Dial: dial, Key: key, Timeout: u.Target.Timeout})
+	return u.newClient(dial, u.trialKey)
+}
+
+func (u *Upgrader) newClient(dial func(context.Context) (net.Conn, error), key string) *bridge.Client {
+	readKey := func(context.Context) (string, error) { return key, nil }
+	return bridge.New(bridge.Config{Dial: dial, Key: readKey, Timeout: u.Target.Timeout})
 }
 
 func (u *Upgrader) ping(ctx context.Context) (bridge.Server, error) {

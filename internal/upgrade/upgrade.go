@@ -47,8 +47,8 @@ type Target struct {
 	// Port is the running server's. Dial reaches that and other ports of the same host.
 	Port int
 	Dial func(ctx context.Context, port int) (net.Conn, error)
-	// Key is nil for a server that needs none.
-	Key     func(context.Context) (string, error)
+	// Key is empty for a server that needs none.
+	Key     string
 	Timeout time.Duration
 }
 

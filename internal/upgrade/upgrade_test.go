@@ -26,9 +26,8 @@ func dial(ctx context.Context, port int) (net.Conn, error) {
 
 // newUpgrader has one evaluation in place of verify, which the tests of the command run in full.
 func newUpgrader(port int) *Upgrader {
-	key := func(context.Context) (string, error) { return imageKey, nil }
 	return &Upgrader{
-		Target: Target{Port: port, Dial: dial, Key: key, Timeout: time.Minute}, Sources: smalltalk.NewUpgrade, Done: func(Step, time.Duration) {},
+		Target: Target{Port: port, Dial: dial, Key: imageKey, Timeout: time.Minute}, Sources: smalltalk.NewUpgrade, Done: func(Step, time.Duration) {},
 		Verify: func(ctx context.Context, target verify.Target) (verify.Report, error) {
 			value, err := target.Client.Eval(ctx, "Transcript showCr: 'trial'. CliBridgeServer current class", bridge.Job{})
 			if err == nil && value.Result != "CliBridgeTrialServer" {
