@@ -88,6 +88,13 @@ func (c *Client) Close() error {
 	return nil
 }
 
+// KeepsConnections reports that the server which answered last is known to hold idle connections, and to close them when
+// it stops. The original server does not. It does no I/O.
+func (c *Client) KeepsConnections() bool {
+	server := c.peers.server()
+	return server != nil && !server.Original
+}
+
 // LoadKey reads the key now, if that has not been done. Requests do so by themselves.
 func (c *Client) LoadKey(ctx context.Context) error {
 	_, err := c.wire.ReadKey(ctx, "")

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"clibridge/internal/testrig"
+	"clibridge/internal/testrig/original"
 )
 
 // keptProfile is remoteProfile with keep_login.
@@ -81,6 +82,7 @@ func TestKeptLogin(t *testing.T) {
 		"only equal routes share":                    onlyEqualRoutesShare,
 		"a change is not repeated after its death":   changeIsNotRepeatedAfterTheHoldersDeath,
 		"a lost link is replaced":                    keptLoginIsReplacedAfterALostLink,
+		"the next command finds a connection":        nextCommandFindsAConnection,
 		"it ends by itself":                          holderEndsByItself,
 		"it has none of its starter's pipes":         holderHasNoneOfItsStartersPipes,
 		"a folder that others can enter is not used": openFolderIsNotUsed,
@@ -242,6 +244,23 @@ func keptLoginIsReplacedAfterALostLink(s *site) {
 	s.wantLogins(2)
 }
 
+func nextCommandFindsAConnection(s *site) {
+	port := testrig.StartLink(s.t, s.image.Addr)
+	s.write(configFile, keptProfile("bank", port.Port, "10m"))
+	s.wantSeven()
+	eventually(s.t, "two connections to be opened ahead", func() bool { return port.Connections() >= 3 })
+	// No new connection can reach the image now, and the key's file is gone.
+	port.SetTarget(fmt.Sprint("127.0.0.1:", closedPort(s.t)))
+	check(s.t, os.RemoveAll(filepath.Join(s.app.Home, ".clibridge")))
+	s.wantSeven()
+
+	port.Cut()
+	port.SetTarget(s.image.Addr)
+	s.run("ping")
+	doctor, _ := s.exits(3, "doctor")
+	doctor.has("key source", "does not exist")
+}
+
 func holderEndsByItself(s *site) {
 	s.write(configFile, keptProfile("bank", s.image.Port, "1s"))
 	s.wantSeven()
@@ -286,4 +305,19 @@ func removedProfilesLoginIsClosed(s *site) {
 	s.write(configFile, near)
 	a.call("ping", `{}`)
 	s.awaitGoodbyes()
+}
+
+// The holder's unused connections must not lead later commands to the server that has been replaced.
+func TestUpgradeAndNewKeyThroughAKeptLogin(t *testing.T) {
+	t.Parallel()
+	s := newHops(t)
+	s.write(configFile, keptProfile("bank", original.StartInImage(t, imageKey), "10m"))
+	s.run("ping").has("original")
+	s.run("upgrade", "--yes").has("Upgraded bank: gnu")
+	for range 3 {
+		s.run("ping").lacks("original")
+	}
+	s.run("rotate-key", "--yes")
+	s.wantSeven()
+	s.wantLogins(1)
 }

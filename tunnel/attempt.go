@@ -50,10 +50,15 @@ func (a *attempt) usable() bool {
 	return a != nil && (!a.finished() || a.err == nil && a.login.ctx.Err() == nil)
 }
 
-func (p *Pool) hasLogin(h *hop) bool {
+func (p *Pool) hasLogin(h *hop) bool { return p.usableAttempt(h) != nil }
+
+func (p *Pool) usableAttempt(h *hop) *attempt {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.slots[h.key] != nil && p.slots[h.key].latest.usable()
+	if s := p.slots[h.key]; s != nil && s.latest.usable() {
+		return s.latest
+	}
+	return nil
 }
 
 // attemptFor returns the usable attempt, and otherwise starts one. Its questions go to who, or if that is nil to the user

@@ -18,10 +18,6 @@ type Holder struct {
 	Command []string
 	// Version keeps the holders of different builds apart.
 	Version string
-	// OpenAhead is for a process that will soon end and be followed by others like it. The holder keeps connections to
-	// the addresses that it dials open ahead of need, which saves Dial its round trip. Nothing has been sent or received
-	// on such a connection, and it is at most 15 seconds old.
-	OpenAhead bool
 }
 
 // Hold logs in through a holder, and lets every process of this user with an equal route use that login, with or
@@ -41,6 +37,17 @@ func (p *Pool) Hold(ctx context.Context, spec Spec) error {
 		}
 		return l.heardFromHolder(ctx, l.attachment().Verify(ctx))
 	})
+}
+
+// OpenAhead has the holder of the route's login, if there is one, keep connections to address open for later processes.
+// That saves their Dial its round trip. Nothing has been sent or received on such a connection, and it is at most 15
+// seconds old. The holder stops when the far end closes one, and when nobody has asked for as long as the login is kept.
+func (p *Pool) OpenAhead(route *Route, address string) {
+	if a := p.usableAttempt(route.target()); a != nil && a.finished() && a.login != nil && a.login.attachment() != nil {
+		ctx, cancel := context.WithTimeout(p.ctx, time.Second)
+		defer cancel()
+		_ = a.login.attachment().OpenAhead(ctx, address) // The next process can open its own.
+	}
 }
 
 // joinHolder gets the login from a holder. Whatever is wrong with the holder itself gives holder.ErrUnavailable.
@@ -152,7 +159,7 @@ type holderTransport struct {
 
 func (t holderTransport) openChannel(request channelRequest) (channel, error) {
 	l := t.login
-	stream, err := t.attachment.Open(l.ctx, request.Address, l.pool.options.Holder.OpenAhead)
+	stream, err := t.attachment.Open(l.ctx, request.Address)
 	return holderChannel{stream}, l.heardFromHolder(l.ctx, err)
 }
 

@@ -31,12 +31,12 @@ func init() {
 }
 
 // holderOfLogins is nil on a system that cannot say where this program is.
-func holderOfLogins(longRunning bool) *tunnel.Holder {
+func holderOfLogins() *tunnel.Holder {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil
 	}
-	return &tunnel.Holder{Command: []string{executable, holderCommand}, Version: buildVersion(), OpenAhead: !longRunning}
+	return &tunnel.Holder{Command: []string{executable, holderCommand}, Version: buildVersion()}
 }
 
 func (a *app) loginCommand() *cobra.Command {

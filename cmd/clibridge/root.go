@@ -123,7 +123,7 @@ func (a *app) imageNames(args []string) ([]string, error) {
 // open makes the catalog, which is closed when the program ends.
 func (a *app) open(options images.Options) *images.Catalog {
 	options.Image, options.Timeout, options.Logger = a.image, a.timeout, a.console.logger()
-	options.SSH.Holder = holderOfLogins(options.LongRunning)
+	options.SSH.Holder = holderOfLogins()
 	a.catalog = images.NewCatalog(&a.loader, options)
 	return a.catalog
 }

@@ -146,14 +146,19 @@ type Stream interface {
 	CloseWrite() error
 }
 
-// Open connects to an address, for as long as ctx lasts. With ahead, the holder may hand over a connection that it has
-// opened before, and opens more for the next callers.
-func (at *Attachment) Open(ctx context.Context, address string, ahead bool) (Stream, error) {
-	conn, _, err := exchange(ctx, at.socket, request{Attachment: at.id, Open: address, OpenAhead: ahead})
+// Open connects to an address, for as long as ctx lasts. The holder may hand over one that it has opened ahead.
+func (at *Attachment) Open(ctx context.Context, address string) (Stream, error) {
+	conn, _, err := exchange(ctx, at.socket, request{Attachment: at.id, Open: address})
 	if err != nil {
 		return nil, err
 	}
 	return conn, nil
+}
+
+// OpenAhead has the holder keep connections to an address ready.
+func (at *Attachment) OpenAhead(ctx context.Context, address string) error {
+	_, err := at.call(ctx, request{OpenAhead: address})
+	return err
 }
 
 // UseFile is as in [Login].

@@ -21,7 +21,7 @@ type request struct {
 
 	Attachment string       `json:",omitempty"`
 	Open       string       `json:",omitempty"` // an address
-	OpenAhead  bool         `json:",omitempty"`
+	OpenAhead  string       `json:",omitempty"` // an address
 	File       *FileRequest `json:",omitempty"`
 	Verify     bool         `json:",omitempty"`
 }

@@ -2,7 +2,6 @@ package holder
 
 import (
 	"context"
-	"net"
 	"time"
 
 	"clibridge/internal/splice"
@@ -21,8 +20,10 @@ func (u *user) serve(conn *connection, asked request) {
 	var err error
 	switch {
 	case asked.Open != "":
-		u.relay(conn, asked.Open, asked.OpenAhead)
+		u.relay(conn, asked.Open)
 		return
+	case asked.OpenAhead != "":
+		u.openAhead(asked.OpenAhead)
 	case asked.File != nil:
 		data, err = u.useFile(*asked.File)
 	case asked.Verify:
@@ -44,22 +45,16 @@ func (u *user) reply(conn *connection, data []byte, err error) bool {
 }
 
 // relay copies between the caller and a channel. It never writes anything of its own to the channel, nor anything twice.
-func (u *user) relay(conn *connection, address string, ahead bool) {
-	var far net.Conn
-	var err error
-	if ahead {
-		far = u.takeReady(address)
-	}
+func (u *user) relay(conn *connection, address string) {
+	far := u.takeReady(address)
 	if far == nil {
+		var err error
 		if far, err = u.login.Dial(u.ctx, address); err != nil {
 			u.reply(conn, nil, err)
 			return
 		}
 	}
 	defer far.Close()
-	if ahead {
-		u.openAhead(address)
-	}
 	if u.reply(conn, nil, nil) {
 		_ = splice.Join(u.ctx, conn, far) // The caller asks what has become of the login.
 	}

@@ -58,6 +58,10 @@ func (c *Catalog) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, image := range c.open {
+		// A command is often followed by another. A connection that is opened for that one must end with the server.
+		if route := image.route.Load(); route != nil && !c.options.LongRunning && image.Client.KeepsConnections() {
+			c.pool.OpenAhead(route, image.Profile.Address())
+		}
 		_ = image.Client.Close()
 	}
 	return c.pool.Close()
