@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgePackages
-	instanceVariableNames: 'catalog wanted names'
+	instanceVariableNames: 'catalog wanted names protocols'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -17,6 +17,7 @@ matching: aString in: aCatalog
 setPattern: aString catalog: aCatalog
 	| all |
 	catalog := aCatalog.
+	protocols := Dictionary new.
 	wanted := aString asLowercase.
 	all := aCatalog packageSizes keys asArray.
 	names := all select: [:each | each asLowercase = wanted].
@@ -38,7 +39,7 @@ extensions
 	^catalog
 		methodsIn: (catalog classes reject: [:each | self includesClass: each])
 		selectedBy: [:behavior |
-			(self platform mayHaveExtensions: behavior)
+			(self mayExtend: behavior)
 				ifTrue: [behavior selectors select: [:each | self includesMethod: (CliBridgeMethod named: each asString in: behavior)]]
 				ifFalse: [#()]]!
 
@@ -53,22 +54,27 @@ includesClass: aClass
 	^false!
 
 mayHaveMethodsOf: aBehavior
-	^(self includesClass: (CliBridgeCatalog classOf: aBehavior)) or: [self platform mayHaveExtensions: aBehavior]!
+	^(self includesClass: (CliBridgeCatalog classOf: aBehavior)) or: [self mayExtend: aBehavior]!
 
 includesMethod: aMethod
 	"Where methods have no package, a protocol such as *bank-reports stands for one."
-	| protocol package |
+	| package |
 	package := aMethod package.
 	(package notNil and: [package ~= (self platform packageOfClass: aMethod owner)]) ifTrue: [^names includes: package].
-	(self includesClass: aMethod owner) ifTrue: [^true].
-	protocol := aMethod protocol.
-	^(CliBridgeText does: protocol startWith: '*') and: [self isExtendedBy: (protocol copyFrom: 2 to: protocol size) asLowercase]! !
+	^(self includesClass: aMethod owner) or: [self includesProtocol: aMethod protocol]! !
 
 !CliBridgePackages methodsFor: 'private'!
 
 matches: aName
 	"The pattern must span the whole name, which the line ends around both see to."
 	^(CliBridgePattern on: CliBridgeText lf, wanted, CliBridgeText lf) matches: CliBridgeText lf, aName, CliBridgeText lf!
+
+mayExtend: aBehavior
+	^self platform mayHaveExtensions: aBehavior where: [:protocol | self includesProtocol: protocol]!
+
+includesProtocol: aString
+	^(CliBridgeText does: aString startWith: '*')
+		and: [protocols at: aString ifAbsent: [protocols at: aString put: (self isExtendedBy: (aString copyFrom: 2 to: aString size) asLowercase)]]!
 
 isExtendedBy: aName
 	(self matches: aName) ifTrue: [^true].
@@ -93,6 +99,6 @@ isPackageModified: aName
 	"Whether it has changes that are not published, or nil if that is unknown."
 	^nil!
 
-mayHaveExtensions: aBehavior
-	"A quick way to rule out that any of its methods belongs to another package than its class."
+mayHaveExtensions: aBehavior where: aBlock
+	"A quick way to rule out that any of its methods extends it for a package. The block tells that package's protocols."
 	^true! !

@@ -1,20 +1,29 @@
 !CliBridgeGnuPlatform methodsFor: 'browsing'!
 
 usersOf: aSymbol in: aBehavior
-	"The compiler keeps nothing of what it runs in ##( ), nor of the class in Class.Variable, so this reads the source."
+	"The compiler keeps nothing of what it runs in ##( ), nor of the class in Class.Variable, so this reads the source.
+	The kernel and the bridge hide nothing that could be renamed."
 	| found name |
 	found := super usersOf: aSymbol in: aBehavior.
+	(CliBridgeCatalog isBridge: aBehavior) ifTrue: [^found].
 	name := (CliBridgeText split: aSymbol asString at: $:) first.
 	aBehavior selectorsAndMethodsDo: [:selector :method |
-		((self mayHideNames: method) and: [CliBridgeText does: ((self sourceOf: method) ifNil: ['']) contain: name])
+		((self isKernelMethod: method) not and: [self does: (self uncheckedSourceOf: method) hide: name])
 			ifTrue: [found add: selector]].
 	^found!
 
-mayHideNames: aMethod
-	"Reading all source takes a second or more, and the kernel's own methods hide nothing that could be renamed."
-	| segment |
-	segment := aMethod methodSourceCode.
-	^(segment class == FileSegment and: [CliBridgeText does: segment fileName startWith: Directory kernel asString]) not!
+does: aSource hide: aName
+	^(aName first isUppercase or: [aSource includes: $#]) and: [CliBridgeText does: aSource contain: aName]!
+
+does: aMethod as: aSelector in: aBehavior mention: lowercaseText
+	"Checking that a source is still the method's takes a compilation, so only a likely one is checked."
+	| words |
+	words := CliBridgeText words: lowercaseText.
+	^(words isEmpty or: [CliBridgeText does: (self uncheckedSourceOf: aMethod) asLowercase contain: words first])
+		and: [super does: aMethod as: aSelector in: aBehavior mention: lowercaseText]!
+
+uncheckedSourceOf: aMethod
+	^(self atomically: [[aMethod methodSourceString] on: Error do: [:error | error return: nil]]) ifNil: ['']!
 
 evaluate: aString inNameSpace: aPath
 	"Runs statements as the loader does inside a name space. They are compiled into a copy of a class that is put there."

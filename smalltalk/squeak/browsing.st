@@ -1,7 +1,7 @@
 !CliBridgeSqueakPlatform methodsFor: 'browsing'!
 
-mayHaveExtensions: aBehavior
-	^aBehavior organization categories anySatisfy: [:each | each beginsWith: '*']!
+mayHaveExtensions: aBehavior where: aBlock
+	^aBehavior organization categories anySatisfy: [:each | aBlock value: each asString]!
 
 usersOf: aSymbol in: aBehavior
 	"One pass, for speed. A method has its own selector among its literals. Special selectors are in no literal."
