@@ -3,6 +3,7 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"maps"
 
 	"clibridge/internal/wire"
 )
@@ -13,12 +14,25 @@ type listArguments struct {
 }
 
 // ClassHashes gives a hash for each class whose name contains the pattern. Equal hashes mean equal code; unequal
-// ones mean only that the text has to be compared.
+// ones mean only that the text has to be compared. A large image takes several requests, each well within the time limit.
 func (c *Client) ClassHashes(ctx context.Context, pattern string) (map[string]string, error) {
 	if err := checkPattern(pattern); err != nil {
 		return nil, err
 	}
-	return dataOf[map[string]string](c.read(ctx, wire.Call("DIGEST", patternArguments{Pattern: pattern})))
+	all := map[string]string{}
+	for args := (query{Pattern: pattern, SliceMs: c.sliceMs()}); ; {
+		reply, err := c.read(ctx, wire.Call("DIGEST", args))
+		hashes, err := dataOf[map[string]string](reply, err)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(all, hashes)
+		reached := besideData[query](reply).After
+		if reached == "" || reached == args.After {
+			return all, nil
+		}
+		args.After = reached
+	}
 }
 
 // MethodHashes gives a hash, as [Client.ClassHashes] does, for each method of the named classes.

@@ -50,10 +50,12 @@ type query struct {
 	Package  string `json:"package,omitempty"`
 	// Sources is the number of senders that come with their source.
 	Sources int `json:"sources,omitempty"`
-	// A search in source stops after SliceMs, and goes on after the class that it has reached.
+	// A search in source, or a digest, stops after SliceMs, and goes on after the class that it has reached.
 	SliceMs int64  `json:"sliceMs,omitempty"`
 	After   string `json:"after,omitempty"`
 }
+
+func (c *Client) sliceMs() int64 { return max(c.wire.Timeout.Milliseconds()/4, 1) }
 
 // Finder searches a part of the image.
 type Finder struct {
@@ -98,7 +100,7 @@ func (f Finder) SearchSource(ctx context.Context, text string) (List[Match], err
 	}
 	var all List[wireMatch]
 	wanted := f.Page
-	for args := (query{Pattern: text, InSource: true, SliceMs: max(f.client.wire.Timeout.Milliseconds()/4, 1)}); ; {
+	for args := (query{Pattern: text, InSource: true, SliceMs: f.client.sliceMs()}); ; {
 		found, reply, err := f.find(ctx, "SEARCH", args)
 		if err != nil {
 			return List[Match]{}, err

@@ -55,7 +55,7 @@ func TestRandomChangeSets(t *testing.T) {
 			if step%2 == 0 {
 				run.failingSet(step / 2)
 			}
-			if step%5 == 4 {
+			if step%5 == 4 && os.Getenv("NORENAME") == "" {
 				run.rename(step / 5)
 			} else {
 				run.workingSet()

@@ -28,6 +28,10 @@ func init() {
 		group: changeGroup, use: "edit-class CLASS", short: "Change a class's variables, superclass, category or package in place",
 		example: "  clibridge edit-class Loan --add-variables fee --remove-variables rate --dry-run",
 	}.register()
+	operation[ops.SaveImage]{
+		group: changeGroup, use: "save-image", short: "Save the image, so that its changes survive a restart", each: true,
+		long: "It overwrites the file that the image was started from. The application pauses meanwhile.",
+	}.register()
 	operation[ops.Delete]{
 		group: changeGroup, use: "delete CLASS [SELECTOR]", short: "Delete a method or, with no selector, a class",
 		configure: func(command *cobra.Command) {

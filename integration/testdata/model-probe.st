@@ -127,9 +127,9 @@ line: aString
 	out nextPut: $;; nextPutAll: aString!
 
 word: anObject
-	out space; nextPutAll: (anObject isString ifTrue: [anObject] ifFalse: [anObject printString])!
+	out space; nextPutAll: ((anObject isString or: [anObject isSymbol]) ifTrue: [anObject asString] ifFalse: [anObject printString])!
 
 words: aCollection
 	self word: '('.
-	aCollection do: [:each | self word: (each isSymbol ifTrue: [each asString] ifFalse: [each])].
+	aCollection do: [:each | self word: each].
 	self word: ')'! !

@@ -36,18 +36,23 @@ apply
 	(arguments has: 'after') ifTrue: [self redefine] ifFalse: [self delete]!
 
 checkAtEnd
+	redefinition isNil ifFalse: [redefinition checkNames]!
+
+checkUsers
+	"These come last, so that nobody forces a change that is then refused for another reason."
+	redefinition isNil ifFalse: [self checkLostValues].
+	(oldName isNil or: [self isForced]) ifFalse: [self checkUsersOfOldName]!
+
+checkLostValues
 	| lots |
-	redefinition isNil ifTrue: [^self].
-	redefinition checkNames.
 	lots := set values lostBy: self.
 	lots isEmpty ifTrue: [^self].
 	self isForced ifFalse: [self needsForce: (CliBridgeValues describe: lots)].
 	set warn: self target, ': ', (CliBridgeValues describe: lots), '. The image keeps them for a revert.'.
 	before isNil ifFalse: [self keep: lots]!
 
-checkUsers
+checkUsersOfOldName
 	| users |
-	(oldName isNil or: [self isForced]) ifTrue: [^self].
 	users := set leftovers usersOf: oldName.
 	users isEmpty ifFalse: [self needsForce: 'The name ', oldName, ' is still used by ', (CliBridgeLeftovers list: users)]!
 

@@ -164,6 +164,20 @@ page: aSequence collect: aBlock
 	request beside: 'total' put: aSequence size.
 	^(arguments pageOf: aSequence size limit: aSequence size) collect: [:index | aBlock value: (aSequence at: index)]!
 
+sliceOf: classes do: aBlock
+	"In order of name, as sources files tend to be, which is much faster. Given a time, it stops after that and tells
+	the last class that it has reached."
+	| after time start names |
+	after := arguments text: 'after' ifAbsent: ''.
+	time := arguments count: 'sliceMs' ifAbsent: nil.
+	start := Time millisecondClockValue.
+	names := Dictionary new.
+	classes do: [:each | names at: (catalog nameOf: each) put: each].
+	(CliBridgeText sort: names keys asArray) do: [:name |
+		(self platform does: name precede: after) ifFalse: [
+			aBlock value: (names at: name).
+			(time notNil and: [(Time millisecondClockValue - start) abs >= time]) ifTrue: [^request beside: 'after' put: name]]]!
+
 digest
 	^CliBridgeDigest in: catalog!
 

@@ -17,7 +17,9 @@ namedCommands
 classDigests
 	| digests |
 	digests := self object.
-	(catalog classesMatching: arguments pattern) do: [:each | digests at: (catalog nameOf: each) put: (self digest ofClass: each)].
+	self
+		sliceOf: (catalog classesMatching: arguments pattern)
+		do: [:each | digests at: (catalog nameOf: each) put: (self digest ofClass: each)].
 	^digests!
 
 methodDigests

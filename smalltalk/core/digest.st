@@ -36,18 +36,16 @@ ofClass: aClass
 ofMethodsIn: aBehavior
 	| digests |
 	digests := CliBridgeJsonObject new.
-	aBehavior selectorsAndMethodsDo: [:selector :method |
-		digests at: selector put: (self fingerprintOf: method as: selector in: aBehavior) printString].
+	self server fingerprints in: aBehavior do: [:selector :fingerprint | digests at: selector put: fingerprint printString].
 	^digests! !
 
 !CliBridgeDigest methodsFor: 'private'!
 
 sumOfMethodsIn: aBehavior
 	"A sum needs no sorting. Squares keep two changes from cancelling out, and source includes the selector."
-	| low high fingerprint |
+	| low high |
 	low := high := 0.
-	aBehavior selectorsAndMethodsDo: [:selector :method |
-		fingerprint := self fingerprintOf: method as: selector in: aBehavior.
+	self server fingerprints in: aBehavior do: [:selector :fingerprint |
 		low := low + (self square: fingerprint modulo: 268435399).
 		high := high + (self square: fingerprint + 1 modulo: 268435367)].
 	^low printString, ' ', high printString!
@@ -55,11 +53,56 @@ sumOfMethodsIn: aBehavior
 square: anInteger modulo: aPrime
 	| rest |
 	rest := anInteger \\ aPrime.
-	^rest * rest \\ aPrime!
+	^rest * rest \\ aPrime! !
 
-fingerprintOf: aMethod as: aSelector in: aBehavior
-	^(self platform fingerprintOf: aMethod) ifNil: [
-		self platform hashOf: ((self platform textOf: aMethod as: aSelector in: aBehavior) ifNil: [self codeOf: aMethod])]!
+CliBridgeObject subclass: #CliBridgeFingerprints
+	instanceVariableNames: 'tables'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeFingerprints comment: 'A number for the source of each method. Reading every source of an image takes long, so a
+number is kept for as long as its very compiled method is installed. No method is kept alive by that.'!
+
+!CliBridgeFingerprints methodsFor: 'initialization'!
+
+initialize
+	tables := Dictionary new! !
+
+!CliBridgeFingerprints methodsFor: 'enumerating'!
+
+in: aBehavior do: aBlock
+	"The block gets each selector and its number."
+	| platform methods fingerprint |
+	platform := self platform.
+	methods := OrderedCollection new.
+	aBehavior selectorsAndMethodsDo: [:selector :method |
+		fingerprint := platform fingerprintOf: method.
+		fingerprint isNil ifTrue: [methods add: selector -> method] ifFalse: [aBlock value: selector value: fingerprint]].
+	methods isEmpty ifFalse: [methods asArray with: (self hashesOf: methods asArray in: aBehavior) do: [:each :hash | aBlock value: each key value: hash]]! !
+
+!CliBridgeFingerprints methodsFor: 'private'!
+
+hashesOf: methods in: aBehavior
+	"Decompiled source has the names of the instance variables, so these are part of the key."
+	| key known hashes |
+	key := (CliBridgeCatalog labelOf: aBehavior), ' ', (CliBridgeText join: aBehavior allInstVarNames with: ' ').
+	known := self hashesAt: key.
+	hashes := methods collect: [:each | known at: each value ifAbsent: [self hashOf: each value as: each key in: aBehavior]].
+	self platform atomically: [
+		tables size > 100000 ifTrue: [self initialize].
+		tables at: key put: (self platform weakCopyOf: (methods collect: [:each | each value])) -> hashes].
+	^hashes!
+
+hashesAt: aKey
+	| table known |
+	known := IdentityDictionary new.
+	table := (self platform atomically: [tables at: aKey ifAbsent: [nil]]) ifNil: [^known].
+	1 to: table value size do: [:index | known at: ((table key at: index) ifNil: [index]) put: (table value at: index)].
+	^known!
+
+hashOf: aMethod as: aSelector in: aBehavior
+	^self platform hashOf: ((self platform textOf: aMethod as: aSelector in: aBehavior) ifNil: [self codeOf: aMethod])!
 
 codeOf: aMethod
 	"All that is left of a method whose source file is gone."

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeEdit
-	instanceVariableNames: 'original change source protocol package kept mustCompile trial undeclared installed'
+	instanceVariableNames: 'original change source protocol package kept mustCompile trial undeclared installed sourceState'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -39,7 +39,8 @@ keep: aVersion
 
 source: aString
 	kept := nil.
-	source := aString!
+	source := aString.
+	sourceState := CliBridgeMethodState new source: aString; yourself!
 
 protocol: aProtocol package: aPackage
 	"Nil leaves each as it is."
@@ -89,7 +90,7 @@ state
 	| state |
 	installed isNil ifFalse: [^installed state].
 	self exists ifFalse: [^nil].
-	state := kept isNil ifTrue: [CliBridgeMethodState new source: source; yourself] ifFalse: [kept state copy].
+	state := (kept isNil ifTrue: [sourceState] ifFalse: [kept state]) copy.
 	^state protocol: protocol package: package; yourself! !
 
 !CliBridgeEdit methodsFor: 'testing'!
@@ -124,7 +125,8 @@ check
 install
 	self exists ifFalse: [^self method remove].
 	self needsCompiler ifTrue: [self compile] ifFalse: [kept reclassifyAs: protocol].
-	installed := self method version! !
+	installed := self method version.
+	(kept isNil and: [installed source = source]) ifTrue: [installed describeAs: sourceState]! !
 
 !CliBridgeEdit methodsFor: 'private'!
 

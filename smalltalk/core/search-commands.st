@@ -112,25 +112,11 @@ searchSource
 	text := (CliBridgeText imageLines: (arguments word: 'pattern')) asLowercase.
 	packages := self packagesOrNil.
 	found := OrderedCollection new.
-	self searchClassesWith: [:class |
+	self sliceOf: catalog classes do: [:class |
 		found addAll: (catalog
 			methodsIn: (Array with: class)
 			selectedBy: [:behavior | self selectorsIn: behavior of: packages mentioning: text])].
 	^self page: found collect: [:each | (self describeHit: each) at: 'line' put: (self lineOf: each mentioning: text); yourself]!
-
-searchClassesWith: aBlock
-	"In order of name, as sources files tend to be, which is much faster. Given a time, it stops after that and tells
-	the last class that it has searched."
-	| after time start names |
-	after := arguments text: 'after' ifAbsent: ''.
-	time := arguments count: 'sliceMs' ifAbsent: nil.
-	start := Time millisecondClockValue.
-	names := Dictionary new.
-	catalog classes do: [:each | names at: (catalog nameOf: each) put: each].
-	(CliBridgeText sort: names keys asArray) do: [:name |
-		(self platform does: name precede: after) ifFalse: [
-			aBlock value: (names at: name).
-			(time notNil and: [(Time millisecondClockValue - start) abs >= time]) ifTrue: [^request beside: 'after' put: name]]]!
 
 selectorsIn: aBehavior of: packages mentioning: aString
 	| found |

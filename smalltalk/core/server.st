@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeServer
-	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry build nextBoost processNumbers debugger transcript history staging'
+	instanceVariableNames: 'limits keys listener commands jobs connections editors undoCopies errors cancelledIds imageId memory memoryExpiry build nextBoost processNumbers debugger transcript history staging fingerprints'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -29,6 +29,7 @@ initialize
 	undoCopies := CliBridgeUndoCopies new.
 	history := CliBridgeHistory new.
 	staging := CliBridgeStaging new.
+	fingerprints := CliBridgeFingerprints new.
 	errors := CliBridgeErrorLog new.
 	cancelledIds := OrderedCollection new.
 	nextBoost := CliBridgeDeadline in: 0.
@@ -77,6 +78,9 @@ history
 
 staging
 	^staging!
+
+fingerprints
+	^fingerprints!
 
 errors
 	^errors!

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeSource
-	instanceVariableNames: 'source isCode'
+	instanceVariableNames: 'source isCode isLatin1'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -52,18 +52,19 @@ in: aString endLinesWith: ends
 
 setSource: aString isCode: aBoolean
 	source := aString.
-	isCode := aBoolean! !
+	isCode := aBoolean.
+	isLatin1 := self platform isLatin1: aString! !
 
 !CliBridgeSource methodsFor: 'accessing'!
 
 text
-	^CliBridgeText wireLines: ((self platform isLatin1: source) ifTrue: [self platform fromLatin1: source] ifFalse: [source])!
+	^CliBridgeText wireLines: (isLatin1 ifTrue: [self platform fromLatin1: source] ifFalse: [source])!
 
 exact
 	"Empty when the text says it all."
 	| words lines |
 	words := OrderedCollection new.
-	(self platform isLatin1: source) ifTrue: [words add: 'latin1'].
+	isLatin1 ifTrue: [words add: 'latin1'].
 	lines := self unusualLineEnds.
 	(CliBridgeText sort: lines keys) do: [:each | words add: each, '=', (CliBridgeText join: (lines at: each) with: ',')].
 	^CliBridgeText join: words with: ' '! !

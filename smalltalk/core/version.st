@@ -59,6 +59,10 @@ state
 	isDecompiled ifTrue: [state beDecompiled].
 	^state!
 
+describeAs: aMethodState
+	"The method has just been compiled from the source of that state, so nothing needs to be worked out or doubted."
+	isDecompiled ifFalse: [state := aMethodState copy protocol: protocol package: package; yourself]!
+
 fitsClass
 	"Compiled code knows instance variables by their position."
 	^layout = method behavior allInstVarNames asArray! !
