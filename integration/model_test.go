@@ -55,14 +55,14 @@ func TestRandomChangeSets(t *testing.T) {
 			if step%2 == 0 {
 				run.failingSet(step / 2)
 			}
-			if step%5 == 4 && os.Getenv("NORENAME") == "" {
+			if step%5 == 4 {
 				run.rename(step / 5)
 			} else {
 				run.workingSet()
 			}
 		}
 
-		export := u.run("changes", "--export").text
+		export := u.run("changes", "--format", "filein").text
 		fresh, _ := loadedWithoutBridge(t, runtime, func(home *testrig.ImageHome) []string {
 			statements := []string{home.LoadSUnit()}
 			for _, text := range options.FileIns {

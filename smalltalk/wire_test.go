@@ -41,6 +41,7 @@ func (s server) withKey(key string) server {
 type reply struct {
 	Line                  string `json:"-"`
 	Status, Code, Message string
+	After                 string
 	Data                  json.RawMessage
 	Total, Done           int
 	Decompiled            bool

@@ -24,7 +24,7 @@ subject
 !CliBridgeClassChange methodsFor: 'applying'!
 
 apply
-	isCreation ifTrue: [^self create].
+	(isCreation or: [(arguments has: 'before') not and: [arguments has: 'after']]) ifTrue: [^self create].
 	(set classNamedOrNil: (arguments word: 'class')) isNil ifTrue: [
 		((arguments has: 'before') and: [self expectsAnything not]) ifTrue: [(self conflictWith: nil) throw].
 		(arguments has: 'after') ifTrue: [^self create]].

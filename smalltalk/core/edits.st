@@ -33,7 +33,7 @@ add: anEdit
 	method := anEdit method.
 	(self existingAt: method) isNil ifTrue: [
 		order add: method.
-		transaction onRollback: [anEdit original reinstall]].
+		transaction onRollback: [self takeBack: anEdit original]].
 	^(behaviors at: method behavior ifAbsent: [behaviors at: method behavior put: Dictionary new]) at: method selector put: anEdit!
 
 all
@@ -66,6 +66,13 @@ forgetClass: aClass
 			self add: edit]]! !
 
 !CliBridgeEdits methodsFor: 'private'!
+
+takeBack: aVersion
+	"The application waits for a rollback, and the image's tools take longer to hear of a method than it takes to put
+	it back. They know already that this one has changed."
+	(order size > 100 and: [aVersion method exists])
+		ifTrue: [self platform withoutNotifying: [aVersion reinstall]]
+		ifFalse: [aVersion reinstall]!
 
 allIn: aBehavior
 	^(CliBridgeMethod all: (self selectorsIn: aBehavior) in: aBehavior) collect: [:each | self at: each]! !

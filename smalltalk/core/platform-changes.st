@@ -30,6 +30,10 @@ reinstall: aVersion
 	"Puts its very compiled method back, under its protocol. The version also has the source, for a log of changes."
 	self reinstall: aVersion compiled as: aVersion method selector asSymbol in: aVersion method behavior protocol: aVersion protocol!
 
+withoutNotifying: aBlock
+	"Runs the block without telling the image's tools of the changes that it makes."
+	^aBlock value!
+
 doubtAbout: aVersion
 	"A clause that says why its source would not compile to the same code again, or nil."
 	^aVersion source isNil ifTrue: ['it has no source'] ifFalse: [nil]!

@@ -25,10 +25,11 @@ rename: aClass to: aSymbol
 
 isSystemClass: aClass
 	| space |
+	(super isSystemClass: aClass) ifTrue: [^true].
 	space := aClass environment.
 	(space notNil and: [#(#Sockets #Kernel #SystemExceptions) includes: space name]) ifTrue: [^true].
-	aClass methodDictionary isNil ifTrue: [^false].
-	^aClass methodDictionary anySatisfy: [:each | self isKernelMethod: each]!
+	^(Array with: aClass with: aClass class) anySatisfy: [:side |
+		side methodDictionary notNil and: [side methodDictionary anySatisfy: [:each | self isKernelMethod: each]]]!
 
 classVariableBindingsOf: aClass
 	^aClass classPool associations asArray!

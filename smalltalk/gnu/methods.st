@@ -89,7 +89,7 @@ bindingOf: aSymbol for: anEdit
 	former := anEdit original compiled isNil
 		ifFalse: [anEdit original compiled literals detect: [:each | (self variableIn: each) notNil and: [each key == aSymbol]] ifNone: [nil]].
 	former class == DeferredVariableBinding ifTrue: [^former path isNil ifTrue: [former] ifFalse: [nil]].
-	(former notNil and: [spaces anySatisfy: [:each | (each hereAssociationAt: aSymbol) == former]]) ifTrue: [^former].
+	(former notNil and: [spaces anySatisfy: [:each | each == former environment]]) ifTrue: [^former].
 	^(anEdit allowsUndeclared and: [spaces size = 1 and: [former isNil]]) ifTrue: [spaces first hereAssociationAt: aSymbol] ifFalse: [nil]!
 
 reinstall: aMethod as: aSelector in: aBehavior protocol: aProtocol

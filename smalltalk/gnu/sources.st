@@ -3,25 +3,34 @@
 sourceOf: aMethod
 	"The source is in a file, which may be gone or changed."
 	| text |
-	text := self atomically: [[aMethod methodSourceString] on: Error do: [:error | error return: nil]].
-	text isNil ifTrue: [^nil].
+	text := (self rawSourceOf: aMethod) ifNil: [^nil].
 	aMethod isOldSyntax ifFalse: [text := CliBridgeGnuSyntax plain: text].
 	(CliBridgeScanner on: text) readSelector = aMethod selector asString ifFalse: [^nil].
 	^(aMethod methodSourceCode class ~~ FileSegment or: [(self isKernelMethod: aMethod) or: [checker is: text sourceOf: aMethod]])
 		ifTrue: [text]
 		ifFalse: [nil]!
 
-isKernelMethod: aMethod
-	| segment |
-	segment := aMethod methodSourceCode.
-	^segment class == FileSegment and: [CliBridgeText does: segment fileName startWith: Directory kernel asString]!
+does: aMethod as: aSelector in: aBehavior mention: lowercaseText
+	"Only a source that has the text is worth checking against its method."
+	^(CliBridgeText does: ((self rawSourceOf: aMethod) ifNil: [^false]) asLowercase contain: (self firstWordOf: lowercaseText))
+		and: [super does: aMethod as: aSelector in: aBehavior mention: lowercaseText]!
 
-fingerprintOf: aMethod
-	"The kernel's files are the same wherever the version is."
-	| segment |
-	(self isKernelMethod: aMethod) ifFalse: [^nil].
+firstWordOf: aString
+	"More than that might span a bracket or a category that plain source does not have."
+	| words |
+	words := CliBridgeText words: aString.
+	^words isEmpty ifTrue: [aString] ifFalse: [words first]!
+
+rawSourceOf: aMethod
+	^self atomically: [[aMethod methodSourceString] on: Error do: [:error | error return: nil]]!
+
+isKernelMethod: aMethod
+	"An installed image names the kernel's files without their folder. This is asked of every method, and File is slow."
+	| segment name |
 	segment := aMethod methodSourceCode.
-	^self hashOf: Smalltalk version, aMethod selector, ' ', segment filePos printString, ' ', segment size printString!
+	segment class == FileSegment ifFalse: [^false].
+	name := segment fileName.
+	^(name includes: $/) not or: [KernelFilePath notNil and: [CliBridgeText does: name startWith: KernelFilePath, '/']]!
 
 doubtAbout: aVersion
 	| segment |

@@ -15,6 +15,9 @@ reinstall: aVersion
 	aVersion compiled methodClass == aVersion method behavior ifFalse: [self setClassOf: aVersion compiled to: aVersion method behavior].
 	super reinstall: aVersion!
 
+withoutNotifying: aBlock
+	^SystemChangeNotifier uniqueInstance doSilently: aBlock!
+
 doubtAbout: aVersion
 	"The sources file never changes, but the changes file may be another image's, and the decompiler makes mistakes."
 	aVersion source isNil ifTrue: [^super doubtAbout: aVersion].
