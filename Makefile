@@ -3,11 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-<<<<<<< HEAD
-.PHONY: build install demo tools lint test test-openssh generate dist bench soak fuzz
-=======
-.PHONY: build install demo tools lint test generate dist bench soak suites fuzz
->>>>>>> cc4abbe (Verify, soak and measure the debugger, and compare verdicts with SUnit's)
+.PHONY: build install demo tools lint test test-openssh generate dist bench soak suites fuzz
 
 build:
 	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge

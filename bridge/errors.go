@@ -57,8 +57,8 @@ type Error struct {
 	NeedsForce bool `json:"needsForce,omitempty"`
 	// Index is the place in its set, from 0, of the change that the image has refused.
 	Index *int `json:"index,omitempty"`
-	// Problems are all the compile errors of a change set. Message lists them too.
-	Problems []Problem `json:"problems,omitempty"`
+	// Problems are all the compile errors of a change set. Message lists them too. A pointer keeps Error comparable.
+	Problems *Problems `json:"problems,omitempty"`
 
 	hint  string
 	cause error
@@ -121,11 +121,22 @@ type Problem struct {
 	Text string `json:"text,omitempty"`
 }
 
+// Problems is a list of compile errors.
+type Problems []Problem
+
+// All gives the list, which is empty for nil.
+func (p *Problems) All() []Problem {
+	if p == nil {
+		return nil
+	}
+	return *p
+}
+
 func errorOf(refusal *wire.Error) *Error {
 	var public Error
 	_ = json.Unmarshal(refusal.Reply, &public) // The details are extras: there may be none, or some of another shape.
 	public.Code, public.Message, public.hint, public.cause = Code(refusal.Code), refusal.Message, refusal.Hint, refusal.Cause
-	public.Message += describeProblems(public.Problems, refusal.Message)
+	public.Message += describeProblems(public.Problems.All(), refusal.Message)
 	if public.RolledBack {
 		public.sayRolledBack()
 	}

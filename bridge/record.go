@@ -85,9 +85,9 @@ func (c *Client) record(ctx context.Context, r wire.Request, entry *Entry, prepa
 	}
 	if err == nil && c.approve != nil {
 		// The record's text hides whatever looks like a key, and code could be made to look like one.
-		shown := planned
-		shown.Text = c.wire.Key.Hide(entry.Text)
-		planned.Approval, err = c.approve(ctx, shown)
+		question := planned
+		question.Text = c.wire.Key.Hide(entry.Text)
+		planned.Approval, err = c.approve(ctx, question)
 	}
 	if planned.Refused = err != nil; planned.Refused {
 		planned.Text = text.Head(planned.Text, maxRefusedText)

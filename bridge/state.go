@@ -87,8 +87,8 @@ type State struct {
 	Inexact string `json:"inexact,omitempty"`
 	// Class is the state of a class.
 	Class *Class `json:"definition,omitempty"`
-	// Kept names what the image still holds of a class that was deleted or lost values. Given back, it restores them.
-	Kept string `json:"kept,omitempty"`
+	// UndoToken names what the image still holds of a class that was deleted or lost values. Given back, it restores them.
+	UndoToken string `json:"undoToken,omitempty"`
 	// Unknown is true when the image has not told the text.
 	Unknown bool `json:"unknown,omitempty"`
 

@@ -14,9 +14,9 @@ import (
 	"clibridge/internal/testrig"
 )
 
-func BenchmarkKeptLogin(b *testing.B) {
+func BenchmarkSharedLogin(b *testing.B) {
 	s := newSite(b)
-	s.write(configFile, keptProfile("kept", s.image.Port, "10m")+directProfile("local", s.image.Port))
+	s.write(configFile, sharedLoginProfile("kept", s.image.Port, "10m")+directProfile("local", s.image.Port))
 	trip := slowDown(b, s.link)
 	s.run("-i", "kept", "ping")
 	// The master comes second, and has a file of its own, so that the holder does not use it.

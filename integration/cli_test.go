@@ -122,11 +122,11 @@ func TestCommandsHideKeys(t *testing.T) {
 	u.run("changes", "--all").has("[clibridge:hidden-key]' size").lacks(imageKey)
 }
 
-func TestRawRunsTheArgumentThatItRead(t *testing.T) {
+func TestRawJournalsTheArgumentThatRuns(t *testing.T) {
 	t.Parallel()
 	u, _ := localBank(t, testrig.GNU)
-	u.run("raw", `CALL EVAL {"expression":"BankCounter := 99","Expression":"1"}`).has(`"result":"1"`)
-	u.run("eval", "BankCounter").has("Result: 0")
+	u.run("raw", `CALL EVAL {"expression":"BankCounter := 99","Expression":"1"}`).has(`"result":"99"`)
+	u.run("changes", "--all").has("BankCounter := 99")
 }
 
 func TestFailureIsReportedInTheFormThatWasAskedFor(t *testing.T) {

@@ -16,12 +16,15 @@ import (
 func TestArchivesRunOutsideTheCheckout(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	if log, err := exec.CommandContext(t.Context(), filepath.Join(testrig.Root(), "scripts", "dist"), "v0-test", u.path("dist")).CombinedOutput(); err != nil {
+	// One build for each system. The other three of `make dist` differ only in the processor, and would take two more minutes.
+	platforms := []string{runtime.GOOS + "/" + runtime.GOARCH, "darwin/arm64", "windows/arm64"}
+	dist := exec.CommandContext(t.Context(), filepath.Join(testrig.Root(), "scripts", "dist"), append([]string{"v0-test", u.path("dist")}, platforms...)...)
+	if log, err := dist.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)
 	}
 	sums := u.read("dist/SHA256SUMS")
-	for _, platform := range strings.Fields("linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64") {
-		name := "clibridge-v0-test-" + platform + ".tar.gz"
+	for _, platform := range platforms {
+		name := "clibridge-v0-test-" + strings.ReplaceAll(platform, "/", "-") + ".tar.gz"
 		sums.has(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(u.read("dist/"+name).text)), name))
 	}
 

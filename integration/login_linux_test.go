@@ -18,8 +18,8 @@ import (
 	"clibridge/internal/testrig/original"
 )
 
-// keptProfile is remoteProfile with keep_login.
-func keptProfile(name string, port int, idle string, lines ...string) string {
+// sharedLoginProfile is remoteProfile with keep_login.
+func sharedLoginProfile(name string, port int, idle string, lines ...string) string {
 	return strings.Replace(remoteProfile(name, port, lines...), "] }", fmt.Sprintf("], keep_login = %q }", idle), 1)
 }
 
@@ -68,8 +68,8 @@ func (u *user) wantSeven(args ...string) {
 	stderr.is("")
 }
 
-// TestKeptLogin gives each topic its own user and hops, and all of them one image.
-func TestKeptLogin(t *testing.T) {
+// TestSharedLogin gives each topic its own user and hops, and all of them one image.
+func TestSharedLogin(t *testing.T) {
 	t.Parallel()
 	image := startBank(t, testrig.GNU)
 	for name, topic := range map[string]func(*site){
@@ -81,7 +81,7 @@ func TestKeptLogin(t *testing.T) {
 		"another version has its own":                anotherVersionHasItsOwnLogin,
 		"only equal routes share":                    onlyEqualRoutesShare,
 		"a change is not repeated after its death":   changeIsNotRepeatedAfterTheHoldersDeath,
-		"a lost link is replaced":                    keptLoginIsReplacedAfterALostLink,
+		"a lost link is replaced":                    sharedLoginIsReplacedAfterALostLink,
 		"the next command finds a connection":        nextCommandFindsAConnection,
 		"it ends by itself":                          holderEndsByItself,
 		"it has none of its starter's pipes":         holderHasNoneOfItsStartersPipes,
@@ -95,7 +95,7 @@ func TestKeptLogin(t *testing.T) {
 			t.Parallel()
 			s := newHops(t)
 			s.image = image
-			s.write(configFile, keptProfile("bank", image.Port, "10m"))
+			s.write(configFile, sharedLoginProfile("bank", image.Port, "10m"))
 			topic(s)
 		})
 	}
@@ -121,7 +121,7 @@ func everyKindOfProcessSharesTheLogin(s *site) {
 	pid := fmt.Sprint(s.awaitHolders(1)[0])
 	s.run("images").has("logged in")
 	s.run("images", "--json").has(`"pid":` + pid)
-	s.run("doctor").has("kept login", "process "+pid, "already open", "bastion")
+	s.run("doctor").has("shared login", "process "+pid, "already open", "bastion")
 	a := s.startAgent()
 	a.eval("3 + 4").has("7")
 	ask(s.t, s.start("tunnel", "--listen", "0").await(listening), "PING\n").is(pong)
@@ -138,7 +138,7 @@ func everyKindOfProcessSharesTheLogin(s *site) {
 }
 
 func rulesStayWithTheCaller(s *site) {
-	s.write(configFile, keptProfile("open", s.image.Port, "10m")+keptProfile("locked", s.image.Port, "10m", "read_only = true"))
+	s.write(configFile, sharedLoginProfile("open", s.image.Port, "10m")+sharedLoginProfile("locked", s.image.Port, "10m", "read_only = true"))
 	s.wantSeven("-i", "open")
 	s.fails(1, "-i", "locked", "eval", "3 + 4").has("read-only")
 	s.run("-i", "locked", "ping")
@@ -232,7 +232,7 @@ func changeIsNotRepeatedAfterTheHoldersDeath(s *site) {
 	held().has(`"result":"1"`)
 }
 
-func keptLoginIsReplacedAfterALostLink(s *site) {
+func sharedLoginIsReplacedAfterALostLink(s *site) {
 	s.setRemoteKey("an-old-key")
 	s.fails(3, "ping").has("Invalid API key")
 	s.setRemoteKey(imageKey)
@@ -246,7 +246,7 @@ func keptLoginIsReplacedAfterALostLink(s *site) {
 
 func nextCommandFindsAConnection(s *site) {
 	port := testrig.StartLink(s.t, s.image.Addr)
-	s.write(configFile, keptProfile("bank", port.Port, "10m"))
+	s.write(configFile, sharedLoginProfile("bank", port.Port, "10m"))
 	s.wantSeven()
 	eventually(s.t, "two connections to be opened ahead", func() bool { return port.Connections() >= 3 })
 	// No new connection can reach the image now, and the key's file is gone.
@@ -262,7 +262,7 @@ func nextCommandFindsAConnection(s *site) {
 }
 
 func holderEndsByItself(s *site) {
-	s.write(configFile, keptProfile("bank", s.image.Port, "1s"))
+	s.write(configFile, sharedLoginProfile("bank", s.image.Port, "1s"))
 	s.wantSeven()
 	s.awaitHolders(0)
 	s.awaitGoodbyes()
@@ -308,10 +308,10 @@ func removedProfilesLoginIsClosed(s *site) {
 }
 
 // The holder's unused connections must not lead later commands to the server that has been replaced.
-func TestUpgradeAndNewKeyThroughAKeptLogin(t *testing.T) {
+func TestUpgradeAndNewKeyThroughASharedLogin(t *testing.T) {
 	t.Parallel()
 	s := newHops(t)
-	s.write(configFile, keptProfile("bank", original.StartInImage(t, imageKey), "10m"))
+	s.write(configFile, sharedLoginProfile("bank", original.StartInImage(t, imageKey), "10m"))
 	s.run("ping").has("original")
 	s.run("upgrade", "--yes").has("Upgraded bank: gnu")
 	for range 3 {

@@ -93,7 +93,7 @@ func bannerIsInTheErrorUnderMCP(s *site) {
 			return &ssh.Permissions{}, nil
 		},
 	})
-	s.write(configFile, keptProfile("kept", s.image.Port, "10m", `timeout = "2s"`)+remoteProfile("own", s.image.Port, `timeout = "2s"`))
+	s.write(configFile, sharedLoginProfile("kept", s.image.Port, "10m", `timeout = "2s"`)+remoteProfile("own", s.image.Port, `timeout = "2s"`))
 	a := s.startAgent()
 	answers := func(image, phrase string) {
 		eventually(s.t, image+" to answer "+phrase, func() bool {

@@ -48,7 +48,7 @@ func TestEvaluationStopsAtItsTimeout(t *testing.T) {
 	t.Parallel()
 	u, _ := localBank(t, testrig.GNU)
 	a := u.startAgent()
-	a.refused("eval_smalltalk", `{"expression":"[] repeat","timeout_seconds":"0.2"}`).has("Timed out after 200 ms", "[] in ")
+	a.refused("eval_smalltalk", `{"expression":"[] repeat","timeout_seconds":"0.2"}`).has("Timed out after 200 ms", "1. ", "doIt")
 }
 
 func TestServerEndsWithItsClient(t *testing.T) {
@@ -172,8 +172,8 @@ func TestReadOnlyServerOffersOnlyReads(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.write(configFile, directProfile("bank", closedPort(t)))
-	want := "changes class_info classes diff_images fullsource globals hierarchy implementors instances list_images messages methods namespaces ping " +
-		"processes profile recent_errors references search senders source transcript"
+	want := "changes class_info classes diff_images file_out fullsource globals hierarchy implementors instances list_images messages methods " +
+		"namespaces packages ping processes profile recent_errors references search senders source transcript"
 	output{t, "tools/list", strings.Join(u.startAgent("--read-only").toolNames(), " ")}.is(want)
 }
 

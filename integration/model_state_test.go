@@ -148,7 +148,9 @@ func (m *model) fileIn() string {
 
 // state gives the lines that Probe>>state should answer.
 func (m *model) state() (lines []string) {
-	list := func(names []string) string { return strings.Join(slices.Concat([]string{"("}, names, []string{")"}), " ") }
+	list := func(names []string) string {
+		return strings.Join(slices.Concat([]string{"("}, names, []string{")"}), " ")
+	}
 	for _, name := range sortedKeys(m.Classes) {
 		class := m.Classes[name]
 		shared := slices.Sorted(slices.Values(class.Variables["class"]))

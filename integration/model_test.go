@@ -13,6 +13,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/testrig"
+	"clibridge/internal/text"
 )
 
 var (
@@ -63,6 +64,7 @@ func TestRandomChangeSets(t *testing.T) {
 		}
 
 		export := u.run("changes", "--format", "filein").text
+		t.Log(text.WithLF(export))
 		fresh, _ := loadedWithoutBridge(t, runtime, func(home *testrig.ImageHome) []string {
 			statements := []string{home.LoadSUnit()}
 			for _, text := range options.FileIns {
@@ -70,7 +72,7 @@ func TestRandomChangeSets(t *testing.T) {
 			}
 			return append(statements, ownLoader(home, "export.st", export))
 		})
-		wantLines(t, "the image that loaded the export\n"+export, probe(t, fresh, "code"), probe(t, run.direct, "code"))
+		wantLines(t, "the image that loaded the export", probe(t, fresh, "code"), probe(t, run.direct, "code"))
 		wantSameCode(t, must(fresh.PackageContents(t.Context(), "Model*")), must(run.direct.PackageContents(t.Context(), "Model*")))
 
 		run.unwind()

@@ -57,7 +57,8 @@ const nilVariables = `| names note server |
 func TestFileInLoadsOverTheRunningReleasedServer(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
 		u, image := releasedBank(t, runtime)
-		connected := u.released().startAgent()
+		// The release does not write to a journal that has records of a later format, so it has its own.
+		connected := u.released().with("XDG_STATE_HOME=" + u.path("released-state")).startAgent()
 		connected.call("edit_method", `{"class_name":"BankSavings","selector":"rate","source":"rate ^1"}`)
 		// The file-in runs in a process of the image's own, as it does from a workspace.
 		connected.eval("BankCounter := 0. [(Delay forMilliseconds: 200) wait. " + image.LoadBridge() + ". BankCounter := 1] fork. 0")

@@ -53,7 +53,7 @@ func startSoak(t *testing.T) *soak {
 	s.image = testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: imageKey, FileIns: []string{code}})
 	s.write(".ssh/config", "ServerAliveInterval 1\nServerAliveCountMax 3\n"+s.read(".ssh/config").text)
 	// The MCP server's login is in a holder, and the tunnel has its own.
-	s.write(configFile, keptProfile("soak", s.image.Port, "10m"))
+	s.write(configFile, sharedLoginProfile("soak", s.image.Port, "10m"))
 	s.write("own.toml", remoteProfile("soak", s.image.Port))
 	s.agent, s.tunnel = s.startAgent(), s.startTunnel()
 	s.address = s.tunnel.await(listening)

@@ -49,3 +49,30 @@ func TestFixingAProductionBug(t *testing.T) {
 		a.call("changes", `{"image":"staging"}`).has("[reverted by #")
 	}, testrig.GNU, testrig.Squeak)
 }
+
+// docs/walkthrough.md tells this story too.
+func TestBuildingAndRenamingAFeature(t *testing.T) {
+	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
+		u, _ := localBank(t, runtime)
+		a := u.startAgent()
+		const tests = `"tests":["BankAccountTest>>testFee"]`
+		first := a.call("file_out", `{"package":"Bank*"}`).text
+		a.call("apply_changes", `{`+tests+`,"changes":[`+
+			`{"action":"edit_class","class_name":"BankAccount","add_variables":["fee"]},`+
+			`{"class_name":"BankAccount","source":"fee: anAmount fee := anAmount"},`+
+			`{"class_name":"BankAccount","source":"net ^balance - (fee ifNil: [0])"},`+
+			`{"class_name":"BankAccountTest","source":"testFee self assert: ((BankAccount holding: 90) fee: 5) net = 85"}]}`).has("1 run, 1 passed")
+		a.call("rename", `{"kind":"selector","name":"net","new_name":"available","package":"Bank*",`+tests+`}`).has("1 run, 1 passed")
+		a.call("rename", `{"kind":"variable","name":"fee","new_name":"charge","class_name":"BankAccount"}`)
+		a.call("file_out", `{"package":"Bank"}`).has("available", "^balance - (charge ifNil: [0])", "charge := anAmount")
+		a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testFee"}`).has("1 run, 1 passed")
+		a.call("changes", `{"all":true}`).lacks("eval")
+
+		for range 3 {
+			a.call("revert", `{}`).has("Reverted")
+		}
+		if now := a.call("file_out", `{"package":"Bank*"}`).text; now != first {
+			t.Fatalf("after the reverts the packages are:\n%s\nwant:\n%s", now, first)
+		}
+	}, testrig.GNU, testrig.Squeak)
+}

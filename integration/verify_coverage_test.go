@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,21 +28,6 @@ func isDefault(method syntax.Declaration) bool {
 	return method.Class == "CliBridgePlatform" || method.Class == "CliBridgeSocket"
 }
 
-// adaptedSelectors gives the messages of the core's contract that any of the adapters implements.
-func adaptedSelectors() map[string]bool {
-	adapted := map[string]bool{}
-	for _, name := range smalltalk.DialectNames() {
-		methods := adapterMethods(smalltalk.Dialect(name))
-		for _, each := range methods {
-			overridden := func(other syntax.Declaration) bool { return isDefault(other) && other.Name == each.Name }
-			if !isDefault(each) && slices.ContainsFunc(methods, overridden) {
-				adapted[each.Name] = true
-			}
-		}
-	}
-	return adapted
-}
-
 var beforeStatements = regexp.MustCompile(`^(\s|"[^"]*")*(\|[\w\s]*\|)?`)
 
 // tracing is a file-in that has each of the methods note its selector in the global Traced.
@@ -55,11 +41,33 @@ func tracing(methods []syntax.Declaration) string {
 	return fileIn
 }
 
+// overriddenBy gives the messages of the core's contract that a dialect's adapter implements.
+func overriddenBy(dialect smalltalk.Dialect) map[string]bool {
+	overridden, methods := map[string]bool{}, adapterMethods(dialect)
+	for _, each := range methods {
+		hasDefault := func(other syntax.Declaration) bool { return isDefault(other) && other.Name == each.Name }
+		if !isDefault(each) && slices.ContainsFunc(methods, hasDefault) {
+			overridden[each.Name] = true
+		}
+	}
+	return overridden
+}
+
+// notSentIn has what the core sends to the VisualWorks adapter, but not in the dialect. The other dialect covers it.
+var notSentIn = map[testrig.Runtime][]string{
+	testrig.GNU:    {"newText:upTo:"},                                // Its strings hold bytes.
+	testrig.Squeak: {"makeNameSpace:in:", "removeNameSpaceIfEmpty:"}, // It has no name spaces.
+}
+
 // The first run on VisualWorks has to show every fault of its adapter. What the core sends to the adapters here, it
 // sends to that one too.
 func TestVerifyExercisesEveryAdapterMethod(t *testing.T) {
-	adapted := adaptedSelectors()
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
+		adapted := overriddenBy(smalltalk.VisualWorks)
+		for _, selector := range notSentIn[runtime] {
+			delete(adapted, selector)
+		}
+		maps.Copy(adapted, overriddenBy(smalltalk.Dialect(runtime)))
 		methods := slices.DeleteFunc(adapterMethods(smalltalk.Dialect(runtime)), func(each syntax.Declaration) bool { return !adapted[each.Name] })
 		image := testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, SUnit: true, FileIns: []string{tracing(methods)}})
 		u := newUser(t)

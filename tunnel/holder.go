@@ -140,7 +140,7 @@ func (l *login) attachment() *holder.Attachment {
 
 func (l *login) useFileThroughHolder(ctx context.Context, request holder.FileRequest) ([]byte, error) {
 	if len(request.Data) > maxRemoteFileBytes {
-		return nil, configError("", "a file to write through a kept login can have at most %d bytes", maxRemoteFileBytes)
+		return nil, configError("", "a file to write through a shared login can have at most %d bytes", maxRemoteFileBytes)
 	}
 	l.countChannel(+1)
 	defer l.countChannel(-1)

@@ -14,7 +14,7 @@ import (
 	"clibridge/tunnel"
 )
 
-// holderCommand is what the background process of a kept login runs. It is not for people.
+// holderCommand is what the background process of a shared login runs. It is not for people.
 const holderCommand = "hold-logins"
 
 func init() {
@@ -92,7 +92,7 @@ func (a *app) logIn(ctx context.Context, all []*images.Image, idle time.Duration
 		outcomes[at].Image = name
 		if image.Profile.SSH != nil {
 			done := a.console.waitFor(name)
-			kept, err := a.catalog.LogIn(ctx, image, idle)
+			idleLimit, err := a.catalog.LogIn(ctx, image, idle)
 			if done(); err != nil && (len(all) == 1 || ctx.Err() != nil) {
 				return err
 			} else if err != nil {
@@ -100,8 +100,8 @@ func (a *app) logIn(ctx context.Context, all []*images.Image, idle time.Duration
 				a.console.fail(fmt.Errorf("%s: %w", name, err), false)
 				continue
 			}
-			outcomes[at].Login = image.KeptLogin(ctx)
-			line = fmt.Sprintf("logged in, until the login has been idle for %s or you run `clibridge logout`", text.Duration(kept))
+			outcomes[at].Login = image.SharedLogin(ctx)
+			line = fmt.Sprintf("logged in, until the login has been idle for %s or you run `clibridge logout`", text.Duration(idleLimit))
 		}
 		if !a.json {
 			_ = a.console.print(name + ": " + line)

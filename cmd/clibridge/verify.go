@@ -24,6 +24,7 @@ const verifyWrites = "verify makes and removes scratch classes, and provokes err
 
 func (a *app) verifyCommand() *cobra.Command {
 	var reportPath string
+	var save bool
 	command := &cobra.Command{
 		Use: "verify [IMAGE]", Short: "Prove an image's bridge against known answers",
 		Long: `Prove an image's bridge against known answers. A failed check names the exception and the method of the bridge.
@@ -43,13 +44,23 @@ recursion. On a new dialect or version, run it on a test image first. A read-onl
 			}
 			defer file.Close()
 			return a.runTask(command.Context(), optional(names, 0), imageTask{
-				writes: verifyWrites, toleratesReadOnly: true,
-				run: func(ctx context.Context, image *images.Image) (ops.Result, error) { return a.verify(ctx, image, file) },
+				writes: verifyEffects(save), toleratesReadOnly: true,
+				run: func(ctx context.Context, image *images.Image) (ops.Result, error) {
+					return a.verify(ctx, image, file, save)
+				},
 			})
 		},
 	}
 	command.Flags().StringVar(&reportPath, "report", "", "also write all results, stacks and versions to this `file`, for a bug report")
+	command.Flags().BoolVar(&save, "save", false, "also check saving, which overwrites the image's own file")
 	return allowEach(command)
+}
+
+func verifyEffects(save bool) string {
+	if save {
+		return verifyWrites + " Then it saves the image over its own file."
+	}
+	return verifyWrites
 }
 
 // openReport gives nil without --report. The file is opened first, so that a whole run is not lost to a mistyped folder.
@@ -88,12 +99,12 @@ func (a *app) showCheck(row verify.Row) {
 	}
 }
 
-func (a *app) verify(ctx context.Context, image *images.Image, file *os.File) (ops.Result, error) {
-	ctx, err := image.ApproveAll(ctx, bridge.Entry{Command: "VERIFY", Text: verifyWrites})
+func (a *app) verify(ctx context.Context, image *images.Image, file *os.File, save bool) (ops.Result, error) {
+	ctx, err := image.ApproveAll(ctx, bridge.Entry{Command: "VERIFY", Text: verifyEffects(save)})
 	if err != nil {
 		return ops.Result{}, err
 	}
-	report, err := verify.Run(ctx, verify.Target{Client: image.Client, Dial: image.Dial, ReadOnly: image.ReadOnly}, a.showCheck)
+	report, err := verify.Run(ctx, verify.Target{Client: image.Client, Dial: image.Dial, ReadOnly: image.ReadOnly, MaySave: save}, a.showCheck)
 	if unwritten := a.writeReport(file, image, report); unwritten != nil {
 		err = errors.Join(err, unwritten)
 	}

@@ -6,12 +6,12 @@ import (
 	"clibridge/bridge"
 )
 
-// Portable gives a change as another image can take it: with nothing that the first one kept, and not forced.
+// Portable gives a change as another image can take it: with no undo token of the first one, and not forced.
 func Portable(change bridge.Change) bridge.Change {
 	change.Force, change.Irreversible = false, ""
 	if change.After != nil {
 		change.After = new(*change.After)
-		change.After.Kept = ""
+		change.After.UndoToken = ""
 	}
 	return change
 }

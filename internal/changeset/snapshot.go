@@ -85,7 +85,7 @@ func (s Snapshot) State(change bridge.Change) *bridge.State {
 		return state
 	}
 	whole := *state
-	whole.Class, whole.Kept = state.Class.Definition(), ""
+	whole.Class, whole.UndoToken = state.Class.Definition(), ""
 	if change.Redefines() {
 		return &whole
 	}

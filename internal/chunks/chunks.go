@@ -21,7 +21,7 @@ type ChangeSet struct {
 
 // dialect gives the Smalltalk for each change. Text has LF line ends until the change set is complete.
 type dialect interface {
-	define(class bridge.Class, exists bool) string
+	define(class bridge.Class, before *bridge.Class) string
 	// class is an expression for the class, or for nil if it is absent.
 	class(name) string
 	method(class name, classSide bool, method bridge.State) string
@@ -66,7 +66,11 @@ func (c *ChangeSet) Add(change bridge.Change) {
 	default:
 		definition := *after.Class
 		definition.FullName, definition.Superclass = change.Class, cmp.Or(definition.Superclass, "Object")
-		c.add(d.define(definition, change.Before != nil))
+		var before *bridge.Class
+		if change.Before != nil {
+			before = change.Before.Class
+		}
+		c.add(d.define(definition, before))
 	}
 }
 
@@ -131,8 +135,11 @@ func words(d dialect, names []string) string {
 
 // classicKeywords follows the keyword that gives the kind of a subclass.
 func classicKeywords(d dialect, c bridge.Class) string {
-	return symbol(d, parseName(c.FullName).short) +
-		"\n\tinstanceVariableNames: " + words(d, c.InstanceVariables) +
+	return symbol(d, parseName(c.FullName).short) + classicVariables(d, c)
+}
+
+func classicVariables(d dialect, c bridge.Class) string {
+	return "\n\tinstanceVariableNames: " + words(d, c.InstanceVariables) +
 		"\n\tclassVariableNames: " + words(d, c.ClassVariables) +
 		"\n\tpoolDictionaries: " + d.text(c.ShapeParts()["pools"]) +
 		"\n\tcategory: " + d.text(c.Category)

@@ -1,6 +1,7 @@
 package chunks
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -50,7 +51,7 @@ var squeakKinds = map[string]string{
 	"variable": "variableSubclass:", "bytes": "variableByteSubclass:", "words": "variableWordSubclass:", "weak": "weakSubclass:",
 }
 
-func (s squeak) define(c bridge.Class, _ bool) string {
+func (s squeak) define(c bridge.Class, before *bridge.Class) string {
 	kind, indexed := squeakKinds[c.ShapeParts()["indexed"]]
 	if !indexed {
 		kind = "subclass:"
@@ -59,8 +60,14 @@ func (s squeak) define(c bridge.Class, _ bool) string {
 	if superclass == "nil" {
 		superclass, unlink = "ProtoObject", ".\n"+s.class(parseName(c.FullName))+" superclass: nil"
 	}
-	return "((Smalltalk at: " + symbol(s, parseName(superclass).short) + ") " + kind + " " + classicKeywords(s, c) + ")\n" +
-		"\t\tclass instanceVariableNames: " + words(s, c.ClassInstanceVariables) + unlink
+	parent := "(Smalltalk at: " + symbol(s, parseName(superclass).short) + ")"
+	definition := parent + " " + kind + " " + classicKeywords(s, c)
+	if indexing := c.ShapeParts()["indexed"]; before != nil && before.ShapeParts()["indexed"] != indexing {
+		// The usual message refuses to change whether a class is indexed.
+		definition = "ClassBuilder new name: " + symbol(s, parseName(c.FullName).short) + " inEnvironment: Smalltalk subclassOf: " + parent +
+			" type: " + symbol(s, cmp.Or(indexing, "normal")) + classicVariables(s, c) + "\n\tunsafe: true"
+	}
+	return "(" + definition + ")\n\t\tclass instanceVariableNames: " + words(s, c.ClassInstanceVariables) + unlink
 }
 
 func (s squeak) class(n name) string {
@@ -92,7 +99,7 @@ func (squeak) file(chunks string) string {
 
 type visualWorks struct{}
 
-func (v visualWorks) define(c bridge.Class, _ bool) string {
+func (v visualWorks) define(c bridge.Class, _ *bridge.Class) string {
 	place := parseName(c.FullName)
 	statements, space := "", "Root.Smalltalk"
 	for _, each := range place.spaces {

@@ -27,9 +27,9 @@ const bracketOldMethods = `[:class | class isNil ifFalse: [class withAllSubclass
 				classified: method methodCategory]]]]]]
 	value: `
 
-func (g gnu) define(c bridge.Class, exists bool) string {
-	if exists {
-		return g.chunk(bracketOldMethods+g.class(parseName(c.FullName))) + g.define(c, false)
+func (g gnu) define(c bridge.Class, before *bridge.Class) string {
+	if before != nil {
+		return g.chunk(bracketOldMethods+g.class(parseName(c.FullName))) + g.define(c, nil)
 	}
 	space, kind, superclass := "Smalltalk", " subclass: ", "nil"
 	for _, each := range parseName(c.FullName).spaces {

@@ -106,8 +106,8 @@ func (w *walk) reachPort(pool *tunnel.Pool) bool {
 	if err != nil {
 		return w.fail("connect", w.image.Explain(err))
 	}
-	if login := w.image.KeptLogin(ctx); login != nil {
-		w.pass("kept login", login.Details(), "")
+	if login := w.image.SharedLogin(ctx); login != nil {
+		w.pass("shared login", login.Details(), "")
 	}
 	return true
 }

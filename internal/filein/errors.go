@@ -20,16 +20,17 @@ func (p *Plan) Locate(err error) error {
 	if !ok || refusal.Index == nil || !p.hasStep(*refusal.Index) {
 		return err
 	}
-	if len(refusal.Problems) == 0 {
+	problems := refusal.Problems.All()
+	if len(problems) == 0 {
 		return fmt.Errorf("%s: %w", p.Origins[*refusal.Index].At(1), err)
 	}
 	var lines []string
-	for _, problem := range refusal.Problems[:min(len(refusal.Problems), maxProblems)] {
+	for _, problem := range problems[:min(len(problems), maxProblems)] {
 		if p.hasStep(problem.Index) {
 			lines = append(lines, p.Origins[problem.Index].describe(problem))
 		}
 	}
-	if more := len(refusal.Problems) - len(lines); more > 0 {
+	if more := len(problems) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	refusal.Message = strings.Join(append(lines, "Nothing was changed."), "\n")

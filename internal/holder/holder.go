@@ -24,7 +24,7 @@ var (
 	// ErrGone means that the holder has died, or has forgotten the caller.
 	ErrGone = errors.New("the background process that held the login has ended")
 	// ErrReleased means that [Release] has ended the login.
-	ErrReleased = errors.New("the kept login was ended by `clibridge logout`")
+	ErrReleased = errors.New("the shared login was ended by `clibridge logout`")
 )
 
 // Pool makes the logins inside a holder. Its errors, and those of its logins, are of type [*Failure].

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// keptRoute is a route that a holder keeps. It outlives the loss of its login, so that the hops before that stay open.
-type keptRoute struct {
+// sharedRoute is a route that a holder keeps. It outlives the loss of its login, so that the hops before that stay open.
+type sharedRoute struct {
 	route   Route
 	version string
 	ctx     context.Context
@@ -27,42 +27,42 @@ type keptRoute struct {
 }
 
 // enter counts a caller as a user of its route, and gives the hops to log in with. It gives nil if the route is not held.
-func (s *server) enter(asked *attachRequest) (*keptRoute, Route) {
+func (s *server) enter(asked *attachRequest) (*sharedRoute, Route) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	route := asked.Route
 	if len(route) == 0 || s.ctx.Err() != nil {
 		return nil, nil
 	}
-	kept := s.routes[route.key()]
+	shared := s.routes[route.key()]
 	switch {
-	case kept == nil && asked.MayAdd:
-		kept = &keptRoute{route: route, version: asked.Version, cache: routeCache{ready: map[readyKey]*readyConns{}, files: map[string][]byte{}}}
-		kept.ctx, kept.end = context.WithCancelCause(s.ctx)
-		s.routes[route.key()] = kept
-	case kept == nil, asked.Keep.For == 0 && !kept.forAll, !asked.MayLogIn && !kept.isUp():
+	case shared == nil && asked.MayAdd:
+		shared = &sharedRoute{route: route, version: asked.Version, cache: routeCache{ready: map[readyKey]*readyConns{}, files: map[string][]byte{}}}
+		shared.ctx, shared.end = context.WithCancelCause(s.ctx)
+		s.routes[route.key()] = shared
+	case shared == nil, asked.Keep.For == 0 && !shared.forAll, !asked.MayLogIn && !shared.isUp():
 		return nil, nil
 	case !asked.MayAdd:
-		route = kept.route // The caller may lack the agent that this one has.
+		route = shared.route // The caller may lack the agent that this one has.
 	}
-	kept.users++
-	return kept, route
+	shared.users++
+	return shared, route
 }
 
 // register notes a login that works, and returns what undoes the attachment.
 func (s *server) register(id string, u *user, keep Keep) (unregister func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	kept := u.route
+	shared := u.route
 	// The profile's latest wish counts, but does not cut short what `clibridge login` has asked for.
-	if kept.forAll && !keep.ForAll {
-		keep.For = max(keep.For, kept.keepFor)
+	if shared.forAll && !keep.ForAll {
+		keep.For = max(keep.For, shared.keepFor)
 	}
-	kept.login, kept.keepFor, kept.forAll = u.login, keep.For, kept.forAll || keep.ForAll
-	if !slices.Contains(kept.labels, keep.Label) {
-		kept.labels = append(kept.labels, keep.Label)
+	shared.login, shared.keepFor, shared.forAll = u.login, keep.For, shared.forAll || keep.ForAll
+	if !slices.Contains(shared.labels, keep.Label) {
+		shared.labels = append(shared.labels, keep.Label)
 	}
-	u.keepFor = kept.keepFor
+	u.keepFor = shared.keepFor
 	s.users[id] = u
 	return func() {
 		s.mu.Lock()
@@ -72,32 +72,32 @@ func (s *server) register(id string, u *user, keep Keep) (unregister func()) {
 }
 
 // leave starts the route's idle time when its last user has gone.
-func (s *server) leave(kept *keptRoute) {
+func (s *server) leave(shared *sharedRoute) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if kept.users--; kept.users > 0 {
+	if shared.users--; shared.users > 0 {
 		return
 	}
-	kept.until = time.Now().Add(kept.keepFor)
-	if kept.expiry != nil {
-		kept.expiry.Stop()
+	shared.until = time.Now().Add(shared.keepFor)
+	if shared.expiry != nil {
+		shared.expiry.Stop()
 	}
-	kept.expiry = time.AfterFunc(kept.keepFor, func() {
-		s.drop(ErrGone, func(each *keptRoute) bool { return each.users == 0 && !time.Now().Before(each.until) })
+	shared.expiry = time.AfterFunc(shared.keepFor, func() {
+		s.drop(ErrGone, func(each *sharedRoute) bool { return each.users == 0 && !time.Now().Before(each.until) })
 	})
 }
 
 // drop ends the chosen routes, then the logins that no other needs, and the holder itself if no route is left.
-func (s *server) drop(why error, chosen func(*keptRoute) bool) (wait func(context.Context)) {
+func (s *server) drop(why error, chosen func(*sharedRoute) bool) (wait func(context.Context)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var remaining []Route
-	for key, kept := range s.routes {
-		if chosen(kept) {
-			kept.end(why)
+	for key, shared := range s.routes {
+		if chosen(shared) {
+			shared.end(why)
 			delete(s.routes, key)
 		} else {
-			remaining = append(remaining, kept.route)
+			remaining = append(remaining, shared.route)
 		}
 	}
 	if len(remaining) == 0 {
@@ -108,12 +108,12 @@ func (s *server) drop(why error, chosen func(*keptRoute) bool) (wait func(contex
 
 // release returns once the servers have been told, or have had the time for that.
 func (s *server) release(names []string) (released []Held) {
-	wait := s.drop(ErrReleased, func(kept *keptRoute) bool {
+	wait := s.drop(ErrReleased, func(shared *sharedRoute) bool {
 		chosen := len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-			return name == kept.route.String() || slices.Contains(kept.labels, name)
+			return name == shared.route.String() || slices.Contains(shared.labels, name)
 		})
-		if chosen && kept.login != nil {
-			released = append(released, kept.describe())
+		if chosen && shared.login != nil {
+			released = append(released, shared.describe())
 		}
 		return chosen
 	})
@@ -126,17 +126,17 @@ func (s *server) release(names []string) (released []Held) {
 func (s *server) list() (logins []Held) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, kept := range s.routes {
-		if kept.login != nil {
-			logins = append(logins, kept.describe())
+	for _, shared := range s.routes {
+		if shared.login != nil {
+			logins = append(logins, shared.describe())
 		}
 	}
 	return logins
 }
 
-func (r *keptRoute) isUp() bool { return r.login != nil && r.login.Err() == nil }
+func (r *sharedRoute) isUp() bool { return r.login != nil && r.login.Err() == nil }
 
-func (r *keptRoute) describe() Held {
+func (r *sharedRoute) describe() Held {
 	held := Held{Route: r.route.String(), Labels: slices.Clone(r.labels), Version: r.version, PID: os.Getpid(), Up: r.isUp(), Users: r.users}
 	if r.users == 0 {
 		held.Until = r.until

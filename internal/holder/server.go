@@ -29,8 +29,8 @@ type server struct {
 	stop context.CancelFunc
 
 	mu     sync.Mutex
-	routes map[[sha256.Size]byte]*keptRoute // by the last hop's key
-	users  map[string]*user                 // by attachment
+	routes map[[sha256.Size]byte]*sharedRoute // by the last hop's key
+	users  map[string]*user                   // by attachment
 }
 
 // Serve is the whole work of a holder's process. It returns when no login is left to keep, when its socket is removed or
@@ -42,11 +42,11 @@ func Serve(ctx context.Context, socket string, listen func(path string) (net.Lis
 	if err != nil {
 		return err
 	}
-	s := &server{pool: pool, routes: map[[sha256.Size]byte]*keptRoute{}, users: map[string]*user{}}
+	s := &server{pool: pool, routes: map[[sha256.Size]byte]*sharedRoute{}, users: map[string]*user{}}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	defer s.stop()
 	go s.watchSocket(socket, listener.(*net.UnixListener))
-	defer time.AfterFunc(firstRequestTimeout, func() { s.drop(ErrGone, func(*keptRoute) bool { return false }) }).Stop()
+	defer time.AfterFunc(firstRequestTimeout, func() { s.drop(ErrGone, func(*sharedRoute) bool { return false }) }).Stop()
 	return accept.Each(s.ctx, listener, maxClients, func(_ context.Context, raw net.Conn) { s.serve(raw) }, func(error) {})
 }
 
@@ -91,15 +91,15 @@ func (s *server) serve(raw net.Conn) {
 
 // attach logs in where needed, and then keeps the route in use until the caller or the login goes.
 func (s *server) attach(conn *connection, asked *attachRequest) {
-	kept, route := s.enter(asked)
-	if kept == nil {
+	shared, route := s.enter(asked)
+	if shared == nil {
 		if s.ctx.Err() == nil { // Otherwise the caller should start another holder.
 			_ = send(conn, reply{NotHeld: true})
 		}
 		return
 	}
-	defer s.leave(kept)
-	ctx, cancel := context.WithCancel(kept.ctx)
+	defer s.leave(shared)
+	ctx, cancel := context.WithCancel(shared.ctx)
 	defer cancel()
 	login, steps, err := s.pool.LogIn(ctx, route, remotePerson(ctx, cancel, conn, asked.Person), func(at Progress) {
 		_ = send(conn, reply{Progress: &at})
@@ -113,7 +113,7 @@ func (s *server) attach(conn *connection, asked *attachRequest) {
 	}
 	leaveTerminal()
 	id := rand.Text()
-	defer s.register(id, &user{route: kept, login: login, ctx: ctx}, asked.Keep)()
+	defer s.register(id, &user{route: shared, login: login, ctx: ctx}, asked.Keep)()
 	_ = send(conn, reply{Steps: steps, Attachment: id})
 	select {
 	case <-login.Done():

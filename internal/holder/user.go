@@ -9,7 +9,7 @@ import (
 
 // user is the holder's side of an [Attachment].
 type user struct {
-	route   *keptRoute
+	route   *sharedRoute
 	login   Login
 	ctx     context.Context // ends when the process lets go, or the route is dropped
 	keepFor time.Duration

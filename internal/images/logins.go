@@ -41,8 +41,8 @@ func (l Login) Details() string {
 	return fmt.Sprintf("kept by process %d; it ends in %v unless it is used", l.PID, time.Until(l.Until).Round(time.Second))
 }
 
-// KeptLogins gives the logins that this build could use, by the image's name. It neither reads ssh_config nor connects.
-func (c *Catalog) KeptLogins(ctx context.Context) map[string]*Login {
+// SharedLogins gives the logins that this build could use, by the image's name. It neither reads ssh_config nor connects.
+func (c *Catalog) SharedLogins(ctx context.Context) map[string]*Login {
 	current, err := c.Config()
 	if err != nil {
 		return nil
@@ -69,8 +69,8 @@ func serves(held holder.Held, profile config.Profile) bool {
 	return profile.SSH != nil && slices.Contains(held.Labels, profile.SSH.String())
 }
 
-// KeptLogin is nil unless a holder has a working login for the image.
-func (i *Image) KeptLogin(ctx context.Context) *Login {
+// SharedLogin is nil unless a holder has a working login for the image.
+func (i *Image) SharedLogin(ctx context.Context) *Login {
 	for _, held := range heldBy(ctx, i.catalog.options.SSH.Holder) {
 		if serves(held, i.Profile) && held.Up {
 			return loginOf(held)
@@ -89,7 +89,7 @@ func (c *Catalog) LogIn(ctx context.Context, image *Image, idle time.Duration) (
 	return spec.KeepLogin, c.pool.Hold(ctx, spec)
 }
 
-// LogOut ends the kept logins of these images, and gives their routes.
+// LogOut ends the shared logins of these images, and gives their routes.
 func LogOut(ctx context.Context, all []*Image) []string {
 	var names []string
 	for _, image := range all {
@@ -108,7 +108,7 @@ func LogOut(ctx context.Context, all []*Image) []string {
 	return routesOf(holder.Release(ctx, names...))
 }
 
-// LogOutAll ends every kept login of this user, whatever configuration or build has started it, and gives their routes.
+// LogOutAll ends every shared login of this user, whatever configuration or build has started it, and gives their routes.
 func LogOutAll(ctx context.Context) []string { return routesOf(holder.Release(ctx)) }
 
 func routesOf(all []holder.Held) (routes []string) {
@@ -139,12 +139,12 @@ func (r *routesInUse) put(spec *tunnel.Spec, route *tunnel.Route) {
 func (r *routesInUse) keepOnly(profiles []config.Profile) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	kept := map[string]*tunnel.Route{}
+	inUse := map[string]*tunnel.Route{}
 	for _, profile := range profiles {
 		if profile.SSH != nil && r.routes[profile.SSH.String()] != nil {
-			kept[profile.SSH.String()] = r.routes[profile.SSH.String()]
+			inUse[profile.SSH.String()] = r.routes[profile.SSH.String()]
 		}
 	}
-	r.routes = kept
-	r.pool.CloseUnused(slices.Collect(maps.Values(kept)))
+	r.routes = inUse
+	r.pool.CloseUnused(slices.Collect(maps.Values(inUse)))
 }

@@ -19,8 +19,8 @@ const (
 	leastShare   = 5
 	maxTreeLines = 60
 	topMethods   = 10
-	// keptOfChain is how many calls are shown at each end of a long chain that does not branch.
-	keptOfChain = 4
+	// chainEnds is how many calls are shown at each end of a long chain that does not branch.
+	chainEnds = 4
 )
 
 func init() {
@@ -142,10 +142,10 @@ func (w *treeWriter) write(n *callNode, depth int) {
 		level := depth
 		for at, link := range chain {
 			indent := strings.Repeat(" ", level)
-			switch skipped := len(chain) - 2*keptOfChain; {
-			case skipped < 2 || at < keptOfChain || at >= keptOfChain+skipped:
+			switch skipped := len(chain) - 2*chainEnds; {
+			case skipped < 2 || at < chainEnds || at >= chainEnds+skipped:
 				w.lines = append(w.lines, fmt.Sprintf("%4d%% %s%s", w.percent(link.total), indent, text.OneLine(link.label, 200)))
-			case at == keptOfChain:
+			case at == chainEnds:
 				w.lines = append(w.lines, fmt.Sprintf("      %s(%d calls)", indent, skipped))
 			default:
 				continue

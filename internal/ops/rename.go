@@ -64,6 +64,9 @@ func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 	if len(plan.Objections) > 0 && !r.Force {
 		return Result{}, needsForce(plan.Objections)
 	}
+	if len(plan.Changes) == 0 {
+		return Result{}, refusal(bridge.CodeRefused, "nothing can be renamed:\n"+strings.Join(firstOf(plan.Doubts, 100), "\n"), "")
+	}
 	subject := fmt.Sprintf("the %s %s to %s", r.Kind, r.Name, r.NewName)
 	set := bridge.ChangeSet{Steps: exactSteps(plan.Changes), Tests: r.Tests, DryRun: r.DryRun, Image: plan.Image, Command: "RENAME", Text: subject}
 	data, err := c.applySet(ctx, set, r.Deadline)

@@ -81,24 +81,24 @@ func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, 
 	if format.heading != "" {
 		lines = append(lines, format.heading)
 	}
-	used, shown := utf8.RuneCountInString(format.heading), 0
+	used, count := utf8.RuneCountInString(format.heading), 0
 	for _, item := range list.Items {
 		line := format.line(item)
 		if used += utf8.RuneCountInString(line) + 1; used > s.maxCharacters {
-			if shown > 0 {
+			if count > 0 {
 				break
 			}
 			line = text.Head(line, s.maxCharacters/2) + "…"
 		}
 		lines = append(lines, line)
-		shown++
+		count++
 	}
-	list.Items = append([]Item{}, list.Items[:shown]...)
+	list.Items = append([]Item{}, list.Items[:count]...)
 	result := newResult(list, strings.Join(lines, "\n"))
-	switch next := page.Offset + shown; {
+	switch next := page.Offset + count; {
 	case list.Total == 0 && format.empty != "":
 		result.note(format.empty)
-	case shown == 0 && list.Total > 0:
+	case count == 0 && list.Total > 0:
 		result.note(fmt.Sprintf("Nothing at offset %d: the total is %d.", page.Offset, list.Total))
 	case format.isTotalAtLeast:
 		result.note(fmt.Sprintf("Showing %d-%d of %d or more. Go on with %s %d.", page.Offset+1, next, list.Total, s.offsetName, next))

@@ -17,7 +17,7 @@ type Catalog interface {
 	// Open finds an image by name, or the default one for "". It does not connect.
 	Open(name string) (*images.Image, error)
 	Summaries() ([]images.Summary, error)
-	KeptLogins(ctx context.Context) map[string]*images.Login
+	SharedLogins(ctx context.Context) map[string]*images.Login
 }
 
 // Session is one user's series of operations.

@@ -71,7 +71,7 @@ func (r ListImages) Run(ctx context.Context, c Call) (Result, error) {
 		}
 		_ = checking.Wait()
 	}
-	logins := c.catalog.KeptLogins(ctx)
+	logins := c.catalog.SharedLogins(ctx)
 	for at := range list.Items {
 		list.Items[at].Login = logins[list.Items[at].Name]
 	}

@@ -19,8 +19,8 @@ type Settings map[string][]string
 // defaultKeysMark is an entry of our own, present when the files name no IdentityFile for the host.
 const defaultKeysMark = "default identity files"
 
-// shownKeywords are those that String prints. Algorithm lists are left out, because ssh and Go have different algorithms.
-var shownKeywords = strings.Fields(`host user hostname port addressfamily batchmode hashknownhosts identitiesonly
+// printedKeywords are those that String prints. Algorithm lists are left out, because ssh and Go have different algorithms.
+var printedKeywords = strings.Fields(`host user hostname port addressfamily batchmode hashknownhosts identitiesonly
 	kbdinteractiveauthentication nohostauthenticationforlocalhost passwordauthentication proxyusefdpass
 	pubkeyauthentication stricthostkeychecking numberofpasswordprompts serveralivecountmax serveraliveinterval
 	bindaddress controlpath hostkeyalias identityagent preferredauthentications revokedhostkeys knownhostscommand
@@ -210,7 +210,7 @@ func (s Settings) addDefaults() {
 	s.add("user", localfile.Account().Username)
 	s.add("hostname", "%h")
 	s.add("connecttimeout", "none")
-	for _, keyword := range shownKeywords {
+	for _, keyword := range printedKeywords {
 		// ssh prints no default for PreferredAuthentications.
 		if value := ssh_config.Default(keyword); value != "" && s[keyword] == nil && keyword != "preferredauthentications" {
 			s.add(keyword, value)
@@ -221,7 +221,7 @@ func (s Settings) addDefaults() {
 // String gives the settings that bear on a route, a line each.
 func (s Settings) String() string {
 	var text strings.Builder
-	for _, keyword := range shownKeywords {
+	for _, keyword := range printedKeywords {
 		values := s[keyword]
 		if len(values) > 0 && slices.Contains(pathLists, keyword) {
 			values = []string{strings.Join(values, " ")}

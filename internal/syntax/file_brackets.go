@@ -147,7 +147,7 @@ func (r *bracketReader) readClassPragma(d Declaration) {
 	case "comment:":
 		d.Kind, d.Text = SetComment, value
 	case "category:":
-		d.Definition.Category = &value
+		d.Definition.Category = new(categoryNamed(value))
 	case "shape:":
 		d.Definition.Shape = map[string]string{"indexed": r.indexed(strings.TrimPrefix(value, "inherit"), smalltalk.GNU)}
 	case "import:":

@@ -46,16 +46,16 @@ func (m *Method) RenameSends(selector, newSelector string) []Edit {
 func (m *Method) Apply(edits []Edit) string {
 	slices.SortFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
 	var source strings.Builder
-	kept := 0
+	copied := 0
 	for _, edit := range edits {
-		source.WriteString(m.Source[kept:edit.Start])
+		source.WriteString(m.Source[copied:edit.Start])
 		if m.joinsNumber(edit) {
 			source.WriteByte(' ')
 		}
 		source.WriteString(edit.Text)
-		kept = edit.End
+		copied = edit.End
 	}
-	return source.String() + m.Source[kept:]
+	return source.String() + m.Source[copied:]
 }
 
 func (m *Method) joinsNumber(edit Edit) bool {

@@ -134,10 +134,18 @@ func (r *fileReader) addClassic(c call, first string, d Declaration) bool {
 		InstanceVariables: names("instanceVariableNames:"), ClassVariables: names("classVariableNames:"),
 	}
 	if strings.HasSuffix(c.selector, "category:") || strings.HasSuffix(c.selector, "package:") {
-		d.Definition.Category = new(c.arguments["category:"] + c.arguments["package:"])
+		d.Definition.Category = new(categoryNamed(c.arguments["category:"] + c.arguments["package:"]))
 	}
 	r.add(d)
 	return true
+}
+
+// categoryNamed takes nil, which GNU Smalltalk's own files have, for no category.
+func categoryNamed(argument string) string {
+	if argument == "nil" {
+		return ""
+	}
+	return argument
 }
 
 // addVisualWorksClass takes the parts of a definition by their keywords.
@@ -199,7 +207,7 @@ func (r *fileReader) addOrganization(lists string, d Declaration) error {
 func (r *fileReader) addStatements(source string, line int) error {
 	p := newParser(source, r.dialect)
 	var rest strings.Builder
-	kept, counted, statementLine, acts := 0, 0, line, false
+	end, counted, statementLine, acts := 0, 0, line, false
 	for p.peek() == '|' {
 		p.temporaries()
 	}
@@ -209,8 +217,8 @@ func (r *fileReader) addStatements(source string, line int) error {
 		if c, ok := p.call(); ok && p.locals[c.receiver] == 0 && r.addCall(c, Declaration{Line: statementLine, Text: source[before.at:p.last]}) {
 			p.skipPeriods()
 			// The lines stay, so that an error in the rest has its place.
-			rest.WriteString(source[kept:before.at] + strings.Repeat("\n", strings.Count(source[before.at:p.last], "\n")))
-			kept = p.last
+			rest.WriteString(source[end:before.at] + strings.Repeat("\n", strings.Count(source[before.at:p.last], "\n")))
+			end = p.last
 			continue
 		}
 		p.scanner = before
@@ -225,7 +233,7 @@ func (r *fileReader) addStatements(source string, line int) error {
 		return within(line, p.err)
 	}
 	if acts { // Files begin with a string or a comment that says where they come from.
-		r.add(Declaration{Kind: Evaluate, Line: line, Text: rest.String() + source[kept:]})
+		r.add(Declaration{Kind: Evaluate, Line: line, Text: rest.String() + source[end:]})
 	}
 	return nil
 }

@@ -181,9 +181,9 @@ type imageOutput struct {
 func (b *imageOutput) Write(p []byte) (int, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	kept := min(len(p), 1<<20-len(b.text))
-	b.text = append(b.text, p[:kept]...)
-	b.lost += len(p) - kept
+	fitting := min(len(p), 1<<20-len(b.text))
+	b.text = append(b.text, p[:fitting]...)
+	b.lost += len(p) - fitting
 	return len(p), nil
 }
 

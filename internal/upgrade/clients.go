@@ -2,11 +2,9 @@ package upgrade
 
 import (
 	"context"
-	"io"
 	"net"
 
 	"clibridge/bridge"
-	"clibridge/smalltalk"
 )
 
 // mainClient is a new client for each request, so that nothing is known of the server that answered before.
@@ -19,8 +17,8 @@ func (u *Upgrader) dialTrial(ctx context.Context) (net.Conn, error) {
 	return u.Target.Dial(ctx, u.trialPort)
 }
 
-func (u *Upgrader) trialClient(dial func(context.Context) (net.Conn, error)) *bridge.Client {
-	return u.newClient(dial, u.trialKey)
+func (u *Upgrader) trialClient() *bridge.Client {
+	return u.newClient(u.dialTrial, u.trialKey)
 }
 
 func (u *Upgrader) newClient(dial func(context.Context) (net.Conn, error), key string) *bridge.Client {
@@ -39,15 +37,4 @@ func (u *Upgrader) evaluate(ctx context.Context, client *bridge.Client, expressi
 	defer client.Close()
 	value, err := client.Eval(ctx, expression, bridge.Job{Timeout: max(u.Target.Timeout, longStep)})
 	return value.Result, err
-}
-
-// renamingConn lets verify's expressions, which name the bridge's classes, reach those of the trial copy.
-// A client writes whole lines, so no name is split between two writes.
-type renamingConn struct{ net.Conn }
-
-func (c renamingConn) Write(lines []byte) (int, error) {
-	if _, err := io.WriteString(c.Conn, smalltalk.InTrial(string(lines))); err != nil {
-		return 0, err
-	}
-	return len(lines), nil
 }

@@ -186,23 +186,16 @@ func (u *Upgrader) start(ctx context.Context) error {
 	if u.trialPort, err = strconv.Atoi(port); err != nil {
 		return fmt.Errorf("the image answered %.100q in place of a port", port)
 	}
-	client := u.trialClient(u.dialTrial)
+	client := u.trialClient()
 	defer client.Close()
 	_, err = client.Ping(ctx)
 	return err
 }
 
 func (u *Upgrader) verify(ctx context.Context) error {
-	dial := func(ctx context.Context) (net.Conn, error) {
-		socket, err := u.dialTrial(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return renamingConn{socket}, nil
-	}
-	client := u.trialClient(dial)
+	client := u.trialClient()
 	defer client.Close()
-	report, err := u.Verify(ctx, verify.Target{Client: client, Dial: dial})
+	report, err := u.Verify(ctx, verify.Target{Client: client, Dial: u.dialTrial, IsTrial: true})
 	if failed := report.Count(verify.Failed); err == nil && failed > 0 {
 		return errors.New(text.Count(failed, "check") + " failed")
 	}
@@ -211,7 +204,7 @@ func (u *Upgrader) verify(ctx context.Context) error {
 
 // switchOver goes through the trial copy, since the server on the image's port is the one that is replaced.
 func (u *Upgrader) switchOver(ctx context.Context) error {
-	_, err := u.evaluate(context.WithoutCancel(ctx), u.trialClient(u.dialTrial), fmt.Sprintf("%s switchToBuild: '%s' load: %s entryPoints: %s. nil",
+	_, err := u.evaluate(context.WithoutCancel(ctx), u.trialClient(), fmt.Sprintf("%s switchToBuild: '%s' load: %s entryPoints: %s. nil",
 		installer, u.sources.Build, u.sources.LoadBlock(u.sources.Server), u.sources.LoadBlock(u.sources.EntryPoints)))
 	return err
 }
@@ -227,7 +220,7 @@ func (u *Upgrader) confirm(ctx context.Context) error {
 		_, err = u.evaluate(ctx, u.mainClient(), "3 + 4")
 	}
 	if err != nil {
-		_, notRolledBack := u.evaluate(ctx, u.trialClient(u.dialTrial), installer+" rollBack. nil")
+		_, notRolledBack := u.evaluate(ctx, u.trialClient(), installer+" rollBack. nil")
 		return errors.Join(err, notRolledBack)
 	}
 	return nil

@@ -67,6 +67,38 @@ var codeChecks = []check{
 		p.install(p.scratch("answer ^'needle of Scratch'"))
 		includes(p, "the matches", p.found(p.client.SearchSource(p.ctx, p.scratch("NEEDLE of Scratch"), everything)), p.class+">>answer")
 	}},
+	{name: "list and read a package", writes: true, command: "PACKAGE", run: func(p *probe) {
+		p.install("answer ^42")
+		packages, err := p.client.Packages(p.ctx, scratchCategory, everything)
+		p.ok(err)
+		p.expect(slices.ContainsFunc(packages.Items, func(each bridge.Package) bool { return each.Name == scratchCategory }), "the scratch package")
+		contents, err := p.client.PackageContents(p.ctx, scratchCategory)
+		p.ok(err)
+		p.expect(slices.ContainsFunc(contents.Classes, func(each bridge.Class) bool { return each.Name == p.class && len(each.Methods) == 1 }),
+			"the scratch class with its method")
+	}},
+	{name: "find what a rename would touch", writes: true, command: "USES", run: func(p *probe) {
+		p.install(p.scratch("ofScratch ^1"), p.scratch("sender ^[self ofScratch]"), p.scratch("holder ^#(1 #(#ofScratch))"), "other ^2")
+		uses, err := p.client.Uses(p.ctx, bridge.UseQuery{Kind: "selector", Name: p.scratch("ofScratch")})
+		p.ok(err)
+		equal(p, "the number of methods", len(uses.Inside), 3)
+	}},
+	{name: "make a name space, and take it back", writes: true, needs: "namespaces", command: "CHANGESET", run: func(p *probe) {
+		class := bridge.Class{Name: p.class + "Inner", FullName: p.scratch("Smalltalk.ScratchSpace.ScratchInner"), Category: scratchCategory}
+		p.created = append(p.created, class.FullName)
+		target := bridge.Target{Kind: bridge.KindClass, Class: class.FullName}
+		applied := p.applySet(bridge.ExactStep(bridge.Change{Target: target, After: &bridge.State{Class: &class}, MakeNameSpace: true}))
+		p.evaluates("ScratchSpace.ScratchInner new isNil", "false")
+		p.takeBack(applied)
+		p.evaluates("Smalltalk includesKey: 'ScratchSpace' asSymbol", "false")
+	}},
+	{name: "roll back a new class", writes: true, command: "CHANGESET", run: func(p *probe) {
+		_, err := p.trySet(bridge.CreateClassStep(bridge.Class{Name: p.class + "New", Category: scratchCategory}), bridge.EditStep(p.newEdit("broken ^(")))
+		p.created = append(p.created, p.class+"New")
+		p.refused("the set", err, bridge.CodeCompileError)
+		_, err = p.client.Class(p.ctx, p.class+"New")
+		p.refused("reading the class", err, bridge.CodeNotFound)
+	}},
 	{name: "run a test that a pragma marks", writes: true, needs: "tests", command: "CHANGESET", run: func(p *probe) {
 		if _, err := p.client.Class(p.ctx, sunitToo); err != nil {
 			p.skipped = "the image has no SUnitToo"

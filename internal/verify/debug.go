@@ -101,7 +101,9 @@ func (p *probe) startLoop() debuggee {
 		[CliBridgeServer current jobs isEmpty or: [end hasPassed]] whileFalse: [(Delay forMilliseconds: 5) wait].
 		[[end hasPassed] whileFalse: [1 to: 100 do: [:each | self crunch]]] ensure: [Shared isNil ifTrue: [Shared := #unwound]]`)
 	loop := p.fork("spin")
-	p.awaitProcess("spin", func(process bridge.Process) bool { return hasFrame(&bridge.Failure{Frames: process.Frames}, ">>crunch") })
+	p.awaitProcess("spin", func(process bridge.Process) bool {
+		return hasFrame(&bridge.Failure{Frames: process.Frames}, ">>crunch")
+	})
 	return loop
 }
 

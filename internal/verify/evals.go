@@ -79,6 +79,9 @@ var evalChecks = []check{
 		failure := p.fails("Scratch new spin", bridge.Job{Timeout: 300 * time.Millisecond}, bridge.CodeTimeout).Failure
 		p.expect(!p.server.Can("stacks") || hasFrame(failure, ">>spin"), "spin on the stack")
 	}},
+	{name: "stop a suspended evaluation at its deadline", writes: true, ours: true, run: func(p *probe) {
+		p.fails("Processor activeProcess suspend", bridge.Job{Timeout: 300 * time.Millisecond}, bridge.CodeTimeout)
+	}},
 	{name: "stop a cancelled evaluation", writes: true, ours: true, run: func(p *probe) {
 		ctx, cancel := context.WithTimeout(p.ctx, 300*time.Millisecond)
 		defer cancel()

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/smalltalk"
 )
 
 // probe is one check's access to the image. It collects what goes wrong, and the check goes on.
@@ -18,6 +19,8 @@ type probe struct {
 	client *bridge.Client
 	dial   func(context.Context) (net.Conn, error)
 	server bridge.Server
+	// isTrial is as in Target.
+	isTrial bool
 	// class is the check's scratch class, and created has all that are to be removed.
 	class         string
 	created       []string
@@ -91,7 +94,7 @@ func (p *probe) method(selector string) bridge.MethodRef {
 }
 
 func (p *probe) newEdit(source string) bridge.Edit {
-	return bridge.Edit{MethodRef: p.method(""), Source: source}
+	return bridge.Edit{MethodRef: p.method(""), Source: p.forServer(source)}
 }
 
 func (p *probe) edit(edit bridge.Edit) bridge.Change {
@@ -114,7 +117,15 @@ func (p *probe) source(ref bridge.MethodRef) bridge.Method {
 
 // scratch puts the scratch class's name in place of "Scratch".
 func (p *probe) scratch(code string) string {
-	return strings.ReplaceAll(code, "Scratch", p.class)
+	return p.forServer(strings.ReplaceAll(code, "Scratch", p.class))
+}
+
+// forServer makes code that names the bridge's classes name those of the server that is being checked.
+func (p *probe) forServer(code string) string {
+	if p.isTrial {
+		return smalltalk.InTrial(code)
+	}
+	return code
 }
 
 func (p *probe) evaluates(expression, want string) {

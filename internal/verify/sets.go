@@ -10,7 +10,7 @@ import (
 	"clibridge/internal/changeset"
 )
 
-// setChecks are about change sets. None saves the image. Those that need a live instance keep it in a class variable
+// setChecks are about change sets. Those that need a live instance keep it in a class variable
 // of the scratch class.
 var setChecks = []check{
 	{name: "add a variable under live instances", writes: true, needs: "classChanges", run: func(p *probe) {
@@ -75,7 +75,7 @@ var setChecks = []check{
 	{name: "list compile errors, and warn in a dry run", writes: true, command: "CHANGESET", run: func(p *probe) {
 		_, err := p.trySet(bridge.EditStep(p.newEdit("one\n\t^1 + )")), bridge.EditStep(p.newEdit("two\n\t2 printString.\n\t^nowhere")))
 		var lines []string
-		for _, problem := range p.refused("the set", err, bridge.CodeCompileError).Problems {
+		for _, problem := range p.refused("the set", err, bridge.CodeCompileError).Problems.All() {
 			lines = append(lines, fmt.Sprint(problem.Line, strings.TrimSpace(problem.Text)))
 		}
 		equal(p, "the lines", strings.Join(lines, ", "), "2^1 + ), 3^nowhere")

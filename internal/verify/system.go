@@ -48,7 +48,7 @@ var systemChecks = []check{
 		p.evaluates(platform+" log: 'verify is running'. 1", "1")
 	}},
 	{name: "tell the time in UTC", writes: true, ours: true, run: func(p *probe) {
-		value, err := p.client.Eval(p.ctx, platform+" unixSeconds", bridge.Job{})
+		value, err := p.client.Eval(p.ctx, p.forServer(platform+" unixSeconds"), bridge.Job{})
 		if p.ok(err) {
 			seconds, _ := strconv.ParseInt(value.Result, 10, 64)
 			apart := time.Since(time.Unix(seconds, 0)).Abs()
@@ -62,7 +62,7 @@ var systemChecks = []check{
 		if remove == "" {
 			p.fails(write, bridge.Job{}, bridge.CodeException)
 		}
-		if _, err := p.client.Eval(p.ctx, platform+" randomBytes: 1", bridge.Job{}); err != nil || remove == "" {
+		if _, err := p.client.Eval(p.ctx, p.forServer(platform+" randomBytes: 1"), bridge.Job{}); err != nil || remove == "" {
 			p.skipped = "the image cannot make a secure key, so it must be given one"
 			return
 		}
@@ -74,6 +74,19 @@ var systemChecks = []check{
 		p.evaluates(platform+" watchSnapshots. "+notice+". CliBridge default isRunning", "true")
 	}},
 }
+
+// saveCheck comes last, so that the saved image has no scratch class.
+var saveCheck = check{name: "save the image", saves: true, command: "SAVE", run: func(p *probe) {
+	path, err := p.client.SaveImage(p.ctx)
+	if bridge.CodeOf(err) == bridge.CodeRefused {
+		p.skipped = err.Error()
+		return
+	}
+	if p.ok(err) {
+		p.expect(path != "", "the path of the image's file")
+		p.evaluates("CliBridge default isRunning", "true")
+	}
+}}
 
 // removeFile has no entry for Squeak, whose adapter refuses to write a key.
 var removeFile = map[smalltalk.Dialect]string{

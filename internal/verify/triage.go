@@ -64,6 +64,10 @@ var triageChecks = []check{
 		p.expect(strings.Contains(after.Text, p.class+"\n"), "the line that was written")
 	}},
 	{name: "record an unhandled error", writes: true, command: "DEBUG", needs: "unhandledErrors", run: func(p *probe) {
+		if p.isTrial {
+			p.skipped = "the running bridge may be using the same hook"
+			return
+		}
 		raise := p.harmlessUnhandledError()
 		was, err := p.client.Eval(p.ctx, "CliBridgeServer current errors recordsUnhandled", bridge.Job{})
 		if !p.ok(err) || p.skipped != "" {

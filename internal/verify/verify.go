@@ -16,13 +16,15 @@ import (
 
 // checks gives the suite. Those that could bring an image down come last.
 func checks() []check {
-	return slices.Concat(readChecks, editChecks, setChecks, codeChecks, systemChecks, triageChecks, debugChecks, evalChecks)
+	return slices.Concat(readChecks, editChecks, setChecks, codeChecks, systemChecks, triageChecks, debugChecks, evalChecks, []check{saveCheck})
 }
 
 type check struct {
 	name string
 	// writes is true of a check that changes or evaluates. It gets a scratch class of its own.
 	writes bool
+	// saves is true of the check that saves the image.
+	saves bool
 	// ours is true of what the original server cannot do, or would not survive.
 	ours bool
 	// needs is a capability.
@@ -41,6 +43,10 @@ type Target struct {
 	// Dial opens a bare connection to its bridge.
 	Dial     func(context.Context) (net.Conn, error)
 	ReadOnly bool
+	// MaySave allows the check that saves the image over its own file.
+	MaySave bool
+	// IsTrial is true of the copy that an upgrade loads beside the running server. Its classes have other names.
+	IsTrial bool
 }
 
 // suite is one run of the checks.
@@ -101,8 +107,10 @@ func (s *suite) add(row Row) {
 
 func (s *suite) reasonToSkip(c check) string {
 	switch server := s.report.Server; {
-	case c.writes && (s.target.ReadOnly || server.ReadOnly):
+	case (c.writes || c.saves) && (s.target.ReadOnly || server.ReadOnly):
 		return "read-only"
+	case c.saves && !s.target.MaySave:
+		return "only with --save"
 	case c.ours && server.Original:
 		return "needs clibridge's own server"
 	case c.command != "" && !slices.Contains(server.Commands, c.command):
@@ -117,7 +125,7 @@ func (s *suite) attempt(ctx context.Context, c check) Row {
 	started := time.Now()
 	checking, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	p := &probe{ctx: checking, giveUp: giveUp, client: s.client, dial: s.target.Dial, server: s.report.Server}
+	p := &probe{ctx: checking, giveUp: giveUp, client: s.client, dial: s.target.Dial, server: s.report.Server, isTrial: s.target.IsTrial}
 	p.attempt(c)
 	row := Row{Check: c.name, Verdict: Passed}
 	// The faults are read before the cleaning up, which would add its own.

@@ -113,7 +113,7 @@ is: aValue asSent: sent
 isObject: aJsonObject asSent: sent
 	(sent isKindOf: Dictionary) ifFalse: [^false].
 	aJsonObject keysAndValuesDo: [:name :value | (self is: value asSent: (sent at: name ifAbsent: [nil])) ifFalse: [^false]].
-	#('unknown' 'exact' 'inexact' 'decompiled' 'package' 'kept' 'commentExact') do: [:each |
+	#('unknown' 'exact' 'inexact' 'decompiled' 'package' 'undoToken' 'commentExact') do: [:each |
 		((aJsonObject at: each) isNil and: [(sent at: each ifAbsent: [nil]) notNil]) ifTrue: [^false]].
 	^true!
 

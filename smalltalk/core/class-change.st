@@ -79,7 +79,7 @@ create
 	| wanted definition |
 	isCreation := true.
 	wanted := self definitionIn: 'after'.
-	subject := self takeKept.
+	subject := self takeSaved.
 	((arguments flag: 'makeNameSpace') or: [subject notNil]) ifTrue: [self makeNameSpacesFor: wanted].
 	definition := CliBridgeDefinition forNewClass: wanted in: set.
 	((subject isKindOf: Behavior) and: [subject name == definition name])
@@ -140,11 +140,11 @@ makeNameSpace: aName in: aNameSpace
 !CliBridgeClassChange methodsFor: 'redefining'!
 
 redefine
-	| definition kept |
+	| definition saved |
 	self platform canChangeClasses ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image cannot change a class in place'].
 	definition := CliBridgeDefinition for: subject from: (self definitionIn: 'after') in: set.
-	kept := self takeKept.
-	(kept isNil or: [kept isKindOf: Behavior]) ifFalse: [set values offer: kept].
+	saved := self takeSaved.
+	(saved isNil or: [saved isKindOf: Behavior]) ifFalse: [set values offer: saved].
 	redefinition := CliBridgeRedefinition of: subject for: self.
 	redefinition changeTo: definition renaming: self renamedVariables.
 	definition name == subject name ifFalse: [self renameTo: definition name].
@@ -213,10 +213,10 @@ keep: anObject
 	before key: key.
 	set transaction onCommit: [self server history keep: anObject at: key for: set number]!
 
-takeKept
-	| key kept |
-	key := ((self sent: 'after') text: 'kept' ifAbsent: nil) ifNil: [^nil].
-	kept := self server history keptAt: key.
-	kept isNil ifTrue: [set warn: self target, ': this image no longer has the values that were taken away; only the code is back.'].
+takeSaved
+	| key saved |
+	key := ((self sent: 'after') text: 'undoToken' ifAbsent: nil) ifNil: [^nil].
+	saved := self server history savedAt: key.
+	saved isNil ifTrue: [set warn: self target, ': this image no longer has the values that were taken away; only the code is back.'].
 	set transaction onCommit: [self server history forget: key].
-	^kept! !
+	^saved! !

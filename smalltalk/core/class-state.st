@@ -51,7 +51,7 @@ describe
 	described := CliBridgeJsonObject new.
 	definition keysAndValuesDo: [:name :value | described at: name put: value].
 	methods isNil ifFalse: [described at: 'methods' put: (methods collect: [:each | self describeMethod: each])].
-	^CliBridgeJsonObject new at: 'definition' put: described; at: 'kept' putUnlessEmpty: key; yourself! !
+	^CliBridgeJsonObject new at: 'definition' put: described; at: 'undoToken' putUnlessEmpty: key; yourself! !
 
 !CliBridgeClassState methodsFor: 'private'!
 

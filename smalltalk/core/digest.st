@@ -73,13 +73,15 @@ initialize
 
 in: aBehavior do: aBlock
 	"The block gets each selector and its number."
-	| platform methods fingerprint |
+	| platform methods fingerprint hashes |
 	platform := self platform.
 	methods := OrderedCollection new.
 	aBehavior selectorsAndMethodsDo: [:selector :method |
 		fingerprint := platform fingerprintOf: method.
 		fingerprint isNil ifTrue: [methods add: selector -> method] ifFalse: [aBlock value: selector value: fingerprint]].
-	methods isEmpty ifFalse: [methods asArray with: (self hashesOf: methods asArray in: aBehavior) do: [:each :hash | aBlock value: each key value: hash]]! !
+	methods isEmpty ifTrue: [^self].
+	hashes := self hashesOf: methods asArray in: aBehavior.
+	1 to: methods size do: [:index | aBlock value: (methods at: index) key value: (hashes at: index)]! !
 
 !CliBridgeFingerprints methodsFor: 'private'!
 

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeEdit
-	instanceVariableNames: 'original change source protocol package kept mustCompile trial undeclared installed sourceState'
+	instanceVariableNames: 'original change source protocol package reused mustCompile trial undeclared installed sourceState'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -32,13 +32,13 @@ blame: aChange
 
 keep: aVersion
 	aVersion state.
-	kept := aVersion.
+	reused := aVersion.
 	source := aVersion source.
 	protocol := aVersion protocol.
 	package := aVersion package!
 
 source: aString
-	kept := nil.
+	reused := nil.
 	source := aString.
 	sourceState := CliBridgeMethodState new source: aString; yourself!
 
@@ -50,7 +50,7 @@ protocol: aProtocol package: aPackage
 		mustCompile := true]!
 
 remove
-	kept := source := protocol := package := nil!
+	reused := source := protocol := package := nil!
 
 beStale
 	"The compiled code no longer fits its class."
@@ -80,7 +80,7 @@ trial
 compiled
 	"The code that the set leaves in this place, as far as it is known before it is installed."
 	self exists ifFalse: [^nil].
-	^trial ifNil: [(kept ifNil: [original]) compiled]!
+	^trial ifNil: [(reused ifNil: [original]) compiled]!
 
 undeclared
 	"The names that nothing declares, and that the method did not have before."
@@ -90,25 +90,25 @@ state
 	| state |
 	installed isNil ifFalse: [^installed state].
 	self exists ifFalse: [^nil].
-	state := (kept isNil ifTrue: [sourceState] ifFalse: [kept state]) copy.
+	state := (reused isNil ifTrue: [sourceState] ifFalse: [reused state]) copy.
 	^state protocol: protocol package: package; yourself! !
 
 !CliBridgeEdit methodsFor: 'testing'!
 
 exists
-	^kept isNil ifTrue: [source notNil] ifFalse: [kept compiled notNil]!
+	^reused isNil ifTrue: [source notNil] ifFalse: [reused compiled notNil]!
 
 removesMethod
 	^self exists not and: [original compiled notNil]!
 
 keepsSource
-	^kept == original!
+	^reused == original!
 
 isStale
 	^mustCompile!
 
 needsCompiler
-	^self exists and: [kept isNil or: [mustCompile or: [kept fitsClass not]]]!
+	^self exists and: [reused isNil or: [mustCompile or: [reused fitsClass not]]]!
 
 allowsUndeclared
 	^self keepsSource not and: [change allowsUndeclared]! !
@@ -117,16 +117,16 @@ allowsUndeclared
 
 check
 	self needsCompiler ifFalse: [^self].
-	(kept notNil and: [kept state inexact notNil])
-		ifTrue: [self refuse: 'REFUSED' because: 'It has to be compiled again, but ', kept state inexact].
+	(reused notNil and: [reused state inexact notNil])
+		ifTrue: [self refuse: 'REFUSED' because: 'It has to be compiled again, but ', reused state inexact].
 	trial := self platform try: self.
 	trial isNil ifFalse: [self checkNames]!
 
 install
 	self exists ifFalse: [^self method remove].
-	self needsCompiler ifTrue: [self compile] ifFalse: [kept reclassifyAs: protocol].
+	self needsCompiler ifTrue: [self compile] ifFalse: [reused reclassifyAs: protocol].
 	installed := self method version.
-	(kept isNil and: [installed source = source]) ifTrue: [installed describeAs: sourceState]! !
+	(reused isNil and: [installed source = source]) ifTrue: [installed describeAs: sourceState]! !
 
 !CliBridgeEdit methodsFor: 'private'!
 
@@ -141,9 +141,9 @@ compile
 checkNames
 	"Names that the method left undeclared before are no fault of the edit."
 	| tolerated refused |
-	tolerated := (kept ifNil: [original]) compiled isNil
+	tolerated := (reused ifNil: [original]) compiled isNil
 		ifTrue: [#()]
-		ifFalse: [self platform undeclaredIn: (kept ifNil: [original]) compiled].
+		ifFalse: [self platform undeclaredIn: (reused ifNil: [original]) compiled].
 	undeclared := (self platform undeclaredIn: trial) reject: [:each | tolerated includes: each].
 	refused := self keepsSource ifTrue: [undeclared] ifFalse: [undeclared reject: [:each | change allowsUndeclared: each]].
 	refused isEmpty ifFalse: [self platform undeclaredError: refused]! !

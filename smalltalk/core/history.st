@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeHistory
-	instanceVariableNames: 'outcomes ids hasForgotten kept serial nameSpaces'
+	instanceVariableNames: 'outcomes ids hasForgotten savedSets serial nameSpaces'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -13,7 +13,7 @@ initialize
 	outcomes := Dictionary new.
 	ids := OrderedCollection new.
 	hasForgotten := false.
-	kept := OrderedCollection new.
+	savedSets := OrderedCollection new.
 	serial := 0.
 	nameSpaces := IdentitySet new! !
 
@@ -42,17 +42,17 @@ newKey
 	^self server imageId, '-', Time millisecondClockValue printString, '-', serial printString!
 
 keep: anObject at: aKey for: aSetNumber
-	(kept isEmpty or: [kept last key ~= aSetNumber]) ifTrue: [kept add: aSetNumber -> Dictionary new].
-	kept last value at: aKey put: anObject.
-	[kept size > (self limit: #keptSets)] whileTrue: [kept removeFirst]!
+	(savedSets isEmpty or: [savedSets last key ~= aSetNumber]) ifTrue: [savedSets add: aSetNumber -> Dictionary new].
+	savedSets last value at: aKey put: anObject.
+	[savedSets size > (self limit: #undoSets)] whileTrue: [savedSets removeFirst]!
 
-keptAt: aKey
-	kept do: [:each | (each value includesKey: aKey) ifTrue: [^each value at: aKey]].
+savedAt: aKey
+	savedSets do: [:each | (each value includesKey: aKey) ifTrue: [^each value at: aKey]].
 	^nil!
 
 forget: aKey
-	kept do: [:each | each value removeKey: aKey ifAbsent: [nil]].
-	kept := kept reject: [:each | each value isEmpty]!
+	savedSets do: [:each | each value removeKey: aKey ifAbsent: [nil]].
+	savedSets := savedSets reject: [:each | each value isEmpty]!
 
 nameSpaces
 	"Those that a change set has made."

@@ -34,9 +34,6 @@ isSystemClass: aClass
 classVariableBindingsOf: aClass
 	^aClass classPool associations asArray!
 
-subclassesOf: aClass
-	^aClass subclasses asArray!
-
 familyOf: aClass
 	"A deleted class is in no list of subclasses. The copies that trial compilations leave are no classes."
 	| classes |
@@ -54,8 +51,9 @@ weakCopyOf: anArray
 	^anArray copy makeWeak; yourself!
 
 activationsOf: methods
+	"A block whose flags are 0 uses neither self nor the variables around it."
 	| count context |
-	count := (self instancesOf: BlockClosure) count: [:each | each outerContext notNil and: [methods includes: each block method]].
+	count := (self instancesOf: BlockClosure) count: [:each | each block flags > 0 and: [methods includes: each block method]].
 	(self instancesOf: Process) do: [:process |
 		context := process suspendedContext.
 		[context isNil] whileFalse: [

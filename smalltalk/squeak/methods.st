@@ -42,9 +42,10 @@ compilesAgain: aVersion
 	^trial notNil and: [(self codeIn: trial) = (self codeIn: aVersion compiled)]!
 
 codeIn: aMethod
+	"A quick method has no bytecodes, and endPC takes its empty trailer for some."
 	^Array
 		with: aMethod primitive
-		with: ((aMethod initialPC to: aMethod endPC) collect: [:index | aMethod at: index])
+		with: (aMethod isQuick ifTrue: [#()] ifFalse: [(aMethod initialPC to: aMethod endPC) collect: [:index | aMethod at: index]])
 		with: (aMethod primitive = 117 ifTrue: [#()] ifFalse: [(self literalsOf: aMethod) collect: [:each |
 			each isVariableBinding ifTrue: [Array with: each key] ifFalse: [each]]])!
 
