@@ -62,9 +62,9 @@ func TestBuildingAndRenamingAFeature(t *testing.T) {
 			`{"class_name":"BankAccount","source":"fee: anAmount fee := anAmount"},`+
 			`{"class_name":"BankAccount","source":"net ^balance - (fee ifNil: [0])"},`+
 			`{"class_name":"BankAccountTest","source":"testFee self assert: ((BankAccount holding: 90) fee: 5) net = 85"}]}`).has("1 run, 1 passed")
-		a.call("rename", `{"kind":"selector","name":"net","new_name":"available","package":"Bank*",`+tests+`}`).has("1 run, 1 passed")
+		a.call("rename", `{"kind":"selector","name":"net","new_name":"netBalance","package":"Bank*",`+tests+`}`).has("1 run, 1 passed")
 		a.call("rename", `{"kind":"variable","name":"fee","new_name":"charge","class_name":"BankAccount"}`)
-		a.call("file_out", `{"package":"Bank"}`).has("available", "^balance - (charge ifNil: [0])", "charge := anAmount")
+		a.call("file_out", `{"package":"Bank"}`).has("netBalance", "^balance - (charge ifNil: [0])", "charge := anAmount")
 		a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testFee"}`).has("1 run, 1 passed")
 		a.call("changes", `{"all":true}`).lacks("eval")
 
