@@ -22,7 +22,7 @@ var generatedKey = regexp.MustCompile(`vw_[0-9a-f]{32}`)
 // startWithKeyFile starts an image that takes its key from the key file of a home folder, unless the environment has one.
 func startWithKeyFile(t *testing.T, homeDir string, env ...string) (port int) {
 	home := testrig.NewImageHome(t, testrig.GNU)
-	home.Env = append(env, "HOME="+homeDir)
+	home.Env = append([]string{"HOME=" + homeDir}, env...)
 	return home.Run([]string{home.LoadBridge(), home.Report("(CliBridge startWithAuthOn: 0) port printString")}).AwaitPort()
 }
 

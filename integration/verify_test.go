@@ -8,12 +8,12 @@ import (
 )
 
 // damagedBank is a user with an image in which some methods of the bridge have been replaced.
-func damagedBank(t *testing.T, damage string) (*user, *testrig.Image) {
+func damagedBank(t *testing.T, damage string) *user {
 	t.Parallel()
 	u := newUser(t)
 	image := testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: imageKey, SUnit: true, FileIns: []string{bank, damage}})
 	u.write(configFile, directProfile("bank", image.Port))
-	return u, image
+	return u
 }
 
 func adapterMethod(source string) string {
@@ -21,7 +21,7 @@ func adapterMethod(source string) string {
 }
 
 func TestVerifyNamesABrokenAdapterMethodAndGoesOn(t *testing.T) {
-	u, _ := damagedBank(t, adapterMethod("define: aDefinition ^self defineWrongly")+
+	u := damagedBank(t, adapterMethod("define: aDefinition ^self defineWrongly")+
 		adapterMethod("defineWrongly ^self error: 'Cannot define with ', CliBridge apiKey")+
 		adapterMethod("nameSpaceNames ^Smalltalk allTheNameSpaces"))
 	const cause = "Error: Cannot define with [clibridge:hidden-key], in CliBridgeGnuPlatform>>defineWrongly, from CliBridgeGnuPlatform>>define:"
@@ -41,13 +41,13 @@ confirm: aString Semaphore new wait! !
 `
 
 func TestVerifyShowsADialogAsAFailure(t *testing.T) {
-	u, _ := damagedBank(t, dialog+adapterMethod("readersOf: aName in: aBehavior aName = 'total' ifTrue: [Dialog confirm: 'Sure?']. ^#(#allowed)"))
+	u := damagedBank(t, dialog+adapterMethod("readersOf: aName in: aBehavior aName = 'total' ifTrue: [Dialog confirm: 'Sure?']. ^#(#allowed)"))
 	stdout, _ := u.exits(1, "verify", "--timeout", "5s")
 	stdout.has("FAIL  find references", "waits in a dialog, Dialog class>>confirm:, in CliBridgeGnuPlatform>>readersOf:in:", "CliBridgeReferences>>", "ok    evaluate")
 }
 
 func TestVerifyReportsOnAnImageThatEnds(t *testing.T) {
-	u, _ := damagedBank(t, adapterMethod("messagesOf: aMethod ObjectMemory quit"))
+	u := damagedBank(t, adapterMethod("messagesOf: aMethod ObjectMemory quit"))
 	_, stderr := u.exits(3, "verify", "--report", "report.txt")
 	stderr.has(`after the check "show what a method sends"`)
 	report := u.read("report.txt").has("Stopped early: ", "ok    list classes", "FAIL  show what a method sends").text

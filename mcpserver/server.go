@@ -88,7 +88,7 @@ func (s *toolServer) handler(operation ops.Operation) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		// The library runs a call that was cancelled while it was queued.
 		if ctx.Err() != nil {
-			return errorResult(errors.New("cancelled; nothing was sent")), nil
+			return errorResult(errors.New("cancelled; nothing was sent")), nil //nolint:nilerr // A tool's error is a result.
 		}
 		arguments, image, err := operation.Decode(request.Params.RawArguments)
 		if err != nil {

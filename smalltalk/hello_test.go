@@ -29,7 +29,8 @@ func checkHelloDescribesTheServer(s server) {
 	if got.Commands["SOURCE"] != "read" || got.Commands["APPLY"] != "write" || got.PlainCommands["EVAL64"] != "write" {
 		s.Errorf("got %v", got)
 	}
-	for prefix, commands := range map[string]map[string]string{"CALL ": got.Commands, "": got.PlainCommands} {
+	for at, commands := range []map[string]string{got.Commands, got.PlainCommands} {
+		prefix := []string{"CALL ", ""}[at]
 		for name, access := range commands {
 			// Arguments that no command takes keep the reads short.
 			if r := s.withKey(readKey).ask(prefix + name + " ? ? ? ? ?"); (r.Code == "READ_ONLY") != (access == "write") || r.Code == "UNKNOWN_COMMAND" {

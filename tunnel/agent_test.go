@@ -88,7 +88,7 @@ func TestLostLinkEndsTheWaitForAnAgent(t *testing.T) {
 }
 
 // startLockedAgent answers nothing until unlock is called, like a password manager.
-func startLockedAgent(t *testing.T, key string) (socket string, unlock func()) {
+func startLockedAgent(t *testing.T, key string) (socket string, unlock context.CancelFunc) {
 	t.Helper()
 	behind, socket := startAgent(t, key), socketPath(t)
 	listener, err := net.Listen("unix", socket)

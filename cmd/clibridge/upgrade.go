@@ -26,8 +26,17 @@ const upgradeWrites = "upgrade loads a trial copy of the new server, and runs ve
 type upgradeOptions struct {
 	command    *cobra.Command
 	dryRun     bool
+	save       bool
 	reportPath string
 	report     *os.File
+}
+
+// saving completes the question to a person, whose answer then covers the saving too.
+func (o upgradeOptions) saving() string {
+	if o.save {
+		return "\nAt the end, upgrade saves the image over its own file."
+	}
+	return ""
 }
 
 // upgradeResult is what --json prints.
@@ -60,14 +69,14 @@ If a step fails, the old server goes on serving.`,
 				return a.upgrade(ctx, image, options)
 			}}
 			if !options.dryRun {
-				task.writes = upgradeWrites
+				task.writes = upgradeWrites + options.saving()
 			}
 			return a.runTask(command.Context(), optional(names, 0), task)
 		},
 	}
 	flags := options.command.Flags()
 	flags.BoolVar(&options.dryRun, "dry-run", false, "say what would be done, and change nothing")
-	flags.Bool("save", false, "save the image afterwards, without asking")
+	flags.BoolVar(&options.save, "save", false, "save the image afterwards, without asking")
 	flags.StringVar(&options.reportPath, "report", "", "also write verify's results, stacks and versions to this `file`")
 	return allowEach(options.command)
 }
@@ -127,7 +136,8 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 		return ops.Result{}, err
 	case entry.Text == "":
 		return ops.NewResult(upgradeResult{Server: old}, image.Profile.Name+" is up to date."), nil
-	case options.dryRun:
+	}
+	if entry.Text += options.saving(); options.dryRun {
 		return showDryRun(entry), nil
 	}
 	approved, err := a.approveTask(ctx, image, entry)
@@ -180,11 +190,22 @@ func (a *app) finishUpgrade(ctx context.Context, image *images.Image, options up
 	summary := "Upgraded " + image.Profile.Name + ": " + images.DescribeServer(server) + "."
 	data := upgradeResult{Upgraded: true, Server: server}
 	var notes []string
-	notes = append(notes, "A restart brings back the old server, until the image is saved: `clibridge save-image`.")
+	var unsaved error
+	if a.offer(options.command, "save", summary+"\nA restart brings back the old server, until the image is saved.", "Save it now, over its own file?") {
+		var path string
+		if path, unsaved = image.Client.SaveImage(ctx); unsaved == nil {
+			summary, data.Saved = summary+"\nSaved it to "+path+" on its host.", true
+		} else {
+			notes = append(notes, "Saving failed: "+unsaved.Error())
+		}
+	}
+	if !data.Saved {
+		notes = append(notes, "A restart brings back the old server, until the image is saved: `clibridge save-image`.")
+	}
 	if old.Original {
 		notes = append(notes, "The original's key can be guessed, and others may have read it: `clibridge rotate-key "+image.Profile.Name+"` replaces it.")
 	}
 	result := ops.NewResult(data, summary)
-	result.Notes = notes
+	result.Notes, result.Failed = notes, unsaved != nil
 	return result, nil
 }

@@ -19,9 +19,9 @@ func begin(t *testing.T, journal *Journal, command string, reverts int) (finish 
 	return func() { end(bridge.Outcome{Status: bridge.StatusDone}) }
 }
 
-func find(t *testing.T, journal *Journal, id int) Item {
+func firstItem(t *testing.T, journal *Journal) Item {
 	t.Helper()
-	items, err := journal.Find(id)
+	items, err := journal.Find(1)
 	if err != nil || len(items) != 1 {
 		t.Fatalf("got %+v, %v", items, err)
 	}
@@ -31,10 +31,10 @@ func find(t *testing.T, journal *Journal, id int) Item {
 func TestRequestIsRunningUntilItsOutcome(t *testing.T) {
 	folder := t.TempDir()
 	finish := begin(t, open(folder, "p"), "EDIT", 0)
-	during := find(t, open(folder, "p"), 1).Status
+	during := firstItem(t, open(folder, "p")).Status
 	finish()
 	left, _ := os.ReadDir(folder)
-	if after := find(t, open(folder, "p"), 1).Status; during != StatusRunning || after != bridge.StatusDone || len(left) != 2 {
+	if after := firstItem(t, open(folder, "p")).Status; during != StatusRunning || after != bridge.StatusDone || len(left) != 2 {
 		t.Fatalf("%s, then %s, with the files %v", during, after, left)
 	}
 }
@@ -43,7 +43,7 @@ func TestRevertedRevertDoesNotCount(t *testing.T) {
 	journal := open(t.TempDir(), "p")
 	for reverts, want := range []int{0, 2, 0, 2} {
 		begin(t, journal, "REVERT", reverts)()
-		if got := find(t, journal, 1).RevertedBy; got != want {
+		if got := firstItem(t, journal).RevertedBy; got != want {
 			t.Fatalf("after %d reverts, it is reverted by #%d", reverts, got)
 		}
 	}
@@ -54,7 +54,7 @@ func TestRevertThatCameBeforeTheChangeDoesNotCount(t *testing.T) {
 	finish := begin(t, journal, "EDIT", 0)
 	begin(t, journal, NoRequest, 1)()
 	finish()
-	if got := find(t, journal, 1).RevertedBy; got != 0 {
+	if got := firstItem(t, journal).RevertedBy; got != 0 {
 		t.Fatalf("it is reverted by #%d", got)
 	}
 }

@@ -94,7 +94,7 @@ func (e *exporting) confirmed(ctx context.Context, c Call, item journal.Item) (c
 		if has || (change.Kind == bridge.KindClass && change.Before == nil && changeset.Same(now.State(change), change.After)) {
 			confirmed = append(confirmed, change)
 		} else {
-			absent = append(absent, change.Target.String())
+			absent = append(absent, change.String())
 		}
 	}
 	if len(confirmed) == 0 {
@@ -171,11 +171,11 @@ func (e *exporting) compare(ctx context.Context, c Call) {
 func describeDifference(exported bridge.Change, now *bridge.State) string {
 	switch {
 	case now == nil:
-		return exported.Target.String() + " is not in the image"
+		return exported.String() + " is not in the image"
 	case exported.After == nil:
-		return exported.Target.String() + " is only in the image"
+		return exported.String() + " is only in the image"
 	case exported.Kind == bridge.KindClass:
 		return fmt.Sprintf("%v has been changed in the image: %s", exported.Target, changeset.DescribeRedefinition(exported.After.Class, now.Class))
 	}
-	return exported.Target.String() + " has been changed in the image"
+	return exported.String() + " has been changed in the image"
 }

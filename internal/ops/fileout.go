@@ -127,7 +127,7 @@ func dropMethodsWithoutSource(parts []chunks.Part, format chunks.FileOut) (notes
 			default:
 				return false
 			}
-			affected[what] = append(affected[what], method.MethodRef.String())
+			affected[what] = append(affected[what], method.String())
 			return method.Source == ""
 		})
 	}

@@ -33,7 +33,7 @@ func init() {
 // Profile samples an expression, or the whole application.
 type Profile struct {
 	Expression string        `arg:"expression,verbatim"`
-	Seconds    time.Duration `arg:"seconds" help:"How long to sample the application; 5 by default"`
+	Duration   time.Duration `arg:"seconds" help:"How long to sample the application; 5 by default"`
 	Deadline
 }
 
@@ -45,8 +45,8 @@ func (r Profile) Run(ctx context.Context, c Call) (Result, error) {
 	var err error
 	switch {
 	case r.OnlyReads():
-		profile, err = c.Client.ProfileApplication(ctx, cmp.Or(r.Seconds, defaultProfileTime))
-	case r.Seconds != 0:
+		profile, err = c.Client.ProfileApplication(ctx, cmp.Or(r.Duration, defaultProfileTime))
+	case r.Duration != 0:
 		err = refusal(bridge.CodeBadRequest, "give an expression or seconds, not both", "an expression is sampled until it ends or times out")
 	default:
 		profile, err = c.Client.ProfileExpression(ctx, r.Expression, c.job(r.Deadline))

@@ -143,10 +143,11 @@ func (r Promote) check(targets []*promotion, changes []bridge.Change) error {
 	}{
 		{checksAtOnce, func(p *promotion) error { return p.read(changes) }},
 		{1, func(p *promotion) error {
-			if firstError(targets) != nil {
-				return nil
+			// Nobody is asked about a promotion that is refused already.
+			if firstError(targets) == nil {
+				return p.approve(r.DryRun)
 			}
-			return p.approve(r.DryRun)
+			return nil
 		}},
 		{checksAtOnce, func(p *promotion) error { return p.try(r.Deadline, len(targets) > 1) }},
 	}

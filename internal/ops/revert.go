@@ -48,7 +48,7 @@ func (r Revert) Run(ctx context.Context, c Call) (Result, error) {
 
 func asBefore(item journal.Item) string {
 	if len(item.Changes) == 1 {
-		return item.Changes[0].Target.String() + " was as before already"
+		return item.Changes[0].String() + " was as before already"
 	}
 	return "the code was as before already"
 }
@@ -253,7 +253,7 @@ func changedSince(item journal.Item, conflicts []changeset.Conflict) error {
 func nameConflicts(conflicts []changeset.Conflict) string {
 	var names []string
 	for _, conflict := range conflicts {
-		names = append(names, conflict.Change.Target.String())
+		names = append(names, conflict.Change.String())
 	}
 	return text.Some(names, 10)
 }

@@ -98,7 +98,7 @@ var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["'](
 // UTF-8, or for Squeak the Mac Roman that its chunk files are defined to have. The strings of GNU Smalltalk are
 // bytes, so its files stay as they are.
 func Decode(content []byte, dialect smalltalk.Dialect) (string, error) {
-	var decoder transform.Transformer = encoding.UTF8Validator
+	decoder := encoding.UTF8Validator
 	if declared := declaredEncoding.FindSubmatch(content); declared != nil && !bytes.EqualFold(declared[1], []byte("utf-8")) {
 		named, err := ianaindex.IANA.Encoding(string(declared[1]))
 		if err != nil || named == nil {

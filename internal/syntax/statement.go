@@ -43,7 +43,7 @@ func (p *parser) call() (call, bool) {
 		first := len(p.method.Literals)
 		if !p.literal() {
 			name, _ := p.take(p.nameLength())
-			c.arguments[keyword], hasVariable = name, hasVariable || !(IsGlobalName(name) || IsReserved(name))
+			c.arguments[keyword], hasVariable = name, hasVariable || (!IsGlobalName(name) && !IsReserved(name))
 		} else if literals := p.method.Literals[first:]; p.err == nil {
 			c.arguments[keyword] = literals[len(literals)-1].Value
 			if at := slices.IndexFunc(literals[:len(literals)-1], func(l Literal) bool { return l.Value == "package" }); at >= 0 {
