@@ -71,3 +71,36 @@ func TestUpgradeUnderARunningServer(t *testing.T) {
 	a.call("edit_method", `{"class_name":"BankTeller","selector":"sign","source":"sign ^'€'"}`)
 	a.call("source", `{"class_name":"BankTeller","selector":"sign"}`).is("sign ^'€'")
 }
+
+// startOriginalWithNameSpaces has an indexed Bank.Loan under Bank.Base, whose short name Shop.Base has too.
+func startOriginalWithNameSpaces(t testing.TB, rate string) *original.Server {
+	in := func(nameSpace, name, source string) *original.Class {
+		class := original.NewClass(name, map[string]string{"rate": source}, nil)
+		class.NameSpace = nameSpace
+		return class
+	}
+	loan := in("Bank", "Loan", "")
+	loan.Superclass, loan.Indexed = "Base", true
+	return original.Start(t, imageKey, in("Shop", "Base", "rate ^1"), in("Bank", "Base", rate), loan)
+}
+
+func TestOriginalServerSaysAtOnceWhatCannotBeReverted(t *testing.T) {
+	t.Parallel()
+	u, server := newUser(t), startOriginalWithNameSpaces(t, "rate ^2")
+	u.write(configFile, directProfile("old", server.Port))
+	a := u.startAgent()
+	a.call("edit_method", `{"class_name":"Loan","selector":"rate","source":"rate ^3"}`).has("cannot be reverted", "no source")
+	a.refused("revert", `{}`).has("cannot be reverted", "no source")
+	a.call("delete", `{"class_name":"Loan"}`).has("cannot be reverted", "shares the name Base", "it is indexed", "in a name space")
+	a.refused("revert", `{}`).has("cannot be reverted", "it is indexed")
+	if sent := server.Requests("CREATECLASS"); len(sent) > 0 {
+		t.Fatalf("sent %q", sent)
+	}
+}
+
+func TestDiffDoesNotPassOverNamesakesOnTheOriginalServer(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write(configFile, directProfile("one", startOriginalWithNameSpaces(t, "rate ^2").Port)+directProfile("two", startOriginalWithNameSpaces(t, "rate ^3").Port))
+	u.startAgent().refused("diff_images", `{"image":"one","other":"two","pattern":"Base"}`).has("Base is ambiguous").lacks("No differences")
+}

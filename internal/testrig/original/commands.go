@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// Endless is an expression that never answers. Of others, the peer knows 3 + 4, and a string literal with or without size.
+// Endless is an expression that never answers. Of others, the peer knows 3 + 4, a string literal with or without size, and
+// classQuestion.
 const Endless = "[true] whileTrue"
 
 var escapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\r", `\n`, "\n", `\n`, "\t", `\t`)
@@ -68,9 +69,9 @@ func (s *Server) answer(line string) string {
 	case "NAMESPACES":
 		return ""
 	case "EVAL":
-		return evaluate(rest)
+		return s.evaluate(rest)
 	case "EVAL64":
-		return evaluate(decode(rest))
+		return s.evaluate(decode(rest))
 	case "GLOBALS":
 		return ok(`{"items":[{"name":"Rate","class":"Fraction","value":(1/3)}],"total":1,"offset":0,"limit":50}`)
 	case "CLASSES", "SENDERS", "SEARCH", "IMPLEMENTORS":
@@ -94,7 +95,14 @@ func (s *Server) answer(line string) string {
 
 var stringLiteral = regexp.MustCompile(`(?s)^'(.*)'( size)?$`)
 
-func evaluate(expression string) string {
+// classQuestion is what the connector evaluates before it deletes a class.
+var classQuestion = regexp.MustCompile(`each name asString = '(\w+)'.* isVariable with: class environment ~~ Smalltalk with: `)
+
+func (s *Server) evaluate(expression string) string {
+	if asked := classQuestion.FindStringSubmatch(expression); asked != nil && s.find(asked[1]) != nil {
+		class := s.find(asked[1])
+		return ok(fmt.Sprintf(`{"result":"#(%t %t false)","class":"Array"}`, class.Indexed, class.NameSpace != ""))
+	}
 	switch literal := stringLiteral.FindStringSubmatch(expression); {
 	case expression == "3 + 4":
 		return ok(`{"result":"7","class":"SmallInteger"}`)

@@ -22,6 +22,8 @@ type Class struct {
 	Name, Superclass, Comment string
 	// NameSpace is empty at the top level. No reply shows it, and no request can name it.
 	NameSpace string
+	// Indexed shows only in an evaluation.
+	Indexed bool
 	// Methods has the source by side, then by selector. An empty source is one that the image has lost.
 	Methods map[string]map[string]string
 }
