@@ -44,7 +44,7 @@ activationsOf: methods
 !CliBridgeVisualWorksPlatform methodsFor: 'changing classes'!
 
 define: aDefinition
-	^self inPackageFor: aDefinition do: [self define: aDefinition named: aDefinition name]!
+	^self inPackageFor: aDefinition do: [self keepingNames: [self define: aDefinition named: aDefinition name]]!
 
 define: aDefinition named: aSymbol
 	| class |
@@ -63,12 +63,16 @@ define: aDefinition named: aSymbol
 			class defineSharedVariable: each asSymbol private: false constant: false category: 'As yet unclassified' initializer: nil]].
 	^class!
 
+keepingNames: aBlock
+	"A variable whose name breaks the conventions raises a question: whether to rename it. Store answers no, too."
+	^aBlock on: ((self globalNamed: 'VariableConfirmation') ifNil: [^aBlock value]) do: [:question | question resume: false]!
+
 canChangeClasses
 	^true!
 
 redefine: aClass as: aDefinition
 	(self hasOwnAttributes: aClass) ifTrue: [self unsupported: 'change a class whose definition has attributes'].
-	self moveToForcedPackage: aClass andDo: [self define: aDefinition named: aClass name].
+	self moveToForcedPackage: aClass andDo: [self keepingNames: [self define: aDefinition named: aClass name]].
 	(self classVariablesOf: aClass) asArray do: [:each |
 		((aDefinition variables: 'classVariables') includes: each asString)
 			ifFalse: [(aClass fullName, '.', each) asQualifiedReference removeFromSystem]]!

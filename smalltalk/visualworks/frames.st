@@ -48,9 +48,9 @@ labelOf: aContext
 		(CliBridgeCatalog labelOf: (self ownerOf: aContext)), '>>', (self selectorOf: aContext)!
 
 valuesOf: aContext
+	"numTemps counts the arguments too."
 	^(self optionally: [
-		(1 to: (aContext method numArgs + aContext method numTemps min: aContext localSize))
-			collect: [:index | aContext localAt: index]]) ifNil: [#()]!
+		(1 to: (aContext method numTemps min: aContext localSize)) collect: [:index | aContext localAt: index]]) ifNil: [#()]!
 
 namedMethodOf: aContext
 	^(aContext method isKindOf: CompiledBlock) ifTrue: [nil] ifFalse: [aContext method]!

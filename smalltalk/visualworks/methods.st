@@ -43,14 +43,14 @@ trialCompile: aString in: aBehavior package: aPackage
 	compiler environment: (self environmentFor: aString in: aBehavior package: aPackage).
 	method := self compiling: [
 		[(compiler compile: aString in: aBehavior notifying: nil ifFail: [^nil]) generate]
-			on: MessageNotUnderstood do: [:error | CliBridgeFaultLog noteHandled: error. error return: nil]].
+			on: MessageNotUnderstood do: [:error | CliBridgeFaultLog noteHandled: error. error return: nil]] method: aString.
 	trial := method -> aString.
 	^method!
 
 try: anEdit
 	"The package of an extension may decide which names it sees. It is not made here, because this may be a dry run."
 	| package |
-	package := self hasPackages ifTrue: [self registry packageNamed: anEdit package] ifFalse: [nil].
+	package := self hasPackages ifTrue: [self registry packageNamed: anEdit state package] ifFalse: [nil].
 	^self trialCompile: anEdit source in: anEdit method behavior package: package!
 
 compile: aString in: aBehavior protocol: aProtocol
@@ -113,7 +113,21 @@ evaluate: aString compiled: aMethod
 	^Compiler evaluate: (self blockOf: aString), ' value'!
 
 compiling: aBlock
-	^aBlock on: Error do: [:error | CliBridgeFaultLog noteHandled: error. self compileError: error description asString]!
+	^self compiling: aBlock method: nil!
+
+compiling: aBlock method: aStringOrNil
+	^aBlock on: Error do: [:error |
+		CliBridgeFaultLog noteHandled: error.
+		self compileError: (self placeOfErrorIn: aStringOrNil), error description asString]!
+
+placeOfErrorIn: aStringOrNil
+	"The compiler's error has no position. The browser's parser gives one, where it is loaded and finds a fault too."
+	aStringOrNil isNil ifTrue: [^''].
+	self optionally: [
+		((self globalNamed: 'Refactory.Browser.RBParser') ifNil: [^''])
+			parseMethod: aStringOrNil
+			onError: [:message :position | ^'Line ', (self lineAt: position in: aStringOrNil) printString, ': ']].
+	^''!
 
 blockOf: aString
 	^'[', aString, (String with: self lineEnd), ']'!

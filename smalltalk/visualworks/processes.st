@@ -36,7 +36,7 @@ readyProcesses
 	^ready!
 
 isVital: aProcess
-	^aProcess isSystemProcess!
+	^aProcess isSystemProcess == true!
 
 isMain: aProcess
 	"Such a process serves the events of windows."

@@ -45,8 +45,12 @@ resumeWatchingErrors
 	self server errors recordsUnhandled ifTrue: [self watchUnhandledErrors: true]!
 
 notifiers
-	"The class that knows the current notifier."
-	^(self globalNamed: 'Tools.Notifier') ifNil: [self globalNamed: 'Notifier']!
+	"The class that knows the current notifier. An application may have another of that name."
+	| class |
+	class := self globalNamed: 'Tools.Notifier'.
+	class isNil ifFalse: [^class].
+	class := self globalNamed: 'Notifier'.
+	^(class respondsTo: #developmentNotifier) ifTrue: [class] ifFalse: [nil]!
 
 collectGarbage
 	ObjectMemory garbageCollect!
