@@ -155,6 +155,35 @@ func installerMethods(t *testing.T) (methods []*syntax.Method) {
 	return methods
 }
 
+// bridgeArgument finds the start of a message to an argument that is one of the bridge's own objects.
+var bridgeArgument = regexp.MustCompile(`\ban?(Edit|Version|Definition|Deadline) (\w+:?)`)
+
+// The evidence list goes by selector alone, so it passes a message that another class of the bridge understands.
+func TestVisualWorksAdapterSendsTheBridgeWhatItUnderstands(t *testing.T) {
+	text, _ := smalltalk.FileIn(smalltalk.VisualWorks)
+	p, checked := readProgram(t, text), 0
+	for _, m := range p.methods {
+		if !strings.Contains(m.Class, "VisualWorks") {
+			continue
+		}
+		_, body, _ := strings.Cut(m.Source, "\n")
+		for _, send := range bridgeArgument.FindAllStringSubmatch(notCode.ReplaceAllString(body, " "), -1) {
+			implements := func(each method) bool {
+				start, _, _ := strings.Cut(each.Selector, ":")
+				return each.Class == "CliBridge"+send[1] && (each.Selector == send[2] || start+":" == send[2])
+			}
+			// A keyword may belong to a message that has the argument as an argument too.
+			continues := slices.ContainsFunc(p.sends[m.Source], func(each syntax.Message) bool { return strings.Contains(each.Selector, ":"+send[2]) })
+			if checked++; !continues && !slices.ContainsFunc(p.methods, implements) {
+				t.Errorf("%s>>%s sends %s to a CliBridge%s", m.Class, m.Selector, send[2], send[1])
+			}
+		}
+	}
+	if checked == 0 {
+		t.Fatal("no such message was found")
+	}
+}
+
 var sentBySystem = []string{"update:with:from:", "doesNotUnderstand:"}
 
 func isContract(m method) bool { return m.Class == "CliBridgePlatform" || m.Class == "CliBridgeSocket" }

@@ -99,6 +99,21 @@ var codeChecks = []check{
 		_, err = p.client.Class(p.ctx, p.class+"New")
 		p.refused("reading the class", err, bridge.CodeNotFound)
 	}},
+	{name: "run a test that has a resource", writes: true, needs: "tests", command: "CHANGESET", run: func(p *probe) {
+		superclass := p.firstClass("TestResource", "XProgramming.SUnit.TestResource", "SUnit.TestResource")
+		if _, err := p.client.Class(p.ctx, superclass); err != nil {
+			p.skipped = "the image has no TestResource"
+			return
+		}
+		p.install("answer ^Shared", "prepare Shared := 42")
+		p.create(bridge.Class{Name: p.class + "Resource", Superclass: superclass})
+		p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: p.class + "Resource"}, Source: p.scratch("setUp Scratch new prepare")})
+		tests := bridge.MethodRef{Class: p.createTests(), Side: bridge.ClassSide}
+		p.edit(bridge.Edit{MethodRef: tests, Source: p.scratch("resources ^Array with: ScratchResource")})
+		result, err := p.client.RunTests(p.ctx, bridge.Tests{Class: tests.Class}, bridge.Job{})
+		p.ok(err)
+		equal(p, "run and passed", [2]int{result.Run, result.Passed}, [2]int{2, 2})
+	}},
 	{name: "run a test that a pragma marks", writes: true, needs: "tests", command: "CHANGESET", run: func(p *probe) {
 		if _, err := p.client.Class(p.ctx, sunitToo); err != nil {
 			p.skipped = "the image has no SUnitToo"

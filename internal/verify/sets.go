@@ -45,13 +45,28 @@ var setChecks = []check{
 		p.evaluates("Scratch superclass == Object", "true")
 		p.instanceIsIntact()
 	}},
+	{name: "move a variable to a superclass", writes: true, needs: "classChanges", run: func(p *probe) {
+		p.keepChildInstance()
+		dropOwn := bridge.RedefineStep(p.class+"Child", false, func(class *bridge.Class) error {
+			class.InstanceVariables = nil
+			return nil
+		})
+		applied := p.applySet(p.setVariables(false, "total", "items", "own"), dropOwn)
+		p.instanceIsIntact()
+		p.takeBack(applied)
+		p.instanceIsIntact()
+	}},
 	{name: "rename a class", writes: true, needs: "classChanges", run: func(p *probe) {
 		p.keepChildInstance()
 		p.created = append(p.created, p.class+"Heir")
-		applied := p.applySet(bridge.RedefineStep(p.class+"Child", false, func(class *bridge.Class) error {
+		rename := bridge.RedefineStep(p.class+"Child", false, func(class *bridge.Class) error {
 			class.Name, class.FullName = p.class+"Heir", strings.TrimSuffix(class.FullName, "Child")+"Heir"
 			return nil
-		}))
+		})
+		p.install(p.scratch("user ^ScratchChild"))
+		_, err := p.trySet(rename)
+		p.contains("the refusal", p.refused("a rename that leaves a user behind", err, bridge.CodeRefused).Message, p.class+">>user")
+		applied := p.applySet(rename, bridge.DeleteMethodStep(p.method("user")))
 		p.evaluates("Scratch kept class == ScratchHeir", "true")
 		p.takeBack(applied)
 		p.instanceIsIntact()

@@ -70,13 +70,17 @@ var triageChecks = []check{
 		}
 		raise := p.harmlessUnhandledError()
 		was, err := p.client.Eval(p.ctx, "CliBridgeServer current errors recordsUnhandled", bridge.Job{})
-		if !p.ok(err) || p.skipped != "" {
+		if !p.ok(err) {
 			return
 		}
 		defer func() {
 			_, err := p.client.Eval(context.WithoutCancel(p.ctx), "CliBridge recordUnhandledErrors: "+was.Result, bridge.Job{})
 			p.ok(err)
 		}()
+		if raise == "" {
+			p.evaluates("CliBridge recordUnhandledErrors. "+platform+" notifiers current class == CliBridgeVisualWorksNotifier", "true")
+			return
+		}
 		p.evaluates("CliBridge recordUnhandledErrors. "+raise, "7")
 		recorded, err := p.client.RecentErrors(p.ctx, everything)
 		p.ok(err)
@@ -95,7 +99,7 @@ func (p *probe) harmlessUnhandledError() string {
 	case smalltalk.Squeak:
 		superclass, setter = "UnhandledError", "exception:"
 	default:
-		p.skipped = "no harmless way is known to leave an error unhandled"
+		p.skipped = "the hook can be set, but no harmless way is known to leave an error unhandled"
 		return ""
 	}
 	p.create(bridge.Class{Name: p.class + "Unhandled", Superclass: superclass})
