@@ -99,6 +99,11 @@ type Uses struct {
 	// Inside are in the package or, for a variable, in its class and the subclasses. Outside are the others.
 	Inside  []Method `json:"inside"`
 	Outside []Method `json:"outside"`
+	// HidingName and HidingNewName are the classes, among those of the methods, in which a variable has that name.
+	HidingName    []string `json:"hidingName"`
+	HidingNewName []string `json:"hidingNewName"`
+	// NewNameIsGlobal is true if the new name is that of a global, which a variable would hide.
+	NewNameIsGlobal bool `json:"newNameIsGlobal"`
 }
 
 // Uses finds the methods that have, send or hold a selector, or that name a class or a variable.

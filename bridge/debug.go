@@ -58,6 +58,8 @@ type DebugReport struct {
 	LeaseSeconds int    `json:"leaseSeconds,omitempty"`
 	// WasSuspended is true of a process that the application had suspended. The end of its lease leaves it so.
 	WasSuspended bool `json:"wasSuspended,omitempty"`
+	// Killed is true if a terminated process's unwind blocks did not end in time, and were cut short.
+	Killed bool `json:"killed,omitempty"`
 	// Resumable tells of an error whether the process can go on from there.
 	Resumable bool `json:"resumable,omitempty"`
 	// Stack has the frames from FirstFrame on, and the exception if there is one.

@@ -150,7 +150,7 @@ func describeProblems(problems []Problem, message string) string {
 		if len(problems) > 1 || !strings.Contains(message, each.Message) {
 			fmt.Fprintf(&list, "\n%s: %s", each.Target, each.Message)
 		}
-		if each.Line > 0 {
+		if each.Line > 0 && each.Text != "" {
 			fmt.Fprintf(&list, "\n  line %d: %s", each.Line, text.OneLine(each.Text, 200))
 		}
 	}

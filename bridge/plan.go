@@ -131,6 +131,9 @@ func (d *draft) wholeClass(name string, class Class, read *Class) *State {
 	class.Comment, class.CommentExact, class.Methods = read.Comment, read.CommentExact, slices.Clone(read.Methods)
 	for _, change := range d.changes {
 		switch {
+		case change.Redefines() && change.Before.Class.Name != change.After.Class.Name &&
+			(class.Superclass == change.Before.Class.Name || class.Superclass == change.Class):
+			class.Superclass = cmp.Or(change.After.Class.FullName, change.After.Class.Name)
 		case change.Class != name:
 		case change.Kind == KindComment:
 			class.Comment, class.CommentExact = change.After.Text, change.After.Exact

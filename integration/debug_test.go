@@ -47,6 +47,8 @@ func TestDebugger(t *testing.T) {
 		{"a missing method", debugMissingMethod},
 		{"a test", debugTest},
 		{"deadlines", debugDeadlines},
+		{"steps reach the end", debugStepsToTheEnd},
+		{"an endless unwind block", debugEndlessUnwind},
 		{"a deep stack", debugDeepStack},
 		{"a process that waits", debugWaitingProcess},
 		{"a process that the application suspended", debugSuspendedProcess},
@@ -146,8 +148,23 @@ func debugTest(a *agent, _ testrig.Runtime) {
 	held.do("resume").has("has finished: #passed")
 	a.debugged(a.call("debug", start("ShopOrderTest>>testAverage"))).do("terminate")
 	a.eval("ShopMarks size").is("3 (SmallInteger)")
+	a.debugged(a.call("debug", start("ShopOrderTest>>testWrongTotal"))).do("resume").has("has finished: #failed")
 	a.refused("debug", start("ShopOrderTest")).has("name one")
 	a.refused("debug", start("ShopOrderTest>>testNothing")).has("not found")
+}
+
+func debugStepsToTheEnd(a *agent, _ testrig.Runtime) {
+	held := a.debug("self halt. 3 + 4")
+	held.do("step_over").has("has finished: 7")
+	held.cannot("step_over").has("it has ended")
+}
+
+func debugEndlessUnwind(a *agent, _ testrig.Runtime) {
+	held := a.debug("[[self halt] ensure: [[true] whileTrue]] ensure: [ShopMarks add: 1]")
+	held.do("terminate", `"timeout_seconds":0.5`).has("was terminated", "cut short")
+	a.eval("[[(ShopMarks add: Semaphore new) wait] ensure: [[true] whileTrue]] newProcess name: 'stubborn'; resume. (Delay forMilliseconds: 50) wait")
+	a.debugged(a.awaitProcesses("stubborn", "waiting")).do("terminate").has("was terminated", "cut short")
+	a.eval("3 + 4").is("7 (SmallInteger)")
 }
 
 func debugDeadlines(a *agent, _ testrig.Runtime) {

@@ -86,6 +86,18 @@ initialize
 	Smalltalk at: #ShopIsOpen put: true! !
 `
 
+func TestLineEndsInLiteralsSurviveAFileOutAndIn(t *testing.T) {
+	t.Parallel()
+	u, image := newUser(t), testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: imageKey, FileIns: []string{
+		"Object subclass: Odd [ first [ ^'a\r\nb\rc' ] later [\n\t^'d\r\ne' ] ]\n",
+	}})
+	u.write(configFile, directProfile("odd", image.Port))
+	file := u.run("file-out", "Odd").text
+	u.run("delete", "Odd")
+	u.typing(file).run("file-in")
+	u.run("eval", "(Odd new first, Odd new later) asByteArray").has("97 13 10 98 13 99 100 13 10 101")
+}
+
 func TestFileOut(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
 		image := testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, FileIns: []string{shop, oddMethods}})

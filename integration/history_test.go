@@ -72,3 +72,29 @@ func TestClearedCommentIsShown(t *testing.T) {
 	u, _ := localBank(t, testrig.GNU)
 	u.startAgent().call("class_comment", `{"class_name":"BankTeller","comment":""}`).has("Cleared the comment of BankTeller", "It was:\nPays out.")
 }
+
+func TestExportSaysWhichValuesItCannotCarry(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	u.run("edit-class", "BankSavings", "--add-variables", "bonus")
+	u.run("rename", "variable", "balance", "amount", "BankAccount")
+	u.typing(`[{"action":"edit_class","class_name":"BankSavings","remove_variables":["bonus"]},
+		{"action":"edit_class","class_name":"BankAccount","add_variables":["bonus"]}]`).run("apply")
+	_, notes := u.exits(0, "changes", "2", "3", "--format", "filein")
+	notes.has("loses the values", "balance of BankAccount, now amount", "bonus of BankSavings, now in BankAccount")
+}
+
+func TestSubclassesFollowAChangeOfIndexing(t *testing.T) {
+	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
+		u, _ := localBank(t, runtime)
+		u.run("create-class", "BankJunior", "--superclass", "BankSavings")
+		u.run("edit-class", "BankAccount", "--superclass", "Array")
+		u.run("changes").lacks("not in the image")
+		export, notes := u.exits(0, "changes", "--format", "filein")
+		notes.has("Its subclasses followed it in the image")
+		fresh, _ := loadedWithoutBridge(t, runtime, func(home *testrig.ImageHome) []string {
+			return []string{home.Load(bank), ownLoader(home, "export.st", export.text)}
+		})
+		output{t, "a new instance's size", evaluated(t, fresh, "(BankAccount new: 3) size")}.is("3")
+	}, testrig.GNU, testrig.Squeak)
+}

@@ -38,8 +38,8 @@ type appliedSet struct {
 }
 
 // TestRandomChangeSets applies random sets of every kind to classes with live instances. After each, the image must be as
-// a model says; after one that fails, exactly as before. The export must give the same code in another image, and
-// reverting the sets one by one must lead through the same states to the first.
+// a model says; after one that fails, exactly as before. The export must give the same code in another image, by its own
+// loader and by file_in, and reverting the sets one by one must lead through the same states to the first.
 func TestRandomChangeSets(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
 		random := rand.New(rand.NewPCG(*modelSeed, 0))
@@ -74,6 +74,11 @@ func TestRandomChangeSets(t *testing.T) {
 		})
 		wantLines(t, "the image that loaded the export", probe(t, fresh, "code"), probe(t, run.direct, "code"))
 		wantSameCode(t, must(fresh.PackageContents(t.Context(), "Model*")), must(run.direct.PackageContents(t.Context(), "Model*")))
+
+		again := testrig.StartImage(t, runtime, options)
+		u.write("again.toml", directProfile("again", again.Port))
+		u.typing(export).run("--config", "again.toml", "file-in", "--force").lacks("Evaluated")
+		wantLines(t, "the image that filed in the export", probe(t, clientOf(t, again.Addr), "code"), probe(t, run.direct, "code"))
 
 		run.unwind()
 		wantSameCode(t, must(run.direct.PackageContents(t.Context(), "Model*")), firstSources)

@@ -96,6 +96,21 @@ func TestRename(t *testing.T) {
 			}
 			a.eval("Atlas tag, ShopAtlas made printString").is(values)
 		})
+		topic("a class variable is not the class of its name", func(_ *user, a *agent) {
+			a.call("file_in", fromSource("Object subclass: #Duty instanceVariableNames: '' classVariableNames: 'Toll' poolDictionaries: '' category: 'Tax'!\n"+
+				classicClass("Object", "Fee", "")+methodChunk("Duty", "toll ^Toll")+methodChunk("Duty", "fee ^Fee")))
+			a.refused("rename", renaming("class", "Fee", "Toll")).has("in Duty>>fee it would mean a variable")
+			a.refused("rename", renaming("variable", "Toll", "Array", `,"class_name":"Duty"`)).has("would hide the global")
+			a.call("create_class", `{"name":"Toll"}`)
+			a.call("references", `{"name":"Toll"}`).lacks("Duty")
+			a.call("rename", renaming("class", "Toll", "Levy")).lacks("Duty>>toll")
+			a.eval("Duty new toll").has("nil")
+		})
+		topic("a test is named as it is before the rename", func(_ *user, a *agent) {
+			a.call("file_in", fromSource(classicClass("TestCase", "PenTest", "")+methodChunk("PenTest", "testPen self assert: true")))
+			a.call("rename", renaming("class", "PenTest", "InkTest", `,"tests":["PenTest>>testPen"]`)).has("1 passed")
+			a.call("rename", renaming("selector", "testPen", "testInk", `,"tests":["InkTest>>testPen"]`)).has("1 passed")
+		})
 		topic("failing tests put everything back", func(_ *user, a *agent) {
 			a.call("file_in", fromSource(classicClass("TestCase", "TillTest", "")+methodChunk("TillTest", "testIt ShopTill new perform: #columns")))
 			a.refused("rename", renaming("selector", "columns", "shopColumns", `,"package":"Shop","force":true,"tests":["TillTest"]`)).has("TillTest>>testIt")

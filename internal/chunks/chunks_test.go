@@ -12,6 +12,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/chunks"
+	"clibridge/internal/syntax"
 	"clibridge/internal/testrig"
 	"clibridge/smalltalk"
 )
@@ -140,4 +141,27 @@ func ask[Data any](t *testing.T, port int, request string) Data {
 		t.Fatalf("%s: %s (%v)", request, line, err)
 	}
 	return reply.Data
+}
+
+func TestEveryExpressionOfAnExportIsReadBack(t *testing.T) {
+	inStore := ledger("Bank.Ledger", "indexed: objects; private: true; imports: private OS.*")
+	inStore.Package = "Bank-Core"
+	for dialect, class := range map[smalltalk.Dialect]bridge.Class{
+		smalltalk.GNU:         ledger("Bank.Books.Ledger", "indexed: pointer; pools: SystemExceptions"),
+		smalltalk.Squeak:      ledger("Ledger", "indexed: variable; pools: TextConstants"),
+		smalltalk.VisualWorks: inStore,
+	} {
+		file, err := syntax.ReadFile(changes(dialect, class), dialect)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, each := range file.Declarations {
+			if _, isExported := chunks.ReadBack(each.Text, dialect); each.Kind == syntax.Evaluate && !isExported {
+				t.Errorf("%s: not read back:\n%s", dialect, each.Text)
+			}
+			if _, isExported := chunks.ReadBack(each.Text+". Smalltalk garbageCollect", dialect); isExported {
+				t.Errorf("%s: read back with a statement more:\n%s", dialect, each.Text)
+			}
+		}
+	}
 }

@@ -91,10 +91,11 @@ func (squeak) removeClass() string            { return "class removeFromSystem" 
 func (squeak) text(text string) string        { return classicText(text, "Unicode") }
 func (squeak) chunk(statements string) string { return classicChunk(statements) }
 
-// file first makes sure of initials, which Squeak would ask for in a dialog.
+// setInitials makes sure of the author's initials, which Squeak would ask for in a dialog.
+const setInitials = "Utilities authorInitialsPerSe isEmptyOrNil ifTrue: [Utilities setAuthorInitials: 'CliBridge']"
+
 func (squeak) file(chunks string) string {
-	initials := classicChunk("Utilities authorInitialsPerSe isEmptyOrNil ifTrue: [Utilities setAuthorInitials: 'CliBridge']")
-	return strings.ReplaceAll(initials+chunks, "\n", "\r")
+	return strings.ReplaceAll(classicChunk(setInitials)+chunks, "\n", "\r")
 }
 
 type visualWorks struct{}

@@ -27,6 +27,8 @@ const bracketOldMethods = `[:class | class isNil ifFalse: [class withAllSubclass
 				classified: method methodCategory]]]]]]
 	value: `
 
+const noClass = "No class "
+
 func (g gnu) define(c bridge.Class, before *bridge.Class) string {
 	if before != nil {
 		return g.chunk(bracketOldMethods+g.class(parseName(c.FullName))) + g.define(c, nil)
@@ -39,7 +41,7 @@ func (g gnu) define(c bridge.Class, before *bridge.Class) string {
 		kind = " variable: " + symbol(g, indexed) + kind
 	}
 	if c.Superclass != "nil" {
-		superclass = "(" + g.class(parseName(c.Superclass)) + " ifNil: [self error: " + quote("No class "+c.Superclass) + "])"
+		superclass = "(" + g.class(parseName(c.Superclass)) + " ifNil: [self error: " + quote(noClass+c.Superclass) + "])"
 	}
 	return "[:outer | Namespace current: " + space + ".\n[(" + superclass + kind + classicKeywords(g, c) + ")\n" +
 		"\t\tclass instanceVariableNames: " + words(g, c.ClassInstanceVariables) + "]\n" +

@@ -255,14 +255,21 @@ func (p *planner) noteLosses(c *class) {
 	}
 }
 
-// planRemovals removes subclasses before their superclasses.
-func (p *planner) planRemovals() {
-	pending := slices.DeleteFunc(slices.Clone(p.named), func(c *class) bool { return c.removal == nil || c.before == nil })
-	for len(pending) > 0 {
-		at := max(0, slices.IndexFunc(pending, func(c *class) bool {
-			return !slices.ContainsFunc(pending, func(other *class) bool { return isNamed(*c.before, other.before.Superclass) })
-		}))
-		p.Steps, p.Origins = append(p.Steps, bridge.DeleteClassStep(pending[at].before.FullName)), append(p.Origins, *pending[at].removal)
-		pending = slices.Delete(pending, at, at+1)
+// planRemovals removes subclasses before their superclasses. It is called before the other steps, so that those do not
+// touch a class that is to go, and again after them, for the classes that still had subclasses.
+func (p *planner) planRemovals(isLast bool) {
+	for {
+		pending := slices.DeleteFunc(slices.Clone(p.named), func(c *class) bool { return c.removal == nil || c.before == nil || c.isPlanned })
+		at := slices.IndexFunc(pending, func(c *class) bool {
+			return !slices.ContainsFunc(p.named, func(other *class) bool {
+				return other.before != nil && !other.isPlanned && isNamed(*c.before, other.before.Superclass)
+			})
+		})
+		if len(pending) == 0 || (at < 0 && !isLast) {
+			return
+		}
+		next := pending[max(at, 0)]
+		p.Steps, p.Origins = append(p.Steps, bridge.DeleteClassStep(next.before.FullName)), append(p.Origins, *next.removal)
+		next.isPlanned = true
 	}
 }

@@ -84,7 +84,7 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 		for _, note := range file.Notes {
 			p.Notes = append(p.Notes, file.Name+", "+note)
 		}
-		for _, d := range file.Declarations {
+		for _, d := range withExportsAsCode(file.Declarations, dialect) {
 			d.Protocol = asUnicode(d.Protocol)
 			if dialect != smalltalk.VisualWorks {
 				d.Package = ""
@@ -114,11 +114,12 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 			}
 		}
 	}
+	p.planRemovals(false)
 	p.planClasses()
 	if err := p.planMethods(ctx, image); err != nil {
 		return nil, err
 	}
-	p.planRemovals()
+	p.planRemovals(true)
 	return &p.Plan, nil
 }
 
@@ -224,7 +225,7 @@ func textState(d Origin, keepsEnd func(line int) bool) *bridge.State {
 	for _, kind := range [][2]string{{"crlf", "\r\n"}, {"cr", "\r"}, {"lf", "\n"}} {
 		var lines []string
 		for line := range strings.Count(d.Text, "\n") {
-			if d.File.OddEnds[d.FileLine(line+1)] == kind[1] && keepsEnd(line+1) {
+			if d.File.OddEnds[d.FileLine(line+2)-1] == kind[1] && keepsEnd(line+1) {
 				lines = append(lines, fmt.Sprint(line+1))
 			}
 		}

@@ -81,7 +81,7 @@ func describeReport(action bridge.DebugAction, report bridge.DebugReport) string
 	if action == bridge.DebugEval && report.Value != nil {
 		return describeValue(*report.Value)
 	}
-	lines := processTitle(report.Process, report.Name) + " " + describeState(report)
+	lines := processTitle(report.Process, report.Name) + " " + describeState(action, report)
 	if report.Returned != "" {
 		lines += "\nThe frame answered " + text.OneLine(report.Returned, 200)
 	}
@@ -96,7 +96,7 @@ func describeReport(action bridge.DebugAction, report bridge.DebugReport) string
 	return lines + describeTranscript(report.Transcript)
 }
 
-func describeState(report bridge.DebugReport) string {
+func describeState(action bridge.DebugAction, report bridge.DebugReport) string {
 	var exception string
 	if report.Stack != nil {
 		exception = report.Stack.Exception + ": " + report.Stack.Message
@@ -108,12 +108,16 @@ func describeState(report bridge.DebugReport) string {
 		return "has finished."
 	case report.State == "failed":
 		return "has failed: " + exception
+	case report.Killed:
+		return "was terminated. Its unwind blocks had not ended after a second, and were cut short."
 	case report.State == "resumed" || report.State == "terminated":
 		return "was " + report.State + "."
 	case report.State != "held":
 		return "is " + report.State + ", and not held"
 	case report.Reason == "error":
 		return "is held at " + exception
+	case report.Reason == "step" && action == bridge.DebugRestart:
+		return "is held at the start of the frame"
 	case report.Reason == "step":
 		return "is held after a step"
 	case report.Reason == "deadline":

@@ -128,6 +128,13 @@ func (e *exporting) write() (string, error) {
 	if strings.Contains(set.String(), wire.HiddenKey) {
 		e.notes = append(e.notes, fmt.Sprintf("Some code holds the image's key. The file has %s in its place.", wire.HiddenKey))
 	}
+	if carried := changeset.CarriedVariables(e.changes); len(carried) > 0 {
+		e.notes = append(e.notes, "Loading this file loses the values that live objects have in variables that were renamed or moved: "+
+			strings.Join(firstOf(carried, 10), "; ")+". promote keeps them.")
+	}
+	if changeset.ChangeIndexing(net) {
+		e.notes = append(e.notes, "A class becomes indexed, or stops being so. Its subclasses followed it in the image, but will not where this file is loaded.")
+	}
 	if len(e.addresses) > 1 {
 		e.notes = append(e.notes, fmt.Sprintf("The changes were made at several addresses: %s", strings.Join(e.addresses, "; ")))
 	}

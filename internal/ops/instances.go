@@ -20,6 +20,8 @@ func init() {
 type Instances struct {
 	Class   string `arg:"class_name,required"`
 	Holders bool   `arg:"holders" help:"Find the paths from globals and processes that keep them alive"`
+	// Side is the class side when class_name is spelled so.
+	Side bridge.Side
 	Deadline
 }
 
@@ -27,6 +29,9 @@ type Instances struct {
 func (r Instances) OnlyReads() bool { return !r.Holders }
 
 func (r Instances) Run(ctx context.Context, c Call) (Result, error) {
+	if r.Side == bridge.ClassSide {
+		return Result{}, refusal(bridge.CodeBadRequest, fmt.Sprintf("the only instance of %[1]s class is %[1]s", r.Class), "name the class to count its instances")
+	}
 	var found bridge.Instances
 	var err error
 	if r.Holders {

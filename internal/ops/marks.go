@@ -23,6 +23,8 @@ type listedChange struct {
 	ReplacedBy int `json:"replacedBy,omitempty"`
 
 	results []leftBehind
+	// mayInheritIndexing is true if a later entry has changed whether some class is indexed.
+	mayInheritIndexing bool
 }
 
 // leftBehind is the last state that an entry gave one target.
@@ -37,8 +39,9 @@ type leftBehind struct {
 type laterChanges struct {
 	byTarget map[bridge.Target]int
 	// wholeClasses has the entries that created or deleted a class, and so changed all of its parts.
-	wholeClasses map[bridge.Target]int
-	renames      changeset.Renames
+	wholeClasses   map[bridge.Target]int
+	renames        changeset.Renames
+	changeIndexing bool
 }
 
 func newLaterChanges() *laterChanges {
@@ -55,11 +58,12 @@ func (l *laterChanges) add(item journal.Item) {
 			l.wholeClasses[target] = item.ID
 		}
 	}
+	l.changeIndexing = l.changeIndexing || changeset.ChangeIndexing(item.Changes)
 	l.renames = append(changeset.RenamesIn(item.Changes), l.renames...)
 }
 
 func (l *laterChanges) describe(item journal.Item) listedChange {
-	listed := listedChange{Item: item}
+	listed := listedChange{Item: item, mayInheritIndexing: l.changeIndexing}
 	if !item.MayHaveChanged() || item.Command == journal.NoRequest {
 		return listed
 	}
@@ -95,6 +99,9 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 			}
 		}
 		for i, result := range item.results {
+			if item.mayInheritIndexing && result.next == 0 {
+				result.After = changeset.WithIndexingOf(result.After, now[result.Target])
+			}
 			item.results[i].inImage = isConfirmed(item.Item, result.Change, now[result.Target])
 		}
 		if len(item.results) > 0 && item.Status != journal.StatusRunning {

@@ -163,7 +163,9 @@ func (r Source) showOne(ctx context.Context, c Call, ref bridge.MethodRef) (Resu
 	if r.Side == "" && method.Side == bridge.ClassSide {
 		result.note(fmt.Sprintf("This is %v, on the class side.", method.MethodRef))
 	}
-	if method.Decompiled {
+	if method.Decompiled && method.Source == "" {
+		result.note("There is no source to show: " + cmp.Or(method.Inexact, "the image has none") + ". `messages` shows what the method sends.")
+	} else if method.Decompiled {
 		result.note("Decompiled: the image has no source for it, so comments and the names of temporaries are lost.")
 	}
 	return result, nil

@@ -7,6 +7,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/rename"
+	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 )
 
@@ -49,6 +50,23 @@ func (r Rename) check() error {
 	return nil
 }
 
+// renamedTests lets a test be named as it is before the rename, since the tests run after it.
+func (r Rename) renamedTests() (tests []string) {
+	for _, test := range r.Tests {
+		class, selector, hasSelector := strings.Cut(test, ">>")
+		if r.Kind == "class" && syntax.ShortName(strings.TrimSpace(class)) == syntax.ShortName(r.Name) {
+			class = strings.TrimSuffix(strings.TrimSpace(class), syntax.ShortName(r.Name)) + syntax.ShortName(r.NewName)
+		} else if r.Kind == "selector" && strings.Trim(selector, " #") == r.Name {
+			selector = r.NewName
+		}
+		if hasSelector {
+			class += ">>" + selector
+		}
+		tests = append(tests, class)
+	}
+	return tests
+}
+
 func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 	if r.Kind == "class" {
 		r.Name, _ = cutClassSide(r.Name)
@@ -68,7 +86,7 @@ func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, refusal(bridge.CodeRefused, "nothing can be renamed:\n"+strings.Join(firstOf(plan.Doubts, 100), "\n"), "")
 	}
 	subject := fmt.Sprintf("the %s %s to %s", r.Kind, r.Name, r.NewName)
-	set := bridge.ChangeSet{Steps: exactSteps(plan.Changes), Tests: r.Tests, DryRun: r.DryRun, Image: plan.Image, Command: "RENAME", Text: subject}
+	set := bridge.ChangeSet{Steps: exactSteps(plan.Changes), Tests: r.renamedTests(), DryRun: r.DryRun, Image: plan.Image, Command: "RENAME", Text: subject}
 	data, err := c.applySet(ctx, set, r.Deadline)
 	if err != nil {
 		return Result{}, err

@@ -86,11 +86,15 @@ func (p *planner) renameClass(ctx context.Context) error {
 			continue
 		}
 		p.doubt(method, "has the symbol #"+name, parsed.Symbols(name))
-		edits := sharedMentions(parsed, name, p.NewName, func(qualifier string) bool { return meansClass(qualifier+name, method) })
+		edits := sharedMentions(parsed, name, p.NewName, func(qualifier string) bool {
+			return meansClass(qualifier+name, method) && (qualifier != "" || !slices.Contains(uses.HidingName, method.FullName))
+		})
 		if len(edits) == 0 {
 			continue
 		}
-		if p.mentionsNewName(parsed) {
+		if slices.Contains(uses.HidingNewName, method.FullName) {
+			p.Objections = append(p.Objections, fmt.Sprintf("%s is taken: in %v it would mean a variable of that class", p.NewName, method.MethodRef))
+		} else if p.mentionsNewName(parsed) {
 			p.Objections = append(p.Objections, fmt.Sprintf("%s is taken: %v uses it for something else", p.NewName, method.MethodRef))
 		}
 		if method.FullName == before.FullName {
@@ -126,6 +130,9 @@ func (p *planner) renameVariable(ctx context.Context) error {
 	}
 	before, after := uses.Class.Definition(), uses.Class.Definition()
 	side := p.renameInDefinition(after)
+	if uses.NewNameIsGlobal {
+		p.Objections = append(p.Objections, p.NewName+" is taken: the variable would hide the global of that name")
+	}
 	p.Changes = []bridge.Change{{
 		Target: bridge.Target{Kind: bridge.KindClass, Class: before.FullName}, Renamed: bridge.Renaming{From: p.Name, To: p.NewName},
 		Before: &bridge.State{Class: before}, After: &bridge.State{Class: after}, Force: p.Force,

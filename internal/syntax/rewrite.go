@@ -42,7 +42,7 @@ func (m *Method) RenameSends(selector, newSelector string) []Edit {
 }
 
 // Apply gives the source with edits that do not overlap. Everything else stays, but for a blank where a new name
-// would otherwise run into its neighbour, as in 3e for 3abs.
+// would otherwise run into its neighbour, as in 3e for 3abs, or @-3 for %%3.
 func (m *Method) Apply(edits []Edit) string {
 	slices.SortFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
 	var source strings.Builder
@@ -53,9 +53,16 @@ func (m *Method) Apply(edits []Edit) string {
 			source.WriteByte(' ')
 		}
 		source.WriteString(edit.Text)
-		copied = edit.End
+		if copied = edit.End; IsBinary(edit.Text) && takesSign(edit.Text, m.Source[copied:]) {
+			source.WriteByte(' ')
+		}
 	}
 	return source.String() + m.Source[copied:]
+}
+
+// takesSign reports whether the minus at the end of a binary selector would be read as the sign of a number.
+func takesSign(selector, rest string) bool {
+	return len(selector) > 1 && strings.HasSuffix(selector, "-") && numberLength(rest) > 0
 }
 
 func (m *Method) joinsNumber(edit Edit) bool {

@@ -15,6 +15,7 @@ func TestRenamingSendsFollowsTheSyntax(t *testing.T) {
 			"m a key: (b key: 1 value: 2) \"at:put:\"\n\tvalue: (c at: 'at:put:'); key:3value:#at:put:"},
 		{"size", "count", "m | size | size := a size; size. ^size size", "m | size | size := a count; count. ^size count"},
 		{"+", "-", "m ^a+b + -1", "m ^a-b - -1"},
+		{"%%", "@-", "m ^a %%3 %%b", "m ^a @- 3 @-b"},
 		{"abs", "e", "m ^3abs + 3 abs", "m ^3 e + 3 e"},
 	} {
 		method := mustParse(t, c[2], smalltalk.GNU)

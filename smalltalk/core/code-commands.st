@@ -60,12 +60,13 @@ usesOfSelector
 	^self describeUses: methods in: nil outside: [:each | packages notNil and: [(packages includesMethod: each) not]]!
 
 usesOfClass
-	| class |
+	| class methods |
 	class := catalog classNamed: (arguments word: 'name').
-	^self
-		describeUses: (self union: ((CliBridgeReferences in: catalog) toClass: class) with: (self holdersOf: class name))
-		in: class
-		outside: [:each | false]!
+	methods := self union: ((CliBridgeReferences in: catalog) toClass: class) with: (self holdersOf: class name).
+	^(self describeUses: methods in: class outside: [:each | false])
+		at: 'hidingName' put: (self classesOf: methods hiding: class name asString);
+		at: 'hidingNewName' put: (self classesOf: methods hiding: (CliBridgeCatalog pathIn: (arguments word: 'newName')) last);
+		yourself!
 
 usesOfVariable
 	"Also what may name the variable in a string, or has a temporary with the new name."
@@ -79,7 +80,9 @@ usesOfVariable
 		with: (catalog methodsIn: family selectedBy: [:behavior | self selectorsIn: behavior mentioning: name]).
 	name first isUppercase ifTrue: [
 		methods := self union: (self union: methods with: (finder toGlobal: name asSymbol)) with: (self holdersOf: name asSymbol)].
-	^self describeUses: methods in: definer outside: [:each | (family includes: each owner) not]! !
+	^(self describeUses: methods in: definer outside: [:each | (family includes: each owner) not])
+		at: 'newNameIsGlobal' put: (self isGlobal: (arguments word: 'newName'));
+		yourself! !
 
 !CliBridgeCodeCommands methodsFor: 'private'!
 
@@ -96,6 +99,13 @@ describeUses: methods in: aClass outside: aBlock
 		at: 'inside' put: ((methods reject: aBlock) collect: [:each | each describeIn: catalog]);
 		at: 'outside' put: ((methods select: aBlock) collect: [:each | each describeIn: catalog]);
 		yourself!
+
+classesOf: methods hiding: aName
+	^(methods select: [:each | CliBridgeLayout does: each behavior see: aName])
+		collect: [:each | catalog fullNameOf: each owner]!
+
+isGlobal: aName
+	^self platform globals includesKey: ((self platform symbolFor: aName) ifNil: [^false])!
 
 holdersOf: aSymbol
 	^catalog methodsIn: catalog classes selectedBy: [:behavior | self platform usersOf: aSymbol in: behavior]!

@@ -84,7 +84,7 @@ terminate
 	self lookUpDebuggee.
 	(self platform isMain: debuggee process)
 		ifTrue: [self refuse: 'REFUSED' because: 'The image cannot do without process ', debuggee number printString, '; it can be suspended'].
-	request markStarted.
+	self beginRunning.
 	debuggee terminate; awaitEnd.
 	^self report terminated! !
 
@@ -101,19 +101,25 @@ workForTest: aName
 	run add: (Array with: aName) in: catalog.
 	run selection tests size = 1
 		ifFalse: [self badRequest: aName, ' has ', run selection tests size printString, ' tests; name one, as Class>>selector'].
-	^[run debug: run selection tests first. #passed]!
+	^[run debug: run selection tests first. debuggee hasPassedFailure ifTrue: [#failed] ifFalse: [#passed]]!
 
 lookUpDebuggee
 	| number process |
 	number := (arguments count: 'process' ifAbsent: nil) ifNil: [self badRequest: 'Missing argument: process'].
 	process := self server processNumbers processAt: number.
-	(process isNil or: [process ~~ Processor activeProcess and: [(self platform stateOf: process) = 'terminated']])
+	(process isNil or: [process ~~ Processor activeProcess and: [self hasEnded: process]])
 		ifTrue: [self refuse: 'NOT_FOUND' because: 'There is no process ', number printString, '; it has ended, or its lease ran out'].
 	(CliBridgeProcesses new isBridge: process)
 		ifTrue: [self refuse: 'REFUSED' because: 'Process ', number printString, ' is part of the bridge'].
 	(self platform isVital: process)
 		ifTrue: [self refuse: 'REFUSED' because: 'Process ', number printString, ' is vital to the system'].
 	debuggee := (self server debugger for: process) ifNil: [CliBridgeDebuggee on: process]!
+
+hasEnded: aProcess
+	"A job that has just finished may still be on its way out."
+	^(self platform stateOf: aProcess) = 'terminated' or: [
+		aProcess priority = self platform serverPriority
+			and: [CliBridgeText does: (self platform nameOfProcess: aProcess) startWith: 'debugged ']]!
 
 findDebuggee
 	self lookUpDebuggee.

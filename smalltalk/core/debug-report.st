@@ -49,7 +49,7 @@ value: anObject
 	^self add: anObject to: (self reportAs: self state)!
 
 terminated
-	^self reportAs: 'terminated'!
+	^(self reportAs: 'terminated') at: 'killed' put: debuggee wasKilled; yourself!
 
 resumed
 	^self reportAs: 'resumed'! !

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeDebuggee
-	instanceVariableNames: 'state process number job stopper traps changed deadline controller stop sources wasSuspended'
+	instanceVariableNames: 'state process number job stopper traps changed deadline controller stop sources wasSuspended hasPassedFailure'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -22,7 +22,7 @@ on: aProcess
 
 initialize
 	state := #released.
-	wasSuspended := false.
+	wasSuspended := hasPassedFailure := false.
 	changed := Semaphore new.
 	sources := CliBridgeFrameSources new!
 
@@ -69,6 +69,14 @@ isHeld
 isBetweenInstructions
 	"Otherwise it is inside the handler of its error, or has yet to reach a trap."
 	^self isHeld and: [stop exception isNil and: [traps areSet not]]!
+
+hasPassedFailure
+	"Whether it was resumed after an error or a failed assertion."
+	^hasPassedFailure!
+
+wasKilled
+	"Whether its unwind blocks were cut short."
+	^(job ifNil: [stopper ifNil: [^false]]) wasKilled!
 
 hasEnded
 	^job isNil ifTrue: [(self platform stateOf: process) = 'terminated'] ifFalse: [job isFinished]! !
@@ -139,7 +147,8 @@ terminate
 			ifFalse: [job stop: #cancelled as: 'Terminated' because: 'The process was terminated']]!
 
 awaitEnd
-	[self hasEnded] whileFalse: [(Delay forMilliseconds: 5) wait].
+	"Not by a Delay: a busy unwind block could starve this process while it has the lock of the timers."
+	[self hasEnded] whileFalse: [changed wait].
 	self exclusively: [self forget]! !
 
 !CliBridgeDebuggee methodsFor: 'ticking'!
@@ -212,7 +221,9 @@ renewLease
 
 proceedWith: aBlockOrNil
 	job isNil ifFalse: [job proceed].
-	(stop notNil and: [stop exception notNil]) ifTrue: [^stop order: aBlockOrNil].
+	(stop notNil and: [stop exception notNil]) ifTrue: [
+		(aBlockOrNil isNil and: [stop exception class name ~~ #Halt]) ifTrue: [hasPassedFailure := true].
+		^stop order: aBlockOrNil].
 	aBlockOrNil isNil ifFalse: [^self platform interrupt: process with: aBlockOrNil].
 	(self platform stateOf: process) = 'suspended' ifTrue: [process resume]!
 

@@ -61,6 +61,9 @@ isFinished
 isDescribing
 	^isDescribing!
 
+wasKilled
+	^stopper wasKilled!
+
 isUnsafeToStop
 	^stopper mustWait! !
 

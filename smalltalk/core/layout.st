@@ -24,6 +24,10 @@ slotsIn: aBehavior
 sharedIn: aClass
 	^aClass isNil ifTrue: [#()] ifFalse: [(self sharedIn: aClass superclass), (CliBridgeDefinition classVariablesOf: aClass)]!
 
+does: aBehavior see: aName
+	"Such a variable hides any class of that name."
+	^(self namesSeenBy: aBehavior) includes: aName asString!
+
 namesSeenBy: aBehavior
 	^(self slotsIn: aBehavior), (self sharedIn: (CliBridgeCatalog classOf: aBehavior))! !
 

@@ -157,7 +157,8 @@ findUsers
 	self methodsDo: [:behavior :selector :method |
 		(platform literalsOf: method) do: [:literal |
 			variable := platform variableIn: literal.
-			(variable notNil and: [(names includes: variable key) and: [self isOrphaned: variable]])
+			(variable notNil and: [(names includes: variable key) and: [(self isOrphaned: variable)
+				and: [(CliBridgeLayout does: behavior see: variable key) not]]])
 				ifTrue: [self note: behavior selector: selector under: variable key in: found]]].
 	^found!
 

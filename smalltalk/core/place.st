@@ -25,7 +25,11 @@ setContext: aContext
 	isAhead := false!
 
 beAhead
-	isAhead := true! !
+	isAhead := true!
+
+beAheadIf: aContext
+	"Only the top of a stack is between two instructions, and that frame may be a hidden one."
+	isAhead := code == aContext method and: [position = (self platform positionOf: aContext)]! !
 
 !CliBridgePlace methodsFor: 'accessing'!
 
@@ -63,19 +67,25 @@ findLineWith: someSources
 	isAhead ifTrue: [found := self nextLineWith: someSources].
 	found isNil ifTrue: [found := (self previousLineWith: someSources) ifNil: [self nextLineWith: someSources]].
 	lines := someSources linesAt: self.
-	(found notNil and: [self isExpression and: [lines size > 0]]) ifTrue: [found := found min: lines size].
 	(found notNil and: [found <= lines size]) ifFalse: [^self].
 	text := CliBridgeRedactor new hide: (CliBridgeText cut: (CliBridgeText trim: (lines at: found)) to: 200).
 	line := found!
 
 nextLineWith: someSources
 	"Nil when a jump comes first, or the end of the method."
-	^((someSources tableAt: self) detect: [:each | each key >= position] ifNone: [^nil]) value!
+	^self line: ((someSources tableAt: self) detect: [:each | each key >= position] ifNone: [^nil]) value within: someSources!
 
 previousLineWith: someSources
 	| found |
 	(someSources tableAt: self) do: [:each | (each key < position and: [each value notNil]) ifTrue: [found := each value]].
-	^found!
+	^self line: found within: someSources!
+
+line: aNumberOrNil within: someSources
+	"What the bridge puts after an expression counts as its last line."
+	| count |
+	(aNumberOrNil notNil and: [self isExpression]) ifFalse: [^aNumberOrNil].
+	count := (someSources linesAt: self) size.
+	^count = 0 ifTrue: [aNumberOrNil] ifFalse: [aNumberOrNil min: count]!
 
 addTo: aJsonObject
 	line isNil ifFalse: [aJsonObject at: 'line' put: line; at: 'text' put: text].

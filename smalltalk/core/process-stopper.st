@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeProcessStopper
-	instanceVariableNames: 'state process exit ticksToWait unwindTime isUninterruptible'
+	instanceVariableNames: 'state process exit ticksToWait unwindTime isUninterruptible wasKilled'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -18,7 +18,7 @@ on: aProcess
 setProcess: aProcess
 	process := aProcess.
 	state := #idle.
-	isUninterruptible := false!
+	isUninterruptible := wasKilled := false!
 
 exitBy: aBlock
 	"The process leaves its work by running this block, which does not return."
@@ -57,6 +57,9 @@ advance
 unwind
 	self beginUnwinding ifTrue: [self platform stop: process by: exit]!
 
+wasKilled
+	^wasKilled!
+
 mustWait
 	isUninterruptible ifTrue: [^true].
 	self server shield: [^self platform isUnsafeToStop: process].
@@ -76,5 +79,6 @@ raisePriority
 killIfOverdue
 	unwindTime isNil ifTrue: [unwindTime := CliBridgeDeadline inSeconds: 1].
 	unwindTime hasPassed ifFalse: [^false].
+	wasKilled := true.
 	self server shield: [self platform kill: process].
 	^true! !

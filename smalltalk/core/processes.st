@@ -168,7 +168,8 @@ setProcess: aProcess number: anInteger in: someProcesses
 		waitsFor := nil].
 	isBridge ifTrue: [^self setBridgeStack: top].
 	self setStack: top.
-	(debuggee notNil and: [debuggee isBetweenInstructions and: [places size > 0]]) ifTrue: [places first beAhead]!
+	(places size > 0 and: [state = 'ready' or: [debuggee notNil and: [debuggee isBetweenInstructions]]])
+		ifTrue: [places first beAheadIf: top]!
 
 setBridgeStack: aContext
 	labels := (self contextsFrom: aContext limit: 30) asArray collect: [:each | self platform labelOf: each].

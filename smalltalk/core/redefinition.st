@@ -60,7 +60,8 @@ checkNamesIn: aBehavior
 	seen := Set new.
 	(CliBridgeLayout namesSeenBy: aBehavior) do: [:each |
 		((seen includes: each) and: [addedNames includes: each])
-			ifTrue: [self badRequest: 'The variable name ', each, ' is taken in ', (set catalog labelOf: aBehavior)].
+			ifTrue: [self badRequest: 'The variable name ', each, ' is taken: ', (set catalog labelOf: aBehavior),
+				' would have it twice, with those that it inherits'].
 		seen add: each]!
 
 checkElementsOf: layouts

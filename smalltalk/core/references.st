@@ -27,7 +27,13 @@ setCatalog: aCatalog
 !CliBridgeReferences methodsFor: 'finding'!
 
 toClass: aClass
-	^self in: catalog classes toShared: aClass name where: [:value | value isNil or: [value == aClass]]!
+	"A binding with no value may be waiting for the class, unless it is a class variable's."
+	| users certain |
+	users := self in: catalog classes toShared: aClass name where: [:value | value isNil or: [value == aClass]].
+	^users select: [:each |
+		(CliBridgeLayout does: each behavior see: aClass name) not or: [
+			certain := self in: each behavior usersOf: aClass name where: [:value | value == aClass].
+			certain includes: each selector asSymbol]]!
 
 toGlobal: aSymbol
 	^self in: catalog classes toShared: aSymbol where: [:value | true]!

@@ -73,7 +73,7 @@ allContextsFrom: aContext limit: count
 
 isCallback: aContext
 	"The application called the bridge here, so the frames above are not its own."
-	^aContext receiver == CliBridgeFailure or: [aContext receiver class == CliBridgeLimitedStream]!
+	^aContext receiver == CliBridgeFailure or: [aContext receiver class == CliBridgeLimitedStream and: [self isBridge: aContext]]!
 
 isUnhandledError: aContext
 	"The process has stopped in the image's own debugger, which should not hide where it failed."

@@ -15,6 +15,10 @@ selectorOf: aContext
 startsProcess: aContext
 	^aContext receiver == BlockContext!
 
+receiverOf: aContext
+	"A block that uses neither self nor the variables around it has no receiver, but the machine puts a class there."
+	^(aContext isBlock and: [aContext method flags = 0]) ifTrue: [nil] ifFalse: [aContext receiver]!
+
 scopesOf: aContext
 	"A block that uses nothing of its method has no link to it. The nearest activation of that method stands in."
 	| scopes context |
