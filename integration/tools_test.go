@@ -117,5 +117,5 @@ func TestVerify(t *testing.T) {
 		u.run("changes").is("")
 		u.write(configFile, directProfile("bank", image.Port, "read_only = true"))
 		u.run("verify").has(" 0 failed", "ok    show source", "skip  create a class")
-	}, testrig.Runtimes...)
+	}, testrig.GNU, testrig.SqueakDeployed) // TestVerifyExercisesEveryAdapterMethod has Squeak with its sources.
 }
