@@ -10,7 +10,7 @@ import (
 	"clibridge/internal/testrig"
 )
 
-var suites = flag.String("suites", "SUnit,Parser,Announcements", "the packages of GNU Smalltalk whose verdicts are compared with SUnit's")
+var suites = flag.String("suites", "SUnit,Parser,Announcements,Magritte", "the packages of GNU Smalltalk whose verdicts are compared with SUnit's")
 
 // ownVerdicts has a line for each test class: its name, the number of tests, and those that did not pass.
 const ownVerdicts = `(TestCase allSubclasses asArray reject: [:class | class isAbstract]) inject: '' into: [:text :class | | result |

@@ -127,7 +127,8 @@ guard: aBlock onFailure: handler
 		on: self failures do: [:exception | handler value: (self causeOf: exception)]!
 
 failures
-	^Error, Warning, Halt, SystemExceptions.UnhandledException!
+	"A halt comes as an unhandled exception, unless the code handles that itself."
+	^Error, Warning, SystemExceptions.UnhandledException!
 
 causeOf: anException
 	^anException class == SystemExceptions.UnhandledException ifTrue: [anException originalException] ifFalse: [anException]! !
