@@ -109,3 +109,10 @@ func TestEachVerifies(t *testing.T) {
 		t.Fatal(report.text)
 	}
 }
+
+func TestEachSaysWhenTwoProfilesAreOneImage(t *testing.T) {
+	t.Parallel()
+	u, image := localBank(t, testrig.GNU)
+	u.write(configFile, directProfile("first", image.Port)+directProfile("second", image.Port, `host = "localhost"`))
+	u.fails(1, "--each", "*", "eval", "1").has("That is the image of first too")
+}

@@ -175,6 +175,7 @@ func brokenHolderCostsOnlyALogin(s *site) {
 	defer func() { _ = syscall.Kill(pid, syscall.SIGCONT) }()
 	s.wantSeven()
 	s.wantLogins(3)
+	s.fails(1, "logout").has("may still be open", "hold-logins")
 }
 
 func anotherVersionHasItsOwnLogin(s *site) {

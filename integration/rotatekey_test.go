@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"clibridge/internal/testrig"
 )
@@ -197,8 +198,8 @@ func TestRotateKeyUpdatesEachKindOfProfile(t *testing.T) {
 	s.run("rotate-key", "--yes").has("To do: Set the secret that `cat` reads")
 
 	s.write("servers.json", fmt.Sprintf(`{"servers": {"bank": {"host": "127.0.0.1", "port": %d, "apiKey": %q}}}`, port, keyIn(t, keyFile)))
-	s.run("--config", "servers.json", "rotate-key", "--yes").has(`set "apiKey" of bank`)
-	s.read(handedOver).is(keyIn(t, keyFile))
+	said := s.run("--config", "servers.json", "rotate-key", "--yes").has(`set "apiKey" of bank`)
+	output{t, "the file", keyIn(t, said.group(`the key in (\S+)\. `))}.is(keyIn(t, keyFile))
 }
 
 func TestRotateKeyKeepsImagesThatShareTheKeyFileTogether(t *testing.T) {
@@ -244,4 +245,49 @@ func TestRotateKeyRefusesWhatItCannotDoSafely(t *testing.T) {
 	u.fails(1, "rotate-key", "old", "--yes").has("clibridge upgrade")
 	u.fails(1, "rotate-key", "view", "--yes").has("read-only")
 	u.fails(1, "rotate-key", "far", "--yes").has("unencrypted", "--ssh app.invalid")
+}
+
+func TestSecondRotationWaitsForTheFirst(t *testing.T) {
+	t.Parallel()
+	u, image := localBank(t, testrig.GNU)
+	step := func(name string) output {
+		return ask(t, image.Addr, "AUTH:"+imageKey+` CALL SETKEY {"step":"`+name+`","key":"a-colleague's-key"}`+"\n")
+	}
+	u.run("eval", "CliBridge limit: #newKeySeconds put: 3600")
+	step("add").has(`"ok"`)
+	u.fails(1, "rotate-key", "--yes").has("Somebody else is replacing the key", "The old key still works")
+
+	u.run("eval", "CliBridge limit: #newKeySeconds put: 1")
+	step("add").has(`"ok"`)
+	time.Sleep(1100 * time.Millisecond)
+	u.run("rotate-key", "--yes")
+	u.run("ping")
+	pingWith(t, image.Port, "a-colleague's-key").has("AUTH_FAILED")
+}
+
+func TestOneMachineRunsOneRotationOfAnImage(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	first := u.inTerminal("rotate-key", "--move-key=false")
+	first.see("Go on?")
+	u.fails(1, "rotate-key", "--yes").has("is under way")
+	first.answer("", "yes")
+	first.ends(0)
+	u.run("ping")
+}
+
+func TestKeysOfNamesakesInTwoConfigurationsStayApart(t *testing.T) {
+	t.Parallel()
+	u, ports := newUser(t), map[string]int{}
+	for _, name := range []string{"one.toml", "two.toml"} {
+		port := startBank(t, testrig.GNU).Port
+		u.write(name, fmt.Sprintf("[images.bank]\nport = %d\napi_key_env = 'KEY'\n", port))
+		ports[u.with("KEY="+imageKey).run("--config", name, "rotate-key", "--yes").group(`the key in (\S+)\. `)] = port
+	}
+	if len(ports) != 2 {
+		t.Fatalf("the keys are in %v", ports)
+	}
+	for file, port := range ports {
+		pingWith(t, port, keyIn(t, file)).has("pong")
+	}
 }

@@ -276,6 +276,8 @@ func (a *authenticator) refusal(cause error) *Error {
 		hint = "The server stopped before the right key came. Name it with IdentityFile or identity_file."
 	case a.needsPerson:
 		hint = "Run `clibridge login` in a terminal. Or load a key that the host accepts with ssh-add, set SSH_ASKPASS, or use a ControlMaster."
+	case slices.Contains(a.tried, "keyboard-interactive") || slices.Contains(a.tried, "password"):
+		hint = "A password or code that was given may be wrong. " + hint
 	}
 	if a.hop.AgentSocket == "" {
 		hint += " No agent is in use: some MCP clients do not pass SSH_AUTH_SOCK on, which IdentityAgent in ssh_config makes up for."

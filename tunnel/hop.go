@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -130,7 +131,8 @@ func (h *hop) makePathsAbsolute() {
 
 // destinationVariables choose the account or cluster of the usual ProxyCommand programs, and so where one line leads.
 var destinationVariables = strings.Fields(`AWS_PROFILE AWS_DEFAULT_PROFILE AWS_REGION AWS_DEFAULT_REGION AWS_ACCESS_KEY_ID AWS_CONFIG_FILE
-	AZURE_CONFIG_DIR CLOUDSDK_ACTIVE_CONFIG_NAME CLOUDSDK_CORE_PROJECT DOCKER_CONTEXT DOCKER_HOST KUBECONFIG TELEPORT_CLUSTER TELEPORT_PROXY`)
+	AWS_SHARED_CREDENTIALS_FILE AZURE_CONFIG_DIR CLOUDSDK_ACTIVE_CONFIG_NAME CLOUDSDK_CORE_PROJECT DOCKER_CONTEXT DOCKER_HOST
+	KUBECONFIG TELEPORT_CLUSTER TELEPORT_PROXY`)
 
 // sharingKey covers the hops before this one, its settings, and what its commands take from their surroundings.
 // It leaves out the agent of $SSH_AUTH_SOCK, which is the same throughout a process; package holder tells those apart.
@@ -140,7 +142,9 @@ func (h *hop) sharingKey() [sha256.Size]byte {
 		config.AgentSocket = ""
 	}
 	described := fmt.Appendf(nil, "%#v %q", config, os.ExpandEnv(h.ProxyCommand))
-	if h.ProxyCommand != "" {
+	if words := strings.Fields(strings.TrimPrefix(h.ProxyCommand, "exec ")); len(words) > 0 {
+		program, _ := exec.LookPath(words[0]) // Another PATH may give another program.
+		described = fmt.Appendf(described, "%q", program)
 		for _, name := range destinationVariables {
 			described = fmt.Appendf(described, "%q", os.Getenv(name))
 		}

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"clibridge/bridge"
+	"clibridge/internal/config"
 	"clibridge/internal/images"
 	"clibridge/internal/ops"
 	"clibridge/internal/text"
@@ -141,7 +143,7 @@ func inParallel(count int, run func(at int) imageOutcome) func(at int) imageOutc
 // confirmTargets lists the images that a task will write to, and asks.
 func (a *app) confirmTargets(ctx context.Context, task imageTask, targets []*images.Image) error {
 	lines := []string{"On " + text.Count(len(targets), "image") + ", one after another:"}
-	for _, image := range targets {
+	for at, image := range targets {
 		if image.ReadOnly && !task.toleratesReadOnly {
 			refusal := &bridge.Error{Code: bridge.CodeReadOnly, Message: image.Profile.Name + " is read-only; nothing was sent to any image"}
 			return text.WithHint(refusal, "give --each a pattern that leaves it out, or a list of names with commas between")
@@ -152,6 +154,9 @@ func (a *app) confirmTargets(ctx context.Context, task imageTask, targets []*ima
 			}
 		}
 		lines = append(lines, "  "+image.Profile.Name+": "+image.Profile.Where())
+		if twin := slices.IndexFunc(targets, func(other *images.Image) bool { return isSameBridge(other.Profile, image.Profile) }); twin < at {
+			lines = append(lines, "    That is the image of "+targets[twin].Profile.Name+" too, which so gets this twice.")
+		}
 	}
 	plan := strings.Join(append(lines, task.writes), "\n")
 	if a.yes || !isTerminal(a.console.stderr) {
@@ -163,6 +168,11 @@ func (a *app) confirmTargets(ctx context.Context, task imageTask, targets []*ima
 		}
 	}
 	return a.console.askToGoOn(ctx, plan, "Go on?")
+}
+
+func isSameBridge(a, b config.Profile) bool {
+	sameRoute := (a.SSH == nil) == (b.SSH == nil) && (a.SSH == nil || a.SSH.String() == b.SSH.String())
+	return sameRoute && a.Port == b.Port && (strings.EqualFold(a.Host, b.Host) || (a.IsLoopback() && b.IsLoopback()))
 }
 
 // showOutcome prints an outcome or, under --json, fills in its JSON.

@@ -118,24 +118,30 @@ func (a *app) logoutCommand() *cobra.Command {
 		Use: "logout [IMAGE...]", Short: "End the SSH logins that are kept in the background: all, or those of some images",
 		ValidArgsFunction: a.completeImages,
 		RunE: func(command *cobra.Command, args []string) error {
-			ended := []string{}
-			if len(args) == 0 && a.image == "" && a.each == "" {
-				ended = append(ended, images.LogOutAll(command.Context())...)
-			} else if all, err := a.namedImages(args); err != nil {
+			ended, err := a.logOut(command.Context(), args)
+			switch {
+			case a.json && err == nil:
+				return printJSON(a.console, map[string][]string{"ended": append([]string{}, ended...)})
+			case a.json:
 				return err
-			} else {
-				ended = append(ended, images.LogOut(command.Context(), all)...)
-			}
-			if a.json {
-				return printJSON(a.console, map[string][]string{"ended": ended})
-			}
-			if len(ended) == 0 {
+			case len(ended) == 0 && err == nil:
 				return a.console.print("No login was kept")
 			}
 			for _, route := range ended {
 				_ = a.console.print("Logged out of " + route)
 			}
-			return nil
+			return err
 		},
 	})
+}
+
+func (a *app) logOut(ctx context.Context, names []string) (routes []string, err error) {
+	if len(names) == 0 && a.image == "" && a.each == "" {
+		return images.LogOutAll(ctx)
+	}
+	all, err := a.namedImages(names)
+	if err != nil {
+		return nil, err
+	}
+	return images.LogOut(ctx, all)
 }

@@ -64,6 +64,11 @@ func (a *app) rotateKey(ctx context.Context, image *images.Image, options rotate
 	if first, done := options.rotatedWith[name]; done {
 		return showRotation(rotate.Report{Images: []string{name}, Done: []string{"It has got its new key together with " + first + "."}, ToDo: []string{}}), nil
 	}
+	release, err := image.Reserve("rotate-key")
+	if err != nil {
+		return ops.Result{}, err
+	}
+	defer release()
 	rotation, err := rotate.Prepare(ctx, a.catalog, image)
 	if err != nil {
 		return ops.Result{}, err

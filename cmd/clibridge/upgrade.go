@@ -126,6 +126,11 @@ func planUpgrade(ctx context.Context, image *images.Image, server bridge.Server)
 }
 
 func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeOptions) (ops.Result, error) {
+	release, err := image.Reserve("upgrade")
+	if err != nil {
+		return ops.Result{}, err
+	}
+	defer release()
 	old, err := image.Client.Ping(ctx)
 	if err != nil {
 		return ops.Result{}, err

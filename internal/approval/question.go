@@ -3,6 +3,8 @@ package approval
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"clibridge/bridge"
@@ -21,7 +23,9 @@ var actions = map[string]string{
 	"DEBUG": "Do this in the debugger", "PROFILEEVAL": "Evaluate and profile this", "HOLDERS": "Search the memory for the holders of this class",
 }
 
-// String shows the image and then all of the request, with control characters spelled out.
+var invisible = regexp.MustCompile(`\p{Cf}`)
+
+// String shows the image and then all of the request, with control and invisible characters spelled out.
 // The heading counts the lines, so that blank ones cannot push code out of sight unnoticed.
 func (q Question) String() string {
 	action, body := cmp.Or(actions[q.Entry.Command], "Run this "+strings.ToLower(q.Entry.Command)+" request"), q.Entry.Text
@@ -35,7 +39,7 @@ func (q Question) String() string {
 	if q.Entry.DryRun {
 		action = "Try " + text.Count(len(q.Entry.Changes), "change") + " as a dry run"
 	}
-	body = strings.TrimSuffix(body, "\n")
+	body = invisible.ReplaceAllStringFunc(strings.TrimSuffix(body, "\n"), func(char string) string { return strings.Trim(strconv.QuoteToASCII(char), `"`) })
 	lines := text.Count(strings.Count(body, "\n")+1, "line")
 	return text.Inert(fmt.Sprintf("%s in %s, at %s? (%s)\n\n%s", action, q.Image, q.Address, lines, body))
 }

@@ -3,6 +3,7 @@ package holder
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"clibridge/internal/prompt"
 )
@@ -78,7 +79,9 @@ func (r reply) err() error {
 
 // exchange sends a request on a new connection, and reads the reply. After an error the connection is closed.
 func exchange(ctx context.Context, socket string, asked request) (conn *connection, answered reply, err error) {
-	if conn, err = dial(ctx, socket); err != nil {
+	if conn, err = dial(ctx, socket); errors.Is(err, errSilent) {
+		return nil, answered, fmt.Errorf("%w: %w", ErrGone, err)
+	} else if err != nil {
 		return nil, answered, ErrGone
 	}
 	if err = send(conn, asked); err == nil {

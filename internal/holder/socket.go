@@ -71,6 +71,8 @@ func digest(length int, parts ...string) string {
 // errAbsent means that nothing listens on a socket, so that a holder may be started there.
 var errAbsent = errors.New("no holder runs")
 
+var errSilent = errors.New("the holder does not answer")
+
 // dial connects to a holder of this user. The connection is closed when ctx ends.
 func dial(ctx context.Context, socket string) (*connection, error) {
 	if err := checkPrivate(filepath.Dir(socket)); errors.Is(err, fs.ErrNotExist) {
@@ -98,7 +100,7 @@ func (c *connection) readGreeting() error {
 	heard := make([]byte, len(greeting))
 	switch _, err := io.ReadFull(c, heard); {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return errors.New("the holder does not answer")
+		return errSilent
 	case err != nil:
 		return fmt.Errorf("%w: %w", errAbsent, err) // It was just ending.
 	case string(heard) != greeting:

@@ -90,7 +90,7 @@ func (c *Catalog) LogIn(ctx context.Context, image *Image, idle time.Duration) (
 }
 
 // LogOut ends the shared logins of these images, and gives their routes.
-func LogOut(ctx context.Context, all []*Image) []string {
+func LogOut(ctx context.Context, all []*Image) ([]string, error) {
 	var names []string
 	for _, image := range all {
 		if image.Profile.SSH == nil {
@@ -103,20 +103,21 @@ func LogOut(ctx context.Context, all []*Image) []string {
 		}
 	}
 	if len(names) == 0 {
-		return nil
+		return nil, nil
 	}
 	return routesOf(holder.Release(ctx, names...))
 }
 
 // LogOutAll ends every shared login of this user, whatever configuration or build has started it, and gives their routes.
-func LogOutAll(ctx context.Context) []string { return routesOf(holder.Release(ctx)) }
+func LogOutAll(ctx context.Context) ([]string, error) { return routesOf(holder.Release(ctx)) }
 
-func routesOf(all []holder.Held) (routes []string) {
+func routesOf(all []holder.Held, err error) ([]string, error) {
+	var routes []string
 	for _, held := range all {
 		routes = append(routes, held.Route)
 	}
 	slices.Sort(routes)
-	return routes
+	return routes, err
 }
 
 // routesInUse closes the logins that no profile leads to any more.

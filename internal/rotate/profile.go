@@ -64,7 +64,7 @@ func (r *Rotation) useFile(ctx context.Context, m *member) error {
 		changed.Key = config.KeySource{RemoteFile: path}
 	}
 	if key, _ := r.readKey(ctx, changed); key != r.newKey {
-		path = keyFile(m.profile.Name, ".key")
+		path = r.keyFile(m.profile, ".key")
 		changed.Key = config.KeySource{File: path}
 		if err := setup.WriteFile(path, r.newKey+"\n"); err != nil {
 			return err
@@ -76,7 +76,7 @@ func (r *Rotation) useFile(ctx context.Context, m *member) error {
 
 // handOver leaves the new key in a file, for a source that only its user can change.
 func (r *Rotation) handOver(m *member, instruction string) error {
-	path := keyFile(m.profile.Name, ".key")
+	path := r.keyFile(m.profile, ".key")
 	r.leaveToUser(instruction + " to the key in " + path + ". Until then, the profile " + m.profile.Name + " is refused.")
 	return setup.WriteFile(path, r.newKey+"\n")
 }

@@ -7,6 +7,7 @@ package rotate
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -52,7 +53,8 @@ func Prepare(ctx context.Context, catalog *images.Catalog, image *images.Image) 
 	if err != nil {
 		return nil, err
 	}
-	r := &Rotation{catalog: catalog, config: current, pendingFile: keyFile(image.Profile.Name, ".pending")}
+	r := &Rotation{catalog: catalog, config: current}
+	r.pendingFile = r.keyFile(image.Profile, ".pending")
 	pending, err := text.ReadFile(r.pendingFile, 4096)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -61,9 +63,18 @@ func Prepare(ctx context.Context, catalog *images.Catalog, image *images.Image) 
 	return r, r.findMembers(ctx, image.Profile)
 }
 
-// keyFile is not beside the configuration, which people keep in git.
-func keyFile(profile, extension string) string {
-	return filepath.Join(images.StateFolder(), "keys", url.QueryEscape(profile)+extension)
+// keyFile is not beside the configuration, which people keep in git. Other configurations may have a profile of the
+// same name for another image, so their files are marked.
+func (r *Rotation) keyFile(profile config.Profile, extension string) string {
+	name := url.QueryEscape(profile.Name)
+	if r.config.Path != config.DefaultPath() {
+		source, _ := filepath.Abs(r.config.Path)
+		if r.config.Path == "" {
+			source = profile.Address()
+		}
+		name += fmt.Sprintf("-%.4x", sha256.Sum256([]byte(source)))
+	}
+	return filepath.Join(images.StateFolder(), "keys", name+extension)
 }
 
 // Profiles are those that get the new key.

@@ -28,7 +28,9 @@ setKey
 	((keys isKey: key) and: [key ~= keys readKey])
 		ifFalse: [self badRequest: 'A key is 1 to 256 printable ASCII characters without spaces, and not the read-only key'].
 	(#('add' 'store' 'finish') includes: step) ifFalse: [self badRequest: 'The argument step must be add, store or finish'].
+	request transaction.
 	(step = 'add' or: [keys accepts: key]) ifFalse: [self refuse: 'CONFLICT' because: 'The new key has not been added, or has been dropped since'].
+	keys claimFor: key beginning: step = 'add'.
 	request job uninterruptibly: [
 		step = 'add' ifTrue: [keys alsoAccept: key].
 		step = 'store' ifTrue: [keys store: key].

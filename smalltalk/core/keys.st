@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeKeys
-	instanceVariableNames: 'givenKey givenReadKey found mayRemember otherKeys'
+	instanceVariableNames: 'givenKey givenReadKey found mayRemember otherKeys newKey newKeyDeadline'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -78,6 +78,13 @@ ownFile
 accepts: aKey
 	^aKey = self key or: [otherKeys includes: aKey]!
 
+claimFor: aKey beginning: isFirstStep
+	"One replacement at a time, or the end of each would drop the other's key. One that has stalled can be taken over."
+	(newKey isNil or: [newKey = aKey or: [isFirstStep and: [newKeyDeadline hasPassed]]])
+		ifFalse: [self refuse: 'BUSY' because: 'Somebody else is replacing the key; try again in a few minutes'].
+	newKey := aKey.
+	newKeyDeadline := CliBridgeDeadline inSeconds: (self limit: #newKeySeconds)!
+
 alsoAccept: aKey
 	"The present key is noted too, so that it goes on working when the file changes. Only the latest few are kept."
 	| keys |
@@ -101,13 +108,14 @@ acceptOnly: aKey
 	| outside |
 	outside := (self variable: 'CLIBRIDGE_API_KEY') ifNil: [self fileKey].
 	self key: (outside = aKey ifTrue: [nil] ifFalse: [aKey]).
+	newKey := nil.
 	otherKeys := #()! !
 
 !CliBridgeKeys methodsFor: 'snapshots'!
 
 forget
 	mayRemember := false.
-	found := nil.
+	found := newKey := nil.
 	otherKeys := #()!
 
 remember

@@ -22,7 +22,7 @@ defaults
 		#resultCharacters 1000000 #printCharacters 16000000 #transcriptCharacters 20000
 		#stagedBytes 67108864 #stagedSeconds 600 #undoSets 100
 		#undoCopies 1000 #recordedErrors 50 #transcriptLogCharacters 100000
-		#heldProcesses 16 #holdSeconds 600)!
+		#heldProcesses 16 #holdSeconds 600 #newKeySeconds 120)!
 
 at: aSymbol
 	^changed at: aSymbol ifAbsent: [self defaults at: (self indexOf: aSymbol) + 1]!

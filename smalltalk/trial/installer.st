@@ -55,8 +55,8 @@ rollBack
 	self removeClasses: (self bridgeClasses reject: [:each | classes includes: each])!
 
 finish
-	"Completes a switch that has worked, and removes the trial. The entry points come last because they replace the
-	original server's class, which cannot be taken back."
+	"Completes a switch that has worked, and removes the trial, with what an interrupted verify has left. The entry
+	points come last because they replace the original server's class, which cannot be taken back."
 	| load |
 	finishing := true.
 	self stop: #CliBridgeTrialServer platform: #CliBridgeTrialPlatform.
@@ -64,6 +64,7 @@ finish
 	load := entryPoints.
 	earlierClasses := entryPoints := nil.
 	load isNil ifFalse: [load value].
+	self removeClasses: (self classesFrom: 'VerifyScratch' in: 'CliBridge-Scratch').
 	self removeClasses: (self classesFrom: 'CliBridgeTrial')! !
 
 !CliBridgeTrialInstaller methodsFor: 'switching'!
@@ -157,10 +158,13 @@ bridgeClasses
 	^(self classesFrom: 'CliBridge') reject: [:each | trial includes: each]!
 
 classesFrom: aPrefix
+	^self classesFrom: aPrefix in: 'CliBridge'!
+
+classesFrom: aPrefix in: aCategory
 	| found value |
 	found := OrderedCollection new.
 	self globals keys asArray do: [:name |
 		(name isSymbol and: [aPrefix, '*' match: name]) ifTrue: [
 			value := self globals at: name.
-			(value isBehavior and: [value category asString = 'CliBridge']) ifTrue: [found add: value]]].
+			(value isBehavior and: [value category asString = aCategory]) ifTrue: [found add: value]]].
 	^found! !
