@@ -88,7 +88,7 @@ func TestLostLinkEndsTheWaitForAnAgent(t *testing.T) {
 }
 
 // startLockedAgent answers nothing until unlock is called, like a password manager.
-func startLockedAgent(t *testing.T, key string) (socket string, unlock context.CancelFunc) {
+func startLockedAgent(t *testing.T, key string) (socket string, unlock func()) {
 	t.Helper()
 	behind, socket := startAgent(t, key), socketPath(t)
 	listener, err := net.Listen("unix", socket)
@@ -111,7 +111,7 @@ func TestAgentThatAPersonUnlocksIsWaitedFor(t *testing.T) {
 	socket, unlock := startLockedAgent(t, server.IdentityFile)
 	route := routeTo(t, server, "IdentityAgent "+socket, "IdentityFile "+newKey(t), "ServerAliveInterval 1", "ConnectTimeout 3")
 	pool, echo := newPool(t, Options{}), startEcho(t)
-	awaitWaiting(t, pool, route, "may need unlocking")
+	_ = awaitWaiting(t, pool, route, "may need unlocking")
 	time.Sleep(3500 * time.Millisecond) // This is longer than a step of the login may take by itself.
 	unlock()
 	check(t, echoThrough(t.Context(), pool, route, echo))
