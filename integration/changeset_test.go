@@ -81,14 +81,14 @@ func TestClassLargerThanOneRequestComesBack(t *testing.T) {
 	u, _ := localBank(t, testrig.GNU)
 	a := u.startAgent()
 	for number := range 5 {
-		a.call("edit_method", fmt.Sprintf(`{"class_name":"BankSavings","selector":"big%d","source":"big%[1]d ^'%s'"}`, number, strings.Repeat("€"+strings.Repeat("-", 1021), 1<<10)))
+		a.call("edit_method", fmt.Sprintf(`{"class_name":"BankSavings","selector":"big%d","source":"big%[1]d ^'%s'"}`, number, "€"+strings.Repeat("-", 900<<10)))
 	}
 	a.call("delete", `{"class_name":"BankSavings"}`)
 	a.call("revert", `{}`)
-	a.eval("BankSavings new big4 size").has("1048576")
+	a.eval("BankSavings new big4 size").has(fmt.Sprint(900<<10 + 3))
 
 	written := len(u.read(bankJournal).text)
-	a.refused("edit_method", `{"class_name":"BankTeller","selector":"huge","source":"huge ^'`+strings.Repeat("x", 15<<20)+`'"}`).has("over the limit")
+	a.refused("edit_method", `{"class_name":"BankTeller","selector":"huge","source":"huge ^'`+strings.Repeat("x", 5<<20)+`'"}`).has("over the limit")
 	if grown := len(u.read(bankJournal).text) - written; grown > 10_000 {
 		t.Fatalf("the refused edit took %d bytes of the journal", grown)
 	}

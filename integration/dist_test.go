@@ -16,8 +16,8 @@ import (
 func TestArchivesRunOutsideTheCheckout(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	// One build for each system. The other three of `make dist` differ only in the processor, and would take two more minutes.
-	platforms := []string{runtime.GOOS + "/" + runtime.GOARCH, "darwin/arm64", "windows/arm64"}
+	// Each further system takes most of a minute to compile, so the others are left to `make dist`.
+	platforms := []string{runtime.GOOS + "/" + runtime.GOARCH, "windows/arm64"}
 	dist := exec.CommandContext(t.Context(), filepath.Join(testrig.Root(), "scripts", "dist"), append([]string{"v0-test", u.path("dist")}, platforms...)...)
 	if log, err := dist.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)

@@ -104,8 +104,10 @@ func exportLoadsAfterAVariableMovedUp(a *agent, u *user, runtime testrig.Runtime
 		{"action":"edit_class","class_name":"BankAccount","add_variables":["rate"],"remove_variables":["owner"],"force":true},
 		{"action":"create_class","name":"BankThing","instance_variables":["id"]},
 		{"action":"edit_class","class_name":"BankAccount","superclass":"BankThing"}]}`)
+	u = new(*u)
+	u.t = a.t
 	export, notes := u.exits(0, "changes", "--format", "filein")
-	notes.is("")
+	notes.has("loses the values", "rate of BankSavings, now in BankAccount").lacks("differ")
 	fresh := newUser(a.t)
 	fresh.write(configFile, directProfile("bank", testrig.StartImage(a.t, runtime, testrig.ImageOptions{FileIns: []string{bank, export.text}}).Port))
 	fresh.run("eval", "((BankSavings holding: 5) rate: 2), ((BankAccount holding: 6) instVarAt: 2) printString asArray").has("(5 2 $6")

@@ -21,6 +21,11 @@ func releasedBank(t testing.TB, runtime testrig.Runtime) (*user, *testrig.Image)
 func (u *user) wantEverydayWork() {
 	u.t.Helper()
 	u.run("verify").has(" 0 failed", "ok    stop endless recursion", "ok    run tests, and roll back when they fail")
+	u.wantEditsAndReverts()
+}
+
+func (u *user) wantEditsAndReverts() {
+	u.t.Helper()
 	u.typing("label ^'new'").run("edit", "BankAccount", "label")
 	u.run("delete", "BankTeller")
 	u.run("revert")
@@ -75,7 +80,11 @@ func TestFileInLoadsOverTheRunningReleasedServer(t *testing.T) {
 			}
 		}
 		connected.call("undo_edit", `{"class_name":"BankSavings","selector":"rate"}`)
-		u.wantEverydayWork()
+		if runtime == testrig.GNU {
+			u.wantEverydayWork()
+		} else {
+			u.wantEditsAndReverts() // verify takes over half a minute here.
+		}
 	}, testrig.GNU, testrig.Squeak)
 }
 

@@ -1,6 +1,7 @@
 package smalltalk_test
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +15,7 @@ const (
 	readKey = "only-reading"
 )
 
-// TestBridge runs every check in turn on one image of each kind, which must still answer after each.
+// TestBridge runs the checks in turn on one image of each kind, which must still answer after each.
 func TestBridge(t *testing.T) {
 	t.Parallel()
 	checks := []struct {
@@ -94,11 +95,17 @@ func TestBridge(t *testing.T) {
 	onEach(t, testrig.Runtimes, func(t *testing.T, runtime testrig.Runtime) {
 		image := testrig.StartImage(t, runtime, testrig.ImageOptions{Key: fullKey, ReadOnlyKey: readKey, SUnit: true})
 		for _, check := range checks {
+			if runtime == testrig.SqueakDeployed && !aboutSource.MatchString(check.name) {
+				continue
+			}
 			t.Run(check.name, func(t *testing.T) { check.run(serverAt(t, runtime, image.Port, fullKey)) })
 			serverAt(t, runtime, image.Port, fullKey).evaluatesTo("3 + 4", "7")
 		}
 	})
 }
+
+// aboutSource picks the checks that could go otherwise in an image with no sources file.
+var aboutSource = regexp.MustCompile(`plain|HELLO|failures|frames|edits|source|class|references|digest|tests|apply|set |variables|names|nothing`)
 
 var dialects = []testrig.Runtime{testrig.GNU, testrig.Squeak}
 

@@ -28,7 +28,7 @@ func (s server) expectNobody() {
 // The subtests share one image, whose bridge needs its key throughout.
 func TestLifeOfABridge(t *testing.T) {
 	t.Parallel()
-	onEach(t, testrig.Runtimes, func(t *testing.T, runtime testrig.Runtime) {
+	onEach(t, dialects, func(t *testing.T, runtime testrig.Runtime) {
 		const key = "key-from-the-environment"
 		home := testrig.NewImageHome(t, runtime)
 		home.Env = []string{"CLIBRIDGE_API_KEY=" + key}

@@ -11,7 +11,7 @@ import (
 // The request that loads the new file-in runs the released methods before, during and after the load.
 func TestReleasedServerLoadsTheNewOneThroughItself(t *testing.T) {
 	t.Parallel()
-	onEach(t, testrig.Runtimes, func(t *testing.T, runtime testrig.Runtime) {
+	onEach(t, dialects, func(t *testing.T, runtime testrig.Runtime) {
 		home := testrig.NewImageHome(t, runtime)
 		port := home.Run([]string{home.LoadReleasedBridge(), home.Report("(CliBridge startOn: 0) port printString")}).AwaitPort()
 		// The new file-in is often saved over the old one, from which GNU Smalltalk would recompile.

@@ -29,7 +29,7 @@ func newUpgrader(port int) *Upgrader {
 	return &Upgrader{
 		Target: Target{Port: port, Dial: dial, Key: imageKey, Timeout: time.Minute}, Sources: smalltalk.NewUpgrade, Done: func(Step, time.Duration) {},
 		Verify: func(ctx context.Context, target verify.Target) (verify.Report, error) {
-			value, err := target.Client.Eval(ctx, "Transcript showCr: 'trial'. CliBridgeServer current class", bridge.Job{})
+			value, err := target.Client.Eval(ctx, smalltalk.InTrial("Transcript showCr: 'trial'. CliBridgeServer current class"), bridge.Job{})
 			if err == nil && value.Result != "CliBridgeTrialServer" {
 				err = errors.New("verify reached " + value.Result)
 			}

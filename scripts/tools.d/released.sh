@@ -4,5 +4,5 @@ get_released() {
   mkdir "$tools/released"
   tar -xzf "$scripts/../internal/testrig/testdata/released.tar.gz" -C "$tools/released"
   # The flags are those of `make dist`, so that the two share compiled libraries.
-  CGO_ENABLED=0 go -C "$tools/released" build -trimpath -buildvcs=false -o "$tools/bin/clibridge-released" ./cmd/clibridge
+  CGO_ENABLED=0 go -C "$tools/released" build -trimpath -gcflags=all=-dwarf=false -buildvcs=false -o "$tools/bin/clibridge-released" ./cmd/clibridge
 }
