@@ -24,8 +24,8 @@ func init() {
 	})
 }
 
-// checksAtOnce is below the ten sessions and ten logins under way that an sshd allows by default.
-const checksAtOnce = 8
+// checksAtOnce bounds the images that are checked side by side. The SSH pool keeps within a server's own limits.
+const checksAtOnce = 32
 
 // Promote sends entries of this image's journal to other images: to all of them, or to none.
 type Promote struct {

@@ -48,7 +48,11 @@ func (k *Key) Reveal(code string) string {
 
 // HideAll takes out whatever looks like a key as well, for text that never goes back to the image.
 func (k *Key) HideAll(text string) string {
-	return keyBeingSet.ReplaceAllString(generatedKey.ReplaceAllString(k.Hide(text), HiddenKey), "${1}"+HiddenKey)
+	text = generatedKey.ReplaceAllString(k.Hide(text), HiddenKey)
+	if !strings.Contains(text, "Key:") {
+		return text // The pattern has no fixed start, so it is slow on a large text.
+	}
+	return keyBeingSet.ReplaceAllString(text, "${1}"+HiddenKey)
 }
 
 // HideInReply takes keys out of a reply line, by the rule of [Command.CarriesCode].

@@ -91,13 +91,13 @@ atEnd
 
 closesTooMuch
 	"Such text would escape from the brackets that it is put in, and a compiler might ignore the rest."
-	| depth |
+	| depth char |
 	depth := 0.
-	[self atEnd] whileFalse: [
-		self peek = $[ ifTrue: [depth := depth + 1].
-		self peek = $] ifTrue: [depth := depth - 1].
-		depth < 0 ifTrue: [^true].
-		self skipToken].
+	[position > source size] whileFalse: [
+		char := source at: position.
+		char = $[ ifTrue: [depth := depth + 1].
+		(char = $] and: [(depth := depth - 1) < 0]) ifTrue: [^true].
+		(char asInteger = 39 or: [char = $" or: [char = $$]]) ifTrue: [self skipToken] ifFalse: [position := position + 1]].
 	^false! !
 
 !CliBridgeScanner methodsFor: 'private'!

@@ -112,6 +112,7 @@ imageLines: aString
 in: aString endLinesWith: lineEnd
 	| result size afterReturn code |
 	result := aString copy.
+	(aString indexOf: (Character value: (lineEnd asInteger = 10 ifTrue: [13] ifFalse: [10]))) = 0 ifTrue: [^result].
 	size := 0.
 	afterReturn := false.
 	1 to: aString size do: [:index |
