@@ -74,7 +74,7 @@ var (
 		"User deploy", `User "ops"`, "User me@corp", "Port 2222", "Port 65535", "IdentityFile ~/.ssh/a", `IdentityFile "/k/b c"`,
 		"IdentityFile /k/%r@%h", "IdentityFile none", "CertificateFile /k/c", "IdentitiesOnly Yes", "IdentitiesOnly false",
 		"IdentityAgent none", "IdentityAgent /a/%n-%p-%u-%L-%i", "IdentityAgent SSH_AUTH_SOCK",
-		"UserKnownHostsFile /k/one  /k/two", "UserKnownHostsFile none", "GlobalKnownHostsFile /k/g", "HostKeyAlias Pinned",
+		"UserKnownHostsFile /k/one  /k/two", `UserKnownHostsFile "/k/quoted"`, "UserKnownHostsFile none", "GlobalKnownHostsFile /k/g", "HostKeyAlias Pinned",
 		"StrictHostKeyChecking no", "StrictHostKeyChecking Off", "StrictHostKeyChecking YES", "StrictHostKeyChecking accept-new",
 		"ConnectTimeout 7", "ConnectTimeout 2m", "ConnectTimeout 010", "ServerAliveInterval 1h", "ServerAliveCountMax 0", "BatchMode yes",
 		"ProxyJump none", "ProxyJump j1", "ProxyJump u@j1:2201,10.1.1.1", "ProxyJump j1,[::1]:22", "ProxyCommand none", "ProxyCommand nc  %h '%p'",

@@ -44,7 +44,7 @@ var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 
 		"connecttimeout serveraliveinterval":                            plainTime,
 		"serveralivecountmax numberofpasswordprompts":                   `0|[1-9]\d{0,5}`,
-		"userknownhostsfile globalknownhostsfile":                       plainWords,
+		"userknownhostsfile globalknownhostsfile":                       plainWords + `|"[\w./~@+-]+"`,
 		"identityfile certificatefile identityagent controlpath":        plainPath,
 		"ciphers macs kexalgorithms hostkeyalgorithms":                  plainList,
 		"identitiesonly batchmode hashknownhosts proxyusefdpass":        plainFlag,
