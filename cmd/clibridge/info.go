@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -31,9 +32,12 @@ func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
-	// A build with no version is told from another by the server that it carries.
-	build, _ := smalltalk.Build(smalltalk.VisualWorks)
-	return "devel+" + build
+	// A build with no version is told from another by the time of its file.
+	executable, _ := os.Executable()
+	if file, err := os.Stat(executable); err == nil {
+		return "devel+" + file.ModTime().UTC().Format("20060102.150405")
+	}
+	return "devel"
 }
 
 func (a *app) versionCommand() *cobra.Command {

@@ -62,8 +62,11 @@ func (o *Operation) complete() (err error) {
 		return errors.New("it has no effect")
 	case o.Name == "" || (!o.NoTool && (o.Title == "" || o.Description == "")):
 		return errors.New("it needs a name, a title and a description")
-	case slices.ContainsFunc(Operations(), func(other Operation) bool { return other.Name == o.Name }):
-		return fmt.Errorf("the name %s is taken", o.Name)
+	}
+	for _, other := range operations {
+		if other.Name == o.Name {
+			return fmt.Errorf("the name %s is taken", o.Name)
+		}
 	}
 	o.Arguments, err = argumentsOf(o.requestType)
 	return err
