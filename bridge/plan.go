@@ -74,8 +74,8 @@ type draft struct {
 	edited  map[Target]bool
 	// created has the classes that the set makes, which the image cannot tell about yet.
 	created []string
-	// firsts are the changes whose Before is what the image has now.
-	firsts []int
+	// firsts has the first change of each target, with what the image has now as its Before.
+	firsts []Change
 }
 
 func (d *draft) add(step Step, present Found) error {
@@ -92,7 +92,11 @@ func (d *draft) add(step Step, present Found) error {
 		return badRequest(fmt.Sprintf("%v is changed twice", change.Target))
 	}
 	if _, touched := d.latest[change.Target]; !touched {
-		d.firsts = append(d.firsts, len(d.changes))
+		first := change
+		if step.deletesClass && present.State != nil {
+			first.Before = present.State // The change's own has the set's earlier edits in it.
+		}
+		d.firsts = append(d.firsts, first)
 	}
 	d.changes, d.latest[change.Target], d.edited[change.Target] = append(d.changes, change), change.After, step.edits
 	if step.createsClass {
@@ -150,9 +154,9 @@ func (d *draft) wholeClass(name string, class Class, read *Class) *State {
 // guard shows the guard each change that begins from the image's present code, and gives its first refusal.
 func (d *draft) guard(guard Guard) error {
 	var err error
-	for _, at := range d.firsts {
+	for _, first := range d.firsts {
 		if guard != nil {
-			err = cmp.Or(err, guard(d.changes[at]))
+			err = cmp.Or(err, guard(first))
 		}
 	}
 	return err

@@ -48,7 +48,7 @@ func BenchmarkSlowdown(b *testing.B) {
 	}
 	for _, runtime := range []testrig.Runtime{testrig.GNU, testrig.Squeak} {
 		var idle, profiled [2][]time.Duration
-		for turn := range 6 {
+		for turn := range 20 {
 			home := testrig.NewImageHome(b, runtime)
 			script := []string{home.Load(orders), home.Load(workload)}
 			if turn%2 == 1 {
@@ -69,7 +69,7 @@ func BenchmarkSlowdown(b *testing.B) {
 			time.Sleep(7 * slices.Min(idle[1]))
 			return milliseconds(a.eval("[ShopMarks isNil] whileTrue: [(Delay forMilliseconds: 50) wait]. ShopMarks").text)
 		}
-		for range 3 {
+		for range 5 {
 			profiled[0] = append(profiled[0], measure())
 			sampled := make(chan string)
 			go func() {

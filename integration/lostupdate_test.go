@@ -93,3 +93,19 @@ func TestConcurrentEditsThroughTheTunnelJournalTheirOwnText(t *testing.T) {
 		u.run("revert", "--force")
 	}
 }
+
+func TestAgentsOwnChangesAreNoConflict(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	a := u.startAgent()
+	a.call("fullsource", `{"class_name":"BankTeller"}`)
+	a.call("apply_changes", `{"changes":[{"class_name":"BankTeller","source":"payOutTo: people ^0"},{"action":"delete","class_name":"BankTeller"}]}`)
+
+	a.call("class_info", `{"class_name":"BankSavings"}`)
+	a.call("rename", renaming("class", "BankAccount", "BankPurse"))
+	a.call("edit_class", `{"class_name":"BankSavings","add_variables":["rate"]}`)
+
+	a.call("apply_changes", `{"changes":[{"action":"create_class","name":"BankRow","superclass":"Array"},
+		{"action":"edit_class","class_name":"BankRow","add_variables":["title"]}]}`)
+	a.eval("(BankRow new: 2) size + BankRow instSize").has("3 (")
+}

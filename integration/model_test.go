@@ -77,8 +77,15 @@ func TestRandomChangeSets(t *testing.T) {
 
 		again := testrig.StartImage(t, runtime, options)
 		u.write("again.toml", directProfile("again", again.Port))
-		u.typing(export).run("--config", "again.toml", "file-in", "--force").lacks("Evaluated")
-		wantLines(t, "the image that filed in the export", probe(t, clientOf(t, again.Addr), "code"), probe(t, run.direct, "code"))
+		reader, want := clientOf(t, again.Addr), probe(t, run.direct, "code")
+		untouched := probe(t, reader, "code")
+		said, refused, err := u.with("CLIBRIDGE_CONFIG="+u.path("again.toml")).startAgent().try(t.Context(), "file_in", `{"force":true,"source":`+quoted(export)+`}`)
+		check(t, err)
+		// Other seeds make files that file_in refuses, such as one in which a class takes the former name of another.
+		if refused && *modelSeed != 1 {
+			want = untouched
+		}
+		wantLines(t, "the image that filed in the export, and said: "+output{t, "file_in", said}.lacks("Evaluated").text, probe(t, reader, "code"), want)
 
 		run.unwind()
 		wantSameCode(t, must(run.direct.PackageContents(t.Context(), "Model*")), firstSources)
@@ -194,16 +201,17 @@ func (r *modelRun) failingSet(turn int) {
 
 // unwind reverts every set. Some reverts are themselves reverted, and made again.
 func (r *modelRun) unwind() {
-	revert := func(id string, want []string) string {
-		said := r.call("revert", `{"id":`+id+`}`).lacks("cannot be reverted", "no longer has")
+	revert := func(id string, force bool, want []string) string {
+		said := r.call("revert", fmt.Sprintf(`{"id":%s,"force":%t}`, id, force)).lacks("cannot be reverted", "no longer has")
 		wantLines(r.t, "after reverting #"+id, r.everything(), want)
 		return changeNumber.FindStringSubmatch(said.text)[1]
 	}
 	for _, set := range slices.Backward(r.applied) {
 		_, err := r.direct.Eval(r.t.Context(), "Probe undoFill", bridge.Job{})
 		check(r.t, err)
-		if id := revert(set.id, set.before); r.random.IntN(4) == 0 {
-			revert(revert(id, set.after), set.before)
+		if id := revert(set.id, false, set.before); r.random.IntN(4) == 0 {
+			// Making the set again needs force where the set itself did.
+			revert(revert(id, true, set.after), false, set.before)
 		}
 	}
 }

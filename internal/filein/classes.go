@@ -105,7 +105,11 @@ func (p *planner) introduce(d Origin) error {
 		} else if c != nil {
 			return d.refuse(bridge.CodeRefused, "%s cannot be renamed, because there is a class %s", d.Class, d.Text)
 		}
-	case !defines(d) || p.at(path) != nil:
+	case !defines(d):
+	case p.at(path) != nil:
+		if now := p.at(path).now; syntax.ShortName(now.FullName) != d.Class {
+			return d.refuse(bridge.CodeRefused, "%s has been renamed to %s, and is defined anew here; load the rest as a file of its own", d.Class, now.Name)
+		}
 	case !syntax.IsIdentifier(d.Class):
 		return d.refuse(bridge.CodeBadRequest, "%.40q cannot be the name of a class", d.Class)
 	case path != d.Class && p.dialect == smalltalk.Squeak:

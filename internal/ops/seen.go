@@ -98,6 +98,9 @@ func (s *seenCode) rememberClass(image string, class bridge.Class) {
 // rememberChanges takes what the changes leave behind.
 func (s *seenCode) rememberChanges(image string, changes []bridge.Change) {
 	for _, change := range changes {
+		if changeset.NewName(change) != change.Class || changeset.ChangeIndexing([]bridge.Change{change}) {
+			s.forgetDefinitions(image)
+		}
 		s.update(image, change.Class, change.Class, len(cmp.Or(change.After, &bridge.State{}).Text), func(class *seenClass) {
 			if change.Kind == bridge.KindClass && (!change.Redefines() || changeset.NewName(change) != change.Class) {
 				clear(class.parts)
@@ -108,6 +111,22 @@ func (s *seenCode) rememberChanges(image string, changes []bridge.Change) {
 		})
 		if change.Kind == bridge.KindClass && change.Before == nil && change.After != nil {
 			s.rememberWholeClass(image, change.Class, *change.After.Class)
+		}
+	}
+}
+
+// forgetDefinitions is for a change that also shows in the definitions of a class's subclasses.
+func (s *seenCode) forgetDefinitions(image string) {
+	if s == nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, generation := range []map[seenKey]*seenClass{s.recent, s.older} {
+		for key, class := range generation {
+			if key.image == image {
+				delete(class.parts, bridge.Target{Kind: bridge.KindClass})
+			}
 		}
 	}
 }

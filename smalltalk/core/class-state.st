@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeClassState
-	instanceVariableNames: 'definition superclassPath methods key'
+	instanceVariableNames: 'definition superclassPath methods key inheritsIndexing'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -16,7 +16,9 @@ of: aClass in: aCatalog
 
 setClass: aClass catalog: aCatalog
 	definition := CliBridgeDefinition describe: aClass in: aCatalog.
-	superclassPath := CliBridgeCatalog pathIn: (aClass superclass isNil ifTrue: ['nil'] ifFalse: [aCatalog fullNameOf: aClass superclass])!
+	superclassPath := CliBridgeCatalog pathIn: (aClass superclass isNil ifTrue: ['nil'] ifFalse: [aCatalog fullNameOf: aClass superclass]).
+	inheritsIndexing := aClass superclass notNil
+		and: [(CliBridgeDefinition of: aClass) hasIndexingOf: (CliBridgeDefinition of: aClass superclass)]!
 
 methods: someEdits
 	methods := someEdits!
@@ -40,7 +42,7 @@ matches: expected
 		and: [(self has: 'classInstanceVariables' asIn: expected)
 		and: [(CliBridgeText sort: (expected texts: 'classVariables')) = (definition at: 'classVariables')
 		and: [(expected text: 'category' ifAbsent: '') = (definition at: 'category')
-		and: [(expected text: 'shape' ifAbsent: '') = (definition at: 'shape')
+		and: [(self hasShape: (expected text: 'shape' ifAbsent: ''))
 		and: [(self has: 'package' unlessAbsentIn: expected)
 		and: [methods isNil or: [(expected has: 'methods') not or: [self hasContentsOf: expected]]]]]]]]]! !
 
@@ -54,6 +56,15 @@ describe
 	^CliBridgeJsonObject new at: 'definition' put: described; at: 'undoToken' putUnlessEmpty: key; yourself! !
 
 !CliBridgeClassState methodsFor: 'private'!
+
+hasShape: aString
+	"An earlier change of the set may have given the class the indexing of its superclass."
+	^aString = (definition at: 'shape')
+		or: [inheritsIndexing and: [(self withoutIndexing: aString) = (self withoutIndexing: (definition at: 'shape'))]]!
+
+withoutIndexing: aShape
+	^((CliBridgeText split: aShape at: $;) asArray collect: [:each | CliBridgeText trim: each])
+		reject: [:each | each isEmpty or: [CliBridgeText does: each startWith: 'indexed:']]!
 
 hasSuperclass: aName
 	^aName isNil or: [aName = superclassPath last or: [(CliBridgeCatalog pathIn: aName) = superclassPath]]!
