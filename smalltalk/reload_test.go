@@ -25,6 +25,8 @@ func TestReleasedServerLoadsTheNewOneThroughItself(t *testing.T) {
 		waiting.send(evalCall("Gate wait. 5", `,"timeoutMs":600000`))
 		endless.send(evalCall("Started := true. Semaphore new wait", `,"id":"old","timeoutMs":600000`))
 		s.await("Started and: [Gate isEmpty not]")
+		s.eval(`Smalltalk at: #Accepted put:
+			(CliBridgeRequest for: (CliBridgeRequestLine on: 'EVAL Started := 7' asByteArray) from: nil readOnly: false)`)
 
 		s.ok(evalCall(home.LoadBridge()+". 1", `,"timeoutMs":80000`))
 		if s.hello().Build == "" {
@@ -35,5 +37,8 @@ func TestReleasedServerLoadsTheNewOneThroughItself(t *testing.T) {
 		s.gives(`CALL CANCEL {"id":"old"}`, "true")
 		s.expect(endless.read(), "CANCELLED")
 		s.fails("EXCEPTION", "EVAL 1/0")
+		// This one was accepted before the load, and starts after it.
+		s.evaluatesTo(`'*"code":"BUSY"*' match: Accepted answer asByteArray asString`, "true")
+		s.evaluatesTo("Started", "true")
 	})
 }

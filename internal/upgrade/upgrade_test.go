@@ -15,6 +15,7 @@ import (
 	"clibridge/internal/testrig"
 	"clibridge/internal/testrig/original"
 	"clibridge/internal/verify"
+	"clibridge/internal/wire"
 	"clibridge/smalltalk"
 )
 
@@ -199,7 +200,11 @@ func TestUpgradeGoesOnAfterTheLinkWasLost(t *testing.T) {
 		u := newUpgrader(port)
 		client := u.mainClient()
 		defer client.Close()
-		if left, err := HasLeftovers(t.Context(), client); !left {
+		left, err := HasLeftovers(t.Context(), client)
+		if bridge.CodeOf(err) == wire.Busy { // It met the switch.
+			left, err = HasLeftovers(t.Context(), client)
+		}
+		if !left {
 			t.Fatalf("the trial copy was not found: %v", err)
 		}
 		if err := u.RemoveLeftovers(t.Context()); err != nil {

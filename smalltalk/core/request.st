@@ -105,12 +105,18 @@ answer
 
 execute: aCommand
 	| arguments |
+	self checkJobIsCurrent.
 	aCommand writes ifTrue: [self checkWritable].
 	arguments := aCommand argumentsIn: line.
 	self configureJobFor: aCommand with: arguments.
 	aCommand isCancellable ifFalse: [self markStarted].
 	reply at: 'data' put: (aCommand runFor: self with: arguments).
 	^CliBridgeJsonWriter lineFor: reply!
+
+checkJobIsCurrent
+	"A request that an older server accepted has that server's kind of job, which today's commands cannot use."
+	(job isKindOf: CliBridgeJobRunner)
+		ifFalse: [self refuse: 'BUSY' because: 'The server was replaced as this request arrived. Nothing was run; send it again']!
 
 configureJobFor: aCommand with: arguments
 	| milliseconds |
