@@ -154,14 +154,15 @@ func muxRequestFor(request channelRequest) (kind uint32, fields []byte) {
 }
 
 // request sends one request on a new control connection, which lasts as long as ctx, and gives the answer's type.
-func (m masterTransport) request(ctx context.Context, kind uint32, fields []byte, files ...*os.File) (control net.Conn, answer uint32, err error) {
+func (m masterTransport) request(ctx context.Context, kind uint32, fields []byte, files ...*os.File) (net.Conn, uint32, error) {
 	const version, requestID = 4, 1
-	if control, err = new(net.Dialer).DialContext(ctx, "unix", m.login.hop.ControlPath); err != nil {
+	control, err := new(net.Dialer).DialContext(ctx, "unix", m.login.hop.ControlPath)
+	if err != nil {
 		return nil, 0, err
 	}
 	context.AfterFunc(ctx, func() { control.Close() })
 	// The master's greeting is read first, so that it has nothing left to write if this process dies after the request.
-	if answer, err = readMuxType(control); err != nil || answer != muxHello {
+	if greeting, err := readMuxType(control); err != nil || greeting != muxHello {
 		return nil, 0, cmp.Or(err, errMasterGone)
 	}
 	messages, _ := binary.Append(nil, binary.BigEndian, []uint32{8, muxHello, version, uint32(8 + len(fields)), kind, requestID})
@@ -174,7 +175,7 @@ func (m masterTransport) request(ctx context.Context, kind uint32, fields []byte
 	if err != nil {
 		return nil, 0, err
 	}
-	answer, err = readMuxType(control)
+	answer, err := readMuxType(control)
 	return control, answer, err
 }
 

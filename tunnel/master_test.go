@@ -181,3 +181,18 @@ func TestClosedPortBehindAControlMasterIsNamed(t *testing.T) {
 	wantFailure(t, echoThrough(t.Context(), newPool(t, Options{}), resolve(t, Spec{Host: "box", ConfigFile: m.config}), closedPort(t)), "box", StagePort, "closed")
 	m.shellWorks()
 }
+
+func TestControlMasterThatEndsBeforeItsGreetingIsPassedOver(t *testing.T) {
+	t.Parallel()
+	server, socket := testrig.StartSSHD(t), socketPath(t)
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "unix", socket)
+	check(t, err)
+	defer listener.Close()
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			conn.Close()
+		}
+	}()
+	check(t, try(t, routeTo(t, server, "ControlPath "+socket)))
+	wantEqual(t, "logins", server.Logins(), 1)
+}
