@@ -8,22 +8,12 @@ usersOf: aSymbol in: aBehavior
 	(CliBridgeCatalog isBridge: aBehavior) ifTrue: [^found].
 	name := (CliBridgeText split: aSymbol asString at: $:) first.
 	aBehavior selectorsAndMethodsDo: [:selector :method |
-		((self isKernelMethod: method) not and: [self does: (self uncheckedSourceOf: method) hide: name])
+		((self isKernelMethod: method) not and: [self does: ((self rawSourceOf: method) ifNil: ['']) hide: name])
 			ifTrue: [found add: selector]].
 	^found!
 
 does: aSource hide: aName
 	^(aName first isUppercase or: [aSource includes: $#]) and: [CliBridgeText does: aSource contain: aName]!
-
-does: aMethod as: aSelector in: aBehavior mention: lowercaseText
-	"Checking that a source is still the method's takes a compilation, so only a likely one is checked."
-	| words |
-	words := CliBridgeText words: lowercaseText.
-	^(words isEmpty or: [CliBridgeText does: (self uncheckedSourceOf: aMethod) asLowercase contain: words first])
-		and: [super does: aMethod as: aSelector in: aBehavior mention: lowercaseText]!
-
-uncheckedSourceOf: aMethod
-	^(self atomically: [[aMethod methodSourceString] on: Error do: [:error | error return: nil]]) ifNil: ['']!
 
 evaluate: aString inNameSpace: aPath
 	"Runs statements as the loader does inside a name space. They are compiled into a copy of a class that is put there."
