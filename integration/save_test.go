@@ -8,16 +8,22 @@ import (
 	"clibridge/internal/testrig"
 )
 
-func TestSavedChangesSurviveARestart(t *testing.T) {
-	t.Parallel()
-	const port = "CliBridge default port printString"
-	home, u := testrig.NewImageHome(t, testrig.GNU), newUser(t)
+const reportedPort = "CliBridge default port printString"
+
+// startFromFile saves an image that has run the statements, and starts it again from that file, with a bridge and a key.
+func startFromFile(home *testrig.ImageHome, statements ...string) (process *testrig.ImageProcess, path string) {
 	home.Write(".clibridge/api-key", imageKey+"\n")
 	save, path := home.Save()
-	first := home.Run([]string{home.LoadBridge(), home.Load(bank), save, home.Report("'saved'")})
+	first := home.Run(append(statements, save, home.Report("'saved'")))
 	first.AwaitReport()
 	first.Stop()
-	process := home.Resume([]string{home.Report(port)}, "-clibridge:0")
+	return home.Resume([]string{home.Report(reportedPort)}, "-clibridge:0"), path
+}
+
+func TestSavedChangesSurviveARestart(t *testing.T) {
+	t.Parallel()
+	home, u := testrig.NewImageHome(t, testrig.GNU), newUser(t)
+	process, path := startFromFile(home, home.LoadBridge(), home.Load(bank))
 	u.write(configFile, directProfile("bank", process.AwaitPort())+directProfile("reading", process.AwaitPort(), "read_only = true"))
 	u.run("-i", "bank", "edit-class", "BankAccount", "--add-variables", "fee")
 	u.typing("fee ^fee ifNil: [3]").run("-i", "bank", "edit", "BankAccount", "fee")
@@ -30,7 +36,7 @@ func TestSavedChangesSurviveARestart(t *testing.T) {
 	}
 
 	process.Stop()
-	u.write(configFile, directProfile("bank", home.Resume([]string{home.Report(port)}).AwaitPort()))
+	u.write(configFile, directProfile("bank", home.Resume([]string{home.Report(reportedPort)}).AwaitPort()))
 	u.run("eval", "BankAccount new fee").has("Result: 3")
 	u.run("revert", "2")
 	u.run("save-image").has(path)

@@ -78,14 +78,8 @@ func TestUpgradeRefusesBeforeItSendsAnything(t *testing.T) {
 
 func TestUpgradeOffersToSaveTheImage(t *testing.T) {
 	t.Parallel()
-	const port = "CliBridge default port printString"
 	home, u := testrig.NewImageHome(t, testrig.GNU), newUser(t)
-	home.Write(".clibridge/api-key", imageKey+"\n")
-	save, path := home.Save()
-	first := home.Run([]string{home.LoadReleasedBridge(), save, home.Report("'saved'")})
-	first.AwaitReport()
-	first.Stop()
-	process := home.Resume([]string{home.Report(port)}, "-clibridge:0")
+	process, path := startFromFile(home, home.LoadReleasedBridge())
 	u.write(configFile, directProfile("bank", process.AwaitPort()))
 	u.run("upgrade", "--dry-run", "--save").has("saves the image over its own file")
 
@@ -96,7 +90,7 @@ func TestUpgradeOffersToSaveTheImage(t *testing.T) {
 	terminal.ends(0)
 
 	process.Stop()
-	u.write(configFile, directProfile("bank", home.Resume([]string{home.Report(port)}).AwaitPort()))
+	u.write(configFile, directProfile("bank", home.Resume([]string{home.Report(reportedPort)}).AwaitPort()))
 	u.run("upgrade").is("bank is up to date.")
 	u.run("classes", "CliBridgeTrial").lacks("CliBridgeTrial")
 }
