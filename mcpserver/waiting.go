@@ -54,7 +54,7 @@ func (w *waitingCalls) start(ctx context.Context, arguments toolCall, progress f
 		questions: make(chan mcp.ElicitationParams), answers: make(chan *mcp.ElicitationResult), done: make(chan struct{}),
 	}
 	if progress != nil {
-		call.progress.Store(&progress)
+		call.progress.Store(new(progress))
 		progress = func(step bridge.Progress) { (*call.progress.Load())(step) }
 	}
 	w.running.Go(func() {
