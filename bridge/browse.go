@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -15,9 +16,9 @@ type classArguments struct {
 }
 
 type methodArguments struct {
-	Class    string `json:"class"`
-	Side     Side   `json:"side,omitempty"`
-	Selector string `json:"selector,omitempty"`
+	Class    string    `json:"class"`
+	Side     code.Side `json:"side,omitempty"`
+	Selector string    `json:"selector,omitempty"`
 }
 
 type patternArguments struct {
@@ -35,26 +36,26 @@ func (c *Client) Classes(ctx context.Context, pattern, packageName string, page 
 }
 
 // Class gives a class's definition and comment.
-func (c *Client) Class(ctx context.Context, name string) (Class, error) {
+func (c *Client) Class(ctx context.Context, name string) (code.Class, error) {
 	return c.class(ctx, classArguments{Class: name})
 }
 
 // ClassWithMethods gives a class's definition, its comment and the methods of both sides.
-func (c *Client) ClassWithMethods(ctx context.Context, name string) (Class, error) {
+func (c *Client) ClassWithMethods(ctx context.Context, name string) (code.Class, error) {
 	return c.class(ctx, classArguments{Class: name, WithMethods: true})
 }
 
-func (c *Client) class(ctx context.Context, args classArguments) (Class, error) {
+func (c *Client) class(ctx context.Context, args classArguments) (code.Class, error) {
 	if err := checkClass(args.Class); err != nil {
-		return Class{}, err
+		return code.Class{}, err
 	}
-	return dataOf[Class](c.read(ctx, wire.Call("CLASS", args)))
+	return dataOf[code.Class](c.read(ctx, wire.Call("CLASS", args)))
 }
 
 // Lineage is a class with the variables of its superclasses, nearest first. Older servers do not tell those.
 type Lineage struct {
-	Class
-	Inherited []Class `json:"inherited,omitempty"`
+	code.Class
+	Inherited []code.Class `json:"inherited,omitempty"`
 }
 
 // Lineage gives a class's definition and comment, and the variables that it inherits.
@@ -66,7 +67,7 @@ func (c *Client) Lineage(ctx context.Context, name string) (Lineage, error) {
 }
 
 // AllMethods is [Client.Methods] followed by the inherited methods that are not overridden, nearest class first.
-func (c *Client) AllMethods(ctx context.Context, class string, side Side) ([]MethodEntry, error) {
+func (c *Client) AllMethods(ctx context.Context, class string, side code.Side) ([]MethodEntry, error) {
 	if err := cmp.Or(checkClass(class), checkSide(side)); err != nil {
 		return nil, err
 	}
@@ -78,8 +79,8 @@ func (c *Client) AllMethods(ctx context.Context, class string, side Side) ([]Met
 }
 
 // Methods lists the methods that a class itself defines on one side; the instance side if that is empty.
-func (c *Client) Methods(ctx context.Context, class string, side Side) ([]MethodEntry, error) {
-	side = cmp.Or(side, InstanceSide)
+func (c *Client) Methods(ctx context.Context, class string, side code.Side) ([]MethodEntry, error) {
+	side = cmp.Or(side, code.InstanceSide)
 	if err := cmp.Or(checkClass(class), checkSide(side)); err != nil {
 		return nil, err
 	}
@@ -87,15 +88,15 @@ func (c *Client) Methods(ctx context.Context, class string, side Side) ([]Method
 }
 
 // Source gives a method. With no side, it looks on the instance side and then on the class side.
-func (c *Client) Source(ctx context.Context, ref MethodRef) (Method, error) {
+func (c *Client) Source(ctx context.Context, ref code.MethodRef) (code.Method, error) {
 	if err := checkMethod(ref); err != nil {
-		return Method{}, err
+		return code.Method{}, err
 	}
-	return dataOf[Method](c.read(ctx, wire.Call("SOURCE", methodArguments(ref))))
+	return dataOf[code.Method](c.read(ctx, wire.Call("SOURCE", methodArguments(ref))))
 }
 
 // Messages gives the selectors that a method sends and its literals. The side is as for [Client.Source].
-func (c *Client) Messages(ctx context.Context, ref MethodRef) (Messages, error) {
+func (c *Client) Messages(ctx context.Context, ref code.MethodRef) (Messages, error) {
 	if err := checkMethod(ref); err != nil {
 		return Messages{}, err
 	}
@@ -114,7 +115,7 @@ func (c *Client) Hierarchy(ctx context.Context, class string) (Hierarchy, error)
 type Tree struct {
 	Hierarchy
 	// Descendants have only their names and superclasses.
-	Descendants []Class `json:"descendants,omitempty"`
+	Descendants []code.Class `json:"descendants,omitempty"`
 }
 
 // Tree gives the superclasses of a class, and so many levels of its subclasses.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -32,19 +33,19 @@ type ChangeSet struct {
 	// Image, if set, is the only image that may get the set: its [Server.Image].
 	Image string
 
-	// Command and Text are those of the [Entry]; by default APPLY, and what the set is about.
+	// Command and Text are those of the [code.Entry]; by default APPLY, and what the set is about.
 	Command, Text string
 	// Guard may be nil.
 	Guard Guard
 	// Seen, if set, gives a method as the caller last read it, which saves reading it again. If the image has
 	// something else by now, the set is planned again from that, and the guard sees it.
-	Seen func(Target) (Found, bool)
+	Seen func(code.Target) (code.Found, bool)
 }
 
 // Applied is a change set that stays installed, or after a dry run, what would be.
 type Applied struct {
-	Changes []Change   `json:"changes"`
-	Tests   TestResult `json:"tests"`
+	Changes []code.Change `json:"changes"`
+	Tests   TestResult    `json:"tests"`
 	// Warnings tell of what the set leaves behind, such as the senders of a deleted method.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -61,7 +62,7 @@ func (c *Client) ApplySet(ctx context.Context, set ChangeSet, job Job) (Applied,
 }
 
 func (c *Client) applyOnce(ctx context.Context, set ChangeSet, job Job) (applied Applied, fromSeen bool, err error) {
-	entry := Entry{Command: cmp.Or(set.Command, "APPLY"), Text: cmp.Or(set.Text, set.subject()), Tests: set.Tests, DryRun: set.DryRun}
+	entry := code.Entry{Command: cmp.Or(set.Command, "APPLY"), Text: cmp.Or(set.Text, set.subject()), Tests: set.Tests, DryRun: set.DryRun}
 	var send func() (Applied, error)
 	prepare := func() (err error) {
 		if err := cmp.Or(set.check(), checkJob(job), c.LoadKey(ctx)); err != nil {
@@ -112,9 +113,9 @@ func (s ChangeSet) check() error {
 
 // wireChange is a change as CHANGESET takes it.
 type wireChange struct {
-	Target
-	Before          *State            `json:"before"`
-	After           *State            `json:"after"`
+	code.Target
+	Before          *code.State       `json:"before"`
+	After           *code.State       `json:"after"`
 	Renamed         map[string]string `json:"renamed,omitempty"`
 	Force           bool              `json:"force,omitempty"`
 	AllowUndeclared bool              `json:"allowUndeclared,omitempty"`
@@ -122,7 +123,7 @@ type wireChange struct {
 }
 
 // prepareChangeSet encodes the set, so that one which is too large is refused before it is recorded.
-func (c *Client) prepareChangeSet(ctx context.Context, id string, set ChangeSet, changes []Change, job Job) (func() (Applied, error), error) {
+func (c *Client) prepareChangeSet(ctx context.Context, id string, set ChangeSet, changes []code.Change, job Job) (func() (Applied, error), error) {
 	args := struct {
 		Changes                []wireChange `json:"changes"`
 		Tests                  []string     `json:"tests,omitempty"`
@@ -132,7 +133,7 @@ func (c *Client) prepareChangeSet(ctx context.Context, id string, set ChangeSet,
 	}{Tests: set.Tests, DryRun: set.DryRun, AllowUndeclaredGlobals: set.AllowUndeclaredGlobals, Brief: true}
 	for _, change := range changes {
 		sent := wireChange{
-			Target: change.Target, Before: change.Before.onWire(c.wire.Key.Reveal), After: change.After.onWire(c.wire.Key.Reveal),
+			Target: change.Target, Before: onWire(change.Before, c.wire.Key.Reveal), After: onWire(change.After, c.wire.Key.Reveal),
 			Force: change.Force, AllowUndeclared: change.AllowUndeclared, MakeNameSpace: change.MakeNameSpace,
 		}
 		if change.Renamed.From != "" {
@@ -192,14 +193,14 @@ func (c *Client) stage(ctx context.Context, r wire.Request, id string) (wire.Req
 	return staged, nil
 }
 
-// Fence makes sure that the change set with this [Entry.Request] has either ended or can never start. After that,
+// Fence makes sure that the change set with this [code.Entry.Request] has either ended or can never start. After that,
 // the image's code tells its outcome.
 func (c *Client) Fence(ctx context.Context, request string) error {
 	_, err := c.control(ctx, wire.Call("FENCE", idArguments{request}))
 	return err
 }
 
-// IsRunning asks whether the image is working on the change set with this [Entry.Request].
+// IsRunning asks whether the image is working on the change set with this [code.Entry.Request].
 func (c *Client) IsRunning(ctx context.Context, request string) (bool, error) {
 	r := wire.With(wire.Call("FENCE", idArguments{request}), struct {
 		Peek bool `json:"peek"`

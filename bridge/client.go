@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -40,8 +41,8 @@ type Config struct {
 	// Recorder is told of every request that is not a read, before it is sent. It may be nil.
 	Recorder Recorder
 	// Approve, if set, sees every request that is not a read, when it has been checked and planned. Unless it returns
-	// an error, exactly that request is then recorded with the answer as its [Entry.Approval], and sent.
-	Approve func(context.Context, Entry) (answer string, err error)
+	// an error, exactly that request is then recorded with the answer as its [code.Entry.Approval], and sent.
+	Approve func(context.Context, code.Entry) (answer string, err error)
 	// OpenAhead keeps a few connections ready for the original server, which closes after each reply.
 	OpenAhead bool
 	// Logger gets a debug line for each request, without its arguments. It may be nil.
@@ -53,7 +54,7 @@ type Client struct {
 	wire     *wire.Client
 	peers    *peers
 	recorder Recorder
-	approve  func(context.Context, Entry) (string, error)
+	approve  func(context.Context, code.Entry) (string, error)
 	// relayedChange is held while a relayed change is read, recorded and sent.
 	relayedChange chan struct{}
 }

@@ -53,7 +53,7 @@ type Error struct {
 	Current *string `json:"current,omitempty"`
 	// RolledBack is true when the image says that it has put back everything that a change set had changed.
 	RolledBack bool `json:"rolledBack,omitempty"`
-	// NeedsForce is true when [Change.Force] would allow what was refused.
+	// NeedsForce is true when [code.Change.Force] would allow what was refused.
 	NeedsForce bool `json:"needsForce,omitempty"`
 	// Index is the place in its set, from 0, of the change that the image has refused.
 	Index *int `json:"index,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -32,7 +33,7 @@ func TestChangeIsSentOnce(t *testing.T) {
 			peer := startFaultyPeer(t, func(string, int, net.Conn) string { return reply })
 			_, err := clientOf(t, peer.addr, recorder.attach).Eval(t.Context(), "Counter increment", Job{})
 			wantCode(t, err, CodeOutcomeUnknown, "outcome unknown")
-			if len(peer.received()) != 1 || recorder.outcomes[0].Status != StatusUnknown {
+			if len(peer.received()) != 1 || recorder.outcomes[0].Status != code.StatusUnknown {
 				t.Fatalf("sent %q, recorded %+v", peer.received(), recorder.outcomes)
 			}
 		})
@@ -47,7 +48,7 @@ func TestChangeThatCouldNotLeaveSaysSo(t *testing.T) {
 	})
 	_, err := client.Eval(t.Context(), "1", Job{})
 	wantCode(t, err, CodeUnreachable)
-	if !errors.Is(err, cause) || recorder.outcomes[0].Status != StatusNotSent {
+	if !errors.Is(err, cause) || recorder.outcomes[0].Status != code.StatusNotSent {
 		t.Fatalf("got %v, recorded %+v", err, recorder.outcomes)
 	}
 }
@@ -147,7 +148,7 @@ func TestReadOnlyAllowsOnlyWhatIsListed(t *testing.T) {
 			t.Errorf("%q: got %v", line, err)
 		}
 	}
-	if len(peer.received()) > 0 || len(recorder.outcomes) != len(refused)-1 || recorder.outcomes[0].Status != StatusRefused {
+	if len(peer.received()) > 0 || len(recorder.outcomes) != len(refused)-1 || recorder.outcomes[0].Status != code.StatusRefused {
 		t.Fatalf("sent %q, recorded %+v", peer.received(), recorder.outcomes)
 	}
 	for _, line := range []string{"ping", "COMMENT A", "CALL DIGEST {}", "AUTH:theirs SOURCE A b"} {

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"clibridge/internal/code"
+
 	"go.uber.org/goleak"
 )
 
@@ -99,18 +101,18 @@ func (p *faultyPeer) received() []string {
 type memoryRecorder struct {
 	mu       sync.Mutex
 	broken   error
-	entries  []Entry
-	outcomes []Outcome
+	entries  []code.Entry
+	outcomes []code.Outcome
 }
 
-func (r *memoryRecorder) Begin(_ context.Context, entry Entry) (func(Outcome), error) {
+func (r *memoryRecorder) Begin(_ context.Context, entry code.Entry) (func(code.Outcome), error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.broken != nil {
 		return nil, r.broken
 	}
 	r.entries = append(r.entries, entry)
-	return func(outcome Outcome) {
+	return func(outcome code.Outcome) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.outcomes = append(r.outcomes, outcome)

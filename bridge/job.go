@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -124,7 +125,7 @@ func (c *Client) run(ctx context.Context, r wire.Request, text string, job Job, 
 		}
 		return c.LoadKey(ctx)
 	}
-	err = c.record(ctx, r, &Entry{Command: r.Name, Text: text}, prepare, func() (err error) {
+	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, prepare, func() (err error) {
 		reply, err = c.send(ctx, c.asJob(ctx, r, rand.Text(), job), wire.Run)
 		return err
 	})

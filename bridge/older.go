@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -27,14 +28,14 @@ type olderRead struct {
 	AfterChanges bool `json:"settled"`
 }
 
-func (c *Client) statesOneByOne(ctx context.Context, queries []StateQuery) ([]Found, error) {
-	found := make([]Found, len(queries))
+func (c *Client) statesOneByOne(ctx context.Context, queries []code.StateQuery) ([]code.Found, error) {
+	found := make([]code.Found, len(queries))
 	var reading errgroup.Group
 	reading.SetLimit(readsAtOnce)
 	for at, query := range queries {
 		reading.Go(func() (err error) {
 			if found[at], err = c.readOlderState(ctx, query); CodeOf(err) == CodeNotFound {
-				found[at], err = Found{missing: err}, nil
+				found[at], err = code.Found{Missing: err.Error()}, nil
 			}
 			return err
 		})
@@ -42,29 +43,29 @@ func (c *Client) statesOneByOne(ctx context.Context, queries []StateQuery) ([]Fo
 	return found, reading.Wait()
 }
 
-func (c *Client) readOlderState(ctx context.Context, query StateQuery) (Found, error) {
+func (c *Client) readOlderState(ctx context.Context, query code.StateQuery) (code.Found, error) {
 	args := olderRead{methodArguments: methodArguments(query.Method()), AfterChanges: true}
-	if query.Kind == KindMethod {
+	if query.Kind == code.KindMethod {
 		args.Optional = true
 		found, err := dataOf[optionalMethod](c.read(ctx, wire.Call("SOURCE", args)))
-		return Found{Class: cmp.Or(found.method.FullName, query.Class), State: found.state()}, err
+		return code.Found{Class: cmp.Or(found.method.FullName, query.Class), State: found.state()}, err
 	}
-	args.WithMethods = query.WithMethods && query.Kind == KindClass
+	args.WithMethods = query.WithMethods && query.Kind == code.KindClass
 	args.WithHash = args.WithMethods
 	reply, err := c.read(ctx, wire.Call("CLASS", args))
-	class, err := dataOf[Class](reply, err)
+	class, err := dataOf[code.Class](reply, err)
 	switch {
 	case err != nil:
-		return Found{}, err
-	case query.Kind == KindComment:
-		return Found{Class: class.FullName, State: class.CommentState()}, nil
+		return code.Found{}, err
+	case query.Kind == code.KindComment:
+		return code.Found{Class: class.FullName, State: class.CommentState()}, nil
 	}
-	return Found{Class: class.FullName, State: &State{Class: &class, hash: besideData[struct{ Hash string }](reply).Hash}}, nil
+	return code.Found{Class: class.FullName, State: &code.State{Class: &class}}, nil
 }
 
 // optionalMethod is a method whose null source says that it does not exist.
 type optionalMethod struct {
-	method Method
+	method code.Method
 	exists bool
 }
 
@@ -75,7 +76,7 @@ func (m *optionalMethod) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-func (m *optionalMethod) state() *State {
+func (m *optionalMethod) state() *code.State {
 	if m == nil || !m.exists {
 		return nil
 	}
@@ -93,11 +94,11 @@ type olderChange struct {
 	ExpectHash      string          `json:"expectHash,omitempty"`
 }
 
-func (c *Client) olderArguments(change Change) olderChange {
-	change = change.withTexts(c.wire.Key.Reveal)
+func (c *Client) olderArguments(change code.Change) olderChange {
+	change = change.WithTexts(c.wire.Key.Reveal)
 	args := olderChange{methodArguments: methodArguments(change.Method()), AllowUndeclared: change.AllowUndeclared}
 	switch {
-	case change.Kind == KindComment:
+	case change.Kind == code.KindComment:
 		args.Comment = &change.After.Text
 	case change.After != nil:
 		args.Source, args.Protocol = change.After.Text, change.After.Protocol
@@ -105,21 +106,20 @@ func (c *Client) olderArguments(change Change) olderChange {
 	switch {
 	case change.Before == nil:
 		args.Expect = json.RawMessage("null")
-	case change.Kind == KindClass:
-		args.ExpectHash = change.Before.hash
+	case change.Kind == code.KindClass:
 	case !change.Before.Unknown:
 		args.Expect = json.RawMessage(wire.EncodeJSON(change.Before.Text))
 	}
 	return args
 }
 
-func (c *Client) olderRequest(change Change) wire.Request {
+func (c *Client) olderRequest(change code.Change) wire.Request {
 	switch {
-	case change.Kind == KindClass && change.After != nil:
-		return wire.Call("CREATECLASS", change.After.withTexts(c.wire.Key.Reveal).Class)
-	case change.Kind == KindClass:
+	case change.Kind == code.KindClass && change.After != nil:
+		return wire.Call("CREATECLASS", change.After.WithTexts(c.wire.Key.Reveal).Class)
+	case change.Kind == code.KindClass:
 		return wire.Call("DELETECLASS", c.olderArguments(change))
-	case change.Kind == KindComment:
+	case change.Kind == code.KindComment:
 		return wire.Call("SETCOMMENT", c.olderArguments(change))
 	case change.After == nil:
 		return wire.Call("DELETEMETHOD", c.olderArguments(change))
@@ -128,9 +128,9 @@ func (c *Client) olderRequest(change Change) wire.Request {
 }
 
 // needsChangeSets names what only CHANGESET can do of a set, or is empty.
-func needsChangeSets(set ChangeSet, changes []Change) string {
+func needsChangeSets(set ChangeSet, changes []code.Change) string {
 	for _, change := range changes {
-		switch after := cmp.Or(change.After, &State{}); {
+		switch after := cmp.Or(change.After, &code.State{}); {
 		case change.Redefines():
 			return "changes to a class's definition"
 		case after.Package != "" || (after.Class != nil && after.Class.Package != ""):
@@ -146,8 +146,8 @@ func needsChangeSets(set ChangeSet, changes []Change) string {
 }
 
 // prepareForOlderServer picks the older commands that do what a set asks, or refuses it.
-func (c *Client) prepareForOlderServer(ctx context.Context, server Server, set ChangeSet, changes []Change, job Job) (func() (Applied, error), error) {
-	onlyEdits := !slices.ContainsFunc(changes, func(change Change) bool { return change.Kind != KindMethod || change.After == nil })
+func (c *Client) prepareForOlderServer(ctx context.Context, server Server, set ChangeSet, changes []code.Change, job Job) (func() (Applied, error), error) {
+	onlyEdits := !slices.ContainsFunc(changes, func(change code.Change) bool { return change.Kind != code.KindMethod || change.After == nil })
 	// The original server installs code that does not compile cleanly, so it cannot keep APPLY's promise even for one change.
 	single := len(changes) == 1 && (set.Command != "" || !server.Original)
 	piecemeal := len(set.Tests) == 0 && (set.AllowPiecemeal || single)
@@ -177,7 +177,7 @@ func (c *Client) prepareForOlderServer(ctx context.Context, server Server, set C
 	return func() (Applied, error) { return c.sendOneByOne(ctx, requests, changes) }, nil
 }
 
-func (c *Client) prepareApply(ctx context.Context, set ChangeSet, changes []Change, job Job) (func() (Applied, error), error) {
+func (c *Client) prepareApply(ctx context.Context, set ChangeSet, changes []code.Change, job Job) (func() (Applied, error), error) {
 	args := struct {
 		Changes []olderChange `json:"changes"`
 		Tests   []string      `json:"tests,omitempty"`
@@ -191,8 +191,8 @@ func (c *Client) prepareApply(ctx context.Context, set ChangeSet, changes []Chan
 	}
 	return func() (Applied, error) {
 		result, err := dataOf[struct {
-			Methods []*Method  `json:"methods"`
-			Tests   TestResult `json:"tests"`
+			Methods []*code.Method `json:"methods"`
+			Tests   TestResult     `json:"tests"`
 		}](c.send(ctx, r, wire.Change))
 		if err != nil {
 			return Applied{}, afterApply(err)
@@ -205,7 +205,7 @@ func (c *Client) prepareApply(ctx context.Context, set ChangeSet, changes []Chan
 	}, nil
 }
 
-func (c *Client) sendOneByOne(ctx context.Context, requests []wire.Request, changes []Change) (Applied, error) {
+func (c *Client) sendOneByOne(ctx context.Context, requests []wire.Request, changes []code.Change) (Applied, error) {
 	applied := Applied{Changes: slices.Clone(changes)}
 	for at, r := range requests {
 		reply, err := c.send(ctx, r, wire.Change)
@@ -227,33 +227,33 @@ func (c *Client) sendOneByOne(ctx context.Context, requests []wire.Request, chan
 
 // noteAfter notes how the code reads after one of the older commands: from its reply or, if that does not tell and
 // the request does not either, by reading it. If that fails, the change has still been made.
-func (c *Client) noteAfter(ctx context.Context, reply *wire.Reply, change *Change) {
+func (c *Client) noteAfter(ctx context.Context, reply *wire.Reply, change *code.Change) {
 	told, _ := dataOf[struct{ After json.RawMessage }](reply, nil)
 	var method optionalMethod
-	var class Class
+	var class code.Class
 	switch {
-	case change.After == nil || change.Kind == KindComment:
-	case change.Kind == KindMethod && json.Unmarshal(told.After, &method) == nil:
+	case change.After == nil || change.Kind == code.KindComment:
+	case change.Kind == code.KindMethod && json.Unmarshal(told.After, &method) == nil:
 		change.After = method.state()
-	case change.Kind == KindMethod && !change.After.Unknown:
+	case change.Kind == code.KindMethod && !change.After.Unknown:
 		if reply.Server.Original {
-			change.After = &State{Text: change.After.Text} // The server sets a protocol of its own.
+			change.After = &code.State{Text: change.After.Text} // The server sets a protocol of its own.
 		}
-	case change.Kind == KindClass && json.Unmarshal(told.After, &class) == nil:
+	case change.Kind == code.KindClass && json.Unmarshal(told.After, &class) == nil:
 		if len(class.Methods) == 0 {
 			class.Methods = change.After.Class.Methods
 		}
-		change.Class, change.After = cmp.Or(class.FullName, change.Class), &State{Class: &class}
+		change.Class, change.After = cmp.Or(class.FullName, change.Class), &code.State{Class: &class}
 	default:
-		if found, err := c.States(ctx, []StateQuery{{Target: change.Target, WithMethods: true}}); err == nil && found[0].Class != "" {
+		if found, err := c.States(ctx, []code.StateQuery{{Target: change.Target, WithMethods: true}}); err == nil && found[0].Class != "" {
 			change.Class, change.After = found[0].Class, found[0].State
 		}
 	}
 }
 
 // olderWarnings says at the time what the older servers will not be able to bring back.
-func olderWarnings(server *wire.Server, change Change) []string {
-	if change.Kind != KindClass || change.After != nil {
+func olderWarnings(server *wire.Server, change code.Change) []string {
+	if change.Kind != code.KindClass || change.After != nil {
 		return nil
 	}
 	lost := []string{"its instances", "the values of its class variables"}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"clibridge/internal/code"
 	scripted "clibridge/internal/testrig/original"
 )
 
@@ -24,13 +25,13 @@ func startOriginal(t *testing.T, adjust ...func(*Config)) (*scripted.Server, *Cl
 	return server, clientOf(t, server.Addr, adjust...)
 }
 
-func ledger(side Side, selector string) MethodRef {
-	return MethodRef{Class: "BankLedger", Side: side, Selector: selector}
+func ledger(side code.Side, selector string) code.MethodRef {
+	return code.MethodRef{Class: "BankLedger", Side: side, Selector: selector}
 }
 
 func TestOriginalNeverGetsANearMatch(t *testing.T) {
 	server, client := startOriginal(t)
-	ctx, near := t.Context(), MethodRef{Class: "Ledger", Selector: "total"}
+	ctx, near := t.Context(), code.MethodRef{Class: "Ledger", Selector: "total"}
 	for name, attempt := range map[string]func() error{
 		"class":         func() error { _, err := client.Class(ctx, "Ledger"); return err },
 		"full source":   func() error { _, err := client.ClassWithMethods(ctx, "Ledger"); return err },
@@ -44,7 +45,7 @@ func TestOriginalNeverGetsANearMatch(t *testing.T) {
 		"delete class":  func() error { _, err := client.DeleteClass(ctx, "Ledger", nil); return err },
 		"comment":       func() error { _, err := client.SetComment(ctx, "Ledger", "x", nil); return err },
 		"superclass": func() error {
-			_, err := client.CreateClass(ctx, Class{Name: "Fresh", Superclass: "Ledger"})
+			_, err := client.CreateClass(ctx, code.Class{Name: "Fresh", Superclass: "Ledger"})
 			return err
 		},
 		"raw delete": func() error { _, err := client.Raw(ctx, "DELETE Ledger"); return err },
@@ -54,7 +55,7 @@ func TestOriginalNeverGetsANearMatch(t *testing.T) {
 			t.Errorf("%s: got %v, want not found with a hint", name, err)
 		}
 	}
-	_, err := client.CreateClass(ctx, Class{Name: "Ledger"})
+	_, err := client.CreateClass(ctx, code.Class{Name: "Ledger"})
 	wantCode(t, err, CodeUnsupported, "BankLedger")
 	for _, command := range []string{"EDIT", "UNDO", "DELETE", "COMMENT", "CREATECLASS"} {
 		if sent := server.Requests(command); len(sent) > 0 {
@@ -65,7 +66,7 @@ func TestOriginalNeverGetsANearMatch(t *testing.T) {
 
 func TestBadArgumentsAreNotSent(t *testing.T) {
 	server, client := startOriginal(t)
-	for _, ref := range []MethodRef{
+	for _, ref := range []code.MethodRef{
 		ledger("", ""), ledger("", " "), ledger("", "total class"), ledger("", "total\n"), ledger("both", "total"), ledger("", "at:put"),
 		{Class: "BankLedger\n", Selector: "total"}, {Class: "BankLedger\rx", Selector: "total"}, {Class: "Bank Ledger", Selector: "total"},
 		{Class: "BankLedger class", Selector: "open"}, {Selector: "total"}, {Class: strings.Repeat("A", 2000), Selector: "total"},
@@ -116,22 +117,22 @@ func TestOriginalTextIsLatin1WithCR(t *testing.T) {
 
 func TestOriginalSidesStayApart(t *testing.T) {
 	_, client := startOriginal(t)
-	for ref, want := range map[MethodRef]Method{
-		ledger("", "name"):        {MethodRef: ledger(InstanceSide, "name"), Source: "name ^'instance'"},
-		ledger(ClassSide, "name"): {MethodRef: ledger(ClassSide, "name"), Source: "name\n\t^'class'\n"},
-		ledger("", "open"):        {MethodRef: ledger(ClassSide, "open"), Source: "open ^self new"},
-		ledger("", "lost"):        {MethodRef: ledger(InstanceSide, "lost")},
+	for ref, want := range map[code.MethodRef]code.Method{
+		ledger("", "name"):             {MethodRef: ledger(code.InstanceSide, "name"), Source: "name ^'instance'"},
+		ledger(code.ClassSide, "name"): {MethodRef: ledger(code.ClassSide, "name"), Source: "name\n\t^'class'\n"},
+		ledger("", "open"):             {MethodRef: ledger(code.ClassSide, "open"), Source: "open ^self new"},
+		ledger("", "lost"):             {MethodRef: ledger(code.InstanceSide, "lost")},
 	} {
 		want.FullName = "BankLedger"
 		if got := must(client.Source(t.Context(), ref)); got != want {
 			t.Errorf("%v: got %+v", ref, got)
 		}
 	}
-	for _, ref := range []MethodRef{ledger(InstanceSide, "open"), ledger(ClassSide, "total")} {
+	for _, ref := range []code.MethodRef{ledger(code.InstanceSide, "open"), ledger(code.ClassSide, "total")} {
 		_, err := client.Source(t.Context(), ref)
 		wantCode(t, err, CodeNotFound)
 	}
-	_, err := client.Messages(t.Context(), ledger(ClassSide, "name"))
+	_, err := client.Messages(t.Context(), ledger(code.ClassSide, "name"))
 	wantCode(t, err, CodeUnsupported, "instance side")
 }
 
@@ -204,14 +205,14 @@ func TestOriginalKnowsClassesInNameSpacesByShortNames(t *testing.T) {
 	}
 	server := scripted.Start(t, testKey, in("Bank", "Loan", "total ^0"), in("Bank", "Ledger", "total ^1"), in("", "Ledger", "total ^2"))
 	ctx, client := t.Context(), clientOf(t, server.Addr)
-	if got := must(client.Source(ctx, MethodRef{Class: "Loan", Selector: "total"})).Source; got != "total ^0" {
+	if got := must(client.Source(ctx, code.MethodRef{Class: "Loan", Selector: "total"})).Source; got != "total ^0" {
 		t.Fatalf("got %q", got)
 	}
 	_, err := client.Class(ctx, "Bank.Loan")
 	wantCode(t, err, CodeNotFound, "short names only")
-	_, err = client.Source(ctx, MethodRef{Class: "Ledger", Selector: "total"})
+	_, err = client.Source(ctx, code.MethodRef{Class: "Ledger", Selector: "total"})
 	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
-	_, err = client.Edit(ctx, Edit{MethodRef: MethodRef{Class: "Ledger"}, Source: "total ^3"}, nil)
+	_, err = client.Edit(ctx, Edit{MethodRef: code.MethodRef{Class: "Ledger"}, Source: "total ^3"}, nil)
 	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
 	_, err = client.DeleteClass(ctx, "Ledger", nil)
 	wantCode(t, err, CodeAmbiguous, "2 classes have that name")

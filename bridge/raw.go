@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -43,8 +44,8 @@ func (c *Client) raw(ctx context.Context, r wire.Request) (*wire.Reply, error) {
 }
 
 // rawRunEntry is only for the record. The image judges the request.
-func rawRunEntry(r wire.Request) Entry {
-	entry := Entry{Command: r.Name, Text: strings.TrimSpace(r.Rest)}
+func rawRunEntry(r wire.Request) code.Entry {
+	entry := code.Entry{Command: r.Name, Text: strings.TrimSpace(r.Rest)}
 	switch {
 	case r.Name == "EVAL64" && r.Form == wire.Plain:
 		expression, err := decodeWord(entry.Text, false)
@@ -69,7 +70,7 @@ func (c *Client) rawChange(ctx context.Context, r wire.Request) (reply *wire.Rep
 		return nil, publicError(wire.NotSent(context.Cause(ctx)))
 	}
 	set, _ := stepsOf(r, false)
-	entry := Entry{Command: cmp.Or(set.Command, r.Name), Text: set.subject(), Tests: set.Tests, DryRun: set.DryRun}
+	entry := code.Entry{Command: cmp.Or(set.Command, r.Name), Text: set.subject(), Tests: set.Tests, DryRun: set.DryRun}
 	err = c.record(ctx, r, &entry, func() error { return c.planRaw(ctx, r, &entry) }, func() (err error) {
 		r.Image = entry.Image
 		if reply, err = c.send(ctx, r, wire.Change); err == nil {
@@ -84,7 +85,7 @@ func (c *Client) rawChange(ctx context.Context, r wire.Request) (reply *wire.Rep
 
 // planRaw needs to know the server first, because that decides what the bytes of the request mean. If its reads
 // show that the server has been replaced, it begins again.
-func (c *Client) planRaw(ctx context.Context, r wire.Request, entry *Entry) error {
+func (c *Client) planRaw(ctx context.Context, r wire.Request, entry *code.Entry) error {
 	for range 2 {
 		server, err := c.KnownServer(ctx)
 		if err != nil {

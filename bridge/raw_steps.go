@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"clibridge/internal/code"
 	"clibridge/internal/original"
 	"clibridge/internal/wire"
 )
@@ -30,8 +31,8 @@ func (m members) flag(name string) bool      { return decoded[bool](m[name]) }
 func (m members) number(name string) int64   { return decoded[int64](m[name]) }
 func (m members) list(name string) []members { return decoded[[]members](m[name]) }
 
-func (m members) method() MethodRef {
-	return MethodRef{Class: m.text("class"), Side: Side(strings.ToLower(m.text("side"))), Selector: m.text("selector")}
+func (m members) method() code.MethodRef {
+	return code.MethodRef{Class: m.text("class"), Side: code.Side(strings.ToLower(m.text("side"))), Selector: m.text("selector")}
 }
 
 func (m members) edit() Step {
@@ -42,24 +43,24 @@ func (m members) edit() Step {
 }
 
 // class leaves out variables given as one string, which the original server allows; the class is read back later.
-func (m members) class() Class {
-	class := Class{
+func (m members) class() code.Class {
+	class := code.Class{
 		Name: m.text("name"), FullName: m.text("fullName"), Superclass: m.text("superclass"), Category: m.text("category"),
 		InstanceVariables: m.texts("instanceVariables"), ClassVariables: m.texts("classVariables"),
 		ClassInstanceVariables: m.texts("classInstanceVariables"), Comment: m.text("comment"), Shape: m.text("shape"), Package: m.text("package"),
 	}
 	for _, method := range m.list("methods") {
-		class.Methods = append(class.Methods, Method{MethodRef: method.method(), Source: method.text("source"), Protocol: method.text("protocol")})
+		class.Methods = append(class.Methods, code.Method{MethodRef: method.method(), Source: method.text("source"), Protocol: method.text("protocol")})
 	}
 	return class
 }
 
-func (m members) state(name string) *State {
+func (m members) state(name string) *code.State {
 	state := decoded[members](m[name])
 	if state == nil {
 		return nil
 	}
-	read := &State{Text: state.text("text"), Protocol: state.text("protocol"), Unknown: state.flag("unknown")}
+	read := &code.State{Text: state.text("text"), Protocol: state.text("protocol"), Unknown: state.flag("unknown")}
 	if definition := decoded[members](state["definition"]); definition != nil {
 		read.Class = new(definition.class())
 	}
@@ -69,16 +70,16 @@ func (m members) state(name string) *State {
 // change reads a change of CHANGESET. The image checks it, and reports it exactly.
 func (m members) change() Step {
 	ref := m.method()
-	change := Change{Target: Target{Kind: Kind(m.text("kind")), Class: ref.Class}, Before: m.state("before"), After: m.state("after")}
-	if change.Kind == KindMethod {
-		change.Target = methodTarget(ref)
+	change := code.Change{Target: code.Target{Kind: code.Kind(m.text("kind")), Class: ref.Class}, Before: m.state("before"), After: m.state("after")}
+	if change.Kind == code.KindMethod {
+		change.Target = code.MethodTarget(ref)
 	}
 	for from, to := range decoded[map[string]string](m["renamed"]) {
-		change.Renamed = Renaming{From: from, To: to}
+		change.Renamed = code.Renaming{From: from, To: to}
 	}
 	step := ExactStep(change)
-	for _, state := range []*State{change.Before, change.After} {
-		if change.Kind == KindClass && state != nil && state.Class == nil {
+	for _, state := range []*code.State{change.Before, change.After} {
+		if change.Kind == code.KindClass && state != nil && state.Class == nil {
 			step.invalid = badRequest("the states of a class need their definitions, for the journal")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 	"clibridge/internal/wire"
 )
@@ -16,60 +17,12 @@ const maxRefusedText = 10_000
 // Recorder keeps a record of every request that is not a read.
 type Recorder interface {
 	// Begin is called before anything is sent; if it fails, nothing is. Finish is called once, with what happened.
-	Begin(ctx context.Context, entry Entry) (finish func(Outcome), err error)
-}
-
-// Entry is a request about to be sent. It never holds the key.
-type Entry struct {
-	// Command names the kind of request, such as EDIT or EVAL.
-	Command string `json:"command"`
-	// Text is the expression, or what else the request is about.
-	Text string `json:"text,omitempty"`
-	// Image and Dialect are those of [Server], where they are known.
-	Image   string `json:"image,omitempty"`
-	Dialect string `json:"dialect,omitempty"`
-	// Changes are what the request is meant to do to the code.
-	Changes []Change `json:"changes,omitempty"`
-	// Tests gate the changes.
-	Tests []string `json:"tests,omitempty"`
-	// Request is the ID of a change set, for [Client.Fence].
-	Request string `json:"request,omitempty"`
-	// DryRun marks a change set that is only checked. Its changes are left out.
-	DryRun bool `json:"dryRun,omitempty"`
-	// Approval says how a person approved the request; see [Config.Approve].
-	Approval string `json:"approval,omitempty"`
-	// Refused marks a request that a rule or a check has stopped. It will not be sent, and its changes are left out.
-	Refused bool `json:"-"`
-}
-
-// Status is how a request ended.
-type Status string
-
-// The ways in which a request ends.
-const (
-	StatusDone Status = "done"
-	// StatusFailed means that the image ran the request and answered with an error.
-	StatusFailed Status = "failed"
-	// StatusRefused means that a rule or a check stopped the request before it was sent.
-	StatusRefused Status = "refused"
-	// StatusNotSent means that the image could not be reached.
-	StatusNotSent Status = "not sent"
-	StatusUnknown Status = "unknown"
-)
-
-// Outcome is the end of an [Entry].
-type Outcome struct {
-	Status Status `json:"status"`
-	Error  string `json:"error,omitempty"`
-	// After has, for each change of a request that is done, the code as the image now gives it.
-	After []*State `json:"after,omitempty"`
-	// Revised has, by their index, the changes that the image reports otherwise than the entry has them.
-	Revised map[int]Change `json:"revised,omitempty"`
+	Begin(ctx context.Context, entry code.Entry) (finish func(code.Outcome), err error)
 }
 
 // record is the way of everything that is not a read: the read-only rule, prepare, approval, the record, send, the outcome.
 // Prepare fills in the entry, and send revises its changes.
-func (c *Client) record(ctx context.Context, r wire.Request, entry *Entry, prepare, send func() error) error {
+func (c *Client) record(ctx context.Context, r wire.Request, entry *code.Entry, prepare, send func() error) error {
 	err := publicError(c.wire.Permit(r))
 	if err == nil {
 		err = prepare()
@@ -98,9 +51,9 @@ func (c *Client) record(ctx context.Context, r wire.Request, entry *Entry, prepa
 	finish, recordErr := c.begin(ctx, planned)
 	switch {
 	case err != nil && recordErr == nil && CodeOf(err) == CodeUnreachable:
-		finish(Outcome{Status: StatusNotSent, Error: err.Error()})
+		finish(code.Outcome{Status: code.StatusNotSent, Error: err.Error()})
 	case err != nil && recordErr == nil:
-		finish(Outcome{Status: StatusRefused, Error: c.errorText(err)})
+		finish(code.Outcome{Status: code.StatusRefused, Error: c.errorText(err)})
 	case err == nil && recordErr != nil:
 		err = &Error{Code: CodeRefused, Message: "nothing was sent: " + recordErr.Error(), cause: recordErr}
 	case err == nil:
@@ -127,18 +80,18 @@ func (c *Client) withoutKeys(ctx context.Context, text string, tryToRead bool) s
 	return c.wire.Key.HideAll(text)
 }
 
-func (c *Client) begin(ctx context.Context, entry Entry) (func(Outcome), error) {
+func (c *Client) begin(ctx context.Context, entry code.Entry) (func(code.Outcome), error) {
 	if c.recorder == nil {
-		return func(Outcome) {}, nil
+		return func(code.Outcome) {}, nil
 	}
 	return c.recorder.Begin(ctx, entry)
 }
 
-func (c *Client) outcomeOf(planned, made []Change, err error) Outcome {
+func (c *Client) outcomeOf(planned, made []code.Change, err error) code.Outcome {
 	if err != nil {
-		return Outcome{Status: statusOf(err, len(planned) > 0), Error: c.errorText(err)}
+		return code.Outcome{Status: statusOf(err, len(planned) > 0), Error: c.errorText(err)}
 	}
-	outcome := Outcome{Status: StatusDone, Revised: map[int]Change{}}
+	outcome := code.Outcome{Status: code.StatusDone, Revised: map[int]code.Change{}}
 	for at := range planned {
 		outcome.After = append(outcome.After, made[at].After)
 		if !reflect.DeepEqual(planned[at], made[at]) {
@@ -149,16 +102,16 @@ func (c *Client) outcomeOf(planned, made []Change, err error) Outcome {
 }
 
 // statusOf tells from its error whether a request has left anything in doubt.
-func statusOf(err error, changesCode bool) Status {
-	switch code := CodeOf(err); {
-	case code == CodeUnreachable:
-		return StatusNotSent
+func statusOf(err error, changesCode bool) code.Status {
+	switch kind := CodeOf(err); {
+	case kind == CodeUnreachable:
+		return code.StatusNotSent
 	case rolledBack(err):
-		return StatusFailed
-	case code == CodeOutcomeUnknown, code == CodeBadReply, code == wire.Internal:
-		return StatusUnknown
-	case changesCode && (code == CodeException || code == CodeTimeout):
-		return StatusUnknown
+		return code.StatusFailed
+	case kind == CodeOutcomeUnknown, kind == CodeBadReply, kind == wire.Internal:
+		return code.StatusUnknown
+	case changesCode && (kind == CodeException || kind == CodeTimeout):
+		return code.StatusUnknown
 	}
-	return StatusFailed
+	return code.StatusFailed
 }

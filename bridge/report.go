@@ -3,6 +3,8 @@ package bridge
 import (
 	"cmp"
 	"slices"
+
+	"clibridge/internal/code"
 )
 
 // changeSetResult is the reply to CHANGESET.
@@ -22,23 +24,23 @@ type reportedChange struct {
 
 // reportedState is left empty, with Same set, where it equals the state that was sent.
 type reportedState struct {
-	State
+	code.State
 	Same bool `json:"same"`
 }
 
-func (r *reportedState) or(sent *State) *State {
+func (r *reportedState) or(sent *code.State) *code.State {
 	switch {
 	case r == nil:
 		return nil
 	case r.Same:
 		return sent
 	}
-	r.noteMissingSource()
+	noteMissingSource(&r.State)
 	return &r.State
 }
 
 // revise gives the planned changes as the image reports them.
-func revise(planned []Change, reported []reportedChange) []Change {
+func revise(planned []code.Change, reported []reportedChange) []code.Change {
 	changes := slices.Clone(planned)
 	for at := range min(len(changes), len(reported)) {
 		change, report := &changes[at], reported[at]

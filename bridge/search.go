@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/internal/wire"
@@ -15,14 +16,14 @@ import (
 
 // wireMatch is an item of any of the lists that name classes and methods.
 type wireMatch struct {
-	Match
+	code.Match
 	Name   string `json:"name"`
 	Source string `json:"source"`
 }
 
 // matchesOf gives the items one shape: the wire has "Date class" for a class side, and no selector among implementors.
-func matchesOf(found List[wireMatch], implemented string) List[Match] {
-	matches := List[Match]{Items: make([]Match, len(found.Items)), Total: found.Total, MayBeCut: found.MayBeCut}
+func matchesOf(found List[wireMatch], implemented string) List[code.Match] {
+	matches := List[code.Match]{Items: make([]code.Match, len(found.Items)), Total: found.Total, MayBeCut: found.MayBeCut}
 	for i, item := range found.Items {
 		match := item.Match
 		match.Selector = cmp.Or(match.Selector, implemented)
@@ -30,9 +31,9 @@ func matchesOf(found List[wireMatch], implemented string) List[Match] {
 		match.Class = class
 		switch {
 		case isMeta:
-			match.Side = ClassSide
+			match.Side = code.ClassSide
 		case match.Selector != "":
-			match.Side = cmp.Or(match.Side, InstanceSide)
+			match.Side = cmp.Or(match.Side, code.InstanceSide)
 		}
 		matches.Items[i] = match
 	}
@@ -41,13 +42,13 @@ func matchesOf(found List[wireMatch], implemented string) List[Match] {
 
 // query is the arguments of the commands that find code.
 type query struct {
-	Pattern  string `json:"pattern,omitempty"`
-	InSource bool   `json:"inSource,omitempty"`
-	Selector string `json:"selector,omitempty"`
-	Name     string `json:"name,omitempty"`
-	Class    string `json:"class,omitempty"`
-	Side     Side   `json:"side,omitempty"`
-	Package  string `json:"package,omitempty"`
+	Pattern  string    `json:"pattern,omitempty"`
+	InSource bool      `json:"inSource,omitempty"`
+	Selector string    `json:"selector,omitempty"`
+	Name     string    `json:"name,omitempty"`
+	Class    string    `json:"class,omitempty"`
+	Side     code.Side `json:"side,omitempty"`
+	Package  string    `json:"package,omitempty"`
 	// Sources is the number of senders that come with their source.
 	Sources int `json:"sources,omitempty"`
 	// A search in source, or a digest, stops after SliceMs, and goes on after the class that it has reached.
@@ -84,9 +85,9 @@ func (f Finder) find(ctx context.Context, command string, args query) (List[wire
 }
 
 // Search finds the classes and methods whose names contain the pattern, in any case.
-func (f Finder) Search(ctx context.Context, pattern string) (List[Match], error) {
+func (f Finder) Search(ctx context.Context, pattern string) (List[code.Match], error) {
 	if err := cmp.Or(checkCode("pattern", pattern), checkPattern(pattern)); err != nil {
-		return List[Match]{}, err
+		return List[code.Match]{}, err
 	}
 	found, _, err := f.find(ctx, "SEARCH", query{Pattern: pattern})
 	return matchesOf(found, ""), err
@@ -94,16 +95,16 @@ func (f Finder) Search(ctx context.Context, pattern string) (List[Match], error)
 
 // SearchSource finds the methods whose source contains the text, in any case. It takes as many requests as the size
 // of the image calls for, each well within the client's time limit.
-func (f Finder) SearchSource(ctx context.Context, text string) (List[Match], error) {
+func (f Finder) SearchSource(ctx context.Context, text string) (List[code.Match], error) {
 	if err := cmp.Or(checkCode("pattern", text), checkLabel("pattern", text)); err != nil {
-		return List[Match]{}, err
+		return List[code.Match]{}, err
 	}
 	var all List[wireMatch]
 	wanted := f.Page
 	for args := (query{Pattern: text, InSource: true, SliceMs: f.client.sliceMs()}); ; {
 		found, reply, err := f.find(ctx, "SEARCH", args)
 		if err != nil {
-			return List[Match]{}, err
+			return List[code.Match]{}, err
 		}
 		all.Items, all.Total = append(all.Items, found.Items...), all.Total+found.Total
 		reached := besideData[query](reply).After
@@ -118,9 +119,9 @@ func (f Finder) SearchSource(ctx context.Context, text string) (List[Match], err
 }
 
 // Senders finds the methods that send a selector. So many of the first come with their calling line.
-func (f Finder) Senders(ctx context.Context, selector string, lines int) (List[Match], error) {
+func (f Finder) Senders(ctx context.Context, selector string, lines int) (List[code.Match], error) {
 	if err := checkSelector(selector); err != nil {
-		return List[Match]{}, err
+		return List[code.Match]{}, err
 	}
 	found, reply, err := f.find(ctx, "SENDERS", query{Selector: selector, Sources: lines})
 	for i, sender := range found.Items {
@@ -147,9 +148,9 @@ func callingLine(source, selector string, dialect smalltalk.Dialect) string {
 }
 
 // Implementors finds the methods that have a selector.
-func (f Finder) Implementors(ctx context.Context, selector string) (List[Match], error) {
+func (f Finder) Implementors(ctx context.Context, selector string) (List[code.Match], error) {
 	if err := checkSelector(selector); err != nil {
-		return List[Match]{}, err
+		return List[code.Match]{}, err
 	}
 	found, _, err := f.find(ctx, "IMPLEMENTORS", query{Selector: selector})
 	return matchesOf(found, selector), err
@@ -157,39 +158,39 @@ func (f Finder) Implementors(ctx context.Context, selector string) (List[Match],
 
 // References finds the methods that use a class or a global or, if class is given, one of that class's variables.
 // The class side leaves out instance variables.
-func (f Finder) References(ctx context.Context, name, class string, side Side) (List[Match], error) {
+func (f Finder) References(ctx context.Context, name, class string, side code.Side) (List[code.Match], error) {
 	err := cmp.Or(checkName("class or variable name", isQualifiedName, name, "Ledger or balance"), checkSide(side))
 	if class != "" {
 		err = cmp.Or(err, checkClass(class))
 	}
 	if err != nil {
-		return List[Match]{}, err
+		return List[code.Match]{}, err
 	}
 	found, _, err := f.find(ctx, "REFERENCES", query{Name: name, Class: class, Side: side})
 	return matchesOf(found, ""), err
 }
 
 // Search is [Finder.Search] in the whole image.
-func (c *Client) Search(ctx context.Context, pattern string, page Page) (List[Match], error) {
+func (c *Client) Search(ctx context.Context, pattern string, page Page) (List[code.Match], error) {
 	return c.Find("", page).Search(ctx, pattern)
 }
 
 // SearchSource is [Finder.SearchSource] in the whole image.
-func (c *Client) SearchSource(ctx context.Context, text string, page Page) (List[Match], error) {
+func (c *Client) SearchSource(ctx context.Context, text string, page Page) (List[code.Match], error) {
 	return c.Find("", page).SearchSource(ctx, text)
 }
 
 // Senders is [Finder.Senders] in the whole image, without the calling lines.
-func (c *Client) Senders(ctx context.Context, selector string, page Page) (List[Match], error) {
+func (c *Client) Senders(ctx context.Context, selector string, page Page) (List[code.Match], error) {
 	return c.Find("", page).Senders(ctx, selector, 0)
 }
 
 // Implementors is [Finder.Implementors] in the whole image.
-func (c *Client) Implementors(ctx context.Context, selector string, page Page) (List[Match], error) {
+func (c *Client) Implementors(ctx context.Context, selector string, page Page) (List[code.Match], error) {
 	return c.Find("", page).Implementors(ctx, selector)
 }
 
 // References is [Finder.References] in the whole image.
-func (c *Client) References(ctx context.Context, name, class string, page Page) (List[Match], error) {
+func (c *Client) References(ctx context.Context, name, class string, page Page) (List[code.Match], error) {
 	return c.Find("", page).References(ctx, name, class, "")
 }

@@ -5,33 +5,17 @@ import (
 	"context"
 	"slices"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
 // maxStateQueries keeps a request for states well under the size limit.
 const maxStateQueries = 5000
 
-// StateQuery asks for the state of a target. WithMethods adds a class's comment and methods to its definition.
-type StateQuery struct {
-	Target
-	WithMethods bool `json:"withMethods,omitempty"`
-}
-
-// Found is the present state of a target.
-type Found struct {
-	// Class is the qualified name of the target's class, or empty if there is no such class.
-	Class string `json:"class"`
-	// State is nil if the target does not exist.
-	State *State `json:"state"`
-
-	// missing is the image's own word on a class that it does not have.
-	missing error
-}
-
 // States reads the states of many targets, in one round trip where the server allows. It waits for the changes
 // that are under way, so it never sees code that a change set is still trying out.
-func (c *Client) States(ctx context.Context, queries []StateQuery) ([]Found, error) {
-	var all []Found
+func (c *Client) States(ctx context.Context, queries []code.StateQuery) ([]code.Found, error) {
+	var all []code.Found
 	for part := range slices.Chunk(queries, maxStateQueries) {
 		found, err := c.readStates(ctx, part)
 		if err != nil {
@@ -42,14 +26,14 @@ func (c *Client) States(ctx context.Context, queries []StateQuery) ([]Found, err
 	return all, nil
 }
 
-func (c *Client) readStates(ctx context.Context, queries []StateQuery) ([]Found, error) {
+func (c *Client) readStates(ctx context.Context, queries []code.StateQuery) ([]code.Found, error) {
 	r := wire.Call("STATES", struct {
-		Targets []StateQuery `json:"targets"`
+		Targets []code.StateQuery `json:"targets"`
 	}{queries})
 	if c.peers.lacks(r.Name) {
 		return c.statesOneByOne(ctx, queries)
 	}
-	found, err := dataOf[[]Found](c.read(ctx, r))
+	found, err := dataOf[[]code.Found](c.read(ctx, r))
 	switch {
 	case CodeOf(err) == CodeUnsupported:
 		return c.statesOneByOne(ctx, queries)
@@ -64,17 +48,17 @@ func (c *Client) readStates(ctx context.Context, queries []StateQuery) ([]Found,
 		return nil, cmp.Or[error](err, &Error{Code: CodeBadReply, Message: "the image answered for other code than was asked for"})
 	}
 	for _, each := range found {
-		each.State.noteMissingSource()
+		noteMissingSource(each.State)
 	}
 	return found, nil
 }
 
 // Peek reads states without waiting for the changes that are under way. Of a class, it gives the definition.
-func (c *Client) Peek(ctx context.Context, targets []Target) (map[Target]*State, error) {
-	states := map[Target]*State{}
-	var methods, others []Target
+func (c *Client) Peek(ctx context.Context, targets []code.Target) (map[code.Target]*code.State, error) {
+	states := map[code.Target]*code.State{}
+	var methods, others []code.Target
 	for _, target := range targets {
-		if _, listed := states[target]; !listed && target.Kind == KindMethod {
+		if _, listed := states[target]; !listed && target.Kind == code.KindMethod {
 			methods = append(methods, target)
 		} else if !listed {
 			others = append(others, target)
@@ -82,10 +66,10 @@ func (c *Client) Peek(ctx context.Context, targets []Target) (map[Target]*State,
 		states[target] = nil
 	}
 	for part := range slices.Chunk(append(methods, others...), maxStateQueries) {
-		var refs []MethodRef
+		var refs []code.MethodRef
 		var classes []string
 		for _, target := range part {
-			if target.Kind == KindMethod {
+			if target.Kind == code.KindMethod {
 				refs = append(refs, target.Method())
 			} else {
 				classes = append(classes, target.Class)
@@ -99,10 +83,10 @@ func (c *Client) Peek(ctx context.Context, targets []Target) (map[Target]*State,
 			states[part[at]] = method.State()
 		}
 		for at, class := range found.Classes {
-			if target := part[len(refs)+at]; class != nil && target.Kind == KindComment {
+			if target := part[len(refs)+at]; class != nil && target.Kind == code.KindComment {
 				states[target] = class.CommentState()
 			} else if class != nil {
-				states[target] = &State{Class: class.Definition()}
+				states[target] = &code.State{Class: class.Definition()}
 			}
 		}
 	}
@@ -110,15 +94,15 @@ func (c *Client) Peek(ctx context.Context, targets []Target) (map[Target]*State,
 }
 
 // Current reads the present state of a target. It is nil when the target, or its class, does not exist.
-func (c *Client) Current(ctx context.Context, target Target) (*State, error) {
+func (c *Client) Current(ctx context.Context, target code.Target) (*code.State, error) {
 	err := checkClass(target.Class)
-	if target.Kind == KindMethod {
+	if target.Kind == code.KindMethod {
 		err = checkMethod(target.Method())
 	}
 	if err != nil {
 		return nil, err
 	}
-	found, err := c.States(ctx, []StateQuery{{Target: target, WithMethods: true}})
+	found, err := c.States(ctx, []code.StateQuery{{Target: target, WithMethods: true}})
 	if err != nil {
 		return nil, err
 	}

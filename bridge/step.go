@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/internal/wire"
@@ -11,21 +12,21 @@ import (
 
 // Step is one part of a [ChangeSet]: a target, and how its next state follows from its present one.
 type Step struct {
-	change Change
+	change code.Change
 	// next fills in the change once its Before has been read. It is nil for a change that is complete.
-	next    func(*Change) error
+	next    func(*code.Change) error
 	invalid error
 	// deletesClass needs the class's comment and methods as well; createsClass needs nothing to be read.
 	deletesClass, createsClass, edits bool
 }
 
 // ExactStep is a change whose Before is what the image must have. Its class name is the qualified one.
-func ExactStep(change Change) Step { return Step{change: change} }
+func ExactStep(change code.Change) Step { return Step{change: change} }
 
 // Edit is a method to install.
 type Edit struct {
 	// MethodRef's side is the instance side if empty. Its selector, if given, must be the one that Source begins with.
-	MethodRef
+	code.MethodRef
 	Source string
 	// Protocol and Package are the method's present ones if empty.
 	Protocol, Package string
@@ -33,18 +34,14 @@ type Edit struct {
 	AllowUndeclared bool
 }
 
-func methodTarget(ref MethodRef) Target {
-	return Target{Kind: KindMethod, Class: ref.Class, Side: cmp.Or(ref.Side, InstanceSide), Selector: ref.Selector}
-}
-
 // EditStep adds or replaces a method.
 func EditStep(edit Edit) Step {
 	var invalid error
 	edit.Selector, invalid = edit.check()
-	step := Step{change: Change{Target: methodTarget(edit.MethodRef), AllowUndeclared: edit.AllowUndeclared}, invalid: invalid, edits: true}
-	step.next = func(change *Change) error {
-		before := cmp.Or(change.Before, &State{})
-		change.After = &State{
+	step := Step{change: code.Change{Target: code.MethodTarget(edit.MethodRef), AllowUndeclared: edit.AllowUndeclared}, invalid: invalid, edits: true}
+	step.next = func(change *code.Change) error {
+		before := cmp.Or(change.Before, &code.State{})
+		change.After = &code.State{
 			Text: text.WithLF(edit.Source), Protocol: cmp.Or(edit.Protocol, before.Protocol), Package: cmp.Or(edit.Package, before.Package),
 		}
 		if change.After.Text == before.Text {
@@ -87,8 +84,8 @@ func (e Edit) check() (string, error) {
 }
 
 // existingMethodStep is a step for a method that has to be there.
-func existingMethodStep(ref MethodRef, next func(*Change)) Step {
-	return Step{change: Change{Target: methodTarget(ref)}, invalid: checkMethod(ref), next: func(change *Change) error {
+func existingMethodStep(ref code.MethodRef, next func(*code.Change)) Step {
+	return Step{change: code.Change{Target: code.MethodTarget(ref)}, invalid: checkMethod(ref), next: func(change *code.Change) error {
 		if change.Before == nil {
 			return &Error{Code: CodeNotFound, Message: "Method not found: " + ref.Selector}
 		}
@@ -98,13 +95,13 @@ func existingMethodStep(ref MethodRef, next func(*Change)) Step {
 }
 
 // DeleteMethodStep removes a method; from the instance side if no side is given.
-func DeleteMethodStep(ref MethodRef) Step {
-	return existingMethodStep(ref, func(*Change) {})
+func DeleteMethodStep(ref code.MethodRef) Step {
+	return existingMethodStep(ref, func(*code.Change) {})
 }
 
 // ProtocolStep moves a method to another protocol.
-func ProtocolStep(ref MethodRef, protocol string) Step {
-	step := existingMethodStep(ref, func(change *Change) {
+func ProtocolStep(ref code.MethodRef, protocol string) Step {
+	step := existingMethodStep(ref, func(change *code.Change) {
 		change.After = new(*change.Before)
 		change.After.Protocol, change.AllowUndeclared = protocol, true
 	})
@@ -114,29 +111,29 @@ func ProtocolStep(ref MethodRef, protocol string) Step {
 
 // CommentStep replaces a class's comment.
 func CommentStep(class, comment string) Step {
-	step := Step{change: Change{Target: Target{Kind: KindComment, Class: class}}, invalid: cmp.Or(checkClass(class), checkText("comment", comment))}
-	step.next = func(change *Change) error {
-		change.After = &State{Text: text.WithLF(comment)}
+	step := Step{change: code.Change{Target: code.Target{Kind: code.KindComment, Class: class}}, invalid: cmp.Or(checkClass(class), checkText("comment", comment))}
+	step.next = func(change *code.Change) error {
+		change.After = &code.State{Text: text.WithLF(comment)}
 		return nil
 	}
 	return step
 }
 
 // CreateClassStep makes a class, with the comment and the methods of the definition. Only its name is needed.
-func CreateClassStep(class Class) Step {
+func CreateClassStep(class code.Class) Step {
 	invalid := checkDefinition(class)
 	class.Superclass, class.Category = cmp.Or(class.Superclass, "Object"), cmp.Or(class.Category, "CliBridge-Created")
-	target := Target{Kind: KindClass, Class: cmp.Or(class.FullName, class.Name)}
-	return Step{change: Change{Target: target, After: &State{Class: &class}}, invalid: invalid, createsClass: true}
+	target := code.Target{Kind: code.KindClass, Class: cmp.Or(class.FullName, class.Name)}
+	return Step{change: code.Change{Target: target, After: &code.State{Class: &class}}, invalid: invalid, createsClass: true}
 }
 
 // RedefineStep changes a class's definition in place. Edit gets a copy of the present one, whose slices it must
-// replace and not write into. Force is [Change.Force].
-func RedefineStep(class string, force bool, edit func(*Class) error) Step {
-	step := Step{change: Change{Target: Target{Kind: KindClass, Class: class}, Force: force}, invalid: checkClass(class)}
-	step.next = func(change *Change) error {
-		change.Before = &State{Class: change.Before.Class.Definition()}
-		change.After = &State{Class: change.Before.Class.Definition()}
+// replace and not write into. Force is [code.Change.Force].
+func RedefineStep(class string, force bool, edit func(*code.Class) error) Step {
+	step := Step{change: code.Change{Target: code.Target{Kind: code.KindClass, Class: class}, Force: force}, invalid: checkClass(class)}
+	step.next = func(change *code.Change) error {
+		change.Before = &code.State{Class: change.Before.Class.Definition()}
+		change.After = &code.State{Class: change.Before.Class.Definition()}
 		if err := edit(change.After.Class); err != nil {
 			return err
 		}
@@ -148,8 +145,8 @@ func RedefineStep(class string, force bool, edit func(*Class) error) Step {
 // DeleteClassStep removes a class that has no subclasses.
 func DeleteClassStep(class string) Step {
 	return Step{
-		change: Change{Target: Target{Kind: KindClass, Class: class}}, invalid: checkClass(class), deletesClass: true,
-		next: func(*Change) error { return nil },
+		change: code.Change{Target: code.Target{Kind: code.KindClass, Class: class}}, invalid: checkClass(class), deletesClass: true,
+		next: func(*code.Change) error { return nil },
 	}
 }
 

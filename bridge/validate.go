@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 )
 
@@ -40,14 +41,14 @@ func checkSelector(selector string) error {
 	return checkName("selector", syntax.IsSelector, selector, "size, at:put: or +")
 }
 
-func checkSide(side Side) error {
-	if side != "" && side != InstanceSide && side != ClassSide {
+func checkSide(side code.Side) error {
+	if side != "" && side != code.InstanceSide && side != code.ClassSide {
 		return badRequest(fmt.Sprintf("the side is \"instance\" or \"class\", not %.40q", side))
 	}
 	return nil
 }
 
-func checkMethod(ref MethodRef) error {
+func checkMethod(ref code.MethodRef) error {
 	return cmp.Or(checkClass(ref.Class), checkSelector(ref.Selector), checkSide(ref.Side))
 }
 
@@ -100,7 +101,7 @@ func checkPage(page Page) error {
 	return nil
 }
 
-func checkDefinition(class Class) error {
+func checkDefinition(class code.Class) error {
 	err := cmp.Or(
 		checkClass(class.Name),
 		checkClass(cmp.Or(class.Superclass, "Object")),

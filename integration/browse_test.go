@@ -13,6 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/testrig"
 )
 
@@ -147,7 +148,7 @@ func TestSearchInSourceGoesOnWhereARequestStopped(t *testing.T) {
 	t.Parallel()
 	image := testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{})
 	var parts atomic.Int32
-	search := func(wrap func(net.Conn) net.Conn) bridge.List[bridge.Match] {
+	search := func(wrap func(net.Conn) net.Conn) bridge.List[code.Match] {
 		client := bridge.New(bridge.Config{Dial: func(context.Context) (net.Conn, error) { return wrap(must(net.Dial("tcp", image.Addr))), nil }})
 		defer client.Close()
 		return must(client.SearchSource(t.Context(), "subclassResponsibility", bridge.Page{Offset: 40, Limit: 30}))

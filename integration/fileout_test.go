@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/testrig"
 	"clibridge/smalltalk"
 )
@@ -42,9 +43,9 @@ func ownLoader(home *testrig.ImageHome, name, content string) string {
 }
 
 // wantSameCode compares definitions, comments, sources and protocols.
-func wantSameCode(t testing.TB, got, want bridge.Contents) {
+func wantSameCode(t testing.TB, got, want code.Contents) {
 	t.Helper()
-	flatten := func(contents bridge.Contents) map[string]string {
+	flatten := func(contents code.Contents) map[string]string {
 		code, methods := map[string]string{}, contents.Extensions
 		for _, class := range contents.Classes {
 			methods, class.Methods = append(methods, class.Methods...), nil

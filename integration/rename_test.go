@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/testrig"
 )
@@ -144,8 +145,8 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 		}
 		slices.Sort(selectors)
 		selectors = slices.Compact(selectors)
-		usersOf := func(selector string) []bridge.Method {
-			uses := must(client.Uses(t.Context(), bridge.UseQuery{Kind: "selector", Name: selector}))
+		usersOf := func(selector string) []code.Method {
+			uses := must(client.Uses(t.Context(), code.UseQuery{Kind: "selector", Name: selector}))
 			return uses.Inside
 		}
 		renamed := 0
@@ -153,7 +154,7 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 			selector := selectors[at]
 			before := usersOf(selector)
 			// The system and the bridge run on the selectors that are used most.
-			if syntax.IsBinary(selector) || len(before) > 25 || slices.ContainsFunc(before, func(m bridge.Method) bool { return strings.HasPrefix(m.Class, "CliBridge") }) {
+			if syntax.IsBinary(selector) || len(before) > 25 || slices.ContainsFunc(before, func(m code.Method) bool { return strings.HasPrefix(m.Class, "CliBridge") }) {
 				continue
 			}
 			other := "renamed" + strings.ReplaceAll(selector, ":", "Again:")
@@ -162,7 +163,7 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 				t.Fatalf("after its rename, #%s still has %v", selector, left.Items)
 			}
 			a.call("rename", renaming("selector", other, selector))
-			wantSameCode(t, bridge.Contents{Extensions: usersOf(selector)}, bridge.Contents{Extensions: before})
+			wantSameCode(t, code.Contents{Extensions: usersOf(selector)}, code.Contents{Extensions: before})
 			if renamed++; renamed == *renames {
 				return
 			}

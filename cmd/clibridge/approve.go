@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clibridge/bridge"
 	"clibridge/internal/approval"
+	"clibridge/internal/code"
 	"clibridge/internal/images"
 )
 
@@ -29,7 +29,7 @@ func (a *app) approve(ctx context.Context, question approval.Question) (string, 
 
 // approveTask asks once for all that a command will send, whether or not the profile says confirm. Under --each, the
 // question about the whole run has done that. The requests are to be made with the context that is returned.
-func (a *app) approveTask(ctx context.Context, image *images.Image, entry bridge.Entry) (context.Context, error) {
+func (a *app) approveTask(ctx context.Context, image *images.Image, entry code.Entry) (context.Context, error) {
 	if image.Profile.Confirm || a.yes || a.each != "" {
 		return image.ApproveAll(ctx, entry)
 	}

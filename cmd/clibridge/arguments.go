@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
+	"clibridge/internal/code"
 
-	"clibridge/bridge"
+	"github.com/spf13/cobra"
 )
 
 // arguments checks the count against a usage line, in which [WORD] is optional and WORD... may repeat.
@@ -30,19 +30,19 @@ func arguments(use string) cobra.PositionalArgs {
 var methodName = regexp.MustCompile(`^\s*([^\s>]+)(?:\s+(class))?\s*>>\s*(\S+)\s*$`)
 
 // splitMethodName takes CLASS SELECTOR as one argument too, as results spell it: "Date class>>today".
-func splitMethodName(use string, args []string) ([]string, bridge.Side) {
+func splitMethodName(use string, args []string) ([]string, code.Side) {
 	name := methodName.FindStringSubmatch(optional(args, 0))
 	if name == nil || !strings.Contains(use, "CLASS") || !strings.Contains(use, "SELECTOR") {
 		return args, ""
 	}
-	return append([]string{name[1], name[3]}, args[1:]...), cmp.Or(bridge.Side(name[2]), bridge.InstanceSide)
+	return append([]string{name[1], name[3]}, args[1:]...), cmp.Or(code.Side(name[2]), code.InstanceSide)
 }
 
 // setSide gives --side the value that a method's name implies.
-func setSide(command *cobra.Command, side bridge.Side) error {
+func setSide(command *cobra.Command, side code.Side) error {
 	flag := command.Flag("side")
 	switch {
-	case flag == nil && side == bridge.ClassSide:
+	case flag == nil && side == code.ClassSide:
 		return usageError{error: fmt.Errorf("%s takes a method of the instance side", command.Name())}
 	case flag == nil || side == "":
 		return nil

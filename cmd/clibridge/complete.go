@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/images"
 )
 
@@ -55,9 +56,9 @@ func (a *app) namesInImage(ctx context.Context, command *cobra.Command, kind str
 		classes, _ := image.Client.Classes(ctx, typed, "", bridge.Page{})
 		names = classes.Items
 	case len(args) > 0:
-		side := bridge.InstanceSide
+		side := code.InstanceSide
 		if flag := command.Flag("side"); flag != nil {
-			side = cmp.Or(bridge.Side(flag.Value.String()), side)
+			side = cmp.Or(code.Side(flag.Value.String()), side)
 		}
 		methods, _ := image.Client.Methods(ctx, args[0], side)
 		for _, method := range methods {

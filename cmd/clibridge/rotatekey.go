@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/images"
 	"clibridge/internal/ops"
 	"clibridge/internal/rotate"
@@ -73,7 +73,7 @@ func (a *app) rotateKey(ctx context.Context, image *images.Image, options rotate
 	if err != nil {
 		return ops.Result{}, err
 	}
-	entry := bridge.Entry{Command: "ROTATE-KEY", Text: rotation.Describe()}
+	entry := code.Entry{Command: "ROTATE-KEY", Text: rotation.Describe()}
 	if options.dryRun {
 		return showDryRun(entry), nil
 	}
@@ -97,7 +97,7 @@ func (a *app) rotateKey(ctx context.Context, image *images.Image, options rotate
 }
 
 // approveRotation also asks for each other image with confirm = true that gets the key.
-func (a *app) approveRotation(ctx context.Context, image *images.Image, rotation *rotate.Rotation, entry bridge.Entry) (context.Context, error) {
+func (a *app) approveRotation(ctx context.Context, image *images.Image, rotation *rotate.Rotation, entry code.Entry) (context.Context, error) {
 	ctx, err := a.approveTask(ctx, image, entry)
 	if err != nil {
 		return ctx, err

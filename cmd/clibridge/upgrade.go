@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/images"
 	"clibridge/internal/ops"
 	"clibridge/internal/text"
@@ -100,7 +101,7 @@ func sshHint(image *images.Image) string {
 	return "first reach it through SSH: `clibridge setup --image " + image.Profile.Name + " --ssh " + image.Profile.Host + "`"
 }
 
-func showDryRun(entry bridge.Entry) ops.Result {
+func showDryRun(entry code.Entry) ops.Result {
 	return ops.NewResult(struct {
 		DryRun bool   `json:"dryRun"`
 		Plan   string `json:"plan"`
@@ -135,7 +136,7 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 	if err != nil {
 		return ops.Result{}, err
 	}
-	entry := bridge.Entry{Command: "UPGRADE"}
+	entry := code.Entry{Command: "UPGRADE"}
 	switch entry.Text, err = planUpgrade(ctx, image, old); {
 	case err != nil:
 		return ops.Result{}, err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/images"
 	"clibridge/internal/ops"
 	"clibridge/internal/verify"
@@ -100,7 +100,7 @@ func (a *app) showCheck(row verify.Row) {
 }
 
 func (a *app) verify(ctx context.Context, image *images.Image, file *os.File, save bool) (ops.Result, error) {
-	ctx, err := image.ApproveAll(ctx, bridge.Entry{Command: "VERIFY", Text: verifyEffects(save)})
+	ctx, err := image.ApproveAll(ctx, code.Entry{Command: "VERIFY", Text: verifyEffects(save)})
 	if err != nil {
 		return ops.Result{}, err
 	}

@@ -7,15 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
 // Question is a request that is about to be sent.
 type Question struct {
 	Image, Address string
-	Entry          bridge.Entry
+	Entry          code.Entry
 }
 
 var actions = map[string]string{

@@ -3,11 +3,11 @@ package changeset
 import (
 	"slices"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // Portable gives a change as another image can take it: with no undo token of the first one, and not forced.
-func Portable(change bridge.Change) bridge.Change {
+func Portable(change code.Change) code.Change {
 	change.Force, change.Irreversible = false, ""
 	if change.After != nil {
 		change.After = new(*change.After)
@@ -18,7 +18,7 @@ func Portable(change bridge.Change) bridge.Change {
 
 // Restorable gives an irreversible change with as much of its earlier state as can be brought back.
 // It reports false if that is nothing.
-func Restorable(change bridge.Change) (bridge.Change, bool) {
+func Restorable(change code.Change) (code.Change, bool) {
 	if change.Before == nil || change.Before.Unknown {
 		return change, change.Before == nil
 	}
@@ -27,7 +27,7 @@ func Restorable(change bridge.Change) (bridge.Change, bool) {
 	if before.Class != nil {
 		before.Class = new(*before.Class)
 		before.Class.Inexact = ""
-		before.Class.Methods = slices.DeleteFunc(slices.Clone(before.Class.Methods), func(method bridge.Method) bool { return method.Source == "" })
+		before.Class.Methods = slices.DeleteFunc(slices.Clone(before.Class.Methods), func(method code.Method) bool { return method.Source == "" })
 		for at := range before.Class.Methods {
 			before.Class.Methods[at].Inexact = ""
 		}
@@ -37,7 +37,7 @@ func Restorable(change bridge.Change) (bridge.Change, bool) {
 
 // WithInheritedShapes completes changes whose outcome the image never reported. A class gets its shape from its
 // superclass, so that is taken from the present state.
-func WithInheritedShapes(changes []bridge.Change, present func(bridge.Change) *bridge.State) []bridge.Change {
+func WithInheritedShapes(changes []code.Change, present func(code.Change) *code.State) []code.Change {
 	changes = slices.Clone(changes)
 	for at, change := range changes {
 		if now := present(change); now != nil && now.Class != nil && change.After != nil && change.After.Class.Shape == "" {

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 )
 
 // forRandomSets checks a property of seeded sets, each between a first image and a last one.
-func forRandomSets(t *testing.T, holds func(first, last image, changes []bridge.Change) error) {
+func forRandomSets(t *testing.T, holds func(first, last image, changes []code.Change) error) {
 	for seed := range uint64(600) {
 		random := rand.New(rand.NewPCG(seed, 12))
 		_, first := image{}.evolve(random, 12)
@@ -24,10 +24,10 @@ func forRandomSets(t *testing.T, holds func(first, last image, changes []bridge.
 }
 
 // leadsTo loads changes. If checked, each must also find its Before, as in a change set.
-func leadsTo(from, want image, changes []bridge.Change, checked bool) error {
+func leadsTo(from, want image, changes []code.Change, checked bool) error {
 	got := from.clone()
 	for _, change := range changes {
-		if now := got.state(bridge.StateQuery{Target: change.Target}); checked && !changeset.Same(now, change.Before) {
+		if now := got.state(code.StateQuery{Target: change.Target}); checked && !changeset.Same(now, change.Before) {
 			return fmt.Errorf("%s: expects\n%s\nand finds\n%s", changeset.Describe(change), changeset.StateText(change.Before), changeset.StateText(now))
 		}
 		if err := got.load(change); err != nil {
@@ -41,13 +41,13 @@ func leadsTo(from, want image, changes []bridge.Change, checked bool) error {
 }
 
 func TestNetResultLoadsAndGivesTheLastImage(t *testing.T) {
-	forRandomSets(t, func(first, last image, changes []bridge.Change) error {
+	forRandomSets(t, func(first, last image, changes []code.Change) error {
 		return leadsTo(first, last, changeset.Net(changes), false)
 	})
 }
 
 func TestSetAndItsInverseComeToNothing(t *testing.T) {
-	forRandomSets(t, func(_, _ image, changes []bridge.Change) error {
+	forRandomSets(t, func(_, _ image, changes []code.Change) error {
 		if net := changeset.Net(slices.Concat(changes, changeset.Inverse(changes))); len(net) > 0 {
 			return fmt.Errorf("they come to\n%s", changeset.Diff(net))
 		}
@@ -56,7 +56,7 @@ func TestSetAndItsInverseComeToNothing(t *testing.T) {
 }
 
 func TestFittedSetLeadsThereAndItsInverseBack(t *testing.T) {
-	forRandomSets(t, func(first, last image, changes []bridge.Change) error {
+	forRandomSets(t, func(first, last image, changes []code.Change) error {
 		there, conflicts := first.snapshot(changes).Fit(changes)
 		back, backConflicts := last.snapshot(changes).Fit(changeset.Inverse(changes))
 		if conflicts = append(conflicts, backConflicts...); len(conflicts) > 0 {
@@ -70,12 +70,12 @@ func TestFittedSetLeadsThereAndItsInverseBack(t *testing.T) {
 }
 
 func TestLastImageHasEveryChangeAndEveryResult(t *testing.T) {
-	forRandomSets(t, func(_, last image, changes []bridge.Change) error {
+	forRandomSets(t, func(_, last image, changes []code.Change) error {
 		if at := slices.Index(last.snapshot(changes).Has(changes), false); at >= 0 {
 			return fmt.Errorf("it lacks change %d", at+1)
 		}
 		for _, result := range changeset.Results(changes) {
-			if !changeset.Same(last.state(bridge.StateQuery{Target: result.Target}), result.After) {
+			if !changeset.Same(last.state(code.StateQuery{Target: result.Target}), result.After) {
 				return fmt.Errorf("it lacks the result: %s", changeset.Describe(result))
 			}
 		}
@@ -83,14 +83,14 @@ func TestLastImageHasEveryChangeAndEveryResult(t *testing.T) {
 	})
 }
 
-func edit(before, after string) bridge.Change {
-	target := bridge.Target{Kind: bridge.KindMethod, Class: "A", Side: bridge.InstanceSide, Selector: "m"}
-	return bridge.Change{Target: target, Before: &bridge.State{Text: before}, After: &bridge.State{Text: after}}
+func edit(before, after string) code.Change {
+	target := code.Target{Kind: code.KindMethod, Class: "A", Side: code.InstanceSide, Selector: "m"}
+	return code.Change{Target: target, Before: &code.State{Text: before}, After: &code.State{Text: after}}
 }
 
 func TestFitNamesCodeThatIsNeitherBeforeNorAfter(t *testing.T) {
-	hotfixed := image{"A": {Name: "A", Superclass: "Object", Methods: []bridge.Method{edit("", "m ^#hotfix").After.AsMethod(edit("", "").Method())}}}
-	changes := []bridge.Change{edit("m ^1", "m ^2")}
+	hotfixed := image{"A": {Name: "A", Superclass: "Object", Methods: []code.Method{edit("", "m ^#hotfix").After.AsMethod(edit("", "").Method())}}}
+	changes := []code.Change{edit("m ^1", "m ^2")}
 	fitted, conflicts := hotfixed.snapshot(changes).Fit(changes)
 	if len(conflicts) != 1 || conflicts[0].Now.Text != "m ^#hotfix" || fitted[0].Before.Text != "m ^#hotfix" {
 		t.Fatalf("got %+v and %+v", fitted, conflicts)
@@ -103,7 +103,7 @@ func TestLineEndsCountOnlyInsideLiterals(t *testing.T) {
 	if !changeset.Same(layout.Before, layout.After) || changeset.Same(literal.Before, literal.After) {
 		t.Error("the comparison is wrong")
 	}
-	if diff := changeset.Diff([]bridge.Change{literal}); !strings.Contains(diff, "-(encoding and line ends: crlf=1)") {
+	if diff := changeset.Diff([]code.Change{literal}); !strings.Contains(diff, "-(encoding and line ends: crlf=1)") {
 		t.Errorf("the diff is\n%s", diff)
 	}
 }

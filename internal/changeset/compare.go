@@ -7,41 +7,37 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
 // Normalized is code without what images and file-ins change by themselves: line ends, and white space around it.
-// A line end that matters is told by [bridge.State.Exact].
-func Normalized(code string) string {
-	return strings.TrimSpace(text.WithLF(code))
+// A line end that matters is told by [code.State.Exact].
+func Normalized(source string) string {
+	return strings.TrimSpace(text.WithLF(source))
 }
 
 // Key gives a target in the one spelling that every server's name for it comes to.
-func Key(target bridge.Target) bridge.Target {
-	target.Class = path(target.Class)
+func Key(target code.Target) code.Target {
+	target.Class = code.Path(target.Class)
 	return target
 }
 
-func path(class string) string { return strings.TrimPrefix(class, "Smalltalk.") }
-
-func shortName(class string) string { return class[strings.LastIndex(class, ".")+1:] }
-
 // IsNamed reports whether a name that a person has typed, with or without its name spaces, can mean this class.
 func IsNamed(class, typed string) bool {
-	return path(class) == path(typed) || strings.HasSuffix(class, "."+typed)
+	return code.Path(class) == code.Path(typed) || strings.HasSuffix(class, "."+typed)
 }
 
 // sameClassName allows for the short name that a server gives where that is unique.
 func sameClassName(a, b string) bool {
-	return path(a) == path(b) || a == shortName(b) || b == shortName(a)
+	return code.Path(a) == code.Path(b) || a == code.ShortName(b) || b == code.ShortName(a)
 }
 
 func sameWhereKnown(a, b string) bool { return a == b || a == "" || b == "" }
 
-func sameDefinition(a, b *bridge.Class) bool {
+func sameDefinition(a, b *code.Class) bool {
 	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
-	return shortName(a.Name) == shortName(b.Name) && sameClassName(a.Superclass, b.Superclass) &&
+	return code.ShortName(a.Name) == code.ShortName(b.Name) && sameClassName(a.Superclass, b.Superclass) &&
 		a.Category == b.Category && a.Shape == b.Shape && sameWhereKnown(a.Package, b.Package) &&
 		slices.Equal(a.InstanceVariables, b.InstanceVariables) &&
 		slices.Equal(sorted(a.ClassVariables), sorted(b.ClassVariables)) &&
@@ -49,19 +45,19 @@ func sameDefinition(a, b *bridge.Class) bool {
 }
 
 // Parts gives a class's comment and methods as targets of their own.
-func Parts(name string, state *bridge.State) map[bridge.Target]*bridge.State {
+func Parts(name string, state *code.State) map[code.Target]*code.State {
 	if state == nil || state.Class == nil {
 		return nil
 	}
-	parts := map[bridge.Target]*bridge.State{{Kind: bridge.KindComment, Class: name}: state.Class.CommentState()}
+	parts := map[code.Target]*code.State{{Kind: code.KindComment, Class: name}: state.Class.CommentState()}
 	for _, method := range state.Class.Methods {
-		parts[bridge.Target{Kind: bridge.KindMethod, Class: name, Side: method.Side, Selector: method.Selector}] = method.State()
+		parts[code.Target{Kind: code.KindMethod, Class: name, Side: method.Side, Selector: method.Selector}] = method.State()
 	}
 	return parts
 }
 
 // Same compares two states. Of a class it compares the definition; protocols and packages, only where both are known.
-func Same(a, b *bridge.State) bool {
+func Same(a, b *code.State) bool {
 	switch {
 	case a == nil || b == nil:
 		return a == b
@@ -73,36 +69,36 @@ func Same(a, b *bridge.State) bool {
 }
 
 // CodeOf gives a state without its protocol and its package.
-func CodeOf(state *bridge.State) *bridge.State {
+func CodeOf(state *code.State) *code.State {
 	if state == nil {
 		return nil
 	}
-	return &bridge.State{Text: state.Text, Exact: state.Exact, Class: state.Class}
+	return &code.State{Text: state.Text, Exact: state.Exact, Class: state.Class}
 }
 
 // sameWhole compares a class's comment and methods too.
-func sameWhole(a, b *bridge.State) bool {
+func sameWhole(a, b *code.State) bool {
 	return Same(a, b) && maps.EqualFunc(Parts("", a), Parts("", b), Same)
 }
 
 // NewName is the name of a change's class after it.
-func NewName(change bridge.Change) string {
+func NewName(change code.Change) string {
 	if !change.Redefines() || change.Before.Class.Name == change.After.Class.Name {
 		return change.Class
 	}
-	if change.After.Class.FullName != "" && shortName(change.After.Class.FullName) == shortName(change.After.Class.Name) {
+	if change.After.Class.FullName != "" && code.ShortName(change.After.Class.FullName) == code.ShortName(change.After.Class.Name) {
 		return change.After.Class.FullName
 	}
-	return strings.TrimSuffix(change.Class, shortName(change.Class)) + shortName(change.After.Class.Name)
+	return strings.TrimSuffix(change.Class, code.ShortName(change.Class)) + code.ShortName(change.After.Class.Name)
 }
 
 // Inverse gives the changes that take a set back. They may name undeclared variables, as the older code did.
-func Inverse(changes []bridge.Change) []bridge.Change {
-	inverse := make([]bridge.Change, 0, len(changes))
+func Inverse(changes []code.Change) []code.Change {
+	inverse := make([]code.Change, 0, len(changes))
 	for _, change := range slices.Backward(changes) {
-		back := bridge.Change{
+		back := code.Change{
 			Target: change.Target, Before: change.After, After: change.Before, AllowUndeclared: true, MakeNameSpace: change.MakeNameSpace,
-			Renamed: bridge.Renaming{From: change.Renamed.To, To: change.Renamed.From},
+			Renamed: code.Renaming{From: change.Renamed.To, To: change.Renamed.From},
 		}
 		back.Class = NewName(change)
 		inverse = append(inverse, back)

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"clibridge/internal/code"
 
-	"clibridge/bridge"
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // Describe says in a few words what a change does.
-func Describe(change bridge.Change) string {
+func Describe(change code.Change) string {
 	before, after := change.Before, change.After
 	switch {
 	case after == nil:
@@ -21,12 +21,12 @@ func Describe(change bridge.Change) string {
 	case before == nil:
 		return fmt.Sprintf("created %v", change.Target)
 	case NewName(change) != change.Class:
-		return fmt.Sprintf("renamed %v to %s", change.Target, path(NewName(change)))
+		return fmt.Sprintf("renamed %v to %s", change.Target, code.Path(NewName(change)))
 	case change.Renamed.From != "":
 		return fmt.Sprintf("renamed the variable %s of %v to %s", change.Renamed.From, change.Target, change.Renamed.To)
 	case change.Redefines():
 		return fmt.Sprintf("redefined %v (%s)", change.Target, DescribeRedefinition(before.Class, after.Class))
-	case change.Kind == bridge.KindMethod && before.Text == after.Text && !sameWhereKnown(before.Protocol, after.Protocol):
+	case change.Kind == code.KindMethod && before.Text == after.Text && !sameWhereKnown(before.Protocol, after.Protocol):
 		return fmt.Sprintf("moved %v to the protocol %q", change.Target, after.Protocol)
 	}
 	return fmt.Sprintf("updated %v", change.Target)
@@ -39,12 +39,12 @@ type Variables struct {
 }
 
 // VariablesOf gives the instance, class and class-instance variables.
-func VariablesOf(class *bridge.Class) []Variables {
+func VariablesOf(class *code.Class) []Variables {
 	return []Variables{{"instance", &class.InstanceVariables}, {"class", &class.ClassVariables}, {"class-instance", &class.ClassInstanceVariables}}
 }
 
 // DescribeRedefinition says in a few words how two definitions of a class differ.
-func DescribeRedefinition(before, after *bridge.Class) string {
+func DescribeRedefinition(before, after *code.Class) string {
 	var parts []string
 	for at, is := range VariablesOf(after) {
 		was := VariablesOf(before)[at]
@@ -60,7 +60,7 @@ func DescribeRedefinition(before, after *bridge.Class) string {
 		}
 	}
 	if !sameClassName(before.Superclass, after.Superclass) {
-		parts = append(parts, "superclass "+path(after.Superclass))
+		parts = append(parts, "superclass "+code.Path(after.Superclass))
 	}
 	for _, detail := range [][3]string{{"category", before.Category, after.Category}, {"package", before.Package, after.Package}, {"shape", before.Shape, after.Shape}} {
 		if detail[1] != detail[2] {
@@ -75,7 +75,7 @@ func without(names, others []string) []string {
 }
 
 // Diff shows each change as a unified diff, with everything that it changes.
-func Diff(changes []bridge.Change) string {
+func Diff(changes []code.Change) string {
 	var diffs []string
 	for _, change := range changes {
 		for _, part := range Expand(change) {
@@ -86,8 +86,8 @@ func Diff(changes []bridge.Change) string {
 }
 
 // DiffAgainst shows how a change's After, which is the code of the named image, differs from its Before.
-func DiffAgainst(change bridge.Change, image string) string {
-	whole := func(state *bridge.State) string {
+func DiffAgainst(change code.Change, image string) string {
+	whole := func(state *code.State) string {
 		if state != nil && state.Protocol != "" {
 			return StateText(state) + "(protocol: " + state.Protocol + ")\n"
 		}
@@ -100,8 +100,8 @@ func DiffAgainst(change bridge.Change, image string) string {
 	return strings.TrimSuffix(udiff.Unified("expected", image, whole(change.Before), whole(change.After)), "\n")
 }
 
-func diffOf(change bridge.Change) string {
-	before, after := cmp.Or(change.Before, &bridge.State{}), cmp.Or(change.After, &bridge.State{})
+func diffOf(change code.Change) string {
+	before, after := cmp.Or(change.Before, &code.State{}), cmp.Or(change.After, &code.State{})
 	heading := Describe(change)
 	for _, detail := range [][3]string{{"protocol", before.Protocol, after.Protocol}, {"package", before.Package, after.Package}} {
 		if name, was, is := detail[0], detail[1], detail[2]; is != "" && was == "" {
@@ -120,7 +120,7 @@ func diffOf(change bridge.Change) string {
 }
 
 // StateText gives a state as lines to compare. It is empty only for what does not exist, and an empty comment.
-func StateText(state *bridge.State) string {
+func StateText(state *code.State) string {
 	switch {
 	case state == nil:
 		return ""
@@ -136,10 +136,10 @@ func StateText(state *bridge.State) string {
 	return strings.TrimSuffix(state.Text, "\n") + "\n"
 }
 
-func definitionText(class *bridge.Class) string {
+func definitionText(class *code.Class) string {
 	var text strings.Builder
 	for _, line := range [][2]string{
-		{"Class", class.Name}, {"Superclass", path(class.Superclass)},
+		{"Class", class.Name}, {"Superclass", code.Path(class.Superclass)},
 		{"Instance Variables", strings.Join(class.InstanceVariables, " ")},
 		{"Class Variables", strings.Join(slices.Sorted(slices.Values(class.ClassVariables)), " ")},
 		{"Class Instance Variables", strings.Join(class.ClassInstanceVariables, " ")},

@@ -6,12 +6,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 )
 
 // image is the code of a Smalltalk whose loader is as strict as the real ones.
-type image map[string]bridge.Class
+type image map[string]code.Class
 
 func (im image) clone() image {
 	copied := maps.Clone(im)
@@ -22,27 +22,27 @@ func (im image) clone() image {
 	return copied
 }
 
-func (im image) state(query bridge.StateQuery) *bridge.State {
+func (im image) state(query code.StateQuery) *code.State {
 	class, exists := im.clone()[query.Class]
 	switch {
 	case !exists:
 		return nil
-	case query.Kind == bridge.KindComment:
+	case query.Kind == code.KindComment:
 		return class.CommentState()
-	case query.Kind == bridge.KindClass && query.WithMethods:
-		return &bridge.State{Class: &class}
-	case query.Kind == bridge.KindClass:
-		return &bridge.State{Class: class.Definition()}
+	case query.Kind == code.KindClass && query.WithMethods:
+		return &code.State{Class: &class}
+	case query.Kind == code.KindClass:
+		return &code.State{Class: class.Definition()}
 	}
-	if at := slices.IndexFunc(class.Methods, func(method bridge.Method) bool { return method.Selector == query.Selector }); at >= 0 {
+	if at := slices.IndexFunc(class.Methods, func(method code.Method) bool { return method.Selector == query.Selector }); at >= 0 {
 		return class.Methods[at].State()
 	}
 	return nil
 }
 
-func (im image) snapshot(changes []bridge.Change) changeset.Snapshot {
+func (im image) snapshot(changes []code.Change) changeset.Snapshot {
 	queries := changeset.Queries(changes)
-	found := make([]bridge.Found, len(queries))
+	found := make([]code.Found, len(queries))
 	for at, query := range queries {
 		found[at].State = im.state(query)
 	}
@@ -51,21 +51,21 @@ func (im image) snapshot(changes []bridge.Change) changeset.Snapshot {
 
 func (im image) String() (text string) {
 	for _, name := range slices.Sorted(maps.Keys(im)) {
-		text += changeset.Diff([]bridge.Change{{Target: bridge.Target{Kind: bridge.KindClass, Class: name}, After: &bridge.State{Class: new(im[name])}}}) + "\n"
+		text += changeset.Diff([]code.Change{{Target: code.Target{Kind: code.KindClass, Class: name}, After: &code.State{Class: new(im[name])}}}) + "\n"
 	}
 	return text
 }
 
 // load makes one change, without a look at its Before.
-func (im image) load(change bridge.Change) error {
+func (im image) load(change code.Change) error {
 	class, exists := im[change.Class]
 	switch name := changeset.NewName(change); {
-	case !exists && (change.Kind != bridge.KindClass || change.Before != nil):
+	case !exists && (change.Kind != code.KindClass || change.Before != nil):
 		return fmt.Errorf("there is no %s", change.Class)
-	case change.Kind == bridge.KindComment:
+	case change.Kind == code.KindComment:
 		class.Comment = change.After.Text
-	case change.Kind == bridge.KindMethod:
-		class.Methods = slices.DeleteFunc(slices.Clone(class.Methods), func(method bridge.Method) bool { return method.Selector == change.Selector })
+	case change.Kind == code.KindMethod:
+		class.Methods = slices.DeleteFunc(slices.Clone(class.Methods), func(method code.Method) bool { return method.Selector == change.Selector })
 		if change.After != nil {
 			class.Methods = append(class.Methods, change.After.AsMethod(change.Method()))
 		}
@@ -120,35 +120,35 @@ func (im image) check() error {
 }
 
 // randomChange may be one that the image refuses.
-func (im image) randomChange(random *rand.Rand) bridge.Change {
+func (im image) randomChange(random *rand.Rand) code.Change {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	name := func() string { return pick("A", "B", "C", "D", "E") }
-	change := bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: name()}}
+	change := code.Change{Target: code.Target{Kind: code.KindClass, Class: name()}}
 	class, exists := im[change.Class]
 	definition := class.Definition()
 	switch choice := random.IntN(9); {
 	case !exists || choice < 2:
 		definition.Name, definition.FullName, definition.Superclass = change.Class, change.Class, pick("Object", name())
 		definition.InstanceVariables = slices.Compact([]string{pick("v", "w", "x", "y", "z"), pick("v", "w", "x", "y", "z")})[:random.IntN(2)]
-		change.After = &bridge.State{Class: definition}
+		change.After = &code.State{Class: definition}
 	case choice == 2:
 		definition.Name = name()
-		definition.FullName, change.After = definition.Name, &bridge.State{Class: definition}
+		definition.FullName, change.After = definition.Name, &code.State{Class: definition}
 	case choice == 3:
 	case choice == 4:
-		change.Kind, change.After = bridge.KindComment, &bridge.State{Text: pick("", "One.", "Two.")}
+		change.Kind, change.After = code.KindComment, &code.State{Text: pick("", "One.", "Two.")}
 	default:
-		change.Kind, change.Side, change.Selector = bridge.KindMethod, bridge.InstanceSide, pick("m", "n")
+		change.Kind, change.Side, change.Selector = code.KindMethod, code.InstanceSide, pick("m", "n")
 		if choice > 5 {
-			change.After = &bridge.State{Text: change.Selector + pick(" ^1", " ^2"), Protocol: pick("p", "q")}
+			change.After = &code.State{Text: change.Selector + pick(" ^1", " ^2"), Protocol: pick("p", "q")}
 		}
 	}
-	change.Before = im.state(bridge.StateQuery{Target: change.Target, WithMethods: change.After == nil})
+	change.Before = im.state(code.StateQuery{Target: change.Target, WithMethods: change.After == nil})
 	return change
 }
 
 // evolve makes that many random changes, and gives them with the image that they lead to.
-func (im image) evolve(random *rand.Rand, count int) (changes []bridge.Change, last image) {
+func (im image) evolve(random *rand.Rand, count int) (changes []code.Change, last image) {
 	for last = im; len(changes) < count; {
 		change, next := last.randomChange(random), last.clone()
 		if (change.Before != nil || change.After != nil) && next.load(change) == nil {

@@ -5,24 +5,24 @@ import (
 	"maps"
 	"slices"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // span is the first state of something and its last.
-type span struct{ first, last *bridge.State }
+type span struct{ first, last *code.State }
 
 // history follows one class through its renames.
 type history struct {
 	firstName, name string
 	// definition is nil while only the class's comment and methods have changed.
 	definition *span
-	parts      map[bridge.Target]*span
+	parts      map[code.Target]*span
 	lastStep   int
 	// displaced is the deleted class whose name this one has taken.
 	displaced *history
 }
 
-func (h *history) stepPart(target bridge.Target, before, after *bridge.State) {
+func (h *history) stepPart(target code.Target, before, after *code.State) {
 	if h.parts[target] == nil {
 		h.parts[target] = &span{first: before}
 	}
@@ -32,8 +32,8 @@ func (h *history) stepPart(target bridge.Target, before, after *bridge.State) {
 func (h *history) created() bool { return h.definition != nil && h.definition.first == nil }
 func (h *history) deleted() bool { return h.definition != nil && h.definition.last == nil }
 
-func classChange(name string, before, after *bridge.State) bridge.Change {
-	return bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: name}, Before: before, After: after}
+func classChange(name string, before, after *code.State) code.Change {
+	return code.Change{Target: code.Target{Kind: code.KindClass, Class: name}, Before: before, After: after}
 }
 
 type histories struct {
@@ -42,7 +42,7 @@ type histories struct {
 	steps  int
 }
 
-func historiesOf(changes []bridge.Change) *histories {
+func historiesOf(changes []code.Change) *histories {
 	n := &histories{byName: map[string]*history{}}
 	for _, change := range changes {
 		n.add(change)
@@ -51,13 +51,13 @@ func historiesOf(changes []bridge.Change) *histories {
 }
 
 // add takes a class apart, so that deleting it and bringing it back comes to nothing.
-func (n *histories) add(change bridge.Change) {
-	h := n.byName[path(change.Class)]
+func (n *histories) add(change code.Change) {
+	h := n.byName[code.Path(change.Class)]
 	if h == nil {
-		h = &history{firstName: change.Class, name: change.Class, parts: map[bridge.Target]*span{}}
-		n.all, n.byName[path(change.Class)] = append(n.all, h), h
+		h = &history{firstName: change.Class, name: change.Class, parts: map[code.Target]*span{}}
+		n.all, n.byName[code.Path(change.Class)] = append(n.all, h), h
 	}
-	if change.Kind != bridge.KindClass {
+	if change.Kind != code.KindClass {
 		h.stepPart(partOf(change.Target), change.Before, change.After)
 		return
 	}
@@ -78,7 +78,7 @@ func (n *histories) add(change bridge.Change) {
 }
 
 // withFirstNames names a class's superclass as that was named before any rename.
-func (n *histories) withFirstNames(definition *bridge.State) *bridge.State {
+func (n *histories) withFirstNames(definition *code.State) *code.State {
 	for _, other := range n.all {
 		if definition != nil && other.name != other.firstName && !other.deleted() && sameClassName(other.name, definition.Class.Superclass) {
 			return underRenamed(definition, other.name, other.firstName)
@@ -87,15 +87,15 @@ func (n *histories) withFirstNames(definition *bridge.State) *bridge.State {
 	return definition
 }
 
-func definitionOf(state *bridge.State) *bridge.State {
+func definitionOf(state *code.State) *code.State {
 	if state == nil {
 		return nil
 	}
-	return &bridge.State{Class: state.Class.Definition()}
+	return &code.State{Class: state.Class.Definition()}
 }
 
 func (n *histories) rename(h *history, name string) {
-	if path(name) == path(h.name) {
+	if code.Path(name) == code.Path(h.name) {
 		return
 	}
 	for _, other := range n.all {
@@ -103,13 +103,13 @@ func (n *histories) rename(h *history, name string) {
 			other.definition.last = underRenamed(other.definition.last, h.name, name)
 		}
 	}
-	n.byName[path(h.name)] = h.displaced
-	h.displaced, n.byName[path(name)], h.name = n.byName[path(name)], h, name
+	n.byName[code.Path(h.name)] = h.displaced
+	h.displaced, n.byName[code.Path(name)], h.name = n.byName[code.Path(name)], h, name
 }
 
 // Net gives the net result of a series of changes, in an order in which a dialect's own loader can take them one at
 // a time. A class that is created has no comment and no methods there: they follow as changes of their own.
-func Net(changes []bridge.Change) []bridge.Change {
+func Net(changes []code.Change) []code.Change {
 	n := historiesOf(changes)
 	slices.SortStableFunc(n.all, func(a, b *history) int { return cmp.Compare(a.lastStep, b.lastStep) })
 	removals, parts := n.partChanges()

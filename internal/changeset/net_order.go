@@ -6,16 +6,16 @@ import (
 	"maps"
 	"slices"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // This file puts a net result in an order that loads.
 
 // partChanges gives the methods that go, under their classes' first names, and the other comments and methods.
-func (n *histories) partChanges() (removals, parts []bridge.Change) {
+func (n *histories) partChanges() (removals, parts []code.Change) {
 	for _, h := range n.all {
 		for _, target := range slices.SortedFunc(maps.Keys(h.parts), CompareTargets) {
-			change := bridge.Change{Target: target, Before: h.parts[target].first, After: h.parts[target].last}
+			change := code.Change{Target: target, Before: h.parts[target].first, After: h.parts[target].last}
 			switch {
 			case h.deleted() || isNoComment(change) || Same(change.Before, change.After):
 			case change.After == nil:
@@ -36,8 +36,8 @@ func (n *histories) survivors() []*history {
 
 // shrink takes out the variables that go, before any class gets new ones: a loader refuses a variable that a subclass
 // still has. It also moves classes out from under those that are deleted. Interim has how that leaves each class.
-func (n *histories) shrink() (changes []bridge.Change, interim map[*history]*bridge.State) {
-	interim = map[*history]*bridge.State{}
+func (n *histories) shrink() (changes []code.Change, interim map[*history]*code.State) {
+	interim = map[*history]*code.State{}
 	for _, h := range n.survivors() {
 		class, last := h.definition.first.Class.Definition(), h.definition.last.Class
 		class.InstanceVariables = common(class.InstanceVariables, last.InstanceVariables)
@@ -52,7 +52,7 @@ func (n *histories) shrink() (changes []bridge.Change, interim map[*history]*bri
 			}
 			class.Superclass = n.all[at].definition.first.Class.Superclass
 		}
-		if interim[h] = (&bridge.State{Class: class}); !Same(h.definition.first, interim[h]) {
+		if interim[h] = (&code.State{Class: class}); !Same(h.definition.first, interim[h]) {
 			changes = append(changes, classChange(h.firstName, h.definition.first, interim[h]))
 		}
 	}
@@ -64,29 +64,29 @@ func common(names, others []string) []string {
 }
 
 // deletions come with subclasses first.
-func (n *histories) deletions() (changes []bridge.Change) {
+func (n *histories) deletions() (changes []code.Change) {
 	doomed := slices.DeleteFunc(slices.Clone(n.all), func(h *history) bool { return !h.deleted() || h.created() })
-	for _, h := range slices.Backward(superclassesFirst(doomed, func(h *history) (string, *bridge.State) { return h.firstName, h.definition.first })) {
+	for _, h := range slices.Backward(superclassesFirst(doomed, func(h *history) (string, *code.State) { return h.firstName, h.definition.first })) {
 		changes = append(changes, classChange(h.firstName, h.definition.first, nil))
 	}
 	return changes
 }
 
 // renames go by way of a temporary name where another class still has the new one.
-func (n *histories) renames(interim map[*history]*bridge.State) (changes []bridge.Change) {
+func (n *histories) renames(interim map[*history]*code.State) (changes []code.Change) {
 	names := map[*history]string{}
 	move := func(h *history, name string) {
 		from, renamed := cmp.Or(names[h], h.firstName), interim[h].Class.Definition()
-		renamed.Name, renamed.FullName = shortName(name), name
-		changes = append(changes, classChange(from, interim[h], &bridge.State{Class: renamed}))
-		names[h], interim[h] = name, &bridge.State{Class: renamed}
+		renamed.Name, renamed.FullName = code.ShortName(name), name
+		changes = append(changes, classChange(from, interim[h], &code.State{Class: renamed}))
+		names[h], interim[h] = name, &code.State{Class: renamed}
 		for other, state := range interim {
 			interim[other] = underRenamed(state, from, name)
 		}
 	}
-	renamed := slices.DeleteFunc(n.survivors(), func(h *history) bool { return path(h.name) == path(h.firstName) })
+	renamed := slices.DeleteFunc(n.survivors(), func(h *history) bool { return code.Path(h.name) == code.Path(h.firstName) })
 	for at, h := range renamed {
-		if slices.ContainsFunc(renamed, func(other *history) bool { return path(other.name) == path(h.firstName) }) {
+		if slices.ContainsFunc(renamed, func(other *history) bool { return code.Path(other.name) == code.Path(h.firstName) }) {
 			move(h, fmt.Sprintf("%sRenamed%d", h.firstName, at+1))
 		}
 	}
@@ -96,9 +96,9 @@ func (n *histories) renames(interim map[*history]*bridge.State) (changes []bridg
 	return changes
 }
 
-func (n *histories) definitions(interim map[*history]*bridge.State) (changes []bridge.Change) {
+func (n *histories) definitions(interim map[*history]*code.State) (changes []code.Change) {
 	defined := slices.DeleteFunc(slices.Clone(n.all), func(h *history) bool { return h.definition == nil || h.deleted() })
-	for _, h := range superclassesFirst(defined, func(h *history) (string, *bridge.State) { return h.name, h.definition.last }) {
+	for _, h := range superclassesFirst(defined, func(h *history) (string, *code.State) { return h.name, h.definition.last }) {
 		if !Same(interim[h], h.definition.last) {
 			changes = append(changes, classChange(h.name, interim[h], h.definition.last))
 		}
@@ -107,11 +107,11 @@ func (n *histories) definitions(interim map[*history]*bridge.State) (changes []b
 }
 
 // superclassesFirst keeps the order otherwise.
-func superclassesFirst(classes []*history, describe func(*history) (name string, definition *bridge.State)) (sorted []*history) {
+func superclassesFirst(classes []*history, describe func(*history) (name string, definition *code.State)) (sorted []*history) {
 	byShortName := map[string][]*history{}
 	for _, h := range classes {
 		name, _ := describe(h)
-		byShortName[shortName(name)] = append(byShortName[shortName(name)], h)
+		byShortName[code.ShortName(name)] = append(byShortName[code.ShortName(name)], h)
 	}
 	visited := map[*history]bool{}
 	var visit func(*history)
@@ -121,7 +121,7 @@ func superclassesFirst(classes []*history, describe func(*history) (name string,
 		}
 		visited[h] = true
 		_, definition := describe(h)
-		for _, candidate := range byShortName[shortName(definition.Class.Superclass)] {
+		for _, candidate := range byShortName[code.ShortName(definition.Class.Superclass)] {
 			if name, _ := describe(candidate); sameClassName(name, definition.Class.Superclass) {
 				visit(candidate)
 			}

@@ -5,35 +5,35 @@ import (
 	"maps"
 	"slices"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // Snapshot is the part of an image's code that some changes are about.
 type Snapshot struct {
 	// classes has, by class, the states of its definition, its comment and its methods, under targets with no class.
-	classes map[string]map[bridge.Target]*bridge.State
+	classes map[string]map[code.Target]*code.State
 }
 
-var definitionPart = bridge.Target{Kind: bridge.KindClass}
+var definitionPart = code.Target{Kind: code.KindClass}
 
-func partOf(target bridge.Target) bridge.Target {
+func partOf(target code.Target) code.Target {
 	target.Class = ""
 	return target
 }
 
 // Queries gives what has to be read of an image to tell whether it is before the changes, or after them.
-func Queries(changes []bridge.Change) []bridge.StateQuery {
-	var queries []bridge.StateQuery
-	places := map[bridge.Target]int{}
-	for _, direction := range [][]bridge.Change{changes, Inverse(changes)} {
+func Queries(changes []code.Change) []code.StateQuery {
+	var queries []code.StateQuery
+	places := map[code.Target]int{}
+	for _, direction := range [][]code.Change{changes, Inverse(changes)} {
 		// firstNames has the name that a renamed class had before the set.
 		firstNames := map[string]string{}
 		for _, change := range direction {
-			query := bridge.StateQuery{Target: change.Target, WithMethods: change.Kind == bridge.KindClass && !change.Redefines()}
-			query.Class = cmp.Or(firstNames[path(change.Class)], change.Class)
+			query := code.StateQuery{Target: change.Target, WithMethods: change.Kind == code.KindClass && !change.Redefines()}
+			query.Class = cmp.Or(firstNames[code.Path(change.Class)], change.Class)
 			if NewName(change) != change.Class {
-				delete(firstNames, path(change.Class))
-				firstNames[path(NewName(change))] = query.Class
+				delete(firstNames, code.Path(change.Class))
+				firstNames[code.Path(NewName(change))] = query.Class
 			}
 			if at, asked := places[Key(query.Target)]; asked {
 				queries[at].WithMethods = queries[at].WithMethods || query.WithMethods
@@ -46,8 +46,8 @@ func Queries(changes []bridge.Change) []bridge.StateQuery {
 }
 
 // NewSnapshot takes the image's answers to the queries.
-func NewSnapshot(queries []bridge.StateQuery, found []bridge.Found) Snapshot {
-	s := Snapshot{classes: map[string]map[bridge.Target]*bridge.State{}}
+func NewSnapshot(queries []code.StateQuery, found []code.Found) Snapshot {
+	s := Snapshot{classes: map[string]map[code.Target]*code.State{}}
 	for at, query := range queries {
 		s.set(query.Target, found[at].State, query.WithMethods)
 	}
@@ -62,14 +62,14 @@ func (s Snapshot) clone() Snapshot {
 	return Snapshot{classes: classes}
 }
 
-func (s Snapshot) set(target bridge.Target, state *bridge.State, withParts bool) {
-	name := path(target.Class)
+func (s Snapshot) set(target code.Target, state *code.State, withParts bool) {
+	name := code.Path(target.Class)
 	if state == nil {
 		delete(s.classes[name], partOf(target))
 		return
 	}
 	if s.classes[name] == nil {
-		s.classes[name] = map[bridge.Target]*bridge.State{}
+		s.classes[name] = map[code.Target]*code.State{}
 	}
 	s.classes[name][partOf(target)] = state
 	if withParts {
@@ -78,8 +78,8 @@ func (s Snapshot) set(target bridge.Target, state *bridge.State, withParts bool)
 }
 
 // State gives the present state of a change's target: of a class that it creates or deletes, with comment and methods.
-func (s Snapshot) State(change bridge.Change) *bridge.State {
-	parts := s.classes[path(change.Class)]
+func (s Snapshot) State(change code.Change) *code.State {
+	parts := s.classes[code.Path(change.Class)]
 	state := parts[partOf(change.Target)]
 	if state == nil || state.Class == nil {
 		return state
@@ -89,12 +89,12 @@ func (s Snapshot) State(change bridge.Change) *bridge.State {
 	if change.Redefines() {
 		return &whole
 	}
-	whole.Class.Methods = []bridge.Method{}
+	whole.Class.Methods = []code.Method{}
 	for _, target := range slices.SortedFunc(maps.Keys(parts), CompareTargets) {
 		switch part := parts[target]; target.Kind {
-		case bridge.KindComment:
+		case code.KindComment:
 			whole.Class.Comment, whole.Class.CommentExact = part.Text, part.Exact
-		case bridge.KindMethod:
+		case code.KindMethod:
 			target.Class = change.Class
 			whole.Class.Methods = append(whole.Class.Methods, part.AsMethod(target.Method()))
 		}
@@ -103,21 +103,21 @@ func (s Snapshot) State(change bridge.Change) *bridge.State {
 }
 
 // CompareTargets sorts by class, with the definition first and the class side last.
-func CompareTargets(a, b bridge.Target) int {
+func CompareTargets(a, b code.Target) int {
 	return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
 }
 
-func (s Snapshot) apply(change bridge.Change) {
-	switch name, renamed := path(change.Class), NewName(change); {
-	case change.Kind == bridge.KindClass && !change.Redefines():
+func (s Snapshot) apply(change code.Change) {
+	switch name, renamed := code.Path(change.Class), NewName(change); {
+	case change.Kind == code.KindClass && !change.Redefines():
 		delete(s.classes, name)
 	case renamed != change.Class:
-		s.classes[path(renamed)] = s.classes[name]
+		s.classes[code.Path(renamed)] = s.classes[name]
 		delete(s.classes, name)
 		s.renameSuperclass(change.Class, renamed)
 		change.Class = renamed
 	}
-	s.set(change.Target, change.After, change.Kind == bridge.KindClass && !change.Redefines())
+	s.set(change.Target, change.After, change.Kind == code.KindClass && !change.Redefines())
 }
 
 func (s Snapshot) renameSuperclass(from, to string) {
@@ -130,7 +130,7 @@ func (s Snapshot) renameSuperclass(from, to string) {
 }
 
 // underRenamed gives a class's state as it is once another class, which may be its superclass, has a new name.
-func underRenamed(state *bridge.State, from, to string) *bridge.State {
+func underRenamed(state *code.State, from, to string) *code.State {
 	if state == nil || !sameClassName(state.Class.Superclass, from) {
 		return state
 	}
@@ -141,7 +141,7 @@ func underRenamed(state *bridge.State, from, to string) *bridge.State {
 }
 
 // matches compares the present state of a change's target with one of the change's own.
-func matches(change bridge.Change, now, state *bridge.State) bool {
+func matches(change code.Change, now, state *code.State) bool {
 	if change.Redefines() {
 		return Same(now, state)
 	}
@@ -149,7 +149,7 @@ func matches(change bridge.Change, now, state *bridge.State) bool {
 }
 
 // Has tells for each change of a set whether the image has what it left behind.
-func (s Snapshot) Has(changes []bridge.Change) []bool {
+func (s Snapshot) Has(changes []code.Change) []bool {
 	has := make([]bool, len(changes))
 	s = s.clone()
 	for at, back := range Inverse(changes) {
@@ -162,13 +162,13 @@ func (s Snapshot) Has(changes []bridge.Change) []bool {
 
 // Conflict is a change whose target is neither as it expects nor as it would leave it.
 type Conflict struct {
-	Change bridge.Change
-	Now    *bridge.State
+	Change code.Change
+	Now    *code.State
 }
 
 // Fit makes a set fit the image. It leaves out what the image has already, and gives the rest the image's own states
 // to expect. A change in conflict is made to overwrite what is there, and is named.
-func (s Snapshot) Fit(changes []bridge.Change) (fitted []bridge.Change, conflicts []Conflict) {
+func (s Snapshot) Fit(changes []code.Change) (fitted []code.Change, conflicts []Conflict) {
 	if !slices.Contains(s.Has(changes), false) {
 		return nil, nil
 	}
@@ -184,9 +184,9 @@ func (s Snapshot) Fit(changes []bridge.Change) (fitted []bridge.Change, conflict
 		if now == nil && change.After == nil {
 			continue
 		}
-		steps := []bridge.Change{change}
-		if now != nil && change.Kind == bridge.KindClass && change.Before == nil {
-			steps = []bridge.Change{{Target: change.Target, Before: now}, change} // Another class has the name.
+		steps := []code.Change{change}
+		if now != nil && change.Kind == code.KindClass && change.Before == nil {
+			steps = []code.Change{{Target: change.Target, Before: now}, change} // Another class has the name.
 		} else if now != nil || !change.Redefines() {
 			steps[0].Before = now
 		}

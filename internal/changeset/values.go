@@ -5,26 +5,26 @@ import (
 	"maps"
 	"slices"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // CarriedVariables names the variables that the changes rename, or move to another class. A change set carries their
 // values along, which a file cannot do: a loader sees one variable go, and another come.
-func CarriedVariables(changes []bridge.Change) (names []string) {
+func CarriedVariables(changes []code.Change) (names []string) {
 	type place struct{ class, variable string }
 	var lost, gained []place
 	for _, change := range changes {
 		switch {
 		case !change.Redefines():
 		case change.Renamed.From != "":
-			names = append(names, fmt.Sprintf("%s of %s, now %s", change.Renamed.From, path(change.Class), change.Renamed.To))
+			names = append(names, fmt.Sprintf("%s of %s, now %s", change.Renamed.From, code.Path(change.Class), change.Renamed.To))
 		default:
 			before, after := variablesOf(change.Before.Class), variablesOf(change.After.Class)
 			for _, variable := range slices.Concat(before, after) {
 				if !slices.Contains(after, variable) {
-					lost = append(lost, place{path(change.Class), variable})
+					lost = append(lost, place{code.Path(change.Class), variable})
 				} else if !slices.Contains(before, variable) {
-					gained = append(gained, place{path(change.Class), variable})
+					gained = append(gained, place{code.Path(change.Class), variable})
 				}
 			}
 		}
@@ -37,19 +37,19 @@ func CarriedVariables(changes []bridge.Change) (names []string) {
 	return names
 }
 
-func variablesOf(class *bridge.Class) []string {
+func variablesOf(class *code.Class) []string {
 	return slices.Concat(class.InstanceVariables, class.ClassVariables, class.ClassInstanceVariables)
 }
 
 // ChangeIndexing reports whether a class becomes indexed, or stops being so. Its subclasses follow, with no change of their own.
-func ChangeIndexing(changes []bridge.Change) bool {
-	return slices.ContainsFunc(changes, func(change bridge.Change) bool {
+func ChangeIndexing(changes []code.Change) bool {
+	return slices.ContainsFunc(changes, func(change code.Change) bool {
 		return change.Redefines() && change.Before.Class.ShapeParts()["indexed"] != change.After.Class.ShapeParts()["indexed"]
 	})
 }
 
 // WithIndexingOf gives a class's state with the indexing that another state has.
-func WithIndexingOf(state, other *bridge.State) *bridge.State {
+func WithIndexingOf(state, other *code.State) *code.State {
 	if state == nil || other == nil || state.Class == nil || other.Class == nil {
 		return state
 	}
@@ -61,5 +61,5 @@ func WithIndexingOf(state, other *bridge.State) *bridge.State {
 	}
 	class := *state.Class
 	class.Shape = other.Class.Shape
-	return &bridge.State{Class: &class}
+	return &code.State{Class: &class}
 }

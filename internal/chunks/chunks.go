@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
@@ -21,15 +21,15 @@ type ChangeSet struct {
 
 // dialect gives the Smalltalk for each change. Text has LF line ends until the change set is complete.
 type dialect interface {
-	define(class bridge.Class, before *bridge.Class) string
+	define(class code.Class, before *code.Class) string
 	// class is an expression for the class, or for nil if it is absent.
 	class(name) string
-	method(class name, classSide bool, method bridge.State) string
+	method(class name, classSide bool, method code.State) string
 	// removeClass and renameClass have the class in the variable "class".
 	removeClass() string
 	renameClass(newName string) string
 	text(string) string
-	// exactText is an expression for a text that has a [bridge.State.Exact].
+	// exactText is an expression for a text that has a [code.State.Exact].
 	exactText(text, exact string) string
 	chunk(statements string) string
 	file(chunks string) string
@@ -47,15 +47,15 @@ func New(d smalltalk.Dialect) (*ChangeSet, error) {
 
 // Add adds a change. A class's comment and methods are changes of their own, as [changeset.Net] gives them.
 // What is to be removed may be absent.
-func (c *ChangeSet) Add(change bridge.Change) {
-	d, class, classSide := c.dialect, parseName(change.Class), change.Side == bridge.ClassSide
+func (c *ChangeSet) Add(change code.Change) {
+	d, class, classSide := c.dialect, parseName(change.Class), change.Side == code.ClassSide
 	switch after := change.After; {
-	case change.Kind == bridge.KindComment:
+	case change.Kind == code.KindComment:
 		c.add(d.class(class) + " comment: " + textOf(d, text.WithLF(after.Text), after.Exact))
-	case change.Kind == bridge.KindMethod && after == nil:
+	case change.Kind == code.KindMethod && after == nil:
 		target, selector := side("class", classSide), d.text(change.Selector)+" asSymbol"
 		c.ifPresent(class, "("+target+" includesSelector: "+selector+") ifTrue: ["+target+" removeSelector: "+selector+"]")
-	case change.Kind == bridge.KindMethod:
+	case change.Kind == code.KindMethod:
 		method := *after
 		method.Text, method.Protocol = text.WithLF(after.Text), cmp.Or(after.Protocol, "as yet unclassified")
 		c.text.WriteString(d.method(class, classSide, method))
@@ -66,7 +66,7 @@ func (c *ChangeSet) Add(change bridge.Change) {
 	default:
 		definition := *after.Class
 		definition.FullName, definition.Superclass = change.Class, cmp.Or(definition.Superclass, "Object")
-		var before *bridge.Class
+		var before *code.Class
 		if change.Before != nil {
 			before = change.Before.Class
 		}
@@ -134,11 +134,11 @@ func words(d dialect, names []string) string {
 }
 
 // classicKeywords follows the keyword that gives the kind of a subclass.
-func classicKeywords(d dialect, c bridge.Class) string {
+func classicKeywords(d dialect, c code.Class) string {
 	return symbol(d, parseName(c.FullName).short) + classicVariables(d, c)
 }
 
-func classicVariables(d dialect, c bridge.Class) string {
+func classicVariables(d dialect, c code.Class) string {
 	return "\n\tinstanceVariableNames: " + words(d, c.InstanceVariables) +
 		"\n\tclassVariableNames: " + words(d, c.ClassVariables) +
 		"\n\tpoolDictionaries: " + d.text(c.ShapeParts()["pools"]) +

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"clibridge/bridge"
 	"clibridge/internal/chunks"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/testrig"
 	"clibridge/smalltalk"
@@ -28,43 +28,43 @@ var methods = []method{
 	{"class", "λ", "  \"first\" + other ^Rate\n"},
 }
 
-func changes(dialect smalltalk.Dialect, ledger bridge.Class) string {
+func changes(dialect smalltalk.Dialect, ledger code.Class) string {
 	set, _ := chunks.New(dialect)
-	define := func(name string, class *bridge.Class) {
-		change := bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: name}}
+	define := func(name string, class *code.Class) {
+		change := code.Change{Target: code.Target{Kind: code.KindClass, Class: name}}
 		if class != nil {
-			change.After = &bridge.State{Class: class}
+			change.After = &code.State{Class: class}
 		}
 		set.Add(change)
 	}
-	compile := func(class string, side bridge.Side, selector string, method *bridge.State) {
-		set.Add(bridge.Change{Target: bridge.Target{Kind: bridge.KindMethod, Class: class, Side: side, Selector: selector}, After: method})
+	compile := func(class string, side code.Side, selector string, method *code.State) {
+		set.Add(code.Change{Target: code.Target{Kind: code.KindMethod, Class: class, Side: side, Selector: selector}, After: method})
 	}
 	define("Nowhere.Absent", nil)
-	compile("Absent", bridge.ClassSide, "absent", nil)
+	compile("Absent", code.ClassSide, "absent", nil)
 	define(ledger.FullName, &ledger)
-	define("Journal", &bridge.Class{Name: "Journal", Superclass: "Ledger", Category: "Bank"})
-	define("Doomed", &bridge.Class{Name: "Doomed", Superclass: ledger.FullName, Category: "Bank"})
-	set.Add(bridge.Change{Target: bridge.Target{Kind: bridge.KindComment, Class: ledger.FullName}, After: &bridge.State{Text: "  " + awkward}})
+	define("Journal", &code.Class{Name: "Journal", Superclass: "Ledger", Category: "Bank"})
+	define("Doomed", &code.Class{Name: "Doomed", Superclass: ledger.FullName, Category: "Bank"})
+	set.Add(code.Change{Target: code.Target{Kind: code.KindComment, Class: ledger.FullName}, After: &code.State{Text: "  " + awkward}})
 	for _, m := range methods {
-		compile(ledger.FullName, bridge.Side(m.Side), "", &bridge.State{Text: m.Source, Protocol: m.Protocol})
+		compile(ledger.FullName, code.Side(m.Side), "", &code.State{Text: m.Source, Protocol: m.Protocol})
 	}
-	compile(ledger.FullName, bridge.ClassSide, "at:put:", &bridge.State{Text: "at: a put: b ^a", Package: ledger.Package})
-	compile(ledger.FullName, bridge.ClassSide, "at:put:", nil)
-	compile(ledger.FullName, bridge.InstanceSide, "absent", nil)
+	compile(ledger.FullName, code.ClassSide, "at:put:", &code.State{Text: "at: a put: b ^a", Package: ledger.Package})
+	compile(ledger.FullName, code.ClassSide, "at:put:", nil)
+	compile(ledger.FullName, code.InstanceSide, "absent", nil)
 	define("Doomed", nil)
 	return set.String()
 }
 
-func ledger(fullName, shape string) bridge.Class {
-	return bridge.Class{
+func ledger(fullName, shape string) code.Class {
+	return code.Class{
 		Name: "Ledger", FullName: fullName, Superclass: "Object", Category: "Bank's books!", Shape: shape,
 		InstanceVariables: []string{"owner", "total"}, ClassVariables: []string{"Rate"}, ClassInstanceVariables: []string{"count"},
 	}
 }
 
 func TestLoadsIntoAnImageWithNoBridge(t *testing.T) {
-	for runtime, want := range map[testrig.Runtime]bridge.Class{
+	for runtime, want := range map[testrig.Runtime]code.Class{
 		testrig.GNU:    ledger("Bank.Books.Ledger", "indexed: pointer; pools: SystemExceptions"),
 		testrig.Squeak: ledger("Ledger", "indexed: variable; pools: TextConstants"),
 	} {
@@ -77,7 +77,7 @@ func TestLoadsIntoAnImageWithNoBridge(t *testing.T) {
 			}).AwaitPort()
 
 			got := ask[struct {
-				bridge.Class
+				code.Class
 				Comment string   `json:"comment"`
 				Methods []method `json:"methods"`
 			}](t, port, `CALL CLASS {"class":"Ledger","withMethods":true}`)
@@ -146,7 +146,7 @@ func ask[Data any](t *testing.T, port int, request string) Data {
 func TestEveryExpressionOfAnExportIsReadBack(t *testing.T) {
 	inStore := ledger("Bank.Ledger", "indexed: objects; private: true; imports: private OS.*")
 	inStore.Package = "Bank-Core"
-	for dialect, class := range map[smalltalk.Dialect]bridge.Class{
+	for dialect, class := range map[smalltalk.Dialect]code.Class{
 		smalltalk.GNU:         ledger("Bank.Books.Ledger", "indexed: pointer; pools: SystemExceptions"),
 		smalltalk.Squeak:      ledger("Ledger", "indexed: variable; pools: TextConstants"),
 		smalltalk.VisualWorks: inStore,

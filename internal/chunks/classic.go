@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // Squeak and VisualWorks read chunks alike: an exclamation mark is doubled, and the encoding of a file is anybody's
@@ -33,7 +33,7 @@ var (
 )
 
 // classicMethod writes an ordinary method chunk wherever that keeps the source as it is.
-func classicMethod(d dialect, class name, reference string, classSide bool, method bridge.State) string {
+func classicMethod(d dialect, class name, reference string, classSide bool, method code.State) string {
 	if method.Exact == "" && plainName.MatchString(reference) && plainStart.MatchString(method.Text) && !unprintable.MatchString(method.Protocol+method.Text) {
 		methods := classicChunk(side(reference, classSide)+" methodsFor: "+quote(method.Protocol)) + classicChunk(method.Text)
 		return "!" + strings.TrimSuffix(methods, "\n\n") + " !\n\n"
@@ -41,7 +41,7 @@ func classicMethod(d dialect, class name, reference string, classSide bool, meth
 	return classicChunk(compileStatement(d, class, classSide, method))
 }
 
-func compileStatement(d dialect, class name, classSide bool, method bridge.State) string {
+func compileStatement(d dialect, class name, classSide bool, method code.State) string {
 	return side(d.class(class), classSide) + "\n\tcompile: " + textOf(d, method.Text, method.Exact) + "\n\tclassified: " + d.text(method.Protocol)
 }
 
@@ -51,7 +51,7 @@ var squeakKinds = map[string]string{
 	"variable": "variableSubclass:", "bytes": "variableByteSubclass:", "words": "variableWordSubclass:", "weak": "weakSubclass:",
 }
 
-func (s squeak) define(c bridge.Class, before *bridge.Class) string {
+func (s squeak) define(c code.Class, before *code.Class) string {
 	kind, indexed := squeakKinds[c.ShapeParts()["indexed"]]
 	if !indexed {
 		kind = "subclass:"
@@ -74,7 +74,7 @@ func (s squeak) class(n name) string {
 	return "(Smalltalk at: " + symbol(s, n.short) + " ifAbsent: [nil])"
 }
 
-func (s squeak) method(class name, classSide bool, method bridge.State) string {
+func (s squeak) method(class name, classSide bool, method code.State) string {
 	return classicMethod(s, class, class.short, classSide, method)
 }
 
@@ -100,7 +100,7 @@ func (squeak) file(chunks string) string {
 
 type visualWorks struct{}
 
-func (v visualWorks) define(c bridge.Class, _ *bridge.Class) string {
+func (v visualWorks) define(c code.Class, _ *code.Class) string {
 	place := parseName(c.FullName)
 	statements, space := "", "Root.Smalltalk"
 	for _, each := range place.spaces {
@@ -143,7 +143,7 @@ func (visualWorks) reference(n name) string {
 	return strings.Join(append(append([]string{"Root", "Smalltalk"}, n.spaces...), n.short), ".")
 }
 
-func (v visualWorks) method(class name, classSide bool, method bridge.State) string {
+func (v visualWorks) method(class name, classSide bool, method code.State) string {
 	if method.Package == "" {
 		return classicMethod(v, class, v.reference(class), classSide, method)
 	}

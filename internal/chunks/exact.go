@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// asInImage applies a [bridge.State.Exact] to a text: it gives the very string that the image has.
+// asInImage applies a [code.State.Exact] to a text: it gives the very string that the image has.
 func asInImage(text, exact, usualLineEnd string) string {
 	return withLineEnds(encoded(text, exact), exact, map[string]string{"": usualLineEnd, "cr": "\r", "lf": "\n", "crlf": "\r\n"})
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/smalltalk"
 )
@@ -23,12 +23,12 @@ type FileOut struct {
 
 // Part is a class with its comment and methods, or else only methods that extend a class.
 type Part struct {
-	bridge.Class
+	code.Class
 	IsExtension bool
 }
 
 // Parts gives a part for each class of some packages, and one for each class that they extend.
-func Parts(contents bridge.Contents) []Part {
+func Parts(contents code.Contents) []Part {
 	var parts []Part
 	for _, class := range contents.Classes {
 		parts = append(parts, Part{Class: class})
@@ -37,7 +37,7 @@ func Parts(contents bridge.Contents) []Part {
 	for _, method := range contents.Extensions {
 		if _, isListed := extended[method.FullName]; !isListed {
 			extended[method.FullName] = len(parts)
-			parts = append(parts, Part{Class: bridge.Class{Name: method.Class, FullName: method.FullName}, IsExtension: true})
+			parts = append(parts, Part{Class: code.Class{Name: method.Class, FullName: method.FullName}, IsExtension: true})
 		}
 		part := &parts[extended[method.FullName]]
 		part.Methods = append(part.Methods, method)
@@ -66,12 +66,12 @@ func (f FileOut) Text(parts []Part) (string, error) {
 	var body, last strings.Builder
 	for _, part := range InLoadOrder(parts) {
 		part.Comment = f.exactly(part.Comment, part.CommentExact)
-		part.Methods = slices.SortedFunc(slices.Values(part.Methods), func(a, b bridge.Method) int {
+		part.Methods = slices.SortedFunc(slices.Values(part.Methods), func(a, b code.Method) int {
 			return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Protocol, b.Protocol), cmp.Compare(a.Selector, b.Selector))
 		})
 		for i, method := range part.Methods {
 			part.Methods[i].Source = f.markLiterals(f.exactly(method.Source, method.Exact))
-			if method.Side == bridge.ClassSide && method.Selector == "initialize" && !part.IsExtension {
+			if method.Side == code.ClassSide && method.Selector == "initialize" && !part.IsExtension {
 				last.WriteString(layout.initialize(part))
 			}
 		}
@@ -85,7 +85,7 @@ func (f FileOut) Text(parts []Part) (string, error) {
 	return ends.Replace(layout.file(body.String() + last.String())), nil
 }
 
-// exactly applies a [bridge.State.Exact].
+// exactly applies a [code.State.Exact].
 func (f FileOut) exactly(text, exact string) string {
 	if !f.IsUnicode {
 		text = encoded(text, exact)
@@ -113,18 +113,18 @@ func (f FileOut) markLiterals(source string) string {
 
 // InLoadOrder sorts by name, but puts a class after its superclass and its pools, and extensions last.
 func InLoadOrder(parts []Part) []Part {
-	parts = slices.SortedFunc(slices.Values(parts), func(a, b Part) int { return cmp.Compare(syntax.Path(a.FullName), syntax.Path(b.FullName)) })
+	parts = slices.SortedFunc(slices.Values(parts), func(a, b Part) int { return cmp.Compare(code.Path(a.FullName), code.Path(b.FullName)) })
 	pending := map[string]Part{}
 	for _, part := range parts {
 		if !part.IsExtension {
-			pending[syntax.Path(part.FullName)] = part
+			pending[code.Path(part.FullName)] = part
 		}
 	}
 	var ordered []Part
 	var add func(name string)
 	add = func(name string) {
-		if part, isPending := pending[syntax.Path(name)]; isPending {
-			delete(pending, syntax.Path(name))
+		if part, isPending := pending[code.Path(name)]; isPending {
+			delete(pending, code.Path(name))
 			for _, needed := range append(strings.Fields(part.ShapeParts()["pools"]), part.Superclass) {
 				add(needed)
 			}
@@ -138,8 +138,8 @@ func InLoadOrder(parts []Part) []Part {
 }
 
 // byProtocol gives the runs of sorted methods that have the same side and protocol.
-func byProtocol(methods []bridge.Method) [][]bridge.Method {
-	var runs [][]bridge.Method
+func byProtocol(methods []code.Method) [][]code.Method {
+	var runs [][]code.Method
 	for at, method := range methods {
 		if at == 0 || method.Side != methods[at-1].Side || method.Protocol != methods[at-1].Protocol {
 			runs = append(runs, nil)

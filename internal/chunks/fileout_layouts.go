@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 )
 
@@ -31,7 +31,7 @@ func (chunkLayout) part(p Part) string {
 		}
 	}
 	for _, run := range byProtocol(p.Methods) {
-		header := side(p.Name, run[0].Side == bridge.ClassSide) + " methodsFor: " + syntax.Quote(run[0].Protocol) + " stamp: ''"
+		header := side(p.Name, run[0].Side == code.ClassSide) + " methodsFor: " + syntax.Quote(run[0].Protocol) + " stamp: ''"
 		methods := "!" + classicChunk(header)
 		for _, method := range run {
 			methods += classicChunk(method.Source)
@@ -59,14 +59,14 @@ func (chunkLayout) file(parts string) string {
 type bracketLayout struct{}
 
 func (b bracketLayout) part(p Part) string {
-	name := syntax.ShortName(p.FullName)
+	name := code.ShortName(p.FullName)
 	var lines []string
 	add := func(isWanted bool, format string, values ...any) {
 		if isWanted {
 			lines = append(lines, fmt.Sprintf(format, values...))
 		}
 	}
-	add(p.IsExtension, "%s extend [", syntax.Path(p.FullName))
+	add(p.IsExtension, "%s extend [", code.Path(p.FullName))
 	if !p.IsExtension {
 		shape := p.ShapeParts()
 		add(true, "%s subclass: %s [", b.superclass(p), name)
@@ -83,26 +83,26 @@ func (b bracketLayout) part(p Part) string {
 		add(len(p.ClassInstanceVariables) > 0, "    %s class [ | %s | ]", name, strings.Join(p.ClassInstanceVariables, " "))
 	}
 	for _, method := range p.Methods {
-		add(method.Side != bridge.ClassSide, "\n    %s", b.method(method))
-		add(method.Side == bridge.ClassSide, "\n    %s class >> %s", syntax.Path(p.FullName), b.method(method))
+		add(method.Side != code.ClassSide, "\n    %s", b.method(method))
+		add(method.Side == code.ClassSide, "\n    %s class >> %s", code.Path(p.FullName), b.method(method))
 	}
 	text := strings.Join(lines, "\n") + "\n]\n"
-	for space := syntax.NameSpaceOf(p.FullName); space != "" && !p.IsExtension; space = syntax.NameSpaceOf(space) {
-		text = "Namespace current: " + syntax.ShortName(space) + " [\n" + text + "]\n"
+	for space := code.NameSpaceOf(p.FullName); space != "" && !p.IsExtension; space = code.NameSpaceOf(space) {
+		text = "Namespace current: " + code.ShortName(space) + " [\n" + text + "]\n"
 	}
 	return text + "\n"
 }
 
 // superclass qualifies a name that one in the class's own name space could hide.
 func (bracketLayout) superclass(p Part) string {
-	if syntax.NameSpaceOf(p.FullName) == "" {
-		return syntax.Path(p.Superclass)
+	if code.NameSpaceOf(p.FullName) == "" {
+		return code.Path(p.Superclass)
 	}
 	return p.Superclass
 }
 
 // method puts the category after the method's comment, from where the bridge takes it out again without a trace.
-func (bracketLayout) method(method bridge.Method) string {
+func (bracketLayout) method(method code.Method) string {
 	header, _ := syntax.ReadHeader(method.Source)
 	signature, body := method.Source[:header.End], method.Source[header.End:]
 	comments := strings.TrimRightFunc(body[:header.Body-header.End], unicode.IsSpace)
@@ -114,7 +114,7 @@ func (bracketLayout) method(method bridge.Method) string {
 }
 
 func (bracketLayout) initialize(p Part) string {
-	return "Eval [\n    " + syntax.Path(p.FullName) + " initialize\n]\n\n"
+	return "Eval [\n    " + code.Path(p.FullName) + " initialize\n]\n\n"
 }
 
 func (bracketLayout) file(parts string) string { return parts }
@@ -135,12 +135,12 @@ func elements(tagsAndTexts ...string) string {
 
 func (x xmlLayout) part(p Part) string {
 	var text strings.Builder
-	id := syntax.Path(p.FullName)
+	id := code.Path(p.FullName)
 	if !p.IsExtension {
 		text.WriteString(x.definition(p))
 	}
 	for _, run := range byProtocol(p.Methods) {
-		text.WriteString("<methods>\n" + elements("class-id", side(id, run[0].Side == bridge.ClassSide), "category", run[0].Protocol))
+		text.WriteString("<methods>\n" + elements("class-id", side(id, run[0].Side == code.ClassSide), "category", run[0].Protocol))
 		for _, method := range run {
 			text.WriteString("\n<body" + xmlAttribute("package", method.Package) + xmlAttribute("selector", method.Selector) + ">" +
 				xmlEscapes.Replace(method.Source) + "</body>\n")
@@ -159,20 +159,20 @@ func xmlAttribute(name, value string) string {
 
 // definition makes a name space only where it is missing, since its imports are not known.
 func (xmlLayout) definition(p Part) (text string) {
-	id, shape, attributes, outer := syntax.Path(p.FullName), p.ShapeParts(), "", "Smalltalk"
-	for space := range strings.FieldsFuncSeq(syntax.NameSpaceOf(id), func(char rune) bool { return char == '.' }) {
+	id, shape, attributes, outer := code.Path(p.FullName), p.ShapeParts(), "", "Smalltalk"
+	for space := range strings.FieldsFuncSeq(code.NameSpaceOf(id), func(char rune) bool { return char == '.' }) {
 		text += elements("do-it", fmt.Sprintf("(%s includesKey: #%s) ifFalse: [%[1]s defineNameSpace: #%[2]s private: false imports: 'private Smalltalk.*' category: %s]",
 			outer, space, syntax.Quote(p.Category))) + "\n"
 		outer += "." + space
 	}
-	superclass := syntax.Path(p.Superclass)
+	superclass := code.Path(p.Superclass)
 	if superclass == "nil" {
 		superclass = ""
 	}
 	if p.Package != "" {
 		attributes = "<attributes>\n" + elements("package", p.Package) + "</attributes>\n"
 	}
-	text += "<class>\n" + elements("name", syntax.ShortName(id), "environment", cmp.Or(syntax.NameSpaceOf(id), "Smalltalk"),
+	text += "<class>\n" + elements("name", code.ShortName(id), "environment", cmp.Or(code.NameSpaceOf(id), "Smalltalk"),
 		"super", superclass, "private", cmp.Or(shape["private"], "false"),
 		"indexed-type", cmp.Or(shape["indexed"], "none"), "inst-vars", strings.Join(p.InstanceVariables, " "),
 		"class-inst-vars", strings.Join(p.ClassInstanceVariables, " "), "imports", shape["imports"], "category", p.Category) + attributes + "</class>\n\n"
@@ -187,7 +187,7 @@ func (xmlLayout) definition(p Part) (text string) {
 }
 
 func (xmlLayout) initialize(p Part) string {
-	return "<initialize>\n" + elements("class-id", syntax.Path(p.FullName)) + "</initialize>\n\n"
+	return "<initialize>\n" + elements("class-id", code.Path(p.FullName)) + "</initialize>\n\n"
 }
 
 func (xmlLayout) file(parts string) string {

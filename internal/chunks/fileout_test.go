@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"testing"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/smalltalk"
 )
@@ -12,10 +12,10 @@ import (
 // No VisualWorks can load the file here, so the reader of its own file-outs does.
 func TestFileOutForVisualWorksReadsBack(t *testing.T) {
 	const source = "< other\n\t^due < other due & ('</body>!' = 'é')"
-	loan := bridge.Class{
+	loan := code.Class{
 		Name: "Loan", FullName: "Bank.Loan", Superclass: "Core.Object", InstanceVariables: []string{"due"}, ClassVariables: []string{"Rate"},
 		Category: "Bank-Core", Package: "Bank & Co", Comment: "A <loan>.", Shape: "indexed: objects",
-		Methods: []bridge.Method{{MethodRef: bridge.MethodRef{Side: bridge.InstanceSide, Selector: "<"}, Source: source, Protocol: "comparing", Package: `"Sort"`}},
+		Methods: []code.Method{{MethodRef: code.MethodRef{Side: code.InstanceSide, Selector: "<"}, Source: source, Protocol: "comparing", Package: `"Sort"`}},
 	}
 	content, err := FileOut{Dialect: smalltalk.VisualWorks}.Text([]Part{{Class: loan}})
 	if err != nil {

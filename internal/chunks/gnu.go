@@ -1,7 +1,7 @@
 package chunks
 
 import (
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 )
 
@@ -29,7 +29,7 @@ const bracketOldMethods = `[:class | class isNil ifFalse: [class withAllSubclass
 
 const noClass = "No class "
 
-func (g gnu) define(c bridge.Class, before *bridge.Class) string {
+func (g gnu) define(c code.Class, before *code.Class) string {
 	if before != nil {
 		return g.chunk(bracketOldMethods+g.class(parseName(c.FullName))) + g.define(c, nil)
 	}
@@ -62,7 +62,7 @@ func (g gnu) class(n name) string {
 
 // method compiles bracketed source from a string. The image could not recompile a method from a chunk, and would
 // lose its source with the file.
-func (g gnu) method(class name, classSide bool, method bridge.State) string {
+func (g gnu) method(class name, classSide bool, method code.State) string {
 	header, _ := syntax.ReadHeader(method.Text) // The image has compiled it.
 	method.Text = method.Text[:header.End] + " [" + method.Text[header.End:] + "\n]"
 	return g.chunk(compileStatement(g, class, classSide, method))

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
@@ -16,7 +16,7 @@ import (
 // ReadBack gives the change for which a [ChangeSet] wrote an expression, so that an export can be filed in as code.
 // It guesses changes from the literals, and takes one only if writing it gives the very same expression. The change is
 // nil for an expression that only prepares the image's own loader.
-func ReadBack(expression string, d smalltalk.Dialect) (change *bridge.Change, isExported bool) {
+func ReadBack(expression string, d smalltalk.Dialect) (change *code.Change, isExported bool) {
 	expression = strings.TrimSpace(expression)
 	if expression == setInitials {
 		return nil, true
@@ -85,7 +85,7 @@ func (g guesser) classNames() []string {
 	return names[:min(len(names), 30)]
 }
 
-func (g guesser) definitions() (guesses []bridge.Change) {
+func (g guesser) definitions() (guesses []code.Change) {
 	kinds := []string{"subclass:", "defineClass:", "name:"}
 	indexed := strings.TrimPrefix(g.argument("variable:", "indexedType:", "type:"), "normal")
 	for kind, keyword := range squeakKinds {
@@ -107,7 +107,7 @@ func (g guesser) definitions() (guesses []bridge.Change) {
 	if strings.Contains(g.Source, "\n\tprivate: true") {
 		shape = append(shape, "private: true")
 	}
-	class := bridge.Class{
+	class := code.Class{
 		Name: name, FullName: strings.Join(append(g.arguments("addSubspace:", "includesKey:"), name), "."), Shape: strings.Join(shape, "; "),
 		InstanceVariables:      strings.Fields(variables[0]),
 		ClassVariables:         strings.Fields(strings.Join(g.arguments("classVariableNames:", "defineSharedVariable:"), " ")),
@@ -115,33 +115,33 @@ func (g guesser) definitions() (guesses []bridge.Change) {
 		Package:                g.argument("packageNamedOrCreate:"), Category: g.argument("category:"),
 	}
 	for _, class.Superclass = range g.classNames() {
-		guess := bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: class.FullName}, After: &bridge.State{Class: new(class)}}
+		guess := code.Change{Target: code.Target{Kind: code.KindClass, Class: class.FullName}, After: &code.State{Class: new(class)}}
 		if g.argument("type:") != "" { // Squeak's form for a class whose indexing changes.
-			guess.Before = &bridge.State{Class: &bridge.Class{Name: name, Shape: "indexed: other"}}
+			guess.Before = &code.State{Class: &code.Class{Name: name, Shape: "indexed: other"}}
 		}
 		guesses = append(guesses, guess)
 	}
 	return guesses
 }
 
-func (g guesser) otherChanges(d smalltalk.Dialect) (guesses []bridge.Change) {
+func (g guesser) otherChanges(d smalltalk.Dialect) (guesses []code.Change) {
 	source, newName := text.WithLF(g.argument("compile:")), g.argument("setName:", "renameTo:")
 	header, err := syntax.ReadHeader(source)
 	if err == nil && d == smalltalk.GNU {
 		source = source[:header.End] + strings.TrimSuffix(strings.TrimPrefix(source[header.End:], " ["), "\n]")
 	}
-	method := &bridge.State{Text: source, Protocol: g.argument("classified:"), Package: g.argument("packageNamedOrCreate:")}
+	method := &code.State{Text: source, Protocol: g.argument("classified:"), Package: g.argument("packageNamedOrCreate:")}
 	for _, name := range g.classNames() {
-		class := bridge.Target{Kind: bridge.KindClass, Class: name}
+		class := code.Target{Kind: code.KindClass, Class: name}
 		guesses = append(guesses,
-			bridge.Change{Target: class},
-			bridge.Change{Target: bridge.Target{Kind: bridge.KindComment, Class: name}, After: &bridge.State{Text: g.argument("comment:")}})
+			code.Change{Target: class},
+			code.Change{Target: code.Target{Kind: code.KindComment, Class: name}, After: &code.State{Text: g.argument("comment:")}})
 		if newName != "" {
-			before := &bridge.State{Class: &bridge.Class{Name: syntax.ShortName(name)}}
-			guesses = append(guesses, bridge.Change{Target: class, Before: before, After: &bridge.State{Class: &bridge.Class{Name: newName}}})
+			before := &code.State{Class: &code.Class{Name: code.ShortName(name)}}
+			guesses = append(guesses, code.Change{Target: class, Before: before, After: &code.State{Class: &code.Class{Name: newName}}})
 		}
-		for _, side := range []bridge.Side{bridge.InstanceSide, bridge.ClassSide} {
-			guess := bridge.Change{Target: bridge.Target{Kind: bridge.KindMethod, Class: name, Side: side, Selector: g.argument("removeSelector:")}}
+		for _, side := range []code.Side{code.InstanceSide, code.ClassSide} {
+			guess := code.Change{Target: code.Target{Kind: code.KindMethod, Class: name, Side: side, Selector: g.argument("removeSelector:")}}
 			if err == nil {
 				guess.Selector, guess.After = header.Selector, method
 			}

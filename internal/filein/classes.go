@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/smalltalk"
 )
@@ -15,8 +16,8 @@ import (
 // class is a class of the image or of the files.
 type class struct {
 	// before is nil for a new class. Now is the definition as the files have it so far.
-	before *bridge.Class
-	now    bridge.Class
+	before *code.Class
+	now    code.Class
 	// superclass is nil unless the files name it.
 	superclass *class
 	// origin is the first declaration that is about the class.
@@ -26,14 +27,14 @@ type class struct {
 }
 
 func (p *planner) register(c *class) {
-	short := syntax.ShortName(c.now.FullName)
+	short := code.ShortName(c.now.FullName)
 	p.classes[short] = append(p.classes[short], c)
 }
 
 // at gives the class that is at a path or, before the files renamed it, was.
 func (p *planner) at(path string) *class {
-	for _, c := range p.classes[syntax.ShortName(path)] {
-		if syntax.NameSpaceOf(c.now.FullName) == syntax.NameSpaceOf(path) {
+	for _, c := range p.classes[code.ShortName(path)] {
+		if code.NameSpaceOf(c.now.FullName) == code.NameSpaceOf(path) {
 			return c
 		}
 	}
@@ -46,19 +47,19 @@ func (p *planner) find(name string, d Origin) (*class, error) {
 		name = strings.TrimPrefix(strings.TrimPrefix(name, "Core."), "XProgramming.SUnit.")
 	}
 	var all, defined []string
-	for _, c := range p.classes[syntax.ShortName(name)] {
-		path := syntax.Qualify(syntax.NameSpaceOf(c.now.FullName), syntax.ShortName(name))
+	for _, c := range p.classes[code.ShortName(name)] {
+		path := code.Qualify(code.NameSpaceOf(c.now.FullName), code.ShortName(name))
 		if all = append(all, path); (c.before != nil || c.now.Superclass != "" || c.superclass != nil) && isAround(path, d.NameSpace) {
 			defined = append(defined, path)
 		}
 	}
 	// Until its definition has been read, a class does not hide one of the same name further out.
-	found := syntax.Resolve(name, d.NameSpace, defined)
+	found := code.Resolve(name, d.NameSpace, defined)
 	if len(found) == 0 || strings.Contains(name, ".") {
-		found = syntax.Resolve(name, d.NameSpace, all)
+		found = code.Resolve(name, d.NameSpace, all)
 	}
 	if parts := strings.Split(name, "."); len(found) == 0 && len(parts) > 2 { // A name space of GNU Smalltalk contains itself.
-		found = syntax.Resolve(strings.Join(append(slices.Compact(parts[:len(parts)-1]), parts[len(parts)-1]), "."), d.NameSpace, all)
+		found = code.Resolve(strings.Join(append(slices.Compact(parts[:len(parts)-1]), parts[len(parts)-1]), "."), d.NameSpace, all)
 	}
 	switch len(found) {
 	case 0:
@@ -72,8 +73,8 @@ func (p *planner) find(name string, d Origin) (*class, error) {
 
 // isAround tells whether a class is in a name space or in one around it.
 func isAround(class, nameSpace string) bool {
-	home := syntax.NameSpaceOf(class)
-	return home == "" || strings.HasPrefix(syntax.Path(nameSpace)+".", home+".")
+	home := code.NameSpaceOf(class)
+	return home == "" || strings.HasPrefix(code.Path(nameSpace)+".", home+".")
 }
 
 func defines(d Origin) bool { return d.Kind == syntax.DefineClass && d.Definition.Superclass != "" }
@@ -81,7 +82,7 @@ func defines(d Origin) bool { return d.Kind == syntax.DefineClass && d.Definitio
 // targetOf gives the class that a declaration is about.
 func (p *planner) targetOf(d Origin) (target *class, err error) {
 	if defines(d) {
-		target = p.at(syntax.Qualify(d.NameSpace, d.Class))
+		target = p.at(code.Qualify(d.NameSpace, d.Class))
 	} else if target, err = p.find(d.Class, d); err != nil {
 		return nil, err
 	}
@@ -96,18 +97,18 @@ func (p *planner) targetOf(d Origin) (target *class, err error) {
 
 // introduce makes the name of a new or a renamed class known, so that it may be used before its definition.
 func (p *planner) introduce(d Origin) error {
-	path := syntax.Qualify(d.NameSpace, d.Class)
+	path := code.Qualify(d.NameSpace, d.Class)
 	switch {
 	case d.Kind == syntax.RenameClass:
-		if c, _ := p.find(d.Class, d); c != nil && p.at(syntax.Qualify(syntax.NameSpaceOf(c.now.FullName), d.Text)) == nil {
-			c.now.Name, c.now.FullName = d.Text, strings.TrimSuffix(c.now.FullName, syntax.ShortName(c.now.FullName))+d.Text
+		if c, _ := p.find(d.Class, d); c != nil && p.at(code.Qualify(code.NameSpaceOf(c.now.FullName), d.Text)) == nil {
+			c.now.Name, c.now.FullName = d.Text, strings.TrimSuffix(c.now.FullName, code.ShortName(c.now.FullName))+d.Text
 			p.register(c)
 		} else if c != nil {
 			return d.refuse(bridge.CodeRefused, "%s cannot be renamed, because there is a class %s", d.Class, d.Text)
 		}
 	case !defines(d):
 	case p.at(path) != nil:
-		if now := p.at(path).now; syntax.ShortName(now.FullName) != d.Class {
+		if now := p.at(path).now; code.ShortName(now.FullName) != d.Class {
 			return d.refuse(bridge.CodeRefused, "%s has been renamed to %s, and is defined anew here; load the rest as a file of its own", d.Class, now.Name)
 		}
 	case !syntax.IsIdentifier(d.Class):
@@ -115,9 +116,9 @@ func (p *planner) introduce(d Origin) error {
 	case path != d.Class && p.dialect == smalltalk.Squeak:
 		return d.refuse(bridge.CodeUnsupported, "%s is in a name space, and this image has none", path)
 	case path == d.Class && p.dialect != smalltalk.Squeak:
-		p.register(&class{now: bridge.Class{Name: d.Class, FullName: "Smalltalk." + path}})
+		p.register(&class{now: code.Class{Name: d.Class, FullName: "Smalltalk." + path}})
 	default:
-		p.register(&class{now: bridge.Class{Name: d.Class, FullName: path}})
+		p.register(&class{now: code.Class{Name: d.Class, FullName: path}})
 	}
 	return nil
 }
@@ -181,7 +182,7 @@ func (p *planner) planClasses() {
 		p.planClass(c)
 	}
 	for _, c := range p.named {
-		before := &bridge.State{}
+		before := &code.State{}
 		if c.before != nil {
 			before = c.before.CommentState()
 		}
@@ -189,7 +190,7 @@ func (p *planner) planClasses() {
 			continue
 		}
 		if after := textState(*c.comment, func(int) bool { return true }); after.Text != before.Text {
-			p.add(*c.comment, bridge.Change{Target: bridge.Target{Kind: bridge.KindComment, Class: c.now.FullName}, Before: before, After: after})
+			p.add(*c.comment, code.Change{Target: code.Target{Kind: code.KindComment, Class: c.now.FullName}, Before: before, After: after})
 		}
 	}
 }
@@ -206,25 +207,25 @@ func (p *planner) planClass(c *class) {
 		}
 	}
 	p.deferPools(c)
-	change := bridge.Change{Target: bridge.Target{Kind: bridge.KindClass, Class: c.now.FullName}, After: &bridge.State{Class: &c.now}}
-	if change.MakeNameSpace = c.before == nil && syntax.NameSpaceOf(c.now.FullName) != ""; c.before != nil {
+	change := code.Change{Target: code.Target{Kind: code.KindClass, Class: c.now.FullName}, After: &code.State{Class: &c.now}}
+	if change.MakeNameSpace = c.before == nil && code.NameSpaceOf(c.now.FullName) != ""; c.before != nil {
 		if sameDefinition(*c.before, c.now) {
 			return
 		}
-		change.Class, change.Before, change.Force = c.before.FullName, &bridge.State{Class: c.before.Definition()}, p.force
+		change.Class, change.Before, change.Force = c.before.FullName, &code.State{Class: c.before.Definition()}, p.force
 		p.followRename(c, change.Before.Class)
 		p.noteLosses(c)
 	}
 	p.add(*c.origin, change)
 }
 
-func isNamed(definition bridge.Class, name string) bool {
+func isNamed(definition code.Class, name string) bool {
 	return name == definition.Name || name == definition.FullName
 }
 
 // followRename gives a superclass that an earlier step renames its new name.
-func (p *planner) followRename(c *class, before *bridge.Class) {
-	for _, other := range p.classes[syntax.ShortName(before.Superclass)] {
+func (p *planner) followRename(c *class, before *code.Class) {
+	for _, other := range p.classes[code.ShortName(before.Superclass)] {
 		if other.before != nil && isNamed(*other.before, before.Superclass) && other.now.FullName != other.before.FullName {
 			if p.planClass(other); c.now.Superclass == before.Superclass {
 				c.now.Superclass = other.now.FullName
@@ -235,7 +236,7 @@ func (p *planner) followRename(c *class, before *bridge.Class) {
 	}
 }
 
-func sameDefinition(a, b bridge.Class) bool {
+func sameDefinition(a, b code.Class) bool {
 	return a.FullName == b.FullName && a.Superclass == b.Superclass && a.Category == b.Category && a.Package == b.Package && a.Shape == b.Shape &&
 		slices.Equal(a.InstanceVariables, b.InstanceVariables) && slices.Equal(a.ClassInstanceVariables, b.ClassInstanceVariables) &&
 		sameSet(a.ClassVariables, b.ClassVariables)
@@ -243,10 +244,10 @@ func sameDefinition(a, b bridge.Class) bool {
 
 // noteLosses finds the variables that a class no longer has, not even from a superclass that the files define.
 func (p *planner) noteLosses(c *class) {
-	for _, namesOf := range []func(bridge.Class) []string{
-		func(c bridge.Class) []string { return c.InstanceVariables },
-		func(c bridge.Class) []string { return c.ClassVariables },
-		func(c bridge.Class) []string { return c.ClassInstanceVariables },
+	for _, namesOf := range []func(code.Class) []string{
+		func(c code.Class) []string { return c.InstanceVariables },
+		func(c code.Class) []string { return c.ClassVariables },
+		func(c code.Class) []string { return c.ClassInstanceVariables },
 	} {
 		lost, seen := slices.Clone(namesOf(*c.before)), map[*class]bool{}
 		for above := c; above != nil && !seen[above]; above = above.superclass {

@@ -3,8 +3,8 @@ package filein
 import (
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/chunks"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/smalltalk"
 )
@@ -23,27 +23,27 @@ func withExportsAsCode(declarations []syntax.Declaration, dialect smalltalk.Dial
 	return read
 }
 
-func declarationOf(change bridge.Change, line int) syntax.Declaration {
-	d := syntax.Declaration{Line: line, Class: change.Class, ClassSide: change.Side == bridge.ClassSide, Name: change.Selector}
+func declarationOf(change code.Change, line int) syntax.Declaration {
+	d := syntax.Declaration{Line: line, Class: change.Class, ClassSide: change.Side == code.ClassSide, Name: change.Selector}
 	switch after := change.After; {
-	case change.Kind == bridge.KindComment:
+	case change.Kind == code.KindComment:
 		d.Kind, d.Text = syntax.SetComment, after.Text
-	case change.Kind == bridge.KindMethod && after == nil:
+	case change.Kind == code.KindMethod && after == nil:
 		d.Kind = syntax.RemoveMethod
-	case change.Kind == bridge.KindMethod:
+	case change.Kind == code.KindMethod:
 		d.Kind, d.Text, d.Protocol, d.Package = syntax.DefineMethod, after.Text, after.Protocol, after.Package
 	case after == nil:
 		d.Kind = syntax.RemoveClass
 	case change.Redefines() && change.Before.Class.Name != after.Class.Name:
 		d.Kind, d.Text = syntax.RenameClass, after.Class.Name
 	default:
-		d.Kind, d.NameSpace, d.Class, d.Package = syntax.DefineClass, syntax.NameSpaceOf(change.Class), after.Class.Name, after.Class.Package
+		d.Kind, d.NameSpace, d.Class, d.Package = syntax.DefineClass, code.NameSpaceOf(change.Class), after.Class.Name, after.Class.Package
 		d.Definition = definitionOf(*after.Class)
 	}
 	return d
 }
 
-func definitionOf(class bridge.Class) syntax.Definition {
+func definitionOf(class code.Class) syntax.Definition {
 	all := func(names []string) syntax.Names { return syntax.Names{List: names, Replaces: true} }
 	shape := class.ShapeParts()
 	return syntax.Definition{

@@ -12,14 +12,15 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/smalltalk"
 )
 
 // Image is what a plan needs to read.
 type Image interface {
-	LookUp(ctx context.Context, names []string) ([]bridge.Class, error)
-	States(ctx context.Context, queries []bridge.StateQuery) ([]bridge.Found, error)
+	LookUp(ctx context.Context, names []string) ([]code.Class, error)
+	States(ctx context.Context, queries []code.StateQuery) ([]code.Found, error)
 }
 
 // File is a file that has been read, with the name by which errors call it.
@@ -90,7 +91,7 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 				d.Package = ""
 			}
 			declarations = append(declarations, Origin{file, d})
-			names[syntax.ShortName(d.Class)], names[syntax.ShortName(d.Definition.Superclass)] = true, true
+			names[code.ShortName(d.Class)], names[code.ShortName(d.Definition.Superclass)] = true, true
 			if d.Kind == syntax.RenameClass {
 				names[d.Text] = true
 			}
@@ -123,7 +124,7 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 	return &p.Plan, nil
 }
 
-func (p *planner) add(origin Origin, change bridge.Change) {
+func (p *planner) add(origin Origin, change code.Change) {
 	p.Steps, p.Origins = append(p.Steps, bridge.ExactStep(change)), append(p.Origins, origin)
 }
 
@@ -200,10 +201,10 @@ func (p *Plan) ExpressionsText() string {
 
 // Evaluation gives what the image has to evaluate for one of the expressions.
 func (p *Plan) Evaluation(o Origin) string {
-	if p.dialect != smalltalk.GNU || syntax.Path(o.NameSpace) == "" {
+	if p.dialect != smalltalk.GNU || code.Path(o.NameSpace) == "" {
 		return o.Text
 	}
-	return fmt.Sprintf("CliBridgePlatform current evaluate: %s inNameSpace: %s", syntax.Quote(o.Text), syntax.Quote(syntax.Path(o.NameSpace)))
+	return fmt.Sprintf("CliBridgePlatform current evaluate: %s inNameSpace: %s", syntax.Quote(o.Text), syntax.Quote(code.Path(o.NameSpace)))
 }
 
 // asUnicode takes the bytes of a GNU Smalltalk file that are not UTF-8 for one character each, as the image shows them.
@@ -217,7 +218,7 @@ func asUnicode(text string) string {
 
 // textState gives the state for a source or a comment. Line ends that the file has on purpose are kept after the
 // lines for which keepsEnd is true.
-func textState(d Origin, keepsEnd func(line int) bool) *bridge.State {
+func textState(d Origin, keepsEnd func(line int) bool) *code.State {
 	var exact []string
 	if !utf8.ValidString(d.Text) {
 		exact = append(exact, "latin1")
@@ -233,5 +234,5 @@ func textState(d Origin, keepsEnd func(line int) bool) *bridge.State {
 			exact = append(exact, kind[0]+"="+strings.Join(lines, ","))
 		}
 	}
-	return &bridge.State{Text: asUnicode(d.Text), Exact: strings.Join(exact, " ")}
+	return &code.State{Text: asUnicode(d.Text), Exact: strings.Join(exact, " ")}
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 )
 
 type methodKey struct {
 	class    *class
-	side     bridge.Side
+	side     code.Side
 	selector string
 }
 
@@ -25,9 +25,9 @@ type method struct {
 }
 
 func (p *planner) foldMethod(c *class, d Origin) {
-	key := methodKey{c, bridge.InstanceSide, d.Name}
+	key := methodKey{c, code.InstanceSide, d.Name}
 	if d.ClassSide {
-		key.side = bridge.ClassSide
+		key.side = code.ClassSide
 	}
 	m := p.methods[key]
 	if m == nil {
@@ -39,16 +39,16 @@ func (p *planner) foldMethod(c *class, d Origin) {
 	}
 }
 
-func (m *method) target(class string) bridge.Target {
-	return bridge.Target{Kind: bridge.KindMethod, Class: class, Side: m.side, Selector: m.selector}
+func (m *method) target(class string) code.Target {
+	return code.Target{Kind: code.KindMethod, Class: class, Side: m.side, Selector: m.selector}
 }
 
 func (p *planner) planMethods(ctx context.Context, image Image) error {
 	methods := slices.DeleteFunc(p.order, func(m *method) bool { return m.class.removal != nil })
-	var queries []bridge.StateQuery
+	var queries []code.StateQuery
 	for _, m := range methods {
 		if m.class.before != nil {
-			queries = append(queries, bridge.StateQuery{Target: m.target(m.class.before.FullName)})
+			queries = append(queries, code.StateQuery{Target: m.target(m.class.before.FullName)})
 		}
 	}
 	found, err := image.States(ctx, queries)
@@ -56,7 +56,7 @@ func (p *planner) planMethods(ctx context.Context, image Image) error {
 		return err
 	}
 	for _, m := range methods {
-		var before *bridge.State
+		var before *code.State
 		if m.class.before != nil {
 			before, found = found[0].State, found[1:]
 		}
@@ -68,17 +68,17 @@ func (p *planner) planMethods(ctx context.Context, image Image) error {
 		default:
 			// Code that is only moved to another protocol has been accepted before.
 			allowed := p.force || m.origin.Kind == syntax.Classify
-			p.add(m.origin, bridge.Change{Target: m.target(m.class.now.FullName), Before: before, After: after, AllowUndeclared: allowed})
+			p.add(m.origin, code.Change{Target: m.target(m.class.now.FullName), Before: before, After: after, AllowUndeclared: allowed})
 		}
 	}
 	return nil
 }
 
-func (p *planner) stateAfter(m *method, before *bridge.State) *bridge.State {
+func (p *planner) stateAfter(m *method, before *code.State) *code.State {
 	if m.origin.Kind == syntax.RemoveMethod || (m.origin.Kind == syntax.Classify && before == nil) {
 		return nil
 	}
-	present := *cmp.Or(before, &bridge.State{})
+	present := *cmp.Or(before, &code.State{})
 	after := &present
 	if m.origin.Kind == syntax.DefineMethod {
 		given := textState(m.origin, func(line int) bool { return p.endsInLiteral(m.origin.Text, line) })

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 )
 
@@ -19,7 +20,7 @@ func (p *planner) deferPools(c *class) {
 		if c.before != nil && slices.Contains(strings.Fields(c.before.ShapeParts()["pools"]), pool) {
 			return false
 		}
-		at, isMade := p.lastToFill(syntax.ShortName(pool))
+		at, isMade := p.lastToFill(code.ShortName(pool))
 		last = max(last, at)
 		return isMade
 	})
@@ -29,7 +30,7 @@ func (p *planner) deferPools(c *class) {
 	whole := c.now.Shape
 	shape["pools"] = strings.Join(early, " ")
 	c.now.Shape = shapeOf(shape)
-	p.Imports[last] = append(p.Imports[last], bridge.RedefineStep(c.now.FullName, false, func(class *bridge.Class) error {
+	p.Imports[last] = append(p.Imports[last], bridge.RedefineStep(c.now.FullName, false, func(class *code.Class) error {
 		class.Shape = whole
 		return nil
 	}))

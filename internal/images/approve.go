@@ -6,10 +6,11 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/approval"
+	"clibridge/internal/code"
 )
 
 // approve is the one hook through which every request that is not a read passes, under confirm = true.
-func (i *Image) approve(ctx context.Context, entry bridge.Entry) (string, error) {
+func (i *Image) approve(ctx context.Context, entry code.Entry) (string, error) {
 	answer, err := approval.Ask(ctx, approval.Question{Image: i.Profile.Name, Address: i.Profile.Where(), Entry: entry})
 	// A person can take minutes, in which the profile may have become read-only, or may have been pointed elsewhere.
 	if err == nil && i.isOutdated() {
@@ -19,7 +20,7 @@ func (i *Image) approve(ctx context.Context, entry bridge.Entry) (string, error)
 }
 
 // Record journals a series of requests as one entry, under the approval that [Image.ApproveAll] has got for it.
-func (i *Image) Record(ctx context.Context, entry bridge.Entry, run func() error) (err error) {
+func (i *Image) Record(ctx context.Context, entry code.Entry, run func() error) (err error) {
 	if i.Profile.Confirm {
 		if entry.Approval, err = i.approve(ctx, entry); err != nil {
 			return err
@@ -30,16 +31,16 @@ func (i *Image) Record(ctx context.Context, entry bridge.Entry, run func() error
 		return &bridge.Error{Code: bridge.CodeRefused, Message: "nothing was sent: " + err.Error()}
 	}
 	if err = run(); err != nil {
-		finish(bridge.Outcome{Status: bridge.StatusFailed, Error: err.Error()})
+		finish(code.Outcome{Status: code.StatusFailed, Error: err.Error()})
 	} else {
-		finish(bridge.Outcome{Status: bridge.StatusDone})
+		finish(code.Outcome{Status: code.StatusDone})
 	}
 	return err
 }
 
 // ApproveAll asks one question for a series of requests, such as those of verify. The entry describes the series, and
 // its requests are to be made with the context that is returned. Without confirm = true, it asks nothing.
-func (i *Image) ApproveAll(ctx context.Context, entry bridge.Entry) (context.Context, error) {
+func (i *Image) ApproveAll(ctx context.Context, entry code.Entry) (context.Context, error) {
 	if !i.Profile.Confirm || i.ReadOnly {
 		return ctx, nil
 	}
@@ -47,7 +48,7 @@ func (i *Image) ApproveAll(ctx context.Context, entry bridge.Entry) (context.Con
 	if err != nil {
 		// The request is refused whether or not the journal can be written.
 		if finish, unwritten := i.Journal.Begin(ctx, entry); unwritten == nil {
-			finish(bridge.Outcome{Status: bridge.StatusRefused, Error: err.Error()})
+			finish(code.Outcome{Status: code.StatusRefused, Error: err.Error()})
 		}
 		return ctx, err
 	}

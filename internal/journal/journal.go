@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
+	"clibridge/internal/code"
 
-	"clibridge/bridge"
+	"github.com/gofrs/flock"
 )
 
 const (
@@ -29,14 +29,14 @@ const (
 type record struct {
 	Version int `json:"v"`
 	// Last is the highest ID so far, so that a writer needs only the last line.
-	Last    int             `json:"last"`
-	ID      int             `json:"id"`
-	Time    time.Time       `json:"time"`
-	Address string          `json:"address,omitempty"`
-	Reverts int             `json:"reverts,omitempty"`
-	Scratch bool            `json:"scratch,omitempty"`
-	Entry   *bridge.Entry   `json:"entry,omitempty"`
-	Outcome *bridge.Outcome `json:"outcome,omitempty"`
+	Last    int           `json:"last"`
+	ID      int           `json:"id"`
+	Time    time.Time     `json:"time"`
+	Address string        `json:"address,omitempty"`
+	Reverts int           `json:"reverts,omitempty"`
+	Scratch bool          `json:"scratch,omitempty"`
+	Entry   *code.Entry   `json:"entry,omitempty"`
+	Outcome *code.Outcome `json:"outcome,omitempty"`
 }
 
 // Journal is the record of one image. Several goroutines and processes may write it at once.
@@ -90,12 +90,12 @@ func AsScratch(ctx context.Context) context.Context {
 }
 
 // Begin syncs the entry to disk. It implements [bridge.Recorder].
-func (j *Journal) Begin(ctx context.Context, entry bridge.Entry) (func(bridge.Outcome), error) {
+func (j *Journal) Begin(ctx context.Context, entry code.Entry) (func(code.Outcome), error) {
 	return (&Recording{Journal: j}).Begin(ctx, entry)
 }
 
 // Begin implements [bridge.Recorder].
-func (r *Recording) Begin(ctx context.Context, entry bridge.Entry) (func(bridge.Outcome), error) {
+func (r *Recording) Begin(ctx context.Context, entry code.Entry) (func(code.Outcome), error) {
 	j := r.Journal
 	// With no route nothing is sent either, and the request itself reports why.
 	address, _ := j.address(ctx)
@@ -108,7 +108,7 @@ func (r *Recording) Begin(ctx context.Context, entry bridge.Entry) (func(bridge.
 		return nil, fmt.Errorf("cannot write the journal: %w", err)
 	}
 	r.ID = id
-	return func(outcome bridge.Outcome) {
+	return func(outcome code.Outcome) {
 		defer running.remove()
 		if outcome.Revised != nil {
 			outcome.After = nil // The entry and its revisions say the same.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 func open(folder, profile string) *Journal {
@@ -40,12 +40,12 @@ func read(t testing.TB, journal *Journal, all bool) (whole history) {
 
 func logEval(t testing.TB, journal *Journal, expression string) int {
 	recording := Recording{Journal: journal}
-	finish, err := recording.Begin(t.Context(), bridge.Entry{Command: "EVAL", Text: expression})
+	finish, err := recording.Begin(t.Context(), code.Entry{Command: "EVAL", Text: expression})
 	if err != nil {
 		t.Error(err)
 		return 0
 	}
-	finish(bridge.Outcome{Status: bridge.StatusDone})
+	finish(code.Outcome{Status: code.StatusDone})
 	return recording.ID
 }
 
@@ -53,33 +53,33 @@ func logEval(t testing.TB, journal *Journal, expression string) int {
 func TestFormatOneIsReadWhole(t *testing.T) {
 	const address = "ops@app:22 -> 127.0.0.1:9999"
 	at := func(minute int) time.Time { return time.Date(2026, 1, 5, 9, minute, 0, 0, time.UTC) }
-	total := bridge.Target{Kind: bridge.KindMethod, Class: "Bank.Ledger", Side: bridge.InstanceSide, Selector: "total"}
-	audit := &bridge.Class{
+	total := code.Target{Kind: code.KindMethod, Class: "Bank.Ledger", Side: code.InstanceSide, Selector: "total"}
+	audit := &code.Class{
 		Name: "Audit", FullName: "Audit", Superclass: "Object", InstanceVariables: []string{"a"}, ClassVariables: []string{"B"},
 		ClassInstanceVariables: []string{"c"}, Category: "Bank", Comment: "Checks.", Shape: "pointer",
-		Methods: []bridge.Method{{
-			MethodRef: bridge.MethodRef{Class: "Audit", Side: bridge.ClassSide, Selector: "run"}, FullName: "Audit", Source: "run ^c", Protocol: "running",
+		Methods: []code.Method{{
+			MethodRef: code.MethodRef{Class: "Audit", Side: code.ClassSide, Selector: "run"}, FullName: "Audit", Source: "run ^c", Protocol: "running",
 		}},
 	}
-	entry := func(command, text string, change bridge.Change) bridge.Entry {
-		return bridge.Entry{Command: command, Text: text, Image: "a1", Dialect: "gnu", Changes: []bridge.Change{change}}
+	entry := func(command, text string, change code.Change) code.Entry {
+		return code.Entry{Command: command, Text: text, Image: "a1", Dialect: "gnu", Changes: []code.Change{change}}
 	}
 	want := []Item{
-		{ID: 1, Time: at(0), Address: address, Status: bridge.StatusDone, RevertedBy: 4, Entry: entry("EDIT", "Ledger>>total", bridge.Change{
-			Target: total, Before: &bridge.State{Text: "total ^1", Protocol: "sums", Decompiled: true}, After: &bridge.State{Text: "total\n\t^2", Protocol: "sums"},
+		{ID: 1, Time: at(0), Address: address, Status: code.StatusDone, RevertedBy: 4, Entry: entry("EDIT", "Ledger>>total", code.Change{
+			Target: total, Before: &code.State{Text: "total ^1", Protocol: "sums", Decompiled: true}, After: &code.State{Text: "total\n\t^2", Protocol: "sums"},
 		})},
-		{ID: 3, Time: at(2), Address: address, Status: bridge.StatusUnknown, Entry: entry("DELETECLASS", "Audit", bridge.Change{
-			Target: bridge.Target{Kind: bridge.KindClass, Class: "Audit"}, Before: &bridge.State{Class: audit},
+		{ID: 3, Time: at(2), Address: address, Status: code.StatusUnknown, Entry: entry("DELETECLASS", "Audit", code.Change{
+			Target: code.Target{Kind: code.KindClass, Class: "Audit"}, Before: &code.State{Class: audit},
 		})},
-		{ID: 4, Time: at(3), Address: address, Status: bridge.StatusDone, Reverts: 1, Entry: entry("EDIT", "", bridge.Change{
-			Target: total, Before: &bridge.State{Unknown: true}, After: &bridge.State{Text: "total ^1"},
+		{ID: 4, Time: at(3), Address: address, Status: code.StatusDone, Reverts: 1, Entry: entry("EDIT", "", code.Change{
+			Target: total, Before: &code.State{Unknown: true}, After: &code.State{Text: "total ^1"},
 		})},
 	}
 	journal := open("testdata", "v1")
 	if got := read(t, journal, false); !reflect.DeepEqual(got, history{Items: want}) {
 		t.Fatalf("got %+v", got)
 	}
-	if all := read(t, journal, true).Items; len(all) != 5 || all[1].Text != "3 + 4" || all[1].Status != bridge.StatusFailed || all[1].Error != "no" {
+	if all := read(t, journal, true).Items; len(all) != 5 || all[1].Text != "3 + 4" || all[1].Status != code.StatusFailed || all[1].Error != "no" {
 		t.Fatalf("got %+v", all)
 	}
 }
@@ -98,7 +98,7 @@ func TestWritersGetDistinctNumbers(t *testing.T) {
 	writing.Wait()
 	history := read(t, open(folder, "p"), true)
 	for at, item := range history.Items {
-		if item.ID != at+1 || item.Status != bridge.StatusDone {
+		if item.ID != at+1 || item.Status != code.StatusDone {
 			t.Fatalf("item %d is #%d, %s", at, item.ID, item.Status)
 		}
 	}
@@ -120,7 +120,7 @@ func TestTornRecordLosesNothingElse(t *testing.T) {
 		id := logEval(t, whole, "third")
 		items := read(t, whole, true).Items
 		first, last := items[0], items[len(items)-1]
-		if first.Text != "first" || first.Status != bridge.StatusDone || last.Text != "third" || last.Status != bridge.StatusDone || last.ID != id || id != len(items) {
+		if first.Text != "first" || first.Status != code.StatusDone || last.Text != "third" || last.Status != code.StatusDone || last.ID != id || id != len(items) {
 			t.Fatalf("cut at %d: %+v", length, items)
 		}
 	}
@@ -132,7 +132,7 @@ func TestNewerFormatIsLeftAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, readErr := journal.Find(9)
-	_, writeErr := journal.Begin(t.Context(), bridge.Entry{Command: "EVAL"})
+	_, writeErr := journal.Begin(t.Context(), code.Entry{Command: "EVAL"})
 	for _, err := range []error{readErr, writeErr} {
 		if err == nil || !strings.Contains(err.Error(), "newer clibridge") {
 			t.Errorf("got %v", err)

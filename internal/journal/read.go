@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // StatusRunning is the status of a request whose connector is still waiting for the answer.
-const StatusRunning bridge.Status = "running"
+const StatusRunning code.Status = "running"
 
 // NoRequest is the command of a revert that found nothing to do.
 const NoRequest = "NONE"
@@ -24,10 +24,10 @@ type Item struct {
 	ID      int       `json:"id"`
 	Time    time.Time `json:"time"`
 	Address string    `json:"address"`
-	bridge.Entry
+	code.Entry
 	// Status is running or unknown for as long as there is no outcome.
-	Status bridge.Status `json:"status"`
-	Error  string        `json:"error,omitempty"`
+	Status code.Status `json:"status"`
+	Error  string      `json:"error,omitempty"`
 	// Reverts is the item that this one takes back, and RevertedBy the one that has taken this one back.
 	Reverts    int `json:"reverts,omitempty"`
 	RevertedBy int `json:"revertedBy,omitempty"`
@@ -35,7 +35,7 @@ type Item struct {
 
 // MayHaveChanged reports whether the item changed code, or may have.
 func (i Item) MayHaveChanged() bool {
-	return len(i.Changes) > 0 && (i.Status == bridge.StatusDone || i.Status == bridge.StatusUnknown || i.Status == StatusRunning)
+	return len(i.Changes) > 0 && (i.Status == code.StatusDone || i.Status == code.StatusUnknown || i.Status == StatusRunning)
 }
 
 // Query picks items. By default those are the requests that were meant to change code.
@@ -57,7 +57,7 @@ func (j *Journal) Scan(query Query, visit func(Item) bool) (damaged int, err err
 		return 0, err
 	}
 	defer file.Close()
-	s := scan{journal: j, query: query, outcomes: map[int]*bridge.Outcome{}, undecoded: map[int][]byte{}, reverts: map[int][]revert{}}
+	s := scan{journal: j, query: query, outcomes: map[int]*code.Outcome{}, undecoded: map[int][]byte{}, reverts: map[int][]revert{}}
 	for line, err := range linesBackward(file) {
 		if err != nil {
 			return 0, err
@@ -91,7 +91,7 @@ type scan struct {
 	journal   *Journal
 	query     Query
 	damaged   int
-	outcomes  map[int]*bridge.Outcome
+	outcomes  map[int]*code.Outcome
 	undecoded map[int][]byte
 	reverts   map[int][]revert
 }
@@ -100,7 +100,7 @@ type scan struct {
 type revert struct {
 	id int
 	// part is set in format 1, which took a set back one change at a time.
-	part *bridge.Change
+	part *code.Change
 }
 
 func (s *scan) read(line []byte) (*Item, error) {
@@ -131,7 +131,7 @@ func (s *scan) read(line []byte) (*Item, error) {
 }
 
 func (s *scan) itemOf(next record) Item {
-	item := Item{ID: next.ID, Time: next.Time, Address: next.Address, Entry: *next.Entry, Reverts: next.Reverts, Status: bridge.StatusUnknown}
+	item := Item{ID: next.ID, Time: next.Time, Address: next.Address, Entry: *next.Entry, Reverts: next.Reverts, Status: code.StatusUnknown}
 	end := record{Outcome: s.outcomes[item.ID]}
 	if line := s.undecoded[item.ID]; line != nil && json.Unmarshal(line, &end) != nil {
 		s.damaged++
@@ -145,7 +145,7 @@ func (s *scan) itemOf(next record) Item {
 	// A revert that was itself reverted no longer counts.
 	// Nor does one that found nothing to do because the request had yet to end.
 	wasEarly := item.Command == NoRequest && (s.outcomes[item.Reverts] != nil || s.undecoded[item.Reverts] != nil)
-	if item.Reverts != 0 && item.Status == bridge.StatusDone && len(item.Changes) > 0 && item.RevertedBy == 0 && !wasEarly {
+	if item.Reverts != 0 && item.Status == code.StatusDone && len(item.Changes) > 0 && item.RevertedBy == 0 && !wasEarly {
 		standing := revert{id: item.ID}
 		if next.Version == 1 {
 			standing.part = &item.Changes[0]
@@ -158,7 +158,7 @@ func (s *scan) itemOf(next record) Item {
 	return item
 }
 
-func (i *Item) finish(outcome bridge.Outcome) {
+func (i *Item) finish(outcome code.Outcome) {
 	i.Status, i.Error = outcome.Status, outcome.Error
 	for at := range i.Changes {
 		change := &i.Changes[at]
@@ -176,11 +176,11 @@ func (i *Item) finish(outcome bridge.Outcome) {
 
 // revertedBy takes an item's reverts, newest first. A set that was taken back in parts counts once all of them are.
 func revertedBy(item Item, reverts []revert) int {
-	existedBefore := slices.ContainsFunc(item.Changes, func(change bridge.Change) bool { return change.Before != nil })
-	reverted := map[bridge.Target]bool{}
+	existedBefore := slices.ContainsFunc(item.Changes, func(change code.Change) bool { return change.Before != nil })
+	reverted := map[code.Target]bool{}
 	for _, each := range reverts {
 		// A forced revert first deleted a class that was in its way, and that alone took nothing back.
-		if part := each.part; part != nil && (part.Kind != bridge.KindClass || part.After != nil || !existedBefore) {
+		if part := each.part; part != nil && (part.Kind != code.KindClass || part.After != nil || !existedBefore) {
 			reverted[part.Target] = true
 		}
 		if each.part == nil || len(reverted) == len(item.Changes) {

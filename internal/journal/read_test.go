@@ -5,18 +5,18 @@ import (
 	"strings"
 	"testing"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // begin records a request with one change, and gives the function that records it as done.
 func begin(t *testing.T, journal *Journal, command string, reverts int) (finish func()) {
 	t.Helper()
-	change := bridge.Change{Target: bridge.Target{Kind: bridge.KindComment, Class: "A"}, Before: &bridge.State{}, After: &bridge.State{Text: "New."}}
-	end, err := (&Recording{Journal: journal, Reverts: reverts}).Begin(t.Context(), bridge.Entry{Command: command, Changes: []bridge.Change{change}})
+	change := code.Change{Target: code.Target{Kind: code.KindComment, Class: "A"}, Before: &code.State{}, After: &code.State{Text: "New."}}
+	end, err := (&Recording{Journal: journal, Reverts: reverts}).Begin(t.Context(), code.Entry{Command: command, Changes: []code.Change{change}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func() { end(bridge.Outcome{Status: bridge.StatusDone}) }
+	return func() { end(code.Outcome{Status: code.StatusDone}) }
 }
 
 func firstItem(t *testing.T, journal *Journal) Item {
@@ -34,7 +34,7 @@ func TestRequestIsRunningUntilItsOutcome(t *testing.T) {
 	during := firstItem(t, open(folder, "p")).Status
 	finish()
 	left, _ := os.ReadDir(folder)
-	if after := firstItem(t, open(folder, "p")).Status; during != StatusRunning || after != bridge.StatusDone || len(left) != 2 {
+	if after := firstItem(t, open(folder, "p")).Status; during != StatusRunning || after != code.StatusDone || len(left) != 2 {
 		t.Fatalf("%s, then %s, with the files %v", during, after, left)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 func init() {
@@ -21,24 +22,24 @@ func init() {
 
 // SetItem is one change of a set, as `apply` and `apply_changes` are given it.
 type SetItem struct {
-	Action                 string      `arg:"action" choices:"edit,delete,protocol,comment,create_class,edit_class" help:"Default: edit"`
-	Class                  string      `arg:"class_name"`
-	Side                   bridge.Side `arg:"side"`
-	Selector               *string     `arg:"selector,selector"`
-	Source                 string      `arg:"source,verbatim"`
-	Protocol               string      `arg:"protocol"`
-	Package                string      `arg:"package"`
-	Comment                *string     `arg:"comment,verbatim"`
-	Name                   string      `arg:"name"`
-	Superclass             string      `arg:"superclass"`
-	Category               string      `arg:"category"`
-	InstanceVariables      []string    `arg:"instance_variables"`
-	ClassVariables         []string    `arg:"class_variables"`
-	ClassInstanceVariables []string    `arg:"class_instance_variables"`
-	AddVariables           []string    `arg:"add_variables"`
-	RemoveVariables        []string    `arg:"remove_variables"`
-	Kind                   string      `arg:"kind" choices:"instance,class,class_instance"`
-	Force                  bool        `arg:"force"`
+	Action                 string    `arg:"action" choices:"edit,delete,protocol,comment,create_class,edit_class" help:"Default: edit"`
+	Class                  string    `arg:"class_name"`
+	Side                   code.Side `arg:"side"`
+	Selector               *string   `arg:"selector,selector"`
+	Source                 string    `arg:"source,verbatim"`
+	Protocol               string    `arg:"protocol"`
+	Package                string    `arg:"package"`
+	Comment                *string   `arg:"comment,verbatim"`
+	Name                   string    `arg:"name"`
+	Superclass             string    `arg:"superclass"`
+	Category               string    `arg:"category"`
+	InstanceVariables      []string  `arg:"instance_variables"`
+	ClassVariables         []string  `arg:"class_variables"`
+	ClassInstanceVariables []string  `arg:"class_instance_variables"`
+	AddVariables           []string  `arg:"add_variables"`
+	RemoveVariables        []string  `arg:"remove_variables"`
+	Kind                   string    `arg:"kind" choices:"instance,class,class_instance"`
+	Force                  bool      `arg:"force"`
 }
 
 // actionArguments has what each action takes, besides action and class_name.
@@ -66,7 +67,7 @@ func (i SetItem) strayArgument(action string) string {
 }
 
 func (i SetItem) step() (bridge.Step, error) {
-	action, ref := cmp.Or(i.Action, "edit"), bridge.MethodRef{Class: i.Class, Side: i.Side, Selector: *cmp.Or(i.Selector, new(""))}
+	action, ref := cmp.Or(i.Action, "edit"), code.MethodRef{Class: i.Class, Side: i.Side, Selector: *cmp.Or(i.Selector, new(""))}
 	missing := func(argument string) (bridge.Step, error) {
 		return bridge.Step{}, refusal(bridge.CodeBadRequest, fmt.Sprintf("the argument %s is missing, which the action %s needs", argument, action), "")
 	}

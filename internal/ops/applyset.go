@@ -8,6 +8,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
@@ -18,7 +19,7 @@ const maxListedChanges = 30
 type changed struct {
 	Image    string             `json:"image"`
 	ID       int                `json:"id"`
-	Changes  []bridge.Change    `json:"changes"`
+	Changes  []code.Change      `json:"changes"`
 	Tests    *bridge.TestResult `json:"tests,omitempty"`
 	Warnings []string           `json:"warnings,omitempty"`
 	DryRun   bool               `json:"dryRun,omitempty"`
@@ -29,7 +30,7 @@ type changed struct {
 // applySet sends a change set, unless it would overwrite what has changed since the agent read it.
 func (c Call) applySet(ctx context.Context, set bridge.ChangeSet, deadline Deadline) (changed, error) {
 	set.Guard = c.unchangedSinceSeen
-	set.Seen = func(target bridge.Target) (bridge.Found, bool) { return c.seen.method(c.Name, target) }
+	set.Seen = func(target code.Target) (code.Found, bool) { return c.seen.method(c.Name, target) }
 	data, err := c.sendSet(ctx, set, deadline, 0)
 	return data, c.rememberConflict(err)
 }
@@ -90,7 +91,7 @@ func (d changed) cautions() []string {
 	return firstOf(lines, maxListedChanges)
 }
 
-func listChanges(changes []bridge.Change) string {
+func listChanges(changes []code.Change) string {
 	var list strings.Builder
 	for _, line := range firstOf(describeEach(changes), maxListedChanges) {
 		list.WriteString("\n  " + line)
@@ -98,7 +99,7 @@ func listChanges(changes []bridge.Change) string {
 	return list.String()
 }
 
-func describeEach(changes []bridge.Change) []string {
+func describeEach(changes []code.Change) []string {
 	lines := make([]string, len(changes))
 	for at, change := range changes {
 		lines[at] = changeset.Describe(change)
@@ -115,8 +116,8 @@ func firstOf(items []string, count int) []string {
 }
 
 // countChanges says "2 methods" where that is the whole truth, and otherwise "2 changes".
-func countChanges(changes []bridge.Change) string {
-	if slices.ContainsFunc(changes, func(change bridge.Change) bool { return change.Kind != bridge.KindMethod || change.After == nil }) {
+func countChanges(changes []code.Change) string {
+	if slices.ContainsFunc(changes, func(change code.Change) bool { return change.Kind != code.KindMethod || change.After == nil }) {
 		return text.Count(len(changes), "change")
 	}
 	return text.Count(len(changes), "method")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // Argument is a field of a request type that users can set. Tags describe it:
@@ -44,13 +45,13 @@ type Argument struct {
 
 // MethodName is embedded in a request about one method.
 type MethodName struct {
-	Class    string      `arg:"class_name,required"`
-	Selector string      `arg:"selector,required,selector"`
-	Side     bridge.Side `arg:"side"`
+	Class    string    `arg:"class_name,required"`
+	Selector string    `arg:"selector,required,selector"`
+	Side     code.Side `arg:"side"`
 }
 
-func (m MethodName) ref() bridge.MethodRef {
-	return bridge.MethodRef{Class: m.Class, Side: m.Side, Selector: m.Selector}
+func (m MethodName) ref() code.MethodRef {
+	return code.MethodRef{Class: m.Class, Side: m.Side, Selector: m.Selector}
 }
 
 // ListPage is embedded in a request whose result is a list.
@@ -116,8 +117,8 @@ func argumentOf(field reflect.StructField) (a Argument, err error) {
 		value = value.Elem()
 	}
 	switch kind := value.Kind(); {
-	case value == reflect.TypeFor[bridge.Side]():
-		a.Type, a.Choices = "string", []string{string(bridge.InstanceSide), string(bridge.ClassSide)}
+	case value == reflect.TypeFor[code.Side]():
+		a.Type, a.Choices = "string", []string{string(code.InstanceSide), string(code.ClassSide)}
 	case value == reflect.TypeFor[time.Duration]():
 		a.Type = "number"
 	case kind == reflect.String:

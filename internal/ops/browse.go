@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
-	"clibridge/internal/syntax"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
@@ -85,7 +85,7 @@ func (r Namespaces) Run(ctx context.Context, c Call) (Result, error) {
 	return listResult(c.Session, pageOf(names, r.page()), r.page(), listing[string]{empty: "No name spaces.", line: itself}), err
 }
 
-func describeClass(class bridge.Class, superclasses ...bridge.Class) string {
+func describeClass(class code.Class, superclasses ...code.Class) string {
 	lines := []string{
 		"Class: " + class.Name,
 		"Superclass: " + class.Superclass,
@@ -95,9 +95,9 @@ func describeClass(class bridge.Class, superclasses ...bridge.Class) string {
 	}
 	for _, optional := range [][2]string{
 		{"Class Instance Variables", strings.Join(class.ClassInstanceVariables, " ")},
-		{"Inherited Instance Variables", inheritedNames(superclasses, func(c bridge.Class) []string { return c.InstanceVariables })},
-		{"Inherited Class Variables", inheritedNames(superclasses, func(c bridge.Class) []string { return c.ClassVariables })},
-		{"Inherited Class Instance Variables", inheritedNames(superclasses, func(c bridge.Class) []string { return c.ClassInstanceVariables })},
+		{"Inherited Instance Variables", inheritedNames(superclasses, func(c code.Class) []string { return c.InstanceVariables })},
+		{"Inherited Class Variables", inheritedNames(superclasses, func(c code.Class) []string { return c.ClassVariables })},
+		{"Inherited Class Instance Variables", inheritedNames(superclasses, func(c code.Class) []string { return c.ClassInstanceVariables })},
 		{"Shape", class.Shape},
 		{"Package", class.Package},
 		{"Comment", strings.TrimSpace(class.Comment)},
@@ -110,10 +110,10 @@ func describeClass(class bridge.Class, superclasses ...bridge.Class) string {
 }
 
 // inheritedNames leaves out the root class, whose variables every class has.
-func inheritedNames(superclasses []bridge.Class, namesOf func(bridge.Class) []string) string {
+func inheritedNames(superclasses []code.Class, namesOf func(code.Class) []string) string {
 	var groups []string
 	for _, class := range superclasses {
-		if names := namesOf(class); len(names) > 0 && syntax.ShortName(class.Name) != "Object" {
+		if names := namesOf(class); len(names) > 0 && code.ShortName(class.Name) != "Object" {
 			groups = append(groups, fmt.Sprintf("%s (%s)", strings.Join(names, " "), class.Name))
 		}
 	}
@@ -131,7 +131,7 @@ func (r ClassInfo) Run(ctx context.Context, c Call) (Result, error) {
 	if err == nil {
 		c.seen.rememberClass(c.Name, class.Class)
 	}
-	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited...)), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited...)), r.page()), c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 }
 
 // FullSource shows a class with all its methods.
@@ -143,12 +143,12 @@ type FullSource struct {
 func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 	class, err := c.Client.ClassWithMethods(ctx, r.Class)
 	if err != nil {
-		return Result{}, c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+		return Result{}, c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 	}
-	slices.SortFunc(class.Methods, func(a, b bridge.Method) int {
+	slices.SortFunc(class.Methods, func(a, b code.Method) int {
 		return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
 	})
-	class.Methods = append([]bridge.Method{}, class.Methods...) // Not nil, which would mean that they were not asked for.
+	class.Methods = append([]code.Method{}, class.Methods...) // Not nil, which would mean that they were not asked for.
 	c.seen.rememberClass(c.Name, class)
 	methods := slices.Clone(class.Methods)
 	for i := range methods {
@@ -158,7 +158,7 @@ func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 }
 
 // displayName spells a method as "Date class >> today".
-func displayName(ref bridge.MethodRef) string {
+func displayName(ref code.MethodRef) string {
 	return strings.Replace(ref.String(), ">>", " >> ", 1)
 }
 
@@ -184,14 +184,14 @@ func (r Hierarchy) Run(ctx context.Context, c Call) (Result, error) {
 	} else {
 		tree.Hierarchy, err = c.Client.Hierarchy(ctx, r.Class)
 	}
-	slices.SortFunc(tree.Descendants, func(a, b bridge.Class) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(tree.Descendants, func(a, b code.Class) int { return cmp.Compare(a.Name, b.Name) })
 	children := map[string][]string{}
 	for _, class := range tree.Descendants {
 		children[class.Superclass] = append(children[class.Superclass], class.Name)
 	}
 	outline := "Class: " + tree.Class + "\n" + section("Superclasses", "  ", tree.Superclasses) + "\n" +
 		section("Subclasses", "  ", withDescendants(tree.Subclasses, children, ""))
-	return c.cutText(newResult(tree, outline), r.page()), c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+	return c.cutText(newResult(tree, outline), r.page()), c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 }
 
 // withDescendants gives a line for each class, followed by the lines of its subclasses, indented.

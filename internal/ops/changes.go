@@ -9,6 +9,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
@@ -32,7 +33,7 @@ type ListChanges struct {
 	Selector string `arg:"selector,selector" help:"Only this method's"`
 	ListPage
 	// Side is set by a name such as "Date class".
-	Side bridge.Side
+	Side code.Side
 }
 
 // IsText reports whether the result is one text, whose pages count characters and not entries.
@@ -112,7 +113,7 @@ func (r ListChanges) filter() *codeFilter {
 // class to the names that it had earlier.
 type codeFilter struct {
 	class, selector string
-	side            bridge.Side
+	side            code.Side
 	earlierNames    []string
 }
 
@@ -122,7 +123,7 @@ func (f *codeFilter) isClass(name string) bool {
 	return f.class == "" || changeset.IsNamed(name, f.class) || slices.Contains(f.earlierNames, name)
 }
 
-func (f *codeFilter) pick(changes []bridge.Change) (picked []bridge.Change) {
+func (f *codeFilter) pick(changes []code.Change) (picked []code.Change) {
 	if f.isOpen() {
 		return changes
 	}

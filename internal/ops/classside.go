@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"regexp"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 var classSideName = regexp.MustCompile(`^(\S+)\s+class$`)
@@ -32,10 +32,10 @@ func takeClassSide(arguments []Argument, request reflect.Value) error {
 		}
 		class, isClassSide := cutClassSide(name.String())
 		if side := request.FieldByName("Side"); isClassSide && side.IsValid() {
-			if side.String() == string(bridge.InstanceSide) {
+			if side.String() == string(code.InstanceSide) {
 				return fmt.Errorf("%s is the class side, but the side is given as instance", name)
 			}
-			side.SetString(string(bridge.ClassSide))
+			side.SetString(string(code.ClassSide))
 		}
 		name.SetString(class)
 	}

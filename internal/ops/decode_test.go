@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 func TestArgumentsAreCoerced(t *testing.T) {
@@ -17,7 +17,7 @@ func TestArgumentsAreCoerced(t *testing.T) {
 		`{"expression":42,"timeout_seconds":"1.5"}`:            &Eval{Expression: "42", Deadline: Deadline{1500 * time.Millisecond}},
 		`{"expression":"1","timeout_seconds":0}`:               &Eval{Expression: "1"},
 		`{"id":"#12","force":"true"}`:                          &Revert{ID: 12, Force: true},
-		`{"class_name":"A ","selector":"#at:","side":"Class"}`: &Messages{MethodName: MethodName{"A", "at:", bridge.ClassSide}},
+		`{"class_name":"A ","selector":"#at:","side":"Class"}`: &Messages{MethodName: MethodName{"A", "at:", code.ClassSide}},
 		`{"class_name":"A","selector":""}`:                     &Delete{Class: "A", Selector: new("")},
 		`{"expression":" x ","path":["a.b",1]}`:                &Inspect{Expression: " x ", Path: []string{"a.b", "1"}},
 		`{"expression":"x","path":"items.1"}`:                  &Inspect{Expression: "x", Path: []string{"items", "1"}},

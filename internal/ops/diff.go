@@ -13,6 +13,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
@@ -124,7 +125,7 @@ func (c *comparison) byHashes(ctx context.Context, pattern string) error {
 	if len(classes) == 0 {
 		return nil
 	}
-	hashes, err := askBoth(c.images, func(client *bridge.Client) (map[bridge.MethodRef]string, error) {
+	hashes, err := askBoth(c.images, func(client *bridge.Client) (map[code.MethodRef]string, error) {
 		return client.MethodHashes(ctx, classes)
 	})
 	if err != nil {
@@ -132,7 +133,7 @@ func (c *comparison) byHashes(ctx context.Context, pattern string) error {
 	}
 	every := maps.Clone(hashes[0])
 	maps.Copy(every, hashes[1])
-	methods := slices.DeleteFunc(slices.Collect(maps.Keys(every)), func(ref bridge.MethodRef) bool { return hashes[0][ref] == hashes[1][ref] })
+	methods := slices.DeleteFunc(slices.Collect(maps.Keys(every)), func(ref code.MethodRef) bool { return hashes[0][ref] == hashes[1][ref] })
 	if len(methods) > maxDiffMethods {
 		return refusal(bridge.CodeTooLarge, fmt.Sprintf("%d methods may differ, and the limit is %d", len(methods), maxDiffMethods), "narrow the pattern")
 	}
@@ -167,7 +168,7 @@ func (c *comparison) classByClass(ctx context.Context, pattern string, unsupport
 		return fmt.Errorf("%d classes match: narrow the pattern to at most %d. For more, %w", len(common), maxUnhashedClasses, unsupported)
 	}
 	for _, name := range common {
-		classes, err := askBoth(c.images, func(client *bridge.Client) (bridge.Class, error) { return client.ClassWithMethods(ctx, name) })
+		classes, err := askBoth(c.images, func(client *bridge.Client) (code.Class, error) { return client.ClassWithMethods(ctx, name) })
 		if err != nil {
 			return err
 		}
@@ -176,9 +177,9 @@ func (c *comparison) classByClass(ctx context.Context, pattern string, unsupport
 	return nil
 }
 
-func (c *comparison) compareClasses(name string, classes pair[bridge.Class]) {
+func (c *comparison) compareClasses(name string, classes pair[code.Class]) {
 	var definitions pair[string]
-	methods := map[bridge.MethodRef]pair[string]{}
+	methods := map[code.MethodRef]pair[string]{}
 	for at, class := range classes {
 		class.ClassInstanceVariables, class.Shape = nil, "" // A server without hashes tells neither.
 		definitions[at] = definitionText(&class)
@@ -195,7 +196,7 @@ func (c *comparison) compareClasses(name string, classes pair[bridge.Class]) {
 	}
 }
 
-func definitionText(class *bridge.Class) string {
+func definitionText(class *code.Class) string {
 	if class == nil {
 		return ""
 	}
@@ -203,11 +204,11 @@ func definitionText(class *bridge.Class) string {
 	return changeset.Normalized(describeClass(*class)) + "\n"
 }
 
-func methodText(method *bridge.Method) string {
+func methodText(method *code.Method) string {
 	if method == nil {
 		return ""
 	}
-	return changeset.StateText(&bridge.State{Text: cmp.Or(changeset.Normalized(method.Source), noSource), Exact: method.Exact})
+	return changeset.StateText(&code.State{Text: cmp.Or(changeset.Normalized(method.Source), noSource), Exact: method.Exact})
 }
 
 // compare takes an empty text for something that is missing.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 func init() {
@@ -63,7 +64,7 @@ func (r UndoEdit) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, c.rememberConflict(err)
 	}
-	data := changed{Image: c.Name, ID: recording.ID, Changes: []bridge.Change{change}}
+	data := changed{Image: c.Name, ID: recording.ID, Changes: []code.Change{change}}
 	c.seen.rememberChanges(c.Name, data.Changes)
 	if change.After == nil {
 		return data.report(data.placed(fmt.Sprintf("Undid the edit: removed the new method %v", change.Target))), nil
@@ -73,15 +74,15 @@ func (r UndoEdit) Run(ctx context.Context, c Call) (Result, error) {
 
 // Delete removes a method or, only when no selector is given at all, a class.
 type Delete struct {
-	Class    string      `arg:"class_name,required"`
-	Selector *string     `arg:"selector,selector"`
-	Side     bridge.Side `arg:"side"`
+	Class    string    `arg:"class_name,required"`
+	Selector *string   `arg:"selector,selector"`
+	Side     code.Side `arg:"side"`
 }
 
 func (r Delete) step() (bridge.Step, error) {
 	switch {
 	case r.Selector != nil:
-		return bridge.DeleteMethodStep(bridge.MethodRef{Class: r.Class, Side: r.Side, Selector: *r.Selector}), nil
+		return bridge.DeleteMethodStep(code.MethodRef{Class: r.Class, Side: r.Side, Selector: *r.Selector}), nil
 	case r.Side != "":
 		return bridge.Step{}, refusal(bridge.CodeBadRequest, "a side was given with no selector; nothing was deleted",
 			"give the selector to delete a method, or neither to delete the whole class")

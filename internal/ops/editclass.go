@@ -9,6 +9,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
@@ -35,7 +36,7 @@ type CreateClass struct {
 }
 
 func (r CreateClass) step() bridge.Step {
-	return bridge.CreateClassStep(bridge.Class{
+	return bridge.CreateClassStep(code.Class{
 		Name: r.Name, Superclass: r.Superclass, Category: cmp.Or(r.Category, r.Package), Package: r.Package,
 		InstanceVariables: r.InstanceVariables, ClassVariables: r.ClassVariables, ClassInstanceVariables: r.ClassInstanceVariables,
 	})
@@ -58,7 +59,7 @@ type EditClass struct {
 	DryRun          bool     `arg:"dry_run" help:"Only check it, and show the diff"`
 	Deadline
 	// Side is set by a name such as "Date class", whose variables are the class-instance ones.
-	Side bridge.Side
+	Side code.Side
 }
 
 func (r EditClass) Run(ctx context.Context, c Call) (Result, error) {
@@ -83,9 +84,9 @@ func (r EditClass) step() (bridge.Step, error) {
 	return bridge.RedefineStep(r.Class, r.Force, r.edit), nil
 }
 
-func (r EditClass) edit(class *bridge.Class) error {
+func (r EditClass) edit(class *code.Class) error {
 	kind := cmp.Or(r.Kind, "instance")
-	if kind == "instance" && r.Side == bridge.ClassSide {
+	if kind == "instance" && r.Side == code.ClassSide {
 		kind = "class_instance"
 	}
 	variables := changeset.VariablesOf(class)

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/changeset"
 	"clibridge/internal/chunks"
+	"clibridge/internal/code"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 	"clibridge/internal/wire"
@@ -51,7 +51,7 @@ func (r ListChanges) export(ctx context.Context, c Call) (Result, error) {
 }
 
 type exporting struct {
-	changes   []bridge.Change
+	changes   []code.Change
 	dialect   string
 	addresses []string
 	notes     []string
@@ -67,7 +67,7 @@ func (e *exporting) add(ctx context.Context, c Call, item journal.Item) {
 	case item.Status == journal.StatusRunning:
 		e.notes = append(e.notes, fmt.Sprintf("Left out #%d: it is still running.", item.ID))
 		return
-	case item.Status == bridge.StatusUnknown:
+	case item.Status == code.StatusUnknown:
 		item.Changes = e.confirmed(ctx, c, item)
 	}
 	if len(item.Changes) > 0 && !slices.Contains(e.addresses, item.Address) {
@@ -77,7 +77,7 @@ func (e *exporting) add(ctx context.Context, c Call, item journal.Item) {
 }
 
 // confirmed gives those changes of an entry with an unknown outcome that the image has.
-func (e *exporting) confirmed(ctx context.Context, c Call, item journal.Item) (confirmed []bridge.Change) {
+func (e *exporting) confirmed(ctx context.Context, c Call, item journal.Item) (confirmed []code.Change) {
 	now, err := c.snapshot(ctx, item.Changes)
 	if err != nil {
 		e.notes = append(e.notes, fmt.Sprintf("Left out #%d: its outcome is unknown, and the image could not be asked.", item.ID))
@@ -91,7 +91,7 @@ func (e *exporting) confirmed(ctx context.Context, c Call, item journal.Item) (c
 			change.After, has = now.State(change), isConfirmed(item, change, now.State(change))
 		}
 		// A new class counts even if it has got further methods since.
-		if has || (change.Kind == bridge.KindClass && change.Before == nil && changeset.Same(now.State(change), change.After)) {
+		if has || (change.Kind == code.KindClass && change.Before == nil && changeset.Same(now.State(change), change.After)) {
 			confirmed = append(confirmed, change)
 		} else {
 			absent = append(absent, change.String())
@@ -144,9 +144,9 @@ func (e *exporting) write() (string, error) {
 // compare notes where the image's code is not what the file gives, as after an evaluation or somebody else's edit.
 func (e *exporting) compare(ctx context.Context, c Call) {
 	results := changeset.Results(e.changes)
-	queries, exported := make([]bridge.StateQuery, len(results)), map[bridge.Target]bool{}
+	queries, exported := make([]code.StateQuery, len(results)), map[code.Target]bool{}
 	for at, result := range results {
-		queries[at] = bridge.StateQuery{Target: result.Target, WithMethods: result.Kind == bridge.KindClass && result.Before == nil}
+		queries[at] = code.StateQuery{Target: result.Target, WithMethods: result.Kind == code.KindClass && result.Before == nil}
 		exported[changeset.Key(result.Target)] = true
 	}
 	found, err := c.Client.States(ctx, queries)
@@ -165,7 +165,7 @@ func (e *exporting) compare(ctx context.Context, c Call) {
 		}
 		parts := changeset.Parts(result.Class, now)
 		for _, target := range slices.SortedFunc(maps.Keys(parts), changeset.CompareTargets) {
-			if !exported[changeset.Key(target)] && (target.Kind == bridge.KindMethod || parts[target].Text != "") {
+			if !exported[changeset.Key(target)] && (target.Kind == code.KindMethod || parts[target].Text != "") {
 				differences = append(differences, target.String()+" is only in the image")
 			}
 		}
@@ -175,13 +175,13 @@ func (e *exporting) compare(ctx context.Context, c Call) {
 	}
 }
 
-func describeDifference(exported bridge.Change, now *bridge.State) string {
+func describeDifference(exported code.Change, now *code.State) string {
 	switch {
 	case now == nil:
 		return exported.String() + " is not in the image"
 	case exported.After == nil:
 		return exported.String() + " is only in the image"
-	case exported.Kind == bridge.KindClass:
+	case exported.Kind == code.KindClass:
 		return fmt.Sprintf("%v has been changed in the image: %s", exported.Target, changeset.DescribeRedefinition(exported.After.Class, now.Class))
 	}
 	return exported.String() + " has been changed in the image"

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/filein"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
@@ -55,7 +56,7 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 	// A person approves the expressions before anything changes, so that a no leaves nothing half loaded.
 	evaluating := ctx
 	if len(plan.Expressions) > 0 && !r.DryRun {
-		if evaluating, err = c.ApproveAll(ctx, bridge.Entry{Command: "EVAL", Text: plan.ExpressionsText()}); err != nil {
+		if evaluating, err = c.ApproveAll(ctx, code.Entry{Command: "EVAL", Text: plan.ExpressionsText()}); err != nil {
 			return Result{}, err
 		}
 	}

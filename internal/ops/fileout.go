@@ -13,7 +13,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/chunks"
-	"clibridge/internal/syntax"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
@@ -65,12 +65,12 @@ func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
 }
 
 func (r FileOut) read(ctx context.Context, c Call) ([]chunks.Part, error) {
-	var contents bridge.Contents
+	var contents code.Contents
 	var err error
 	if r.Class != "" {
-		contents.Classes = make([]bridge.Class, 1)
+		contents.Classes = make([]code.Class, 1)
 		contents.Classes[0], err = c.Client.ClassWithMethods(ctx, r.Class)
-		err = c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+		err = c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 	} else {
 		contents, err = c.Client.PackageContents(ctx, r.Package)
 		err = c.withPackageSuggestion(ctx, err, r.Package)
@@ -83,7 +83,7 @@ func (r FileOut) read(ctx context.Context, c Call) ([]chunks.Part, error) {
 }
 
 // qualifySuperclasses gives superclasses their full names, since the image that loads a file may have namesakes.
-func (c Call) qualifySuperclasses(ctx context.Context, classes []bridge.Class) error {
+func (c Call) qualifySuperclasses(ctx context.Context, classes []code.Class) error {
 	wanted := map[string]bool{}
 	for at, class := range classes {
 		if classes[at].FullName = cmp.Or(class.FullName, class.Name); strings.Contains(class.FullName, ".") && class.Superclass != "nil" {
@@ -113,7 +113,7 @@ func dropMethodsWithoutSource(parts []chunks.Part, format chunks.FileOut) (notes
 		if part.Inexact != "" {
 			affected["Not exact, because "+part.Inexact] = append(affected["Not exact, because "+part.Inexact], part.Name)
 		}
-		parts[at].Methods = slices.DeleteFunc(part.Methods, func(method bridge.Method) bool {
+		parts[at].Methods = slices.DeleteFunc(part.Methods, func(method code.Method) bool {
 			var what string
 			switch method.Class = part.Name; {
 			case method.Source == "":
@@ -142,9 +142,9 @@ func writeFolder(dir string, format chunks.FileOut, parts []chunks.Part) (Result
 	var names, paths []string
 	contents, taken := map[string]string{}, map[string]bool{}
 	for _, part := range chunks.InLoadOrder(parts) {
-		name := syntax.Path(part.FullName) + ".st"
+		name := code.Path(part.FullName) + ".st"
 		if part.IsExtension {
-			name = syntax.Path(part.FullName) + ".extension.st"
+			name = code.Path(part.FullName) + ".extension.st"
 		}
 		for taken[strings.ToLower(name)] { // Some file systems ignore letter case.
 			name = strings.TrimSuffix(name, ".st") + "-.st"

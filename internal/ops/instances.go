@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
@@ -21,7 +22,7 @@ type Instances struct {
 	Class   string `arg:"class_name,required"`
 	Holders bool   `arg:"holders" help:"Find the paths from globals and processes that keep them alive"`
 	// Side is the class side when class_name is spelled so.
-	Side bridge.Side
+	Side code.Side
 	Deadline
 }
 
@@ -29,7 +30,7 @@ type Instances struct {
 func (r Instances) OnlyReads() bool { return !r.Holders }
 
 func (r Instances) Run(ctx context.Context, c Call) (Result, error) {
-	if r.Side == bridge.ClassSide {
+	if r.Side == code.ClassSide {
 		return Result{}, refusal(bridge.CodeBadRequest, fmt.Sprintf("the only instance of %[1]s class is %[1]s", r.Class), "name the class to count its instances")
 	}
 	var found bridge.Instances

@@ -10,6 +10,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
@@ -29,7 +30,7 @@ type listedChange struct {
 
 // leftBehind is the last state that an entry gave one target.
 type leftBehind struct {
-	bridge.Change
+	code.Change
 	// next is the next entry that changed the target, or 0.
 	next    int
 	inImage bool
@@ -37,24 +38,24 @@ type leftBehind struct {
 
 // laterChanges is shown entries from the newest back. It knows, for each target, the nearest that changed it.
 type laterChanges struct {
-	byTarget map[bridge.Target]int
+	byTarget map[code.Target]int
 	// wholeClasses has the entries that created or deleted a class, and so changed all of its parts.
-	wholeClasses   map[bridge.Target]int
+	wholeClasses   map[code.Target]int
 	renames        changeset.Renames
 	changeIndexing bool
 }
 
 func newLaterChanges() *laterChanges {
-	return &laterChanges{byTarget: map[bridge.Target]int{}, wholeClasses: map[bridge.Target]int{}}
+	return &laterChanges{byTarget: map[code.Target]int{}, wholeClasses: map[code.Target]int{}}
 }
 
 func (l *laterChanges) add(item journal.Item) {
-	if item.Status != bridge.StatusDone || item.Command == journal.NoRequest {
+	if item.Status != code.StatusDone || item.Command == journal.NoRequest {
 		return
 	}
 	for _, result := range changeset.Results(item.Changes) {
 		target := changeset.Key(l.renames.Follow(result).Target)
-		if l.byTarget[target] = item.ID; result.Kind == bridge.KindClass && !result.Redefines() {
+		if l.byTarget[target] = item.ID; result.Kind == code.KindClass && !result.Redefines() {
 			l.wholeClasses[target] = item.ID
 		}
 	}
@@ -69,7 +70,7 @@ func (l *laterChanges) describe(item journal.Item) listedChange {
 	}
 	for _, result := range changeset.Results(item.Changes) {
 		result = l.renames.Follow(result)
-		class := changeset.Key(bridge.Target{Kind: bridge.KindClass, Class: result.Class})
+		class := changeset.Key(code.Target{Kind: code.KindClass, Class: result.Class})
 		listed.results = append(listed.results, leftBehind{Change: result, next: cmp.Or(l.byTarget[changeset.Key(result.Target)], l.wholeClasses[class])})
 	}
 	if len(listed.results) > 0 && !slices.ContainsFunc(listed.results, func(result leftBehind) bool { return result.next == 0 }) {
@@ -80,7 +81,7 @@ func (l *laterChanges) describe(item journal.Item) listedChange {
 
 // compareWithImage asks the image, in one request, whether it has what each item left behind.
 func (c Call) compareWithImage(ctx context.Context, items []listedChange) error {
-	var targets []bridge.Target
+	var targets []code.Target
 	for _, item := range items {
 		for _, result := range item.results {
 			targets = append(targets, result.Target)
@@ -93,7 +94,7 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 	for at := range items {
 		item := &items[at]
 		// A set goes on in the image when its connector has died. No answer to this question leaves it unknown.
-		if item.Status == bridge.StatusUnknown && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
+		if item.Status == code.StatusUnknown && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
 			if running, _ := c.Client.IsRunning(ctx, item.Request); running {
 				item.Status = journal.StatusRunning
 			}
@@ -112,14 +113,14 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 }
 
 // isConfirmed reports whether the present state of a target is what one of an item's changes left.
-func isConfirmed(item journal.Item, change bridge.Change, now *bridge.State) bool {
+func isConfirmed(item journal.Item, change code.Change, now *code.State) bool {
 	switch {
-	case item.Status == bridge.StatusDone:
+	case item.Status == code.StatusDone:
 	case item.Command == "UNDO":
 		// What an undo brings back is told only by its reply. Without that, any difference from before is its work.
 		return !changeset.Same(now, change.Before)
 	default:
-		change = changeset.WithInheritedShapes([]bridge.Change{change}, func(bridge.Change) *bridge.State { return now })[0]
+		change = changeset.WithInheritedShapes([]code.Change{change}, func(code.Change) *code.State { return now })[0]
 	}
 	return changeset.Same(now, change.After)
 }
@@ -169,8 +170,8 @@ func (l listedChange) marks() []string {
 		}
 	}
 	switch l.Status {
-	case bridge.StatusDone:
-	case bridge.StatusUnknown:
+	case code.StatusDone:
+	case code.StatusUnknown:
 		marks = append(marks, "outcome unknown")
 	case journal.StatusRunning:
 		marks = append(marks, "running")
@@ -180,9 +181,9 @@ func (l listedChange) marks() []string {
 	inImage := l.InImage != nil && *l.InImage
 	add(l.DryRun, "dry run")
 	add(l.Approval != "", l.Approval)
-	add(l.MayHaveChanged() && slices.ContainsFunc(l.Changes, func(change bridge.Change) bool { return change.WhyIrreversible() != "" }), "cannot be reverted")
+	add(l.MayHaveChanged() && slices.ContainsFunc(l.Changes, func(change code.Change) bool { return change.WhyIrreversible() != "" }), "cannot be reverted")
 	add(l.RevertedBy != 0, fmt.Sprintf("reverted by #%d", l.RevertedBy))
-	add(inImage && l.Status == bridge.StatusUnknown, "the image has it")
+	add(inImage && l.Status == code.StatusUnknown, "the image has it")
 	if l.InImage != nil && !inImage && l.RevertedBy == 0 {
 		marks = append(marks, l.absences()...)
 	}

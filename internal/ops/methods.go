@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 )
@@ -28,10 +29,10 @@ const noSource = "(source not available)"
 
 // Methods lists the selectors of one side, sorted or grouped by protocol.
 type Methods struct {
-	Class     string      `arg:"class_name,required"`
-	Side      bridge.Side `arg:"side"`
-	Inherited bool        `arg:"inherited" help:"Add those of superclasses"`
-	Protocol  string      `arg:"protocol" help:"Only protocols that contain this"`
+	Class     string    `arg:"class_name,required"`
+	Side      code.Side `arg:"side"`
+	Inherited bool      `arg:"inherited" help:"Add those of superclasses"`
+	Protocol  string    `arg:"protocol" help:"Only protocols that contain this"`
 	ListPage
 	// Flat leaves out the grouping by protocol.
 	Flat bool
@@ -65,7 +66,7 @@ func (r Methods) Run(ctx context.Context, c Call) (Result, error) {
 		return line + method.Selector
 	}
 	result := listResult(c.Session, pageOf(methods, r.page()), r.page(), listing[bridge.MethodEntry]{empty: empty, line: line})
-	return result, c.withSuggestion(ctx, err, bridge.MethodRef{Class: r.Class})
+	return result, c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 }
 
 // inProtocol gives the methods of the protocol with that name or else of those that contain it, and what to say if there are none.
@@ -98,22 +99,22 @@ func sortByProtocol(methods []bridge.MethodEntry) {
 
 // Source shows the source of a method, or of several of one class.
 type Source struct {
-	Class     string      `arg:"class_name,required"`
-	Selector  string      `arg:"selector,selector"`
-	Selectors []string    `arg:"selectors,verbatim"`
-	Side      bridge.Side `arg:"side"`
+	Class     string    `arg:"class_name,required"`
+	Selector  string    `arg:"selector,selector"`
+	Selectors []string  `arg:"selectors,verbatim"`
+	Side      code.Side `arg:"side"`
 	TextPage
 }
 
-func (r Source) refs() []bridge.MethodRef {
-	var refs []bridge.MethodRef
+func (r Source) refs() []code.MethodRef {
+	var refs []code.MethodRef
 	for word := range strings.FieldsSeq(r.Selector + " " + strings.Join(r.Selectors, " ")) {
 		selectors := []string{word}
 		if !syntax.IsBinary(ParseSelector(word)) { // A comma separates selectors, unless it is one.
 			selectors = ParseNames(selectors)
 		}
 		for _, selector := range selectors {
-			refs = append(refs, bridge.MethodRef{Class: r.Class, Side: r.Side, Selector: ParseSelector(selector)})
+			refs = append(refs, code.MethodRef{Class: r.Class, Side: r.Side, Selector: ParseSelector(selector)})
 		}
 	}
 	return refs
@@ -125,7 +126,7 @@ func (r Source) Run(ctx context.Context, c Call) (Result, error) {
 	case len(refs) == 0:
 		return Result{}, refusal(bridge.CodeBadRequest, "the argument selector is missing", "give selector, or a list as selectors")
 	case len(r.Selectors) == 0:
-		return r.showOne(ctx, c, bridge.MethodRef{Class: r.Class, Side: r.Side, Selector: r.Selector})
+		return r.showOne(ctx, c, code.MethodRef{Class: r.Class, Side: r.Side, Selector: r.Selector})
 	case len(refs) == 1:
 		return r.showOne(ctx, c, refs[0])
 	}
@@ -133,7 +134,7 @@ func (r Source) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var methods []bridge.Method
+	var methods []code.Method
 	var missing []string
 	for at, method := range found.Methods {
 		if method == nil {
@@ -152,7 +153,7 @@ func (r Source) Run(ctx context.Context, c Call) (Result, error) {
 	return result, nil
 }
 
-func (r Source) showOne(ctx context.Context, c Call, ref bridge.MethodRef) (Result, error) {
+func (r Source) showOne(ctx context.Context, c Call, ref code.MethodRef) (Result, error) {
 	method, err := c.Client.Source(ctx, ref)
 	if err != nil {
 		return Result{}, c.withSuggestion(ctx, err, ref)
@@ -160,7 +161,7 @@ func (r Source) showOne(ctx context.Context, c Call, ref bridge.MethodRef) (Resu
 	c.seen.rememberMethod(c.Name, method)
 	result := c.cutText(newResult(method, cmp.Or(method.Source, noSource)), r.page())
 	result.IsCode = true
-	if r.Side == "" && method.Side == bridge.ClassSide {
+	if r.Side == "" && method.Side == code.ClassSide {
 		result.note(fmt.Sprintf("This is %v, on the class side.", method.MethodRef))
 	}
 	if method.Decompiled && method.Source == "" {
@@ -172,7 +173,7 @@ func (r Source) showOne(ctx context.Context, c Call, ref bridge.MethodRef) (Resu
 }
 
 // showMethods adds methods to a result, each under a heading. Those on the page count as seen.
-func (c Call) showMethods(result Result, methods []bridge.Method, page bridge.Page) Result {
+func (c Call) showMethods(result Result, methods []code.Method, page bridge.Page) Result {
 	var whole strings.Builder
 	whole.WriteString(result.Text)
 	// starts has the character offset of each method, and then that of the end.

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
 // withSuggestion adds to "not found" what was probably meant. If looking for that fails, the error goes without.
-func (c Call) withSuggestion(ctx context.Context, err error, ref bridge.MethodRef) error {
+func (c Call) withSuggestion(ctx context.Context, err error, ref code.MethodRef) error {
 	if bridge.CodeOf(err) != bridge.CodeNotFound || text.Hint(err) != "" {
 		return err
 	}
@@ -23,12 +24,12 @@ func (c Call) withSuggestion(ctx context.Context, err error, ref bridge.MethodRe
 	tree, _ := c.Client.Hierarchy(ctx, ref.Class)
 	implementors, _ := c.Client.Implementors(ctx, ref.Selector, bridge.Page{})
 	for _, class := range append([]string{tree.Class}, tree.Superclasses...) {
-		if at := slices.IndexFunc(implementors.Items, func(match bridge.Match) bool { return match.Class == class }); at >= 0 {
-			found := bridge.MethodRef{Class: class, Side: implementors.Items[at].Side, Selector: ref.Selector}
+		if at := slices.IndexFunc(implementors.Items, func(match code.Match) bool { return match.Class == class }); at >= 0 {
+			found := code.MethodRef{Class: class, Side: implementors.Items[at].Side, Selector: ref.Selector}
 			return text.WithHint(err, fmt.Sprintf("there is %v", found))
 		}
 	}
-	methods, _ := c.Client.Methods(ctx, ref.Class, cmp.Or(ref.Side, bridge.InstanceSide))
+	methods, _ := c.Client.Methods(ctx, ref.Class, cmp.Or(ref.Side, code.InstanceSide))
 	selectors := make([]string, len(methods))
 	for at, method := range methods {
 		selectors[at] = method.Selector

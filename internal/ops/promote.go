@@ -12,6 +12,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
@@ -43,7 +44,7 @@ type promotion struct {
 	ctx context.Context
 	set bridge.ChangeSet
 	// changes are those that the image lacks.
-	changes []bridge.Change
+	changes []code.Change
 	data    changed
 	err     error
 	line    string
@@ -89,20 +90,20 @@ func (r Promote) subject(c Call) string {
 }
 
 // changes gives those of the entries, oldest first, without what holds only in the image that they were made in.
-func (r Promote) changes(c Call) (changes []bridge.Change, notes []string, err error) {
+func (r Promote) changes(c Call) (changes []code.Change, notes []string, err error) {
 	items, err := c.findChanges(r.IDs, "promote")
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, item := range items {
-		if item.Status != bridge.StatusDone {
+		if item.Status != code.StatusDone {
 			return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d is not known to be done: it is %s", item.ID, item.Status), "make the change again, and promote that entry")
 		}
 		if item.RevertedBy != 0 && !slices.Contains(r.IDs, item.RevertedBy) {
 			notes = append(notes, fmt.Sprintf("In %s itself, #%d has been reverted, by #%d.", c.Name, item.ID, item.RevertedBy))
 		}
 		for _, change := range item.Changes {
-			if slices.ContainsFunc([]*bridge.State{change.Before, change.After}, func(state *bridge.State) bool { return state != nil && state.Unknown }) {
+			if slices.ContainsFunc([]*code.State{change.Before, change.After}, func(state *code.State) bool { return state != nil && state.Unknown }) {
 				return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be checked against other images: %s had no source for %v", item.ID, c.Name, change.Target), "")
 			}
 			if item.Command != journal.NoRequest {
@@ -136,7 +137,7 @@ func (r Promote) targets(ctx context.Context, c Call) (targets []*promotion, err
 }
 
 // check reads every image, has those that ask for it approved, and tries the set in each as a dry run.
-func (r Promote) check(targets []*promotion, changes []bridge.Change) error {
+func (r Promote) check(targets []*promotion, changes []code.Change) error {
 	phases := []struct {
 		atOnce int
 		run    func(*promotion) error
@@ -202,7 +203,7 @@ func linesOf(targets []*promotion) string {
 	return lines.String()
 }
 
-func (p *promotion) read(changes []bridge.Change) error {
+func (p *promotion) read(changes []code.Change) error {
 	if p.call.ReadOnly {
 		return refusal(bridge.CodeReadOnly, "it is read-only", "")
 	}
@@ -220,7 +221,7 @@ func (p *promotion) read(changes []bridge.Change) error {
 	}
 	server, err := p.call.Client.KnownServer(p.ctx)
 	p.changes, p.set.Steps, p.set.Image = fitted, exactSteps(fitted), server.Image
-	p.data, p.line = changed{Image: p.call.Name, Changes: []bridge.Change{}}, "ready"
+	p.data, p.line = changed{Image: p.call.Name, Changes: []code.Change{}}, "ready"
 	if len(fitted) == 0 {
 		p.line = "has it already"
 	}
@@ -229,7 +230,7 @@ func (p *promotion) read(changes []bridge.Change) error {
 
 func (p *promotion) approve(dryRun bool) (err error) {
 	if len(p.changes) > 0 {
-		p.ctx, err = p.call.ApproveAll(p.ctx, bridge.Entry{Command: p.set.Command, Text: p.set.Text, Changes: p.changes, Tests: p.set.Tests, DryRun: dryRun})
+		p.ctx, err = p.call.ApproveAll(p.ctx, code.Entry{Command: p.set.Command, Text: p.set.Text, Changes: p.changes, Tests: p.set.Tests, DryRun: dryRun})
 	}
 	return err
 }

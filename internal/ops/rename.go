@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/rename"
-	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 )
 
@@ -30,7 +30,7 @@ type Rename struct {
 	Force   bool     `arg:"force" help:"Allow a name that is taken, or implementors outside package"`
 	DryRun  bool     `arg:"dry_run" help:"Only check it, and show the diff"`
 	// Side is the class side when class_name is spelled so.
-	Side bridge.Side
+	Side code.Side
 	Deadline
 }
 
@@ -54,8 +54,8 @@ func (r Rename) check() error {
 func (r Rename) renamedTests() (tests []string) {
 	for _, test := range r.Tests {
 		class, selector, hasSelector := strings.Cut(test, ">>")
-		if r.Kind == "class" && syntax.ShortName(strings.TrimSpace(class)) == syntax.ShortName(r.Name) {
-			class = strings.TrimSuffix(strings.TrimSpace(class), syntax.ShortName(r.Name)) + syntax.ShortName(r.NewName)
+		if r.Kind == "class" && code.ShortName(strings.TrimSpace(class)) == code.ShortName(r.Name) {
+			class = strings.TrimSuffix(strings.TrimSpace(class), code.ShortName(r.Name)) + code.ShortName(r.NewName)
 		} else if r.Kind == "selector" && strings.Trim(selector, " #") == r.Name {
 			selector = r.NewName
 		}
@@ -74,7 +74,7 @@ func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 	if err := r.check(); err != nil {
 		return Result{}, err
 	}
-	query := bridge.UseQuery{Kind: r.Kind, Name: r.Name, NewName: r.NewName, Class: r.Class, Side: r.Side, Package: r.Package}
+	query := code.UseQuery{Kind: r.Kind, Name: r.Name, NewName: r.NewName, Class: r.Class, Side: r.Side, Package: r.Package}
 	plan, err := rename.New(ctx, c.Client, rename.Renaming{UseQuery: query, Force: r.Force})
 	if err != nil {
 		return Result{}, c.withPackageSuggestion(ctx, err, r.Package)

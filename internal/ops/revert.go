@@ -8,6 +8,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
@@ -38,7 +39,7 @@ func (r Revert) Run(ctx context.Context, c Call) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case len(data.Changes) == 0:
-		data.Changes = []bridge.Change{}
+		data.Changes = []code.Change{}
 		return data.report(fmt.Sprintf("Reverted #%d in %s. Nothing had to be changed: %s (change #%d)", item.ID, c.Name, asBefore(item), data.ID)), nil
 	case len(data.Changes) == 1:
 		return data.report(fmt.Sprintf("Reverted #%d in %s. To do so: %s (change #%d)", item.ID, c.Name, changeset.Describe(data.Changes[0]), data.ID)), nil
@@ -81,7 +82,7 @@ func (c Call) findRevertible(ctx context.Context, id int) (found journal.Item, e
 
 // canArriveLate is true of a request that got no answer, and that the image cannot be told to turn away.
 func canArriveLate(item journal.Item) bool {
-	return item.Status == bridge.StatusUnknown && item.Request == ""
+	return item.Status == code.StatusUnknown && item.Request == ""
 }
 
 // arrivedLate reports whether the image has a change that it did not have yet when that was reverted.
@@ -100,7 +101,7 @@ func (c Call) findChanges(ids []int, verb string) ([]journal.Item, error) {
 		switch {
 		case item.DryRun:
 			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d was a dry run, so there is nothing to %s", item.ID, verb), "")
-		case item.Status != bridge.StatusDone && item.Status != bridge.StatusUnknown && item.Status != journal.StatusRunning:
+		case item.Status != code.StatusDone && item.Status != code.StatusUnknown && item.Status != journal.StatusRunning:
 			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d changed nothing (%s), so there is nothing to %s", item.ID, item.Status, verb), "")
 		case len(item.Changes) == 0:
 			return nil, refusal(bridge.CodeNotFound, fmt.Sprintf("the journal has no change #%d: that is a request of the kind %s", item.ID, strings.ToLower(item.Command)),
@@ -121,7 +122,7 @@ func (c Call) findItems(ids []int) ([]journal.Item, error) {
 }
 
 // snapshot reads the code that some changes are about, in one request.
-func (c Call) snapshot(ctx context.Context, changes []bridge.Change) (changeset.Snapshot, error) {
+func (c Call) snapshot(ctx context.Context, changes []code.Change) (changeset.Snapshot, error) {
 	queries := changeset.Queries(changes)
 	found, err := c.Client.States(ctx, queries)
 	if err != nil {
@@ -130,7 +131,7 @@ func (c Call) snapshot(ctx context.Context, changes []bridge.Change) (changeset.
 	return changeset.NewSnapshot(queries, found), nil
 }
 
-func exactSteps(changes []bridge.Change) []bridge.Step {
+func exactSteps(changes []code.Change) []bridge.Step {
 	steps := make([]bridge.Step, len(changes))
 	for at, change := range changes {
 		steps[at] = bridge.ExactStep(change)
@@ -175,7 +176,7 @@ func (r Revert) readImage(ctx context.Context, c Call, item journal.Item) (now c
 		return now, "", refusal(bridge.CodeRefused,
 			fmt.Sprintf("#%d was made at %s, and the profile now points at another image, at %s", item.ID, item.Address, address), forceHint)
 	}
-	if item.Status == bridge.StatusUnknown && item.Request != "" {
+	if item.Status == code.StatusUnknown && item.Request != "" {
 		// A server without the command is not the one that the set was sent to.
 		if err := c.Client.Fence(ctx, item.Request); err != nil && bridge.CodeOf(err) != bridge.CodeUnsupported {
 			return now, "", err
@@ -193,18 +194,18 @@ func (r Revert) readImage(ctx context.Context, c Call, item journal.Item) (now c
 }
 
 // plan gives the changes that take the entry back, and a warning for each that a forced revert cannot make exactly.
-func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []bridge.Change, inexact []string, err error) {
+func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []code.Change, inexact []string, err error) {
 	made := item.Changes
 	if item.RevertedBy != 0 && !r.Force && slices.Contains(now.Has(made), false) {
 		return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d has been reverted already, by #%d", item.ID, item.RevertedBy), forceHint)
 	}
-	if item.Status == bridge.StatusUnknown {
+	if item.Status == code.StatusUnknown {
 		made = changeset.WithInheritedShapes(made, now.State)
 	}
 	if back, _ = now.Fit(changeset.Inverse(made)); len(back) == 0 {
 		return nil, nil, nil
 	}
-	var possible []bridge.Change
+	var possible []code.Change
 	for _, change := range made {
 		why := change.WhyIrreversible()
 		nearest, exists := changeset.Restorable(change)
@@ -237,7 +238,7 @@ func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []bridge.C
 
 func changedSince(item journal.Item, conflicts []changeset.Conflict) error {
 	first := conflicts[0]
-	if item.Command == "UNDO" && item.Status == bridge.StatusUnknown {
+	if item.Command == "UNDO" && item.Status == code.StatusUnknown {
 		return refusal(bridge.CodeConflict,
 			fmt.Sprintf("the outcome of the undo #%d is unknown, so %v may be its work or somebody's since", item.ID, first.Change.Target), forceHint)
 	}
@@ -262,14 +263,14 @@ func nameConflicts(conflicts []changeset.Conflict) string {
 func (c Call) recordNothingToRevert(ctx context.Context, item journal.Item) (changed, error) {
 	_, recording := c.recorded(item.ID)
 	first := item.Changes[0]
-	stays := bridge.Change{Target: first.Target, Before: first.Before, After: first.Before}
-	finish, err := recording.Begin(ctx, bridge.Entry{
-		Command: journal.NoRequest, Text: asBefore(item), Image: item.Image, Dialect: item.Dialect, Changes: []bridge.Change{stays},
+	stays := code.Change{Target: first.Target, Before: first.Before, After: first.Before}
+	finish, err := recording.Begin(ctx, code.Entry{
+		Command: journal.NoRequest, Text: asBefore(item), Image: item.Image, Dialect: item.Dialect, Changes: []code.Change{stays},
 	})
 	if err != nil {
 		return changed{}, err
 	}
-	finish(bridge.Outcome{Status: bridge.StatusDone})
+	finish(code.Outcome{Status: code.StatusDone})
 	data := changed{Image: c.Name, ID: recording.ID}
 	if canArriveLate(item) {
 		data.Warnings = []string{fmt.Sprintf("#%d got no answer, and may still arrive. If `changes` then shows it in the image, revert it again.", item.ID)}

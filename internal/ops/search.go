@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
@@ -39,8 +40,8 @@ func (c Call) find(scope Scope) bridge.Finder {
 	return c.Client.Find(scope.Package, c.limitPage(scope.page()))
 }
 
-func methodLine(match bridge.Match) string {
-	line := displayName(bridge.MethodRef{Class: match.Class, Side: match.Side, Selector: match.Selector})
+func methodLine(match code.Match) string {
+	line := displayName(code.MethodRef{Class: match.Class, Side: match.Side, Selector: match.Selector})
 	if match.Access != "" {
 		line += " (" + match.Access + ")"
 	}
@@ -50,9 +51,9 @@ func methodLine(match bridge.Match) string {
 	return line
 }
 
-func (c Call) methodsResult(heading string, found bridge.List[bridge.Match], page bridge.Page) Result {
-	return listResult(c.Session, found, page, listing[bridge.Match]{
-		heading: heading, empty: "None found.", line: func(match bridge.Match) string { return "  " + methodLine(match) },
+func (c Call) methodsResult(heading string, found bridge.List[code.Match], page bridge.Page) Result {
+	return listResult(c.Session, found, page, listing[code.Match]{
+		heading: heading, empty: "None found.", line: func(match code.Match) string { return "  " + methodLine(match) },
 	})
 }
 
@@ -69,7 +70,7 @@ func (r Search) Run(ctx context.Context, c Call) (Result, error) {
 		search = c.find(r.Scope).SearchSource
 	}
 	found, err := search(ctx, r.Pattern)
-	return listResult(c.Session, found, r.page(), listing[bridge.Match]{empty: "No matches found.", line: func(match bridge.Match) string {
+	return listResult(c.Session, found, r.page(), listing[code.Match]{empty: "No matches found.", line: func(match code.Match) string {
 		if match.Selector == "" {
 			return "[class] " + match.Class
 		}
@@ -110,7 +111,7 @@ type References struct {
 	Name  string `arg:"name,required"`
 	Class string `arg:"class_name"`
 	// Side is the class side when class_name is spelled so.
-	Side bridge.Side
+	Side code.Side
 	Scope
 }
 

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"sync"
 
-	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 )
 
 // seenGeneration bounds memory: when the recent classes hold about this many bytes, they replace the older ones.
@@ -27,22 +27,22 @@ type seenKey struct{ image, class string }
 type seenClass struct {
 	fullName string
 	// parts has the states of the definition, the comment and the methods, under targets with no class.
-	parts map[bridge.Target]*bridge.State
+	parts map[code.Target]*code.State
 	// listed has all the methods of a class that was shown whole, read or not. Otherwise it is nil.
-	listed map[bridge.Target]bool
+	listed map[code.Target]bool
 }
 
 func newSeenCode() *seenCode {
 	return &seenCode{recent: map[seenKey]*seenClass{}}
 }
 
-func partOf(target bridge.Target) bridge.Target {
+func partOf(target code.Target) code.Target {
 	target.Class = ""
 	return target
 }
 
-func methodPart(method bridge.Method) bridge.Target {
-	return bridge.Target{Kind: bridge.KindMethod, Side: method.Side, Selector: method.Selector}
+func methodPart(method code.Method) code.Target {
+	return code.Target{Kind: code.KindMethod, Side: method.Side, Selector: method.Selector}
 }
 
 func (s *seenCode) find(image, class string) *seenClass {
@@ -62,7 +62,7 @@ func (s *seenCode) update(image, name, fullName string, size int, change func(*s
 	fullName = cmp.Or(fullName, name)
 	class := s.find(image, fullName)
 	if class == nil || class.fullName != fullName {
-		class = &seenClass{fullName: fullName, parts: map[bridge.Target]*bridge.State{}}
+		class = &seenClass{fullName: fullName, parts: map[code.Target]*code.State{}}
 	}
 	s.recent[seenKey{image, fullName}] = class
 	if other := s.find(image, name); other == nil || other.fullName != name {
@@ -71,23 +71,23 @@ func (s *seenCode) update(image, name, fullName string, size int, change func(*s
 	change(class)
 }
 
-func (s *seenCode) rememberMethod(image string, method bridge.Method) {
+func (s *seenCode) rememberMethod(image string, method code.Method) {
 	s.update(image, method.Class, method.FullName, len(method.Source), func(class *seenClass) { class.parts[methodPart(method)] = method.State() })
 }
 
-func (s *seenCode) rememberComment(image string, class bridge.Class) {
+func (s *seenCode) rememberComment(image string, class code.Class) {
 	s.update(image, class.Name, class.FullName, len(class.Comment), func(seen *seenClass) {
-		seen.parts[bridge.Target{Kind: bridge.KindComment}] = class.CommentState()
+		seen.parts[code.Target{Kind: code.KindComment}] = class.CommentState()
 	})
 }
 
 // rememberClass takes the definition and the comment, and which methods there are, if the class has them.
-func (s *seenCode) rememberClass(image string, class bridge.Class) {
+func (s *seenCode) rememberClass(image string, class code.Class) {
 	s.rememberComment(image, class)
 	s.update(image, class.Name, class.FullName, 64*len(class.Methods), func(seen *seenClass) {
-		seen.parts[bridge.Target{Kind: bridge.KindClass}] = &bridge.State{Class: class.Definition()}
+		seen.parts[code.Target{Kind: code.KindClass}] = &code.State{Class: class.Definition()}
 		if class.Methods != nil {
-			seen.listed = map[bridge.Target]bool{}
+			seen.listed = map[code.Target]bool{}
 		}
 		for _, method := range class.Methods {
 			seen.listed[methodPart(method)] = true
@@ -96,20 +96,20 @@ func (s *seenCode) rememberClass(image string, class bridge.Class) {
 }
 
 // rememberChanges takes what the changes leave behind.
-func (s *seenCode) rememberChanges(image string, changes []bridge.Change) {
+func (s *seenCode) rememberChanges(image string, changes []code.Change) {
 	for _, change := range changes {
-		if changeset.NewName(change) != change.Class || changeset.ChangeIndexing([]bridge.Change{change}) {
+		if changeset.NewName(change) != change.Class || changeset.ChangeIndexing([]code.Change{change}) {
 			s.forgetDefinitions(image)
 		}
-		s.update(image, change.Class, change.Class, len(cmp.Or(change.After, &bridge.State{}).Text), func(class *seenClass) {
-			if change.Kind == bridge.KindClass && (!change.Redefines() || changeset.NewName(change) != change.Class) {
+		s.update(image, change.Class, change.Class, len(cmp.Or(change.After, &code.State{}).Text), func(class *seenClass) {
+			if change.Kind == code.KindClass && (!change.Redefines() || changeset.NewName(change) != change.Class) {
 				clear(class.parts)
 				class.listed = nil
 			} else {
 				class.parts[partOf(change.Target)] = change.After
 			}
 		})
-		if change.Kind == bridge.KindClass && change.Before == nil && change.After != nil {
+		if change.Kind == code.KindClass && change.Before == nil && change.After != nil {
 			s.rememberWholeClass(image, change.Class, *change.After.Class)
 		}
 	}
@@ -125,14 +125,14 @@ func (s *seenCode) forgetDefinitions(image string) {
 	for _, generation := range []map[seenKey]*seenClass{s.recent, s.older} {
 		for key, class := range generation {
 			if key.image == image {
-				delete(class.parts, bridge.Target{Kind: bridge.KindClass})
+				delete(class.parts, code.Target{Kind: code.KindClass})
 			}
 		}
 	}
 }
 
-func (s *seenCode) rememberWholeClass(image, fullName string, class bridge.Class) {
-	class.FullName, class.Methods = fullName, append([]bridge.Method{}, class.Methods...)
+func (s *seenCode) rememberWholeClass(image, fullName string, class code.Class) {
+	class.FullName, class.Methods = fullName, append([]code.Method{}, class.Methods...)
 	s.update(image, class.Name, fullName, 0, func(seen *seenClass) { clear(seen.parts) })
 	s.rememberClass(image, class)
 	for _, method := range class.Methods {
@@ -155,16 +155,16 @@ func (s *seenCode) class(image, fullName string) seenClass {
 }
 
 // method is [bridge.ChangeSet.Seen].
-func (s *seenCode) method(image string, target bridge.Target) (bridge.Found, bool) {
+func (s *seenCode) method(image string, target code.Target) (code.Found, bool) {
 	if s == nil {
-		return bridge.Found{}, false
+		return code.Found{}, false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	class := s.find(image, target.Class)
 	if class == nil {
-		return bridge.Found{}, false
+		return code.Found{}, false
 	}
 	state, known := class.parts[partOf(target)]
-	return bridge.Found{Class: class.fullName, State: state}, known && (state == nil || !state.Unknown)
+	return code.Found{Class: class.fullName, State: state}, known && (state == nil || !state.Unknown)
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/images"
 	"clibridge/internal/journal"
 )
@@ -50,7 +51,7 @@ type Image struct {
 	Client        *bridge.Client
 	Journal       *journal.Journal
 	// ApproveAll is [images.Image.ApproveAll].
-	ApproveAll func(context.Context, bridge.Entry) (context.Context, error)
+	ApproveAll func(context.Context, code.Entry) (context.Context, error)
 }
 
 // Call is what a request runs with: the session and one image.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 )
@@ -38,15 +39,15 @@ func sharedMentions(parsed *syntax.Method, name, newName string, isMeant func(qu
 }
 
 // namesakes gives a test for whether a name, in a method, means a class and not another with the same short name.
-func namesakes(class string, others []bridge.Class) func(name string, method bridge.Method) bool {
+func namesakes(class string, others []code.Class) func(name string, method code.Method) bool {
 	var names []string
 	for _, other := range others {
-		if syntax.ShortName(other.FullName) == syntax.ShortName(class) {
+		if code.ShortName(other.FullName) == code.ShortName(class) {
 			names = append(names, other.FullName)
 		}
 	}
-	return func(name string, method bridge.Method) bool {
-		return slices.Contains(syntax.Resolve(name, syntax.NameSpaceOf(method.FullName), names), class)
+	return func(name string, method code.Method) bool {
+		return slices.Contains(code.Resolve(name, code.NameSpaceOf(method.FullName), names), class)
 	}
 }
 
@@ -56,9 +57,9 @@ func (p *planner) renameClass(ctx context.Context) error {
 		return err
 	}
 	before, after := uses.Class.Definition(), uses.Class.Definition()
-	name := syntax.ShortName(before.FullName)
-	if strings.Contains(p.NewName, ".") && syntax.NameSpaceOf(p.NewName) == syntax.NameSpaceOf(before.FullName) {
-		p.NewName = syntax.ShortName(p.NewName)
+	name := code.ShortName(before.FullName)
+	if strings.Contains(p.NewName, ".") && code.NameSpaceOf(p.NewName) == code.NameSpaceOf(before.FullName) {
+		p.NewName = code.ShortName(p.NewName)
 	}
 	if err := p.checkNewName(); err != nil {
 		return err
@@ -71,13 +72,13 @@ func (p *planner) renameClass(ctx context.Context) error {
 	for _, other := range others {
 		if other.FullName == after.FullName {
 			return refuse(bridge.CodeRefused, "the name %s is taken by another class", p.NewName)
-		} else if syntax.ShortName(other.FullName) == p.NewName {
+		} else if code.ShortName(other.FullName) == p.NewName {
 			p.Objections = append(p.Objections, fmt.Sprintf("%s is taken: there is %s, which code might reach instead", p.NewName, other.FullName))
 		}
 	}
-	p.Changes = []bridge.Change{{
-		Target: bridge.Target{Kind: bridge.KindClass, Class: before.FullName},
-		Before: &bridge.State{Class: before}, After: &bridge.State{Class: after}, Force: p.Force,
+	p.Changes = []code.Change{{
+		Target: code.Target{Kind: code.KindClass, Class: before.FullName},
+		Before: &code.State{Class: before}, After: &code.State{Class: after}, Force: p.Force,
 	}}
 	meansClass := namesakes(before.FullName, others)
 	for _, method := range uses.Inside {
@@ -106,12 +107,12 @@ func (p *planner) renameClass(ctx context.Context) error {
 }
 
 // renameInDefinition gives the side whose methods see the variable, or nothing if both do.
-func (p *planner) renameInDefinition(class *bridge.Class) bridge.Side {
-	names, side := &class.ClassVariables, bridge.Side("")
-	if slices.Contains(class.InstanceVariables, p.Name) && p.Side != bridge.ClassSide {
-		names, side = &class.InstanceVariables, bridge.InstanceSide
+func (p *planner) renameInDefinition(class *code.Class) code.Side {
+	names, side := &class.ClassVariables, code.Side("")
+	if slices.Contains(class.InstanceVariables, p.Name) && p.Side != code.ClassSide {
+		names, side = &class.InstanceVariables, code.InstanceSide
 	} else if slices.Contains(class.ClassInstanceVariables, p.Name) {
-		names, side = &class.ClassInstanceVariables, bridge.ClassSide
+		names, side = &class.ClassInstanceVariables, code.ClassSide
 	}
 	*names = slices.Clone(*names)
 	if at := slices.Index(*names, p.Name); at >= 0 {
@@ -133,12 +134,12 @@ func (p *planner) renameVariable(ctx context.Context) error {
 	if uses.NewNameIsGlobal {
 		p.Objections = append(p.Objections, p.NewName+" is taken: the variable would hide the global of that name")
 	}
-	p.Changes = []bridge.Change{{
-		Target: bridge.Target{Kind: bridge.KindClass, Class: before.FullName}, Renamed: bridge.Renaming{From: p.Name, To: p.NewName},
-		Before: &bridge.State{Class: before}, After: &bridge.State{Class: after}, Force: p.Force,
+	p.Changes = []code.Change{{
+		Target: code.Target{Kind: code.KindClass, Class: before.FullName}, Renamed: code.Renaming{From: p.Name, To: p.NewName},
+		Before: &code.State{Class: before}, After: &code.State{Class: after}, Force: p.Force,
 	}}
-	meansClass := namesakes(before.FullName, []bridge.Class{*before})
-	var clashes []bridge.MethodRef
+	meansClass := namesakes(before.FullName, []code.Class{*before})
+	var clashes []code.MethodRef
 	for at, method := range slices.Concat(uses.Inside, uses.Outside) {
 		isInside := at < len(uses.Inside)
 		if side != "" && (method.Side != side || !isInside) {
@@ -165,7 +166,7 @@ func (p *planner) renameVariable(ctx context.Context) error {
 }
 
 // doubtName notes where a method may reach a variable by its name in a string or, from outside, through a pool.
-func (p *planner) doubtName(method bridge.Method, parsed *syntax.Method, isInside bool) {
+func (p *planner) doubtName(method code.Method, parsed *syntax.Method, isInside bool) {
 	var places []syntax.Span
 	for _, literal := range parsed.Literals {
 		isName := literal.Kind == syntax.String || (literal.Kind == syntax.Symbol && syntax.IsGlobalName(p.Name))

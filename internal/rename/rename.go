@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
@@ -15,14 +16,14 @@ import (
 
 // Renaming is what to rename, and where.
 type Renaming struct {
-	bridge.UseQuery
+	code.UseQuery
 	// Force goes on in spite of the plan's objections.
 	Force bool
 }
 
 // Plan is a change set, with what somebody should look at before or after it.
 type Plan struct {
-	Changes []bridge.Change
+	Changes []code.Change
 	// Image is the [bridge.Server.Image] that was read.
 	Image string
 	// Doubts are places that may mean the name and stay as they are, and code that was not changed from its own source.
@@ -60,7 +61,7 @@ func refuse(code bridge.Code, format string, values ...any) error {
 }
 
 // parse gives nil, and a doubt, for a method that cannot be rewritten.
-func (p *planner) parse(method bridge.Method) *syntax.Method {
+func (p *planner) parse(method code.Method) *syntax.Method {
 	parsed, err := syntax.ParseMethod(method.Source, p.dialect)
 	switch {
 	case method.Source == "":
@@ -76,24 +77,24 @@ func (p *planner) parse(method bridge.Method) *syntax.Method {
 }
 
 // doubt notes the first of some places in a method.
-func (p *planner) doubt(method bridge.Method, what string, places []syntax.Span) {
+func (p *planner) doubt(method code.Method, what string, places []syntax.Span) {
 	if len(places) > 0 {
 		_, line := syntax.LineAt(method.Source, places[0].Start)
 		p.Doubts = append(p.Doubts, fmt.Sprintf("%v %s  | %s", method.MethodRef, what, text.OneLine(line, 100)))
 	}
 }
 
-func targetOf(method bridge.Method) bridge.Target {
-	return bridge.Target{Kind: bridge.KindMethod, Class: method.FullName, Side: method.Side, Selector: method.Selector}
+func targetOf(method code.Method) code.Target {
+	return code.Target{Kind: code.KindMethod, Class: method.FullName, Side: method.Side, Selector: method.Selector}
 }
 
 // rewritten gives the change that edits a method in place. It may go on naming whatever it has named so far.
-func (p *planner) rewritten(method bridge.Method, parsed *syntax.Method, edits []syntax.Edit) bridge.Change {
+func (p *planner) rewritten(method code.Method, parsed *syntax.Method, edits []syntax.Edit) code.Change {
 	if method.Decompiled {
 		p.Doubts = append(p.Doubts, fmt.Sprintf("%v has no source, and was changed from its decompiled form", method.MethodRef))
 	}
-	after := &bridge.State{Text: parsed.Apply(edits), Protocol: method.Protocol, Package: method.Package, Exact: method.Exact}
-	return bridge.Change{Target: targetOf(method), Before: method.State(), After: after, AllowUndeclared: true}
+	after := &code.State{Text: parsed.Apply(edits), Protocol: method.Protocol, Package: method.Package, Exact: method.Exact}
+	return code.Change{Target: targetOf(method), Before: method.State(), After: after, AllowUndeclared: true}
 }
 
 // checkNewName refuses what cannot name a class or a variable in the image.

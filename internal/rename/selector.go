@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 )
@@ -42,8 +43,8 @@ func (p *planner) renameSelector(ctx context.Context) error {
 	if err := p.checkSelectors(); err != nil {
 		return err
 	}
-	var uses bridge.Uses
-	var taken bridge.List[bridge.Match]
+	var uses code.Uses
+	var taken bridge.List[code.Match]
 	var reads errgroup.Group
 	reads.Go(func() (err error) { uses, err = p.client.Uses(ctx, p.UseQuery); return err })
 	reads.Go(func() (err error) { taken, err = p.client.Implementors(ctx, p.NewName, bridge.Page{}); return err })
@@ -53,7 +54,7 @@ func (p *planner) renameSelector(ctx context.Context) error {
 	if err := p.spareBridge(&uses); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(uses.Inside, func(method bridge.Method) bool { return method.Selector == p.Name }) {
+	if !slices.ContainsFunc(uses.Inside, func(method code.Method) bool { return method.Selector == p.Name }) {
 		return refuse(bridge.CodeNotFound, "nothing in %s implements #%s", cmp.Or(p.Package, "the image"), p.Name)
 	}
 	replaced, err := p.objectToTaken(ctx, taken.Items, uses.Inside)
@@ -67,15 +68,15 @@ func (p *planner) renameSelector(ctx context.Context) error {
 	}
 	// With the new methods first and the old ones last, code that runs in between finds what it sends.
 	stage := map[string]int{p.NewName: -1, p.Name: 1}
-	slices.SortStableFunc(p.Changes, func(a, b bridge.Change) int { return cmp.Compare(stage[a.Selector], stage[b.Selector]) })
+	slices.SortStableFunc(p.Changes, func(a, b code.Change) int { return cmp.Compare(stage[a.Selector], stage[b.Selector]) })
 	p.noteOutside(uses.Outside)
 	return nil
 }
 
-func isBridge(class string) bool { return strings.HasPrefix(syntax.ShortName(class), "CliBridge") }
+func isBridge(class string) bool { return strings.HasPrefix(code.ShortName(class), "CliBridge") }
 
 // spareBridge takes the bridge's own methods out of the uses. They cannot be changed, and have to go on working.
-func (p *planner) spareBridge(uses *bridge.Uses) error {
+func (p *planner) spareBridge(uses *code.Uses) error {
 	var isSent, staysImplemented bool
 	for at, method := range slices.Concat(uses.Inside, uses.Outside) {
 		if method.Selector == p.Name && (isBridge(method.Class) || at >= len(uses.Inside)) {
@@ -91,18 +92,18 @@ func (p *planner) spareBridge(uses *bridge.Uses) error {
 	} else if isSent && p.Package == "" {
 		p.Objections = append(p.Objections, fmt.Sprintf("the bridge itself sends #%s, and may stop working; give a package", p.Name))
 	}
-	ofBridge := func(method bridge.Method) bool { return isBridge(method.Class) }
+	ofBridge := func(method code.Method) bool { return isBridge(method.Class) }
 	uses.Inside, uses.Outside = slices.DeleteFunc(uses.Inside, ofBridge), slices.DeleteFunc(uses.Outside, ofBridge)
 	return nil
 }
 
 // objectToTaken gives the methods that have the new selector beside one that has the old, which would be replaced.
-func (p *planner) objectToTaken(ctx context.Context, taken []bridge.Match, users []bridge.Method) (map[bridge.Target]*bridge.State, error) {
-	var all, beside []bridge.MethodRef
-	for _, match := range slices.DeleteFunc(taken, func(match bridge.Match) bool { return isBridge(match.Class) }) {
-		ref := bridge.MethodRef{Class: match.Class, Side: match.Side, Selector: p.NewName}
-		if all = append(all, ref); slices.ContainsFunc(users, func(user bridge.Method) bool {
-			return user.MethodRef == bridge.MethodRef{Class: ref.Class, Side: ref.Side, Selector: p.Name}
+func (p *planner) objectToTaken(ctx context.Context, taken []code.Match, users []code.Method) (map[code.Target]*code.State, error) {
+	var all, beside []code.MethodRef
+	for _, match := range slices.DeleteFunc(taken, func(match code.Match) bool { return isBridge(match.Class) }) {
+		ref := code.MethodRef{Class: match.Class, Side: match.Side, Selector: p.NewName}
+		if all = append(all, ref); slices.ContainsFunc(users, func(user code.Method) bool {
+			return user.MethodRef == code.MethodRef{Class: ref.Class, Side: ref.Side, Selector: p.Name}
 		}) {
 			beside = append(beside, ref)
 		}
@@ -115,7 +116,7 @@ func (p *planner) objectToTaken(ctx context.Context, taken []bridge.Match, users
 	}
 	p.Objections = append(p.Objections, "the rename replaces "+text.Some(beside, 10))
 	sources, err := p.client.Sources(ctx, beside, nil)
-	replaced := map[bridge.Target]*bridge.State{}
+	replaced := map[code.Target]*code.State{}
 	for _, method := range sources.Methods {
 		if method != nil {
 			replaced[targetOf(*method)] = method.State()
@@ -124,7 +125,7 @@ func (p *planner) objectToTaken(ctx context.Context, taken []bridge.Match, users
 	return replaced, err
 }
 
-func (p *planner) renameIn(method bridge.Method, replaced map[bridge.Target]*bridge.State) {
+func (p *planner) renameIn(method code.Method, replaced map[code.Target]*code.State) {
 	isImplementor := method.Selector == p.Name
 	parsed := p.parse(method)
 	if parsed == nil {
@@ -139,21 +140,21 @@ func (p *planner) renameIn(method bridge.Method, replaced map[bridge.Target]*bri
 		renamed := p.rewritten(method, parsed, append(edits, parsed.Signature.Rename(p.NewName)...))
 		renamed.Selector = p.NewName
 		renamed.Before = replaced[renamed.Target]
-		p.Changes = append(p.Changes, renamed, bridge.Change{Target: targetOf(method), Before: method.State()})
+		p.Changes = append(p.Changes, renamed, code.Change{Target: targetOf(method), Before: method.State()})
 	} else if len(edits) > 0 {
 		p.Changes = append(p.Changes, p.rewritten(method, parsed, edits))
 	}
 }
 
-func (p *planner) doubtSymbols(method bridge.Method, parsed *syntax.Method) {
+func (p *planner) doubtSymbols(method code.Method, parsed *syntax.Method) {
 	p.doubt(method, "has the symbol #"+p.Name, parsed.Symbols(p.Name))
 	if at := slices.IndexFunc(parsed.Pragmas, func(pragma syntax.Message) bool { return pragma.Selector == p.Name }); at >= 0 {
 		p.doubt(method, "has it as a pragma", parsed.Pragmas[at].Parts)
 	}
 }
 
-func (p *planner) noteOutside(methods []bridge.Method) {
-	var implementors []bridge.MethodRef
+func (p *planner) noteOutside(methods []code.Method) {
+	var implementors []code.MethodRef
 	for _, method := range methods {
 		if method.Selector == p.Name {
 			implementors = append(implementors, method.MethodRef)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/smalltalk"
 )
 
@@ -34,13 +35,13 @@ var codeChecks = []check{
 		equal(p, "its package after a rollback", p.source(p.method("answer")).Package, extensionPackage)
 	}},
 	{name: "subclass a collection", writes: true, command: "CHANGESET", run: func(p *probe) {
-		p.create(bridge.Class{Name: p.class + "Pile", Superclass: p.firstClass("Core.OrderedCollection", "OrderedCollection")})
+		p.create(code.Class{Name: p.class + "Pile", Superclass: p.firstClass("Core.OrderedCollection", "OrderedCollection")})
 		p.evaluates("(ScratchPile new add: 3; add: 4; yourself) inject: 0 into: [:sum :each | sum + each]", "7")
 	}},
 	{name: "keep a class's shape", writes: true, ours: true, run: func(p *probe) {
 		shape := sampleShapes[smalltalk.Dialect(p.server.Dialect)]
-		p.create(bridge.Class{Name: p.class + "Shaped", Shape: shape})
-		p.create(bridge.Class{Name: p.class + "Root", Superclass: "nil"})
+		p.create(code.Class{Name: p.class + "Shaped", Shape: shape})
+		p.create(code.Class{Name: p.class + "Root", Superclass: "nil"})
 		shaped, err := p.client.Class(p.ctx, p.class+"Shaped")
 		p.ok(err)
 		equal(p, "the shape", shaped.Shape, shape)
@@ -74,26 +75,26 @@ var codeChecks = []check{
 		p.expect(slices.ContainsFunc(packages.Items, func(each bridge.Package) bool { return each.Name == scratchCategory }), "the scratch package")
 		contents, err := p.client.PackageContents(p.ctx, scratchCategory)
 		p.ok(err)
-		p.expect(slices.ContainsFunc(contents.Classes, func(each bridge.Class) bool { return each.Name == p.class && len(each.Methods) == 1 }),
+		p.expect(slices.ContainsFunc(contents.Classes, func(each code.Class) bool { return each.Name == p.class && len(each.Methods) == 1 }),
 			"the scratch class with its method")
 	}},
 	{name: "find what a rename would touch", writes: true, command: "USES", run: func(p *probe) {
 		p.install(p.scratch("ofScratch ^1"), p.scratch("sender ^[self ofScratch]"), p.scratch("holder ^#(1 #(#ofScratch))"), "other ^2")
-		uses, err := p.client.Uses(p.ctx, bridge.UseQuery{Kind: "selector", Name: p.scratch("ofScratch")})
+		uses, err := p.client.Uses(p.ctx, code.UseQuery{Kind: "selector", Name: p.scratch("ofScratch")})
 		p.ok(err)
 		equal(p, "the number of methods", len(uses.Inside), 3)
 	}},
 	{name: "make a name space, and take it back", writes: true, needs: "namespaces", command: "CHANGESET", run: func(p *probe) {
-		class := bridge.Class{Name: p.class + "Inner", FullName: p.scratch("Smalltalk.ScratchSpace.ScratchInner"), Category: scratchCategory}
+		class := code.Class{Name: p.class + "Inner", FullName: p.scratch("Smalltalk.ScratchSpace.ScratchInner"), Category: scratchCategory}
 		p.created = append(p.created, class.FullName)
-		target := bridge.Target{Kind: bridge.KindClass, Class: class.FullName}
-		applied := p.applySet(bridge.ExactStep(bridge.Change{Target: target, After: &bridge.State{Class: &class}, MakeNameSpace: true}))
+		target := code.Target{Kind: code.KindClass, Class: class.FullName}
+		applied := p.applySet(bridge.ExactStep(code.Change{Target: target, After: &code.State{Class: &class}, MakeNameSpace: true}))
 		p.evaluates("ScratchSpace.ScratchInner new isNil", "false")
 		p.takeBack(applied)
 		p.evaluates("Smalltalk includesKey: 'ScratchSpace' asSymbol", "false")
 	}},
 	{name: "roll back a new class", writes: true, command: "CHANGESET", run: func(p *probe) {
-		_, err := p.trySet(bridge.CreateClassStep(bridge.Class{Name: p.class + "New", Category: scratchCategory}), bridge.EditStep(p.newEdit("broken ^(")))
+		_, err := p.trySet(bridge.CreateClassStep(code.Class{Name: p.class + "New", Category: scratchCategory}), bridge.EditStep(p.newEdit("broken ^(")))
 		p.created = append(p.created, p.class+"New")
 		p.refused("the set", err, bridge.CodeCompileError)
 		_, err = p.client.Class(p.ctx, p.class+"New")
@@ -106,9 +107,9 @@ var codeChecks = []check{
 			return
 		}
 		p.install("answer ^Shared", "prepare Shared := 42")
-		p.create(bridge.Class{Name: p.class + "Resource", Superclass: superclass})
-		p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: p.class + "Resource"}, Source: p.scratch("setUp Scratch new prepare")})
-		tests := bridge.MethodRef{Class: p.createTests(), Side: bridge.ClassSide}
+		p.create(code.Class{Name: p.class + "Resource", Superclass: superclass})
+		p.edit(bridge.Edit{MethodRef: code.MethodRef{Class: p.class + "Resource"}, Source: p.scratch("setUp Scratch new prepare")})
+		tests := code.MethodRef{Class: p.createTests(), Side: code.ClassSide}
 		p.edit(bridge.Edit{MethodRef: tests, Source: p.scratch("resources ^Array with: ScratchResource")})
 		result, err := p.client.RunTests(p.ctx, bridge.Tests{Class: tests.Class}, bridge.Job{})
 		p.ok(err)
@@ -120,9 +121,9 @@ var codeChecks = []check{
 			return
 		}
 		tests := p.class + "Test"
-		p.create(bridge.Class{Name: tests, Superclass: sunitToo})
+		p.create(code.Class{Name: tests, Superclass: sunitToo})
 		for _, source := range []string{"holds\n\t<test>\n\tself assert: true", "fails\n\t<test>\n\tself assert: false", "helper ^1 / 0"} {
-			p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: tests}, Source: source})
+			p.edit(bridge.Edit{MethodRef: code.MethodRef{Class: tests}, Source: source})
 		}
 		result, err := p.client.RunTests(p.ctx, bridge.Tests{Class: tests}, bridge.Job{})
 		p.ok(err)

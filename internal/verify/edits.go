@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 // awkward has what quoting, chunk format, JSON and encodings tend to break.
@@ -17,7 +18,7 @@ var editChecks = []check{
 		p.ok(err)
 		equal(p, "the definition", strings.Join(slices.Concat([]string{class.Superclass, class.Category}, class.InstanceVariables, class.ClassVariables), " "),
 			"Object "+scratchCategory+" total items Shared")
-		_, err = p.client.CreateClass(p.ctx, bridge.Class{Name: p.class})
+		_, err = p.client.CreateClass(p.ctx, code.Class{Name: p.class})
 		p.refused("creating it again", err, bridge.CodeRefused)
 	}},
 	{name: "list a package", writes: true, ours: true, run: func(p *probe) {
@@ -44,7 +45,7 @@ var editChecks = []check{
 		p.evaluates("Scratch includesSelector: #fresh", "false")
 	}},
 	{name: "keep the sides apart", writes: true, run: func(p *probe) {
-		classSide := bridge.MethodRef{Class: p.class, Side: bridge.ClassSide, Selector: "kind"}
+		classSide := code.MethodRef{Class: p.class, Side: code.ClassSide, Selector: "kind"}
 		p.install("kind ^1001")
 		p.edit(bridge.Edit{MethodRef: classSide, Source: "kind ^2002"})
 		p.contains("the instance side", p.source(p.method("kind")).Source, "1001")
@@ -85,7 +86,7 @@ var editChecks = []check{
 	}},
 	{name: "lose no update", writes: true, ours: true, run: func(p *probe) {
 		p.install("answer ^1")
-		_, err := p.client.Edit(p.ctx, p.newEdit("answer ^3"), func(bridge.Change) error {
+		_, err := p.client.Edit(p.ctx, p.newEdit("answer ^3"), func(code.Change) error {
 			p.install("answer ^2002")
 			return nil
 		})
@@ -115,12 +116,12 @@ var editChecks = []check{
 	}},
 	{name: "delete a class and bring it back", writes: true, ours: true, run: func(p *probe) {
 		child := p.class + "Child"
-		p.create(bridge.Class{Name: child, Superclass: p.class, ClassInstanceVariables: []string{"cache"}})
-		p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: child, Side: bridge.ClassSide}, Source: "cache ^cache ifNil: [7]", Protocol: "caching"})
+		p.create(code.Class{Name: child, Superclass: p.class, ClassInstanceVariables: []string{"cache"}})
+		p.edit(bridge.Edit{MethodRef: code.MethodRef{Class: child, Side: code.ClassSide}, Source: "cache ^cache ifNil: [7]", Protocol: "caching"})
 		p.install("child ^" + child + " cache")
 		_, err := p.client.DeleteClass(p.ctx, p.class, nil)
 		p.refused("deleting a class with a subclass", err, bridge.CodeRefused)
-		_, err = p.client.DeleteClass(p.ctx, child, func(bridge.Change) error {
+		_, err = p.client.DeleteClass(p.ctx, child, func(code.Change) error {
 			_, err := p.client.SetComment(p.ctx, child, "A child.", nil)
 			return err
 		})
@@ -165,9 +166,9 @@ func (p *probe) createTests() string {
 	// VisualWorks may have two classes of that name.
 	superclass := p.firstClass("TestCase", "XProgramming.SUnit.TestCase", "SUnit.TestCase")
 	name := p.class + "Test"
-	p.create(bridge.Class{Name: name, Superclass: superclass})
+	p.create(code.Class{Name: name, Superclass: superclass})
 	for _, source := range []string{"testAnswer self assert: Scratch new answer = 42", "testTruth self assert: true"} {
-		p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: name}, Source: p.scratch(source)})
+		p.edit(bridge.Edit{MethodRef: code.MethodRef{Class: name}, Source: p.scratch(source)})
 	}
 	return name
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 var evalChecks = []check{
@@ -53,16 +54,16 @@ var evalChecks = []check{
 		p.fails("3 yourself ifTrue: [1] ifFalse: [2]", bridge.Job{}, bridge.CodeException)
 	}},
 	{name: "fail on an exception that nobody handles", writes: true, ours: true, run: func(p *probe) {
-		p.create(bridge.Class{Name: p.class + "Alarm", Superclass: p.exceptionClass()})
+		p.create(code.Class{Name: p.class + "Alarm", Superclass: p.exceptionClass()})
 		failure := p.fails(platform+" raise: ScratchAlarm new. 1", bridge.Job{}, bridge.CodeException).Failure
 		p.expect(failure == nil || failure.Exception == p.class+"Alarm", "the failure to name the exception that was raised")
 		p.fails(platform+" raise: Warning new. 1", bridge.Job{}, bridge.CodeException)
 	}},
 	{name: "go on after a harmless exception", writes: true, ours: true, command: "FAULTS", run: func(p *probe) {
 		p.evaluates(platform+" raise: Notification new. 1", "1")
-		p.create(bridge.Class{Name: p.class + "Hint", Superclass: p.exceptionClass()})
+		p.create(code.Class{Name: p.class + "Hint", Superclass: p.exceptionClass()})
 		for _, source := range []string{"defaultAction ^7", "isResumable ^true"} {
-			p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: p.class + "Hint"}, Source: source})
+			p.edit(bridge.Edit{MethodRef: code.MethodRef{Class: p.class + "Hint"}, Source: source})
 		}
 		p.evaluates("("+platform+" raise: ScratchHint new) + 1", "8")
 	}},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/smalltalk"
 )
 
@@ -89,15 +90,15 @@ func (p *probe) firstClass(names ...string) string {
 	return names[len(names)-1]
 }
 
-func (p *probe) method(selector string) bridge.MethodRef {
-	return bridge.MethodRef{Class: p.class, Side: bridge.InstanceSide, Selector: selector}
+func (p *probe) method(selector string) code.MethodRef {
+	return code.MethodRef{Class: p.class, Side: code.InstanceSide, Selector: selector}
 }
 
 func (p *probe) newEdit(source string) bridge.Edit {
 	return bridge.Edit{MethodRef: p.method(""), Source: p.forServer(source)}
 }
 
-func (p *probe) edit(edit bridge.Edit) bridge.Change {
+func (p *probe) edit(edit bridge.Edit) code.Change {
 	change, err := p.client.Edit(p.ctx, edit, nil)
 	p.ok(err)
 	return change
@@ -109,7 +110,7 @@ func (p *probe) install(sources ...string) {
 	}
 }
 
-func (p *probe) source(ref bridge.MethodRef) bridge.Method {
+func (p *probe) source(ref code.MethodRef) code.Method {
 	method, err := p.client.Source(p.ctx, ref)
 	p.ok(err)
 	return method
@@ -141,11 +142,11 @@ func (p *probe) fails(expression string, job bridge.Job, code bridge.Code) bridg
 }
 
 // found gives a search's matches as "Class>>selector", with any access.
-func (p *probe) found(matches bridge.List[bridge.Match], err error) []string {
+func (p *probe) found(matches bridge.List[code.Match], err error) []string {
 	p.ok(err)
 	var names []string
 	for _, match := range matches.Items {
-		ref := bridge.MethodRef{Class: match.Class, Side: match.Side, Selector: match.Selector}
+		ref := code.MethodRef{Class: match.Class, Side: match.Side, Selector: match.Selector}
 		names = append(names, strings.TrimSuffix(strings.TrimSpace(ref.String()+" "+match.Access), ">>"))
 	}
 	return names

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 var everything bridge.Page
@@ -43,23 +44,23 @@ var readChecks = []check{
 		includes(p, "the subclasses", tree.Subclasses, "SmallInteger")
 	}},
 	{name: "list methods of both sides", run: func(p *probe) {
-		for side, selector := range map[bridge.Side]string{bridge.InstanceSide: "x", bridge.ClassSide: "x:y:"} {
+		for side, selector := range map[code.Side]string{code.InstanceSide: "x", code.ClassSide: "x:y:"} {
 			methods, err := p.client.Methods(p.ctx, "Point", side)
 			p.ok(err)
 			p.expect(slices.ContainsFunc(methods, func(m bridge.MethodEntry) bool { return m.Selector == selector }), selector+" on Point's "+string(side)+" side")
 		}
 	}},
 	{name: "show source", run: func(p *probe) {
-		method := p.source(bridge.MethodRef{Class: "Collection", Selector: "addAll:"})
+		method := p.source(code.MethodRef{Class: "Collection", Selector: "addAll:"})
 		if method.Source != "" || !p.server.Original {
 			// The text stays out of the report, as an application may have changed it.
 			p.expect(strings.Contains(method.Source, "addAll:") && strings.Contains(method.Source, "add:"), "addAll: and add: in the source")
 		}
-		_, err := p.client.Source(p.ctx, bridge.MethodRef{Class: "Point", Selector: "noSuchSelector"})
+		_, err := p.client.Source(p.ctx, code.MethodRef{Class: "Point", Selector: "noSuchSelector"})
 		p.refused("a missing method", err, bridge.CodeNotFound)
 	}},
 	{name: "show what a method sends", run: func(p *probe) {
-		method, err := p.client.Messages(p.ctx, bridge.MethodRef{Class: "Collection", Selector: "addAll:"})
+		method, err := p.client.Messages(p.ctx, code.MethodRef{Class: "Collection", Selector: "addAll:"})
 		p.ok(err)
 		includes(p, "the messages", method.Messages, "add:")
 	}},

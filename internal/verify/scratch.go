@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 )
 
 const scratchCategory = "CliBridge-Scratch"
@@ -32,7 +33,7 @@ func (p *probe) createScratchClass() {
 	p.class = "VerifyScratch" + strings.ToLower(rand.Text()[:10])
 	p.created = append(p.created, p.class)
 	_, p.creationError = p.client.CreateClass(p.ctx,
-		bridge.Class{Name: p.class, Category: scratchCategory, InstanceVariables: []string{"total", "items"}, ClassVariables: []string{"Shared"}})
+		code.Class{Name: p.class, Category: scratchCategory, InstanceVariables: []string{"total", "items"}, ClassVariables: []string{"Shared"}})
 	if isLate(p.creationError) {
 		p.ok(p.creationError)
 	} else if p.creationError != nil {
@@ -42,7 +43,7 @@ func (p *probe) createScratchClass() {
 	}
 }
 
-func (p *probe) create(class bridge.Class) {
+func (p *probe) create(class code.Class) {
 	class.Category = scratchCategory
 	p.created = append(p.created, class.Name)
 	_, err := p.client.CreateClass(p.ctx, class)

@@ -8,6 +8,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
+	"clibridge/internal/code"
 )
 
 // setChecks are about change sets. Those that need a live instance keep it in a class variable
@@ -32,10 +33,10 @@ var setChecks = []check{
 	}},
 	{name: "change a superclass, and class-side variables", writes: true, needs: "classChanges", run: func(p *probe) {
 		p.keepChildInstance()
-		p.create(bridge.Class{Name: p.class + "Base", InstanceVariables: []string{"base"}})
+		p.create(code.Class{Name: p.class + "Base", InstanceVariables: []string{"base"}})
 		// A superclass is removed after its subclasses.
 		p.created = slices.Insert(p.created[:len(p.created)-1], 0, p.class+"Base")
-		applied := p.applySet(bridge.RedefineStep(p.class, false, func(class *bridge.Class) error {
+		applied := p.applySet(bridge.RedefineStep(p.class, false, func(class *code.Class) error {
 			class.Superclass, class.ClassVariables, class.ClassInstanceVariables = p.class+"Base", []string{"Other", "Shared"}, []string{"cache"}
 			return nil
 		}))
@@ -47,7 +48,7 @@ var setChecks = []check{
 	}},
 	{name: "move a variable to a superclass", writes: true, needs: "classChanges", run: func(p *probe) {
 		p.keepChildInstance()
-		dropOwn := bridge.RedefineStep(p.class+"Child", false, func(class *bridge.Class) error {
+		dropOwn := bridge.RedefineStep(p.class+"Child", false, func(class *code.Class) error {
 			class.InstanceVariables = nil
 			return nil
 		})
@@ -59,7 +60,7 @@ var setChecks = []check{
 	{name: "rename a class", writes: true, needs: "classChanges", run: func(p *probe) {
 		p.keepChildInstance()
 		p.created = append(p.created, p.class+"Heir")
-		rename := bridge.RedefineStep(p.class+"Child", false, func(class *bridge.Class) error {
+		rename := bridge.RedefineStep(p.class+"Child", false, func(class *code.Class) error {
 			class.Name, class.FullName = p.class+"Heir", strings.TrimSuffix(class.FullName, "Child")+"Heir"
 			return nil
 		})
@@ -110,8 +111,8 @@ var setChecks = []check{
 	}},
 	{name: "revert exactly", writes: true, command: "CHANGESET", run: func(p *probe) {
 		const codes = "Scratch new text asArray inject: 0 into: [:sum :each | sum * 1000 + each asInteger]"
-		target := bridge.Target{Kind: bridge.KindMethod, Class: p.class, Side: bridge.InstanceSide, Selector: "text"}
-		p.applySet(bridge.ExactStep(bridge.Change{Target: target, After: &bridge.State{Text: "text ^'\né'", Exact: "latin1 crlf=1"}}))
+		target := code.Target{Kind: code.KindMethod, Class: p.class, Side: code.InstanceSide, Selector: "text"}
+		p.applySet(bridge.ExactStep(code.Change{Target: target, After: &code.State{Text: "text ^'\né'", Exact: "latin1 crlf=1"}}))
 		p.evaluates(codes, "13010233")
 		p.takeBack(p.applySet(bridge.EditStep(p.newEdit("text ^''"))))
 		p.evaluates(codes, "13010233")
@@ -153,7 +154,7 @@ func (p *probe) takeBack(applied bridge.Applied) {
 }
 
 func (p *probe) setVariables(force bool, names ...string) bridge.Step {
-	return bridge.RedefineStep(p.class, force, func(class *bridge.Class) error {
+	return bridge.RedefineStep(p.class, force, func(class *code.Class) error {
 		class.InstanceVariables = names
 		return nil
 	})
@@ -161,9 +162,9 @@ func (p *probe) setVariables(force bool, names ...string) bridge.Step {
 
 // keepChildInstance makes a subclass with one instance, which has a value in an inherited variable and in its own.
 func (p *probe) keepChildInstance() {
-	child := bridge.MethodRef{Class: p.class + "Child"}
-	p.create(bridge.Class{Name: child.Class, Superclass: p.class, InstanceVariables: []string{"own"}})
-	classSide := bridge.MethodRef{Class: p.class, Side: bridge.ClassSide}
+	child := code.MethodRef{Class: p.class + "Child"}
+	p.create(code.Class{Name: child.Class, Superclass: p.class, InstanceVariables: []string{"own"}})
+	classSide := code.MethodRef{Class: p.class, Side: code.ClassSide}
 	p.applySet(
 		bridge.EditStep(p.newEdit("total ^total")), bridge.EditStep(p.newEdit("total: aNumber total := aNumber")),
 		bridge.EditStep(bridge.Edit{MethodRef: child, Source: "own ^own"}),

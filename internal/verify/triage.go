@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/smalltalk"
 )
 
@@ -102,7 +103,7 @@ func (p *probe) harmlessUnhandledError() string {
 		p.skipped = "the hook can be set, but no harmless way is known to leave an error unhandled"
 		return ""
 	}
-	p.create(bridge.Class{Name: p.class + "Unhandled", Superclass: superclass})
-	p.edit(bridge.Edit{MethodRef: bridge.MethodRef{Class: p.class + "Unhandled"}, Source: "defaultActionWithoutCliBridge ^7"})
+	p.create(code.Class{Name: p.class + "Unhandled", Superclass: superclass})
+	p.edit(bridge.Edit{MethodRef: code.MethodRef{Class: p.class + "Unhandled"}, Source: "defaultActionWithoutCliBridge ^7"})
 	return "ScratchUnhandled new " + setter + " (Error new messageText: 'clibridge verify: Scratch'; yourself); defaultAction"
 }
