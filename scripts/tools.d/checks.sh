@@ -10,7 +10,7 @@ get_lint() {
   fi
 }
 
-# The official TypeScript MCP clients, and a Node to run them.
+# Claude Code, the official TypeScript MCP clients and bundle validator, and a Node to run them.
 get_clients() {
   if ! adopt node; then
     command -v micromamba >/dev/null || { echo 'tools: the MCP client tests need Node 20 or later, with npm (Debian: apt install nodejs npm).' >&2; exit 1; }
@@ -20,4 +20,7 @@ get_clients() {
   mkdir -p "$tools/clients"
   cp "$scripts/../integration/testdata/clients/package.json" "$tools/clients/"
   (cd "$tools/clients" && PATH=$PATH:$tools/node/bin npm install --ignore-scripts --no-audit --no-fund --loglevel=error)
+  # Claude Code's own install script puts the program for this system in place.
+  "$tools/bin/node" "$tools/clients/node_modules/@anthropic-ai/claude-code/install.cjs"
+  ln -sf ../clients/node_modules/@anthropic-ai/claude-code/bin/claude.exe "$tools/bin/claude"
 }
