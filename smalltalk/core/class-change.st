@@ -151,6 +151,9 @@ redefine
 	after := CliBridgeClassState of: subject in: set catalog!
 
 renameTo: aSymbol
+	"Code that was entered under the new name goes on finding the class after a rollback."
+	| wasAwaited |
+	wasAwaited := Undeclared includesKey: aSymbol.
 	(self platform isSystemClass: subject) ifTrue: [redefinition refuseSystemClass].
 	oldName := subject name.
 	set transaction holdApplication.
@@ -158,7 +161,9 @@ renameTo: aSymbol
 	set
 		step: [
 			self platform rename: subject to: aSymbol.
-			set transaction onRollback: [self platform rename: subject to: oldName]]
+			set transaction onRollback: [
+				self platform rename: subject to: oldName.
+				wasAwaited ifFalse: [self platform release: aSymbol to: subject]]]
 		orSay: 'Cannot rename ', oldName!
 
 renamedVariables

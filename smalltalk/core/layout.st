@@ -125,7 +125,7 @@ takeValues
 	ownShared isNil ifFalse: [
 		(self old: ownShared key notIn: ownShared value) do: [:each | lots add: (CliBridgeSharedValue named: each in: behavior)]].
 	lots do: [:each | each newName: (renamed at: each name ifAbsent: [nil])].
-	^lots reject: [:each | each size = 0]!
+	^lots select: [:each | each size > 0 or: [each isShared]]!
 
 copy: anInstance withElements: keepsElements
 	"For an adapter that moves instances itself. The behavior has its new shape, and the instance still its old one."

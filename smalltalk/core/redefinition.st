@@ -129,7 +129,9 @@ move: layouts to: aDefinition
 	| lots |
 	lots := OrderedCollection new.
 	layouts do: [:each | lots addAll: each takeValues].
-	self platform inPackage: aDefinition package for: class selector: nil do: [self platform redefine: class as: aDefinition].
+	self platform inPackage: aDefinition package for: class selector: nil do: [
+		lots do: [:each | each prepare].
+		self platform redefine: class as: aDefinition].
 	set values add: lots from: change andFill: layouts!
 
 moveBackTo: old renaming: newNames

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeValues
-	instanceVariableNames: 'slots shared emptyShared takers'
+	instanceVariableNames: 'slots shared emptyShared takers usedBindings'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -28,7 +28,8 @@ initialize
 	slots := OrderedCollection new.
 	shared := OrderedCollection new.
 	emptyShared := OrderedCollection new.
-	takers := IdentityDictionary new! !
+	takers := IdentityDictionary new.
+	usedBindings := IdentitySet new! !
 
 !CliBridgeValues methodsFor: 'accessing'!
 
@@ -38,6 +39,7 @@ offer: lots
 add: lots from: aChange andFill: layouts
 	"The classes have their new definitions by now."
 	| loose |
+	lots do: [:each | each isShared ifTrue: [usedBindings add: each binding]].
 	lots do: [:each | each clear].
 	lots do: [:each | each newName isNil ifFalse: [each putInto: each newName]].
 	layouts do: [:each | self fill: each].
@@ -47,7 +49,7 @@ add: lots from: aChange andFill: layouts
 	loose do: [:lot | lot isShared ifTrue: [emptyShared do: [:each | self give: lot to: each]]]!
 
 lostBy: aChange
-	^(slots, shared) select: [:each | (takers at: each ifAbsent: [nil]) == aChange]! !
+	^(slots, shared) select: [:each | each size > 0 and: [(takers at: each ifAbsent: [nil]) == aChange]]! !
 
 !CliBridgeValues methodsFor: 'private'!
 
@@ -63,7 +65,8 @@ fillShared: aPlace
 
 give: aSharedValue to: aPlace
 	"It stays on offer, because a class variable may move down into several subclasses."
-	(aSharedValue name = aPlace value and: [aSharedValue offerTo: aPlace key]) ifTrue: [takers removeKey: aSharedValue ifAbsent: [nil]]! !
+	(aSharedValue name = aPlace value and: [aSharedValue offerTo: aPlace key sparing: usedBindings])
+		ifTrue: [takers removeKey: aSharedValue ifAbsent: [nil]]! !
 
 CliBridgeObject subclass: #CliBridgeSlotValues
 	instanceVariableNames: 'name newName behavior holders values'
@@ -117,6 +120,9 @@ describeHolders: count
 
 !CliBridgeSlotValues methodsFor: 'moving'!
 
+prepare
+	^self!
+
 clear
 	"Another variable may have taken over the name."
 	self put: (Array new: values size) into: name!
@@ -141,12 +147,13 @@ indexOf: aName
 	^0! !
 
 CliBridgeObject subclass: #CliBridgeSharedValue
-	instanceVariableNames: 'name newName class value'
+	instanceVariableNames: 'name newName class value binding'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeSharedValue comment: 'What a class variable held.'!
+CliBridgeSharedValue comment: 'A class variable that goes, moves or changes its name. Running methods and stored blocks hold
+its binding, so the variable that takes its place gets that very binding, and not just the value.'!
 
 !CliBridgeSharedValue class methodsFor: 'instance creation'!
 
@@ -158,7 +165,8 @@ named: aString in: aClass
 setName: aString class: aClass
 	name := aString.
 	class := aClass.
-	value := (self bindingOf: aString in: aClass) value!
+	binding := self bindingOf: aString in: aClass.
+	value := binding value!
 
 newName: aString
 	newName := aString! !
@@ -171,6 +179,9 @@ name
 newName
 	^newName!
 
+binding
+	^binding!
+
 size
 	^value == nil ifTrue: [0] ifFalse: [1]!
 
@@ -182,21 +193,52 @@ describeHolders: count
 
 !CliBridgeSharedValue methodsFor: 'moving'!
 
+prepare
+	"Sent before the class is redefined."
+	(newName notNil and: [(self bindingOf: newName in: class) isNil])
+		ifTrue: [self platform prepareToRename: name asSymbol to: newName asSymbol in: class]!
+
 clear
-	((self bindingOf: name in: class) ifNil: [^self]) value: nil!
+	"Another variable may have taken over the name."
+	(self bindingOf: name in: class) == binding ifFalse: [^self].
+	(self platform bind: nil as: name asSymbol in: class) ifFalse: [binding value: nil]!
 
 putInto: aName
-	(self bindingOf: aName in: class) value: value!
+	self passTo: aName in: class!
 
-offerTo: aClass
-	"Answers whether that class, above or below this one, now has the value under the same name."
-	| binding |
+offerTo: aClass sparing: usedBindings
+	"Answers whether that class, above or below this one, now has the value under the same name. A binding that compiled
+	code holds is never replaced, and no two variables get the same one."
+	| present |
 	(aClass == class or: [(aClass inheritsFrom: class) or: [class inheritsFrom: aClass]]) ifFalse: [^false].
-	binding := (self bindingOf: name in: aClass) ifNil: [^false].
-	binding value == nil ifTrue: [binding value: value].
-	^binding value == value! !
+	present := (self bindingOf: name in: aClass) ifNil: [^false].
+	present == binding ifTrue: [self platform bind: binding as: name asSymbol in: aClass. ^true].
+	present value == nil ifFalse: [^present value == value].
+	((usedBindings includes: present) or: [self isBound])
+		ifTrue: [present value: value]
+		ifFalse: [self passTo: name in: aClass].
+	usedBindings add: (self bindingOf: name in: aClass).
+	^true! !
 
 !CliBridgeSharedValue methodsFor: 'private'!
 
+passTo: aName in: aClass
+	(self platform bind: binding as: aName asSymbol in: aClass) ifFalse: [(self bindingOf: aName in: aClass) value: value]!
+
+isBound
+	^((class allSuperclasses asArray, (self platform familyOf: class))
+		detect: [:each | (self bindingOf: binding key asString in: each) == binding] ifNone: [nil]) notNil!
+
 bindingOf: aName in: aClass
 	^(self platform classVariableBindingsOf: aClass) detect: [:each | each key asString = aName] ifNone: [nil]! !
+
+!CliBridgePlatform methodsFor: 'class variables'!
+
+bind: aBinding as: aSymbol in: aClass
+	"The class has a variable of that name. It gets this binding, whose key changes, or for nil a new and empty one.
+	Answers false if the dialect cannot do that."
+	^false!
+
+prepareToRename: aSymbol to: newName in: aClass
+	"For a dialect that can rename a class variable, but not give it another binding."
+	^self! !
