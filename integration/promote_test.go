@@ -69,15 +69,29 @@ func TestPromoteChecksEveryImageFirst(t *testing.T) {
 	f.wantBankCode(f.unfixed, "-i", "eu")
 }
 
-func TestPromoteAsksOnceForAnImageThatConfirms(t *testing.T) {
+func TestPromoteAsksOnceAndAfterItsChecks(t *testing.T) {
 	f := newStaged(t)
+	f.profiles += "confirm = true\n"
 	f.configureUS("confirm = true")
+	f.fails(1, "promote", "2", "--to", "eu,us").has("eu: refused: ", "limit").lacks("not approved")
+	f.fails(1, "promote", "1", "2", "--to", "eu,us", "--tests", "AbsentTest").has("AbsentTest").lacks("not approved")
+	f.fails(1, "promote", "1", "2", "--to", "eu,us").has("eu: refused: not approved", "us: refused: not approved")
+	f.wantBankCode(f.unfixed, "-i", "eu")
+
 	asking := f.inTerminal("promote", "1", "2", "--to", "eu,us")
-	asking.see("Make 2 changes in us")
+	asking.see("Make 2 changes in eu, at ")
+	asking.see("and in us, at ")
 	asking.see("+shareAmong: people people isEmpty")
-	asking.answer("Send that to us?", "y")
+	asking.answer("Send that to eu, us?", "y")
 	asking.ends(0)
 	f.run("-i", "us", "changes").has("approved at the terminal")
+
+	// Compiling these would run them, so not even the check may come before the answer.
+	for at, source := range []string{"early ^##(BankCounter := 1)", "earlier <cost: (BankCounter := 2)> ^1"} {
+		f.typing(source).run("edit", "BankAccount", strings.Fields(source)[0])
+		f.fails(1, "promote", strconv.Itoa(3+at), "--to", "eu").has("not approved")
+		f.run("-i", "eu", "globals", "BankCounter").has("= 0")
+	}
 }
 
 func TestPromoteTakesBackAfterFailedTests(t *testing.T) {

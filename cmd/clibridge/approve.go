@@ -21,7 +21,7 @@ func (a *app) approve(ctx context.Context, question approval.Question) (string, 
 	if a.yes {
 		return "approved by --yes", nil
 	}
-	if err := a.console.askToGoOn(ctx, question.String(), "Send that to "+question.Image+"?"); err != nil {
+	if err := a.console.askToGoOn(ctx, question.String(), "Send that to "+question.Images()+"?"); err != nil {
 		return "", err
 	}
 	return "approved at the terminal", nil

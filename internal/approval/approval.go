@@ -30,7 +30,7 @@ func WithGrant(ctx context.Context, image, answer string) context.Context {
 
 // Ask has the question approved, unless the context has a grant for its image.
 func Ask(ctx context.Context, question Question) (answer string, err error) {
-	if answer, granted := ctx.Value(grantKey{question.Image}).(string); granted {
+	if answer, granted := ctx.Value(grantKey{question.Image}).(string); granted && len(question.Others) == 0 {
 		return answer, nil
 	}
 	approver, ok := ctx.Value(approverKey{}).(Approver)

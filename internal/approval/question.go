@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,30 +17,75 @@ import (
 type Question struct {
 	Image, Address string
 	Entry          code.Entry
+	// Subject describes what the entry names only by a number, such as a process.
+	Subject string
+	// Others are the requests to further images that the same answer covers.
+	Others []Question
 }
 
 var actions = map[string]string{
 	"EVAL": "Evaluate this", "EVAL64": "Evaluate this", "INSPECT": "Evaluate and inspect this", "TESTS": "Run these tests",
 	"DEBUG": "Do this in the debugger", "PROFILEEVAL": "Evaluate and profile this", "HOLDERS": "Search the memory for the holders of this class",
+	"SAVE": "Overwrite the image's file with its present state",
 }
 
 var invisible = regexp.MustCompile(`\p{Cf}`)
 
-// String shows the image and then all of the request, with control and invisible characters spelled out.
-// The heading counts the lines, so that blank ones cannot push code out of sight unnoticed.
+func (q Question) all() []Question { return append([]Question{q}, q.Others...) }
+
+// Images names the images that the question is about.
+func (q Question) Images() string {
+	var names []string
+	for _, each := range q.all() {
+		names = append(names, each.Image)
+	}
+	return strings.Join(names, ", ")
+}
+
+// String shows the image and then all of the request, with control and invisible characters spelled out. Images that
+// get the same request share a heading. That counts the lines, so that blank ones cannot push code out of sight unnoticed.
 func (q Question) String() string {
-	action, body := cmp.Or(actions[q.Entry.Command], "Run this "+strings.ToLower(q.Entry.Command)+" request"), q.Entry.Text
-	if changes := q.Entry.Changes; len(changes) > 0 {
-		action = "Make " + text.Count(len(changes), "change")
-		body = strings.ToLower(q.Entry.Command) + " " + body + "\n" + changeset.Diff(changes)
+	type request struct{ action, body string }
+	var requests []request
+	places := map[request][]string{}
+	for _, each := range q.all() {
+		shown := request{each.action(), each.body()}
+		if !slices.Contains(requests, shown) {
+			requests = append(requests, shown)
+		}
+		places[shown] = append(places[shown], fmt.Sprintf("in %s, at %s", each.Image, each.Address))
+	}
+	var parts []string
+	if len(q.Others) > 0 {
+		parts = append(parts, "One answer covers "+q.Images()+".")
+	}
+	for _, shown := range requests {
+		lines := text.Count(strings.Count(shown.body, "\n")+1, "line")
+		parts = append(parts, fmt.Sprintf("%s %s? (%s)", shown.action, strings.Join(places[shown], ",\nand "), lines), shown.body)
+	}
+	return text.Inert(strings.Join(parts, "\n\n"))
+}
+
+func (q Question) action() string {
+	switch changes := text.Count(len(q.Entry.Changes), "change"); {
+	case q.Entry.DryRun:
+		return "Try " + changes + " as a dry run"
+	case len(q.Entry.Changes) > 0:
+		return "Make " + changes
+	}
+	return cmp.Or(actions[q.Entry.Command], "Run this "+strings.ToLower(q.Entry.Command)+" request")
+}
+
+func (q Question) body() string {
+	body := q.Entry.Text
+	if len(q.Entry.Changes) > 0 {
+		body = strings.ToLower(q.Entry.Command) + " " + body + "\n" + changeset.Diff(q.Entry.Changes)
 	}
 	if len(q.Entry.Tests) > 0 {
 		body = "with the tests " + strings.Join(q.Entry.Tests, ", ") + "\n" + body
 	}
-	if q.Entry.DryRun {
-		action = "Try " + text.Count(len(q.Entry.Changes), "change") + " as a dry run"
+	if q.Subject != "" {
+		body += "\n\n" + q.Subject
 	}
-	body = invisible.ReplaceAllStringFunc(strings.TrimSuffix(body, "\n"), func(char string) string { return strings.Trim(strconv.QuoteToASCII(char), `"`) })
-	lines := text.Count(strings.Count(body, "\n")+1, "line")
-	return text.Inert(fmt.Sprintf("%s in %s, at %s? (%s)\n\n%s", action, q.Image, q.Address, lines, body))
+	return invisible.ReplaceAllStringFunc(strings.TrimSuffix(body, "\n"), func(char string) string { return strings.Trim(strconv.QuoteToASCII(char), `"`) })
 }

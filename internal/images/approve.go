@@ -2,6 +2,7 @@ package images
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"clibridge/bridge"
@@ -11,9 +12,22 @@ import (
 
 // approve is the one hook through which every request that is not a read passes, under confirm = true.
 func (i *Image) approve(ctx context.Context, entry code.Entry) (string, error) {
-	answer, err := approval.Ask(ctx, approval.Question{Image: i.Profile.Name, Address: i.Profile.Where(), Entry: entry})
-	// A person can take minutes, in which the profile may have become read-only, or may have been pointed elsewhere.
-	if err == nil && i.isOutdated() {
+	return ask(ctx, []Series{{i, entry}})
+}
+
+// ask puts one question about all the series.
+func ask(ctx context.Context, all []Series) (answer string, err error) {
+	questions := make([]approval.Question, len(all))
+	for at, series := range all {
+		questions[at] = approval.Question{Image: series.Image.Profile.Name, Address: series.Image.Profile.Where(), Entry: series.Entry}
+		if questions[at].Subject, err = series.Image.subjectOf(ctx, series.Entry); err != nil {
+			return "", err
+		}
+	}
+	questions[0].Others = questions[1:]
+	answer, err = approval.Ask(ctx, questions[0])
+	// A person can take minutes, in which a profile may have become read-only, or may have been pointed elsewhere.
+	if err == nil && slices.ContainsFunc(all, func(series Series) bool { return series.Image.isOutdated() }) {
 		return "", approval.Refusal("the configuration has changed since the question was asked", "try again")
 	}
 	return answer, err
@@ -41,16 +55,30 @@ func (i *Image) Record(ctx context.Context, entry code.Entry, run func() error) 
 // ApproveAll asks one question for a series of requests, such as those of verify. The entry describes the series, and
 // its requests are to be made with the context that is returned. Without confirm = true, it asks nothing.
 func (i *Image) ApproveAll(ctx context.Context, entry code.Entry) (context.Context, error) {
-	if !i.Profile.Confirm || i.ReadOnly {
+	return ApproveTogether(ctx, Series{i, entry})
+}
+
+// Series is what is about to be sent to one image, in any number of requests.
+type Series struct {
+	Image *Image
+	Entry code.Entry
+}
+
+// ApproveTogether is [Image.ApproveAll] for several images, with one question for all of them.
+func ApproveTogether(ctx context.Context, all ...Series) (context.Context, error) {
+	all = slices.DeleteFunc(slices.Clone(all), func(series Series) bool { return !series.Image.Profile.Confirm || series.Image.ReadOnly })
+	if len(all) == 0 {
 		return ctx, nil
 	}
-	answer, err := i.approve(ctx, entry)
-	if err != nil {
-		// The request is refused whether or not the journal can be written.
-		if finish, unwritten := i.Journal.Begin(ctx, entry); unwritten == nil {
+	answer, err := ask(ctx, all)
+	granted := ctx
+	for _, series := range all {
+		if err == nil {
+			granted = approval.WithGrant(granted, series.Image.Profile.Name, answer+", as a part of "+strings.ToLower(series.Entry.Command))
+		} else if finish, unwritten := series.Image.Journal.Begin(ctx, series.Entry); unwritten == nil {
+			// The request is refused whether or not the journal can be written.
 			finish(code.Outcome{Status: code.StatusRefused, Error: err.Error()})
 		}
-		return ctx, err
 	}
-	return approval.WithGrant(ctx, i.Profile.Name, answer+", as a part of "+strings.ToLower(entry.Command)), nil
+	return granted, err
 }

@@ -5,16 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"clibridge/bridge"
+	"clibridge/internal/approval"
 	"clibridge/internal/changeset"
 	"clibridge/internal/code"
+	"clibridge/internal/images"
 	"clibridge/internal/journal"
+	"clibridge/internal/syntax"
 	"clibridge/internal/text"
+	"clibridge/smalltalk"
 )
 
 func init() {
@@ -37,7 +42,7 @@ type Promote struct {
 	Deadline
 }
 
-// promotion is the way of the changes into one image.
+// promotion is the state of a promotion in one image.
 type promotion struct {
 	call Call
 	// ctx carries the person's approval for this image.
@@ -45,6 +50,7 @@ type promotion struct {
 	set bridge.ChangeSet
 	// changes are those that the image lacks.
 	changes []code.Change
+	dialect smalltalk.Dialect
 	data    changed
 	err     error
 	line    string
@@ -59,7 +65,7 @@ func (r Promote) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if err := r.check(targets, changes); err != nil {
+	if err := r.check(ctx, targets, changes); err != nil {
 		return Result{}, err
 	}
 	heading := fmt.Sprintf("Promoted %s:", r.subject(c))
@@ -72,11 +78,11 @@ func (r Promote) Run(ctx context.Context, c Call) (Result, error) {
 	if r.DryRun {
 		summary += "\n" + c.abridged(changeset.Diff(changes))
 	}
-	images := make([]changed, len(targets))
+	results := make([]changed, len(targets))
 	for at, target := range targets {
-		images[at] = target.data
+		results[at] = target.data
 	}
-	result := newResult(map[string][]changed{"images": images}, summary)
+	result := newResult(map[string][]changed{"images": results}, summary)
 	result.Notes = notes
 	return result, nil
 }
@@ -136,39 +142,62 @@ func (r Promote) targets(ctx context.Context, c Call) (targets []*promotion, err
 	return targets, nil
 }
 
-// check reads every image, has those that ask for it approved, and tries the set in each as a dry run.
-func (r Promote) check(targets []*promotion, changes []code.Change) error {
-	phases := []struct {
-		atOnce int
-		run    func(*promotion) error
-	}{
-		{checksAtOnce, func(p *promotion) error { return p.read(changes) }},
-		{1, func(p *promotion) error {
-			// Nobody is asked about a promotion that is refused already.
-			if firstError(targets) == nil {
-				return p.approve(r.DryRun)
+// check reads every image, tries the set in each as a dry run, and then asks one question for those with confirm.
+// If the dry run could run the set's own code, the question comes before it.
+func (r Promote) check(ctx context.Context, targets []*promotion, changes []code.Change) error {
+	if err := checkEach(targets, func(p *promotion) error { return p.read(changes) }); err != nil {
+		return err
+	}
+	try := func(p *promotion) error { return p.try(r.Deadline, len(targets) > 1) }
+	if r.DryRun || slices.ContainsFunc(targets, (*promotion).runsCodeToCompile) {
+		if err := r.approve(ctx, targets); err != nil {
+			return err
+		}
+		return checkEach(targets, try)
+	}
+	for _, target := range targets {
+		target.ctx = approval.WithGrant(ctx, target.call.Name, "checked before the question of promote")
+	}
+	if err := checkEach(targets, try); err != nil {
+		return err
+	}
+	return r.approve(ctx, targets)
+}
+
+func checkEach(targets []*promotion, check func(*promotion) error) error {
+	var checking errgroup.Group
+	checking.SetLimit(checksAtOnce)
+	for _, target := range targets {
+		checking.Go(func() error {
+			if target.err = check(target); target.err != nil {
+				target.line = "refused: " + explainWithHint(target.err)
 			}
 			return nil
-		}},
-		{checksAtOnce, func(p *promotion) error { return p.try(r.Deadline, len(targets) > 1) }},
+		})
 	}
-	for _, phase := range phases {
-		var checking errgroup.Group
-		checking.SetLimit(phase.atOnce)
-		for _, target := range targets {
-			checking.Go(func() error {
-				if target.err = phase.run(target); target.err != nil {
-					target.line = "refused: " + explainWithHint(target.err)
-				}
-				return nil
-			})
-		}
-		_ = checking.Wait()
-		if err := firstError(targets); err != nil {
-			return promotionError(err, "nothing was promoted:"+linesOf(targets))
-		}
+	_ = checking.Wait()
+	if err := firstError(targets); err != nil {
+		return promotionError(err, "nothing was promoted:"+linesOf(targets))
 	}
 	return nil
+}
+
+// approve gives each target the context that carries the answer.
+func (r Promote) approve(ctx context.Context, targets []*promotion) error {
+	var all []images.Series
+	for _, p := range targets {
+		if len(p.changes) > 0 {
+			entry := code.Entry{Command: p.set.Command, Text: p.set.Text, Changes: p.changes, Tests: p.set.Tests, DryRun: r.DryRun}
+			all = append(all, images.Series{Image: p.call.opened, Entry: entry})
+		}
+	}
+	approved, err := images.ApproveTogether(ctx, all...)
+	return checkEach(targets, func(p *promotion) error {
+		if p.ctx = approved; p.call.opened.Profile.Confirm && len(p.changes) > 0 {
+			return err
+		}
+		return nil
+	})
 }
 
 func firstError(targets []*promotion) error {
@@ -220,7 +249,7 @@ func (p *promotion) read(changes []code.Change) error {
 			"it may have a fix of its own, or lack an earlier entry")
 	}
 	server, err := p.call.Client.KnownServer(p.ctx)
-	p.changes, p.set.Steps, p.set.Image = fitted, exactSteps(fitted), server.Image
+	p.changes, p.set.Steps, p.set.Image, p.dialect = fitted, exactSteps(fitted), server.Image, smalltalk.Dialect(server.Dialect)
 	p.data, p.line = changed{Image: p.call.Name, Changes: []code.Change{}}, "ready"
 	if len(fitted) == 0 {
 		p.line = "has it already"
@@ -228,11 +257,21 @@ func (p *promotion) read(changes []code.Change) error {
 	return err
 }
 
-func (p *promotion) approve(dryRun bool) (err error) {
-	if len(p.changes) > 0 {
-		p.ctx, err = p.call.ApproveAll(p.ctx, code.Entry{Command: p.set.Command, Text: p.set.Text, Changes: p.changes, Tests: p.set.Tests, DryRun: dryRun})
-	}
-	return err
+// compileTimeCode begins GNU Smalltalk's ##(...), in which the two signs may stand apart.
+var compileTimeCode = regexp.MustCompile(`#[#\s"]`)
+
+// runsCodeToCompile errs towards yes. A pragma counts, because GNU Smalltalk evaluates its arguments.
+func (p *promotion) runsCodeToCompile() bool {
+	return slices.ContainsFunc(p.changes, func(change code.Change) bool {
+		switch {
+		case change.Kind != code.KindMethod:
+			return change.Kind != code.KindClass && change.Kind != code.KindComment
+		case change.After == nil:
+			return false
+		}
+		method, err := syntax.ParseMethod(change.After.Text, p.dialect)
+		return err != nil || len(method.Pragmas) > 0 || compileTimeCode.MatchString(change.After.Text)
+	})
 }
 
 // try compiles the set. If it has to be possible to take it back, that is checked too.

@@ -52,6 +52,8 @@ type Image struct {
 	Journal       *journal.Journal
 	// ApproveAll is [images.Image.ApproveAll].
 	ApproveAll func(context.Context, code.Entry) (context.Context, error)
+
+	opened *images.Image
 }
 
 // Call is what a request runs with: the session and one image.
@@ -75,7 +77,7 @@ func (s *Session) On(name string) (Call, error) {
 func (s *Session) With(image *images.Image) Call {
 	return Call{Session: s, Image: Image{
 		Name: image.Profile.Name, Address: image.Profile.Where(), ReadOnly: image.ReadOnly,
-		Client: image.Client, Journal: image.Journal, ApproveAll: image.ApproveAll,
+		Client: image.Client, Journal: image.Journal, ApproveAll: image.ApproveAll, opened: image,
 	}}
 }
 
