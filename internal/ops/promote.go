@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +16,6 @@ import (
 	"clibridge/internal/code"
 	"clibridge/internal/images"
 	"clibridge/internal/journal"
-	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
@@ -257,27 +255,13 @@ func (p *promotion) read(changes []code.Change) error {
 	return err
 }
 
-// compileTimeCode begins GNU Smalltalk's ##(...), in which the two signs may stand apart.
-var compileTimeCode = regexp.MustCompile(`#[#\s"]`)
-
-// runsCodeToCompile errs towards yes. A pragma counts, because GNU Smalltalk evaluates its arguments.
-func (p *promotion) runsCodeToCompile() bool {
-	return slices.ContainsFunc(p.changes, func(change code.Change) bool {
-		switch {
-		case change.Kind != code.KindMethod:
-			return change.Kind != code.KindClass && change.Kind != code.KindComment
-		case change.After == nil:
-			return false
-		}
-		method, err := syntax.ParseMethod(change.After.Text, p.dialect)
-		return err != nil || len(method.Pragmas) > 0 || compileTimeCode.MatchString(change.After.Text)
-	})
-}
-
 // try compiles the set. If it has to be possible to take it back, that is checked too.
 func (p *promotion) try(deadline Deadline, mustBeReversible bool) (err error) {
 	if len(p.changes) == 0 {
 		return nil
+	}
+	if err := p.findTests(p.ctx); err != nil {
+		return err
 	}
 	trial := p.set
 	trial.DryRun = true
