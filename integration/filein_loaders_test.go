@@ -2,6 +2,7 @@ package integration
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,8 +12,15 @@ import (
 	"clibridge/internal/testrig"
 )
 
-var gnuPackages = flag.String("packages", "Complex Announcements XML-SAXDriver XML-DOM XPath ROE DBI CParser",
-	"the GNU Smalltalk packages that file_in is compared on, each after its prerequisites")
+var allLoaderCode = flag.Bool("loaders.all", false, "compare file_in with the images' own loaders on hundreds of classes")
+
+// fileInPatiently has no time limit but that of the test run, since loading takes as long as the machine needs.
+func fileInPatiently(u *user, path string) {
+	u.t.Helper()
+	if said, err := u.command(u.t.Context(), "file-in", path).CombinedOutput(); err != nil || !strings.Contains(string(said), "Filed in") {
+		u.t.Fatalf("file-in %s: %v\n%.6000s", path, err, said)
+	}
+}
 
 func evaluated(t testing.TB, client *bridge.Client, expression string) string {
 	t.Helper()
@@ -39,12 +47,19 @@ platform allClasses do: [:class | (Array with: class with: class class) do: [:si
 func TestFileInAgreesWithGNUsLoader(t *testing.T) {
 	t.Parallel()
 	u, image := newUser(t), testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Key: imageKey})
-	u.write(configFile, directProfile("gnu", image.Port, `timeout = "5m"`))
-	ours, names := clientOf(t, image.Addr), strings.Fields(*gnuPackages)
+	u.write(configFile, directProfile("gnu", image.Port, `timeout = "30m"`))
+	// Each package comes after its prerequisites.
+	names, classes := []string{"Complex", "XML-SAXDriver", "XML-DOM"}, []string{"Complex", "XML.Element"}
+	use := "(XML.Element tag: 'a') printString, ((3 + 4 i) * 2 i) printString"
+	if *allLoaderCode {
+		names, classes = append(names, "XPath", "Announcements", "ROE", "DBI", "CParser"), append(classes, "XML.XPathUnion", "ROE.RASelection", "CParser.CToken")
+		use += ", (XML.XPathParser new parse: 'a/b[1]' as: #expression) printString"
+	}
+	ours := clientOf(t, image.Addr)
 	fresh := must(ours.ClassHashes(t.Context(), ""))
 	folder := strings.Trim(evaluated(t, ours, "Directory kernel parent name"), "'")
 	for _, name := range names {
-		u.run("file-in", filepath.Join(folder, name+".star")).has("Filed in")
+		fileInPatiently(u, filepath.Join(folder, name+".star"))
 	}
 	theirs, _ := loadedWithoutBridge(t, testrig.GNU, func(*testrig.ImageHome) []string {
 		return []string{"PackageLoader fileInPackages: #('" + strings.Join(names, "' '") + "')"}
@@ -52,16 +67,15 @@ func TestFileInAgreesWithGNUsLoader(t *testing.T) {
 	want := codeApartFrom(t, theirs, fresh)
 	wantSameCode(t, codeApartFrom(t, ours, fresh), want)
 	output{t, "the number of unbound names", evaluated(t, ours, unbound)}.is(evaluated(t, theirs, unbound))
-	const use = "(XML.XPathParser new parse: 'a/b[1]' as: #expression) printString, ((3 + 4 i) * 2 i) printString"
 	output{t, use, evaluated(t, ours, use)}.is(evaluated(t, theirs, use))
 	t.Logf("%d classes", len(want.Classes))
 
 	t.Run("loading again changes nothing", func(*testing.T) {
-		u.run("file-in", "--dry-run", filepath.Join(folder, "XPath.star")).has("changes no code")
+		u.run("file-in", "--dry-run", filepath.Join(folder, "XML-DOM.star")).has("changes no code")
 	})
 	t.Run("what file_out writes of them loads the same", func(t *testing.T) {
 		var files []string
-		for _, class := range []string{"Complex", "XML.XPathUnion", "XML.Element", "ROE.RASelection", "CParser.CToken"} {
+		for _, class := range classes {
 			files = append(files, u.run("file-out", class).text)
 		}
 		again, _ := loadedWithoutBridge(t, testrig.GNU, func(home *testrig.ImageHome) []string {
@@ -77,7 +91,7 @@ const takeOutClasses = `| classes text |
 Utilities setAuthorInitials: 'test'.
 SystemChangeNotifier uniqueInstance releaseAll.
 classes := ChangeSet superclassOrder: (Smalltalk allClasses select: [:class |
-	#('DrGeoII' 'Network-HTML' 'Morphic-Games-Chess') anySatisfy: [:each | class category asString beginsWith: each]]).
+	#(%s) anySatisfy: [:each | class category asString beginsWith: each]]).
 text := WriteStream on: String new.
 classes do: [:class | class fileOutOn: text moveSource: false toFile: 0 initializing: false].
 FileStream writeSourceCodeFrom: text baseName: 'theirs' isSt: true useHtml: false.
@@ -89,23 +103,26 @@ Smalltalk flushClassNameCache`
 
 func TestFileInAgreesWithSqueaksLoader(t *testing.T) {
 	t.Parallel()
-	var file string
+	file, categories, atLeast := "", "'Network-HTML-Formatter' 'Network-HTML-Tokenizer' 'Network-HTML-Forms'", 15
+	if *allLoaderCode {
+		categories, atLeast = "'DrGeoII' 'Network-HTML' 'Morphic-Games-Chess'", 200
+	}
 	start := func(load ...string) (*bridge.Client, int) {
 		return loadedWithoutBridge(t, testrig.Squeak, func(home *testrig.ImageHome) []string {
 			file = filepath.Join(home.Dir, "theirs.st")
-			return append([]string{takeOutClasses}, load...)
+			return append([]string{fmt.Sprintf(takeOutClasses, categories)}, load...)
 		})
 	}
 	theirs, _ := start("(FileStream readOnlyFileNamed: 'theirs.st') fileIn")
 	ours, port := start()
 	fresh := must(ours.ClassHashes(t.Context(), ""))
 	u := newUser(t)
-	u.write(configFile, directProfile("squeak", port, `timeout = "5m"`))
-	u.run("file-in", file).has("Filed in")
+	u.write(configFile, directProfile("squeak", port, `timeout = "30m"`))
+	fileInPatiently(u, file)
 	want := codeApartFrom(t, theirs, fresh)
 	wantSameCode(t, codeApartFrom(t, ours, fresh), want)
 	output{t, "the number of unbound names", evaluated(t, ours, unbound)}.is(evaluated(t, theirs, unbound))
-	if t.Logf("%d classes, %d KiB", len(want.Classes), must(os.Stat(file)).Size()>>10); len(want.Classes) < 200 {
+	if t.Logf("%d classes, %d KiB", len(want.Classes), must(os.Stat(file)).Size()>>10); len(want.Classes) < atLeast {
 		t.Fatal("too few classes were compared")
 	}
 }
