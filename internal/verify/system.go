@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -55,19 +54,25 @@ var systemChecks = []check{
 			p.expect(apart < 20*time.Minute, "the image's clock to agree with this one, but they are "+apart.Round(time.Minute).String()+" apart")
 		}
 	}},
-	{name: "make a key file", writes: true, ours: true, run: func(p *probe) {
-		path := "(" + platform + " pathOf: 'Scratch' in: '/tmp')"
-		write, remove := platform+" writeSecret: 'no key' to: "+path, removeFile[smalltalk.Dialect(p.server.Dialect)]
-		p.evaluates(platform+" readFile: "+path, "nil")
-		if remove == "" {
-			p.fails(write, bridge.Job{}, bridge.CodeException)
-		}
-		if _, err := p.client.Eval(p.ctx, p.forServer(platform+" randomBytes: 1"), bridge.Job{}); err != nil || remove == "" {
+	{name: "make a secure key", writes: true, ours: true, run: func(p *probe) {
+		if _, err := p.client.Eval(p.ctx, p.forServer(platform+" randomBytes: 1"), bridge.Job{}); err != nil {
 			p.skipped = "the image cannot make a secure key, so it must be given one"
 			return
 		}
 		p.evaluates("("+platform+" randomBytes: 16) asSet size > 4", "true")
-		p.evaluates(fmt.Sprintf("[%s. (%s readFile: %s) size] ensure: ["+remove+"]", write, platform, path, path), "6")
+	}},
+	{name: "keep files in the state folder", writes: true, ours: true, run: func(p *probe) {
+		const folder = "CliBridgeServer current folder"
+		// A home that cannot be written is no fault of the server, which works without the folder.
+		if _, err := p.client.Eval(p.ctx, p.scratch(folder+" append: (ByteArray with: 1) to: 'Scratch'"), bridge.Job{}); err != nil {
+			p.skipped = "the image has no state folder: " + err.Error()
+			_, _ = p.client.Eval(p.ctx, p.scratch(folder+" remove: 'Scratch'"), bridge.Job{})
+			return
+		}
+		p.evaluates(`| folder bytes | folder := `+folder+`.
+			[folder replace: 'Scratch' with: (ByteArray with: 1 with: 13); append: (ByteArray with: 10 with: 255) to: 'Scratch'.
+			bytes := folder read: 'Scratch' from: 1 count: 9] ensure: [folder remove: 'Scratch'].
+			bytes asArray = #(13 10 255) and: [(folder read: 'Scratch') isNil]`, "true")
 	}},
 	{name: "follow a snapshot", writes: true, ours: true, run: func(p *probe) {
 		notice := snapshotNotice[smalltalk.Dialect(p.server.Dialect)]
@@ -87,12 +92,6 @@ var saveCheck = check{name: "save the image", saves: true, command: "SAVE", run:
 		p.evaluates("CliBridge default isRunning", "true")
 	}
 }}
-
-// removeFile has no entry for Squeak, whose adapter refuses to write a key.
-var removeFile = map[smalltalk.Dialect]string{
-	smalltalk.VisualWorks: "%s asFilename delete",
-	smalltalk.GNU:         "(File name: %s) remove",
-}
 
 // snapshotNotice is what the image tells the adapter before and after it saves itself.
 var snapshotNotice = map[smalltalk.Dialect]string{

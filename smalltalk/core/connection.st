@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeConnection
-	instanceVariableNames: 'socket listener reader deadline persistent busy idle held'
+	instanceVariableNames: 'socket listener reader deadline persistent busy idle held person'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -34,6 +34,10 @@ serve
 
 stayOpen: aBoolean
 	persistent := aBoolean!
+
+person
+	"Whose personal key the present request has, or nil."
+	^person!
 
 isIdle
 	^idle!

@@ -93,15 +93,9 @@ alsoAccept: aKey
 	otherKeys := keys asArray copyFrom: (keys size - 7 max: 1) to: keys size!
 
 store: aKey
-	"Writing empties the file first, so a failure puts its key back."
-	| held path |
-	path := self ownFile ifNil: [^self].
-	held := self fileKey.
-	held = aKey ifTrue: [^self].
-	[self platform writeSecret: aKey to: path. self fileKey = aKey ifFalse: [self error: 'it does not hold what was written']]
-		on: Error do: [:error |
-			held isNil ifFalse: [self server shield: [self platform writeSecret: held to: path]].
-			self refuse: 'REFUSED' because: 'Cannot write ', path, ': ', (self platform messageOf: error) asString]!
+	(self ownFile isNil or: [self fileKey = aKey]) ifTrue: [^self].
+	[self write: aKey]
+		on: Error do: [:error | self refuse: 'REFUSED' because: 'Cannot write ', self path, ': ', (self platform messageOf: error) asString]!
 
 acceptOnly: aKey
 	"A key that the environment or the file gives is not kept in the image, and so not saved with it."
@@ -146,14 +140,20 @@ variable: aName
 	^self keyIn: ((self platform environmentAt: aName) ifNil: ['']) from: aName!
 
 path
-	| home |
-	#('HOME' 'USERPROFILE') do: [:each |
-		home := (self platform environmentAt: each) ifNil: [''].
-		home isEmpty ifFalse: [^self platform pathOf: 'api-key' in: (self platform pathOf: '.clibridge' in: home)]].
-	^nil!
+	"The key file that all images of an account share."
+	^self platform pathOf: 'api-key' in: (self platform pathOf: '.clibridge' in: (self platform homeFolder ifNil: [^nil]))!
 
 fileBytes
-	^self path isNil ifTrue: [nil] ifFalse: [self platform readFile: self path]!
+	| size |
+	size := (self platform sizeOfFile: (self path ifNil: [^nil])) ifNil: [^nil].
+	^self platform read: (size min: 1024) from: self path after: 0!
+
+write: aKey
+	| draft |
+	draft := self path, '.new'.
+	self platform makeFolder: (self platform pathOf: '.clibridge' in: self platform homeFolder).
+	(self platform sizeOfFile: draft) isNil ifFalse: [self platform removeFile: draft].
+	self platform append: (self platform bytesFrom: aKey) toFile: draft; renameFile: draft to: self path!
 
 fileKey
 	| bytes |
@@ -182,7 +182,7 @@ makeKey
 	self path isNil ifFalse: [bytes := [self platform randomBytes: 16] on: Error do: [:error | error return: nil]].
 	(bytes isNil or: [bytes size < 16]) ifTrue: [
 		^self error: 'This image cannot make and save a secure key. Give it one with CliBridge apiKey:'].
-	self platform writeSecret: 'vw_', (CliBridgeText hex: bytes) to: self path.
+	self write: 'vw_', (CliBridgeText hex: bytes).
 	self platform log: 'a new key is in ', self path.
 	found := nil.
 	^self key ifNil: [self error: 'The new key cannot be read from ', self path]! !

@@ -54,17 +54,6 @@ randomBytes: count
 	"From the operating system. Fails when there is no secure source."
 	^self subclassResponsibility!
 
-pathOf: aName in: aFolder
-	^aFolder, '/', aName!
-
-readFile: aPath
-	"At most 1024 bytes, or nil when there is no such file."
-	^self subclassResponsibility!
-
-writeSecret: aString to: aPath
-	"Makes the folder if need be. Only the owner can read the file, from before it holds the secret."
-	^self subclassResponsibility!
-
 log: aString
 	Transcript show: 'CliBridge: ', aString; cr!
 

@@ -31,6 +31,10 @@ connection
 job
 	^job!
 
+person
+	"The name of its personal key. Nil for the image's own keys."
+	^connection person!
+
 isReadOnly
 	^readOnly!
 

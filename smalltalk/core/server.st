@@ -57,6 +57,9 @@ keys
 listener
 	^listener!
 
+folder
+	^CliBridgeStateFolder forPort: (listener isNil ifTrue: [nil] ifFalse: [listener port])!
+
 commands
 	^commands!
 

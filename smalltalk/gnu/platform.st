@@ -49,25 +49,7 @@ bytesInUse
 	^memory oldSpaceUsedBytes + memory fixedSpaceUsedBytes!
 
 randomBytes: count
-	^self read: count from: '/dev/urandom'!
-
-readFile: aPath
-	^(File name: aPath) exists ifTrue: [self read: 1024 from: aPath] ifFalse: [nil]!
-
-writeSecret: aString to: aPath
-	| file stream |
-	file := File name: aPath.
-	file parent exists ifFalse: [file parent createDirectory; mode: 8r700].
-	stream := file writeStream.
-	[file mode: 8r600. stream nextPutAll: aString] ensure: [stream close]!
-
-read: count from: aPath
-	"Streams take a device for an empty file, so this reads from the descriptor."
-	| file bytes |
-	bytes := ByteArray new: count.
-	^self atomically: [
-		file := FileDescriptor open: aPath mode: FileStream read.
-		[bytes copyFrom: 1 to: (file fileOp: 3 with: bytes with: 1 with: count)] ensure: [file close]]!
+	^self read: count from: '/dev/urandom' after: 0!
 
 log: aString
 	super log: aString.

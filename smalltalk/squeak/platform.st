@@ -63,13 +63,6 @@ randomBytes: count
 	file := StandardFileStream new open: '/dev/urandom' forWrite: false.
 	^[file binary; next: count] ensure: [file ifNotNil: [file close]]!
 
-readFile: aPath
-	"With no environment there is no home folder, and so no key file."
-	^nil!
-
-writeSecret: aString to: aPath
-	^self error: 'Squeak cannot keep a file from other users'!
-
 hasTranscriptTap
 	^Transcript isKindOf: TranscriptStream!
 

@@ -61,25 +61,6 @@ randomBytes: count
 isUnix
 	^OS.OSHandle currentOS == #unix!
 
-pathOf: aName in: aFolder
-	^(aFolder asFilename construct: aName) asString!
-
-readFile: aPath
-	| stream buffer |
-	aPath asFilename exists ifFalse: [^nil].
-	buffer := CliBridgeBuffer new.
-	stream := aPath asFilename readStream.
-	[stream binary.
-	[buffer size < 1024 and: [stream atEnd not]] whileTrue: [buffer add: stream next]] ensure: [stream close].
-	^buffer contents!
-
-writeSecret: aString to: aPath
-	| file stream |
-	file := aPath asFilename.
-	file directory exists ifFalse: [file directory makeDirectory].
-	stream := file writeStream.
-	[file setProtection: 8r600. stream nextPutAll: aString] ensure: [stream close]!
-
 saveImage
 	"A headless image would otherwise be saved as one that needs a display."
 	| file headless |
