@@ -18,7 +18,7 @@ demo: build
 # Its own GOFLAGS, so that a linter which has to be compiled is not built for -race.
 tools: export GOFLAGS := $(shell go env GOFLAGS)
 tools:
-	@scripts/tools gst squeak sshd dropbear lint clients released
+	@scripts/tools gst squeak sshd dropbear lint clients
 
 # The compiler and the linter run a third faster with fewer collections, and share their work when all build for -race.
 lint test dist: export GOGC := 400

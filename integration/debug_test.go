@@ -330,7 +330,7 @@ func TestDebuggingFromTheCommandLine(t *testing.T) {
 
 func TestOlderServersNeedAnUpgradeForDebugging(t *testing.T) {
 	t.Parallel()
-	u, _ := releasedBank(t, testrig.GNU)
+	u, _ := releasedBank(t, testrig.GNU, testrig.FirstRelease)
 	u.write(configFile, u.read(configFile).text+directProfile("old", startOriginal(t).Port))
 	a := u.startAgent()
 	for _, image := range []string{"bank", "old"} {

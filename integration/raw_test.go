@@ -31,11 +31,11 @@ func TestEmptyLastArgumentClearsACommentThroughTheTunnel(t *testing.T) {
 	ask(t, address, "COMMENT BankTeller\n").has("Pays out.")
 }
 
-// The released server cuts a print string wherever the limit falls, so only the connector can hide what is left of a key.
+// The first release's server cuts a print string wherever the limit falls, so only the connector can hide what is left of a key.
 func TestKeysInPrintedObjectsAreHidden(t *testing.T) {
 	t.Parallel()
 	const other = "vw_0123456789abcdef0123456789abcdef"
-	u, _ := releasedBank(t, testrig.GNU)
+	u, _ := releasedBank(t, testrig.GNU, testrig.FirstRelease)
 	a := u.startAgent()
 	for _, key := range []string{other, imageKey} {
 		source := fmt.Sprintf("testEqualShares | key long | key := '%s', '%s'. long := '%s', key. "+

@@ -1,34 +1,43 @@
 package integration
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
 	"clibridge/internal/testrig"
 )
 
-func TestReleasedJournalListsExportsAndReverts(t *testing.T) {
-	for name, start := range map[string]func(testing.TB, testrig.Runtime) (*user, *testrig.Image){"released server": releasedBank, "this server": localBank} {
-		t.Run(name, func(t *testing.T) {
+func TestReleasedJournalsListExportAndRevert(t *testing.T) {
+	t.Parallel()
+	for _, release := range testrig.Releases {
+		t.Run(string(release), func(t *testing.T) {
 			t.Parallel()
-			u, _ := start(t, testrig.GNU)
-			first := u.releasedViewOfBank()
-			u.released().makeEveryKindOfChange()
-			last, written := u.releasedViewOfBank(), u.read(bankJournal).text
+			// Somebody else brings an image to where the release left its own.
+			other, image := localBank(t, testrig.GNU)
+			first := other.viewOfBank()
+			other.makeEveryKindOfChange()
+			last, written := other.viewOfBank(), release.File(t, "journal.jsonl")
+			id := output{t, "the journal", written}.group(`"image":"(\w+)"`)
+			written = strings.ReplaceAll(written, id, other.run("raw", "HELLO").group(`"image":"([\w-]+)"`))
+			written = regexp.MustCompile(`127\.0\.0\.1:\d+`).ReplaceAllString(written, image.Addr)
 
+			u := newUser(t)
+			u.write(configFile, directProfile("bank", image.Port))
+			u.write(bankJournal, written)
 			u.run("changes").has("#1 ", "BankAccount>>label", "#10 ", "BankTeller").lacks("not in the image", "unknown")
 			u.run("changes", "--all").has("6 * 7", "[reverted by #12]")
 
 			export := u.run("changes", "--format", "filein").text
 			fresh := newUser(t)
 			fresh.write(configFile, directProfile("bank", testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{SUnit: true, FileIns: []string{bank, bankTests, export}}).Port))
-			output{t, "the image that loaded the export", fresh.releasedViewOfBank()}.is(last)
+			output{t, "the image that loaded the export", fresh.viewOfBank()}.is(last)
 
 			for range 9 {
 				u.run("revert")
 			}
 			u.fails(1, "revert").has("no change left")
-			output{t, "the reverted image", u.releasedViewOfBank()}.is(first)
+			output{t, "the reverted image", u.viewOfBank()}.is(first)
 			u.read(bankJournal).has(written)
 		})
 	}
@@ -50,10 +59,10 @@ func (u *user) makeEveryKindOfChange() {
 	u.run("revert")
 }
 
-// releasedViewOfBank is all the bank's code. The release reads it, so that the text does not depend on this checkout.
-func (u *user) releasedViewOfBank() (code string) {
-	for class := range strings.FieldsSeq(u.released().run("classes", "Bank").text) {
-		code += u.released().run("fullsource", class, "--json").text
+// viewOfBank is all the bank's code.
+func (u *user) viewOfBank() (code string) {
+	for class := range strings.FieldsSeq(u.run("classes", "Bank").text) {
+		code += u.run("fullsource", class, "--json").text
 	}
 	return strings.TrimSpace(code)
 }

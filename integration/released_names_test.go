@@ -2,8 +2,6 @@ package integration
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,9 +11,6 @@ import (
 
 	"clibridge/internal/testrig"
 )
-
-// released is the same user, running the last release.
-func (u *user) released() *user { return u.running(testrig.ReleasedBinary(u.t)) }
 
 // schema is the part of a JSON schema that decides which arguments a tool accepts.
 type schema struct {
@@ -59,15 +54,12 @@ func TestReleasedToolsAndArgumentsAreKept(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.write(configFile, directProfile("bank", closedPort(t)))
-	before := u.released().toolSchemas()
-	if len(before.Properties) != 29 {
-		t.Fatalf("the release has %d tools", len(before.Properties))
-	}
+	before := &schema{}
+	check(t, json.Unmarshal([]byte(testrig.LastRelease.File(t, "tools.json")), before))
 	u.toolSchemas().wantAllThatWasAccepted(t, "tools", before)
 }
 
 var (
-	helpCommand = regexp.MustCompile(`(?m)^  ([a-z][a-z-]*)  +[A-Z]`)
 	helpAliases = regexp.MustCompile(`Aliases:\n  (.*)`)
 	helpFlag    = regexp.MustCompile(`(?m)^  (?:(-\w),|   ) (--[a-z-]+)( \S)?`)
 )
@@ -81,7 +73,7 @@ func spellings(help string) (names []string) {
 		if flag[3] != "" {
 			flag[2] += "="
 		}
-		names = append(names, flag[2], strings.TrimSpace(flag[1]+" "+flag[2]))
+		names = append(names, flag[2], flag[1]+flag[2])
 	}
 	return names
 }
@@ -89,36 +81,28 @@ func spellings(help string) (names []string) {
 func TestReleasedCommandsAndFlagsAreKept(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	commands := helpCommand.FindAllStringSubmatch(u.released().run("--help").text, -1)
-	if len(commands) < 35 {
-		t.Fatalf("found only %q", commands)
-	}
-	for _, command := range commands {
-		kept := spellings(u.run(command[1], "--help").has("clibridge " + command[1]).text)
-		for _, name := range spellings(u.released().run(command[1], "--help").text) {
+	for line := range strings.Lines(testrig.LastRelease.File(t, "commands.txt")) {
+		words := strings.Fields(line)
+		kept := spellings(u.run(words[0], "--help").has("clibridge " + words[0]).text)
+		for _, name := range words[1:] {
 			if !slices.Contains(kept, name) {
-				t.Errorf("%s has lost %s", command[1], name)
+				t.Errorf("%s has lost %s", words[0], name)
 			}
 		}
 	}
 }
 
-// The example of the release has every key of that release. Listing images connects to none.
-func TestReleasedConfigKeysAreKept(t *testing.T) {
+// A release's example has every key of that release. Listing images connects to none.
+func TestReleasedConfigsOpen(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	u.write(configFile, string(must(os.ReadFile(filepath.Join(testrig.ReleasedSource(), "config.example.toml")))))
-	list := func(u *user) string {
-		var images struct {
-			Items []struct {
-				Name, Address             string
-				HasKey, ReadOnly, Default bool
-			}
-		}
-		stdout, stderr := u.exits(0, "images", "--json")
+	for _, release := range testrig.Releases {
+		u, example := newUser(t), release.File(t, "config.toml")
+		u.write(configFile, example)
+		stdout, stderr := u.exits(0, "images")
 		stderr.is("")
-		check(t, json.Unmarshal([]byte(stdout.text), &images))
-		return string(must(json.Marshal(images)))
+		stdout.has("bastion", "read-only", "default")
+		for _, profile := range regexp.MustCompile(`(?m)^\[images\.([\w-]+)\]`).FindAllStringSubmatch(example, -1) {
+			stdout.has(profile[1] + ": ")
+		}
 	}
-	output{t, "the images", list(u)}.has("bastion").is(list(u.released()))
 }

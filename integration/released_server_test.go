@@ -9,19 +9,12 @@ import (
 	"clibridge/internal/testrig"
 )
 
-// releasedBank is a user with an image that runs the server of the last release.
-func releasedBank(t testing.TB, runtime testrig.Runtime) (*user, *testrig.Image) {
+// releasedBank is a user with an image that runs the server of a release.
+func releasedBank(t testing.TB, runtime testrig.Runtime, release testrig.Release) (*user, *testrig.Image) {
 	u := newUser(t)
-	image := testrig.StartImage(t, runtime, testrig.ImageOptions{Released: true, Key: imageKey, SUnit: true, FileIns: []string{bank, bankTests}})
+	image := testrig.StartImage(t, runtime, testrig.ImageOptions{Release: release, Key: imageKey, SUnit: true, FileIns: []string{bank, bankTests}})
 	u.write(configFile, directProfile("bank", image.Port))
 	return u, image
-}
-
-// wantEverydayWork runs the user's own verify, and then what verify leaves out: the journal.
-func (u *user) wantEverydayWork() {
-	u.t.Helper()
-	u.run("verify").has(" 0 failed", "ok    stop endless recursion", "ok    run tests, and roll back when they fail")
-	u.wantEditsAndReverts()
 }
 
 func (u *user) wantEditsAndReverts() {
@@ -33,17 +26,16 @@ func (u *user) wantEditsAndReverts() {
 	u.run("eval", "BankTeller float printString, BankAccount new label").has("'90account'")
 }
 
-func TestReleasedConnectorWorksWithThisServer(t *testing.T) {
-	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
-		u, _ := localBank(t, runtime)
-		u.released().wantEverydayWork()
-	}, testrig.GNU, testrig.Squeak)
-}
-
 func TestThisConnectorWorksWithTheReleasedServer(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
-		u, _ := releasedBank(t, runtime)
-		u.wantEverydayWork()
+		u, _ := releasedBank(t, runtime, testrig.LastRelease)
+		u.wantEditsAndReverts()
+		u.run("test", "BankAccountTest", "testEqualShares").has("1 passed")
+		u.run("senders", "balance", "--package", "Bank").has("BankAccount")
+		u.run("edit-class", "BankAccount", "--add-variables", "fee")
+		if runtime == testrig.GNU {
+			u.run("verify").has(" 0 failed", "ok    stop endless recursion", "ok    run tests, and roll back when they fail")
+		}
 	}, testrig.GNU, testrig.Squeak)
 }
 
@@ -61,9 +53,8 @@ const nilVariables = `| names note server |
 
 func TestFileInLoadsOverTheRunningReleasedServer(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
-		u, image := releasedBank(t, runtime)
-		// The release does not write to a journal that has records of a later format, so it has its own.
-		connected := u.released().with("XDG_STATE_HOME=" + u.path("released-state")).startAgent()
+		u, image := releasedBank(t, runtime, testrig.LastRelease)
+		connected := u.startAgent()
 		connected.call("edit_method", `{"class_name":"BankSavings","selector":"rate","source":"rate ^1"}`)
 		// The file-in runs in a process of the image's own, as it does from a workspace.
 		connected.eval("BankCounter := 0. [(Delay forMilliseconds: 200) wait. " + image.LoadBridge() + ". BankCounter := 1] fork. 0")
@@ -80,20 +71,16 @@ func TestFileInLoadsOverTheRunningReleasedServer(t *testing.T) {
 			}
 		}
 		connected.call("undo_edit", `{"class_name":"BankSavings","selector":"rate"}`)
-		if runtime == testrig.GNU {
-			u.wantEverydayWork()
-		} else {
-			u.wantEditsAndReverts() // verify takes over half a minute here.
-		}
+		u.wantEditsAndReverts()
 	}, testrig.GNU, testrig.Squeak)
 }
 
 func TestReleasedWireCommandsAndEntryPointsAreKept(t *testing.T) {
 	t.Parallel()
-	old, oldImage := releasedBank(t, testrig.GNU)
+	old, oldImage := releasedBank(t, testrig.GNU, testrig.LastRelease)
 	u, image := localBank(t, testrig.GNU)
 	names := func(expression string) []string {
-		printed := old.released().run("eval", "("+expression+") inject: '' into: [:text :each | text, '<', each, '>']").has("><").text
+		printed := old.run("eval", "("+expression+") inject: '' into: [:text :each | text, '<', each, '>']").has("><").text
 		return strings.Fields(strings.NewReplacer("<", " ", ">", " ").Replace(regexp.MustCompile(`<.*>`).FindString(printed)))
 	}
 	outcome := func(image *testrig.Image, request string) (reply struct{ Status, Code string }) {

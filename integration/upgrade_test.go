@@ -31,11 +31,12 @@ func TestUpgradeOfTheOriginalOverSSH(t *testing.T) {
 	a.call("ping", `{}`)
 }
 
-func TestUpgradeOfTheReleasedServerUnderARunningAgent(t *testing.T) {
+func TestUpgradeOfTheFirstReleaseUnderARunningAgent(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
-		u, _ := releasedBank(t, runtime)
+		u, _ := releasedBank(t, runtime, testrig.FirstRelease)
 		a := u.startAgent()
-		a.call("edit_method", `{"class_name":"BankSavings","selector":"rate","source":"rate ^1"}`)
+		const edit = `{"class_name":"BankSavings","selector":"rate","source":"rate ^1"}`
+		a.refused("edit_method", edit).has("needs an upgrade", "clibridge upgrade")
 		a.refused("packages", `{}`).has("needs an upgrade", "clibridge upgrade")
 		u.run("images", "--check").has("out of date")
 		classes := a.call("classes", `{"pattern":"Bank"}`).text
@@ -48,6 +49,7 @@ func TestUpgradeOfTheReleasedServerUnderARunningAgent(t *testing.T) {
 		a.call("classes", `{"pattern":"Bank"}`).is(classes)
 		a.call("classes", `{"pattern":"CliBridgeTrial"}`).has("No classes")
 		a.eval("Transcript show: 'heard'; cr. (Undeclared keys select: [:each | 'CliBridge*' match: each]) size").has("0 (SmallInteger)", "heard")
+		a.call("edit_method", edit)
 		a.call("revert", `{}`)
 		u.run("doctor").lacks("out of date")
 	}, testrig.GNU, testrig.Squeak)
@@ -79,7 +81,7 @@ func TestUpgradeRefusesBeforeItSendsAnything(t *testing.T) {
 func TestUpgradeOffersToSaveTheImage(t *testing.T) {
 	t.Parallel()
 	home, u := testrig.NewImageHome(t, testrig.GNU), newUser(t)
-	process, path := startFromFile(home, home.LoadReleasedBridge())
+	process, path := startFromFile(home, home.LoadReleasedBridge(testrig.LastRelease))
 	u.write(configFile, directProfile("bank", process.AwaitPort()))
 	u.run("upgrade", "--dry-run", "--save").has("saves the image over its own file")
 

@@ -13,7 +13,7 @@ func TestReleasedServerLoadsTheNewOneThroughItself(t *testing.T) {
 	t.Parallel()
 	onEach(t, dialects, func(t *testing.T, runtime testrig.Runtime) {
 		home := testrig.NewImageHome(t, runtime)
-		port := home.Run([]string{home.LoadReleasedBridge(), home.Report("(CliBridge startOn: 0) port printString")}).AwaitPort()
+		port := home.Run([]string{home.LoadReleasedBridge(testrig.FirstRelease), home.Report("(CliBridge startOn: 0) port printString")}).AwaitPort()
 		// The new file-in is often saved over the old one, from which GNU Smalltalk would recompile.
 		if err := os.Remove(filepath.Join(home.Dir, "filein1.st")); err != nil {
 			t.Fatal(err)

@@ -33,7 +33,7 @@ type ImageOptions struct {
 	Key, ReadOnlyKey string
 	FileIns          []string // chunk-format texts, loaded after the bridge's file-in and before it starts
 	SUnit            bool     // the real one on GNU Smalltalk; a small stand-in on Squeak
-	Released         bool     // the server of the last release, in place of this checkout's
+	Release          Release  // if set, that release's server in place of this checkout's
 }
 
 // Image is a running image with a bridge on loopback.

@@ -145,11 +145,12 @@ func (h *ImageHome) script(statements []string) string {
 }
 
 func (h *ImageHome) startScript(options ImageOptions, port int) []string {
-	load := h.LoadBridge
-	if options.Released {
-		load = h.LoadReleasedBridge
+	var statements []string
+	if options.Release != "" {
+		statements = append(statements, h.LoadReleasedBridge(options.Release))
+	} else {
+		statements = append(statements, h.LoadBridge())
 	}
-	statements := []string{load()}
 	if options.SUnit {
 		statements = append(statements, h.LoadSUnit())
 	}

@@ -1,26 +1,40 @@
 package testrig
 
 import (
-	"os/exec"
+	"compress/gzip"
+	"io"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
-// ReleasedBinary is the clibridge of the last release, which scripts/tools builds from testdata/released.tar.gz.
-func ReleasedBinary(t testing.TB) string {
+// Release names a published clibridge by its commit. What it left in users' images and homes is in testdata/releases.
+type Release string
+
+// The releases, oldest first.
+const (
+	FirstRelease Release = "c91fd5d"
+	LastRelease  Release = "d349c1f"
+)
+
+// Releases lists them all.
+var Releases = []Release{FirstRelease, LastRelease}
+
+// File gives the content of one of the release's files.
+func (r Release) File(t testing.TB, name string) string {
 	t.Helper()
-	return Tool(t, "clibridge-released")
+	content, err := os.ReadFile(filepath.Join(Root(), "internal", "testrig", "testdata", "releases", string(r), name))
+	mustWork(t, err)
+	return string(content)
 }
 
-// ReleasedSource is the folder that holds the module of the last release.
-func ReleasedSource() string { return filepath.Join(Root(), ".tools", "released") }
-
-// LoadReleasedBridge returns a statement that files in the bridge of the last release.
-func (h *ImageHome) LoadReleasedBridge() string {
+// LoadReleasedBridge returns a statement that files in the server of a release.
+func (h *ImageHome) LoadReleasedBridge(release Release) string {
 	h.t.Helper()
-	command := exec.Command(ReleasedBinary(h.t), "smalltalk", "--dialect", string(h.Dialect()))
-	command.Env = []string{"HOME=" + h.Dir}
-	text, err := command.Output()
+	packed, err := gzip.NewReader(strings.NewReader(release.File(h.t, "server-"+string(h.Dialect())+".st.gz")))
+	mustWork(h.t, err)
+	text, err := io.ReadAll(packed)
 	mustWork(h.t, err)
 	return h.Load(string(text))
 }

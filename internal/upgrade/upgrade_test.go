@@ -126,7 +126,7 @@ var faults = []struct {
 
 var oldServers = map[string]func(*testing.T) (port int){
 	"released": func(t *testing.T) int {
-		return testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Released: true, Key: imageKey}).Port
+		return testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Release: testrig.LastRelease, Key: imageKey}).Port
 	},
 	"original": func(t *testing.T) int { return original.StartInImage(t, imageKey) },
 }
