@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -31,7 +32,7 @@ func addToAgent(t *testing.T, socket string, arguments ...string) {
 func TestAgentIsFoundThroughTheEnvironment(t *testing.T) {
 	server := testrig.StartSSHD(t)
 	spec := withoutConfig(t, server)
-	wantFailure(t, try(t, resolve(t, spec)), spec.Host, StageLogin, "SSH_AUTH_SOCK")
+	wantFailure(t, try(t, resolve(t, spec)), spec.Host, login.StageLogin, "SSH_AUTH_SOCK")
 	t.Setenv("SSH_AUTH_SOCK", startAgent(t, server.IdentityFile))
 	check(t, try(t, resolve(t, spec)))
 }
@@ -47,7 +48,7 @@ func TestNamedKeyGoesBeforeAnAgentsMany(t *testing.T) {
 	authorize(t, server, right)
 	agent := "IdentityAgent " + startAgent(t, append(keys, right)...)
 
-	wantFailure(t, try(t, routeTo(t, server, agent, "IdentityFile none")), "box", StageLogin, "Too many", "Name it with IdentityFile")
+	wantFailure(t, try(t, routeTo(t, server, agent, "IdentityFile none")), "box", login.StageLogin, "Too many", "Name it with IdentityFile")
 	check(t, os.Remove(right))
 	check(t, try(t, routeTo(t, server, agent, "IdentityFile "+right)))
 	check(t, try(t, routeTo(t, server, agent, "IdentityFile "+right+".pub", "IdentitiesOnly yes")))
@@ -59,7 +60,7 @@ func TestIdentitiesOnlyKeepsTheAgentsOtherKeysBack(t *testing.T) {
 	authorize(t, server, key)
 	agent := "IdentityAgent " + startAgent(t, key)
 	check(t, try(t, routeTo(t, server, agent)))
-	wantFailure(t, try(t, routeTo(t, server, agent, "IdentitiesOnly yes")), "box", StageLogin, "refused")
+	wantFailure(t, try(t, routeTo(t, server, agent, "IdentitiesOnly yes")), "box", login.StageLogin, "refused")
 }
 
 func TestAgentThatFailsDoesNotHideOtherKeys(t *testing.T) {
@@ -84,7 +85,7 @@ func TestLostLinkEndsTheWaitForAnAgent(t *testing.T) {
 	go func() { failed <- echoThrough(t.Context(), newPool(t, Options{}), route, server.Addr) }()
 	eventually(t, "the agent asks", func() bool { _, err := os.Stat(asked); return err == nil })
 	link.Cut()
-	wantFailure(t, <-failed, "box", StageLogin, "connection was closed")
+	wantFailure(t, <-failed, "box", login.StageLogin, "connection was closed")
 }
 
 // startLockedAgent answers nothing until unlock is called, like a password manager.
@@ -100,7 +101,7 @@ func startLockedAgent(t *testing.T, key string) (socket string, unlock func()) {
 		_ = Forward(t.Context(), listener, func(context.Context) (net.Conn, error) {
 			<-unlocked.Done()
 			return net.Dial("unix", behind)
-		}, nil)
+		})
 	})
 	return socket, unlock
 }

@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"clibridge/internal/holder"
+	"clibridge/internal/login"
 	"clibridge/internal/prompt"
 )
 
@@ -28,34 +27,28 @@ type slot struct {
 
 // attempt is one try at logging in to a hop, shared by everyone who wants that login meanwhile.
 type attempt struct {
-	hop        *hop
-	previous   atomic.Pointer[attempt] // for the hop before, once it is needed
-	stage      atomic.Value
-	asked      atomic.Bool // the login has waited for a person
-	person     *prompt.Person
-	waitingFor atomic.Pointer[string]          // what that person has to do, if it is not to answer a question
-	inHolder   atomic.Pointer[holder.Progress] // set while a holder does the work
-
-	mu    sync.Mutex
-	steps []Step
+	login.Attempt
+	keep     holder.Keep
+	previous atomic.Pointer[attempt]        // for the hop before, once it is needed
+	inHolder atomic.Pointer[login.Progress] // set while a holder does the work
 
 	done  chan struct{}
-	login *login
+	link  *link
 	err   error
-	ended time.Time
+	ended atomic.Pointer[time.Time]
 }
 
 // usable reports whether the attempt is under way, or has a login that still works.
 func (a *attempt) usable() bool {
-	return a != nil && (!a.finished() || a.err == nil && a.login.ctx.Err() == nil)
+	return a != nil && (!a.finished() || a.err == nil && a.link.ctx.Err() == nil)
 }
 
-func (p *Pool) hasLogin(h *hop) bool { return p.usableAttempt(h) != nil }
+func (p *Pool) hasLogin(h *login.Hop) bool { return p.usableAttempt(h) != nil }
 
-func (p *Pool) usableAttempt(h *hop) *attempt {
+func (p *Pool) usableAttempt(h *login.Hop) *attempt {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if s := p.slots[h.key]; s != nil && s.latest.usable() {
+	if s := p.slots[h.Key]; s != nil && s.latest.usable() {
 		return s.latest
 	}
 	return nil
@@ -63,48 +56,46 @@ func (p *Pool) usableAttempt(h *hop) *attempt {
 
 // attemptFor returns the usable attempt, and otherwise starts one. Its questions go to who, or if that is nil to the user
 // of this process.
-func (p *Pool) attemptFor(h *hop, who *prompt.Person) *attempt {
+func (p *Pool) attemptFor(h *login.Hop, keep holder.Keep, who *prompt.Person) *attempt {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := cmp.Or(p.slots[h.key], &slot{})
+	s := cmp.Or(p.slots[h.Key], &slot{})
 	last := s.latest
 	if last.usable() && !p.closed.Load() {
 		return last
 	}
-	a := &attempt{hop: h, person: who, done: make(chan struct{})}
-	a.stage.Store(StageConnect)
+	a := &attempt{Attempt: login.Attempt{Hop: h, Person: who}, keep: keep, done: make(chan struct{})}
 	if p.closed.Load() {
 		a.err = errPoolClosed
-		close(a.done)
+		a.finish()
 		return a
 	}
-	p.slots[h.key], s.latest = s, a
-	tryMaster := h.ControlPath != "" && (last == nil || !last.login.isSilentMaster())
+	p.slots[h.Key], s.latest = s, a
+	tryMaster := h.ControlPath != "" && (last == nil || !last.link.isSilentMaster())
 	p.running.Go(func() {
-		if a.person == nil {
-			a.person = p.prompter.Person()
+		if a.Person == nil {
+			a.Person = p.client.Prompter.Person()
 		}
-		if a.login, a.err = p.establish(s, a, tryMaster); a.err != nil {
-			p.log.Debug("ssh login failed", "hop", h.name(), "error", a.err)
+		if a.link, a.err = p.establish(s, a, tryMaster); a.err != nil {
+			p.log.Debug("ssh login failed", "hop", h.Name(), "error", a.err)
 		} else {
-			p.log.Debug("ssh logged in", "hop", h.name())
+			p.log.Debug("ssh logged in", "hop", h.Name())
 		}
-		a.ended = time.Now()
-		close(a.done)
+		a.finish()
 	})
 	return a
 }
 
 // establish takes the first of these that it can have: a holder's login, a ControlMaster, a login of its own.
-func (p *Pool) establish(s *slot, a *attempt, tryMaster bool) (*login, error) {
+func (p *Pool) establish(s *slot, a *attempt, tryMaster bool) (*link, error) {
 	// Servers lock out an address that keeps failing, so only new keys may cut the pause after a refusal short.
-	paused := s.refusal != nil && time.Now().Before(s.notBefore) && a.hop.keySummary(p.ctx) == s.refusedKeys
+	paused := s.refusal != nil && time.Now().Before(s.notBefore) && a.Hop.KeySummary(p.ctx) == s.refusedKeys
 	if s.refusal == nil && !sleep(p.ctx, time.Until(s.notBefore)) {
 		return nil, context.Cause(p.ctx)
 	}
 	l, err := p.joinHolder(a, !paused)
-	if errors.Is(err, holder.ErrUnavailable) && a.hop.keep.ForAll {
-		return nil, a.hop.failure(StageLogin, err, "Other commands still log in by themselves.")
+	if errors.Is(err, holder.ErrUnavailable) && a.keep.ForAll {
+		return nil, a.Hop.Failure(login.StageLogin, err, "Other commands still log in by themselves.")
 	}
 	if errors.Is(err, holder.ErrUnavailable) {
 		if tryMaster {
@@ -115,27 +106,27 @@ func (p *Pool) establish(s *slot, a *attempt, tryMaster bool) (*login, error) {
 		if paused {
 			return nil, s.refusal
 		}
-		var previous *login
+		var previous *link
 		if previous, err = p.previousLogin(a); err != nil {
 			return nil, err
 		}
 		l, err = p.handshakeWithRetries(a, previous)
 	}
-	p.noteOutcome(s, a.hop, err)
+	p.noteOutcome(s, a.Hop, err)
 	return l, err
 }
 
-func (p *Pool) previousLogin(a *attempt) (*login, error) {
-	if a.hop.previous == nil {
+func (p *Pool) previousLogin(a *attempt) (*link, error) {
+	if a.Hop.Previous == nil {
 		return nil, nil
 	}
-	before := p.attemptFor(a.hop.previous, a.person)
+	before := p.attemptFor(a.Hop.Previous, holder.Keep{}, a.Person)
 	a.previous.Store(before)
 	<-before.done
-	return before.login, before.err
+	return before.link, before.err
 }
 
-func (p *Pool) handshakeWithRetries(a *attempt, previous *login) (*login, error) {
+func (p *Pool) handshakeWithRetries(a *attempt, previous *link) (*link, error) {
 	l, err := p.handshake(a, previous)
 	for try, limit := 1, 0; errors.Is(err, errTurnedAway); try++ {
 		if limit = max(limit, retriesWhenTurnedAway(err)); try > limit || !sleep(p.ctx, busyBackoff.after(try)) {
@@ -147,14 +138,14 @@ func (p *Pool) handshakeWithRetries(a *attempt, previous *login) (*login, error)
 }
 
 // noteOutcome sets the pause before the slot's next attempt.
-func (p *Pool) noteOutcome(s *slot, h *hop, err error) {
+func (p *Pool) noteOutcome(s *slot, h *login.Hop, err error) {
 	s.refusal = nil
 	switch failure, _ := errors.AsType[*Error](err); {
 	case err == nil:
 		s.failures, s.refusals, s.notBefore = 0, 0, time.Time{}
-	case failure != nil && failure.refused:
+	case failure != nil && failure.Refused:
 		s.refusals++
-		s.refusal, s.refusedKeys, s.notBefore = err, h.keySummary(p.ctx), time.Now().Add(p.refusedPause.after(s.refusals))
+		s.refusal, s.refusedKeys, s.notBefore = err, h.KeySummary(p.ctx), time.Now().Add(p.refusedPause.after(s.refusals))
 	default:
 		s.failures++
 		s.notBefore = time.Now().Add(redialBackoff.after(s.failures))
@@ -172,45 +163,38 @@ func retriesWhenTurnedAway(err error) int {
 	return 4
 }
 
-func (a *attempt) finished() bool { return isClosed(a.done) }
+func (a *attempt) finish() {
+	a.ended.Store(new(time.Now()))
+	close(a.done)
+}
 
-func (a *attempt) currentStage() Stage { return a.stage.Load().(Stage) }
+func (a *attempt) finished() bool { return a.ended.Load() != nil }
 
 // progress is that of the earliest hop that holds the attempt up.
-func (a *attempt) progress() holder.Progress {
+func (a *attempt) progress() login.Progress {
 	if held := a.inHolder.Load(); held != nil {
 		return *held
 	}
 	if before := a.previous.Load(); before != nil && !before.finished() {
 		return before.progress()
 	}
-	return holder.Progress{Hop: a.hop.name(), Stage: string(a.currentStage()), WaitingFor: *cmp.Or(a.waitingFor.Load(), new(string))}
+	return a.Progress()
 }
 
 func (a *attempt) stillWaiting(cause error) *Error {
 	at := a.progress()
 	if at.WaitingFor != "" {
-		return &Error{Hop: at.Hop, Stage: Stage(at.Stage), Err: fmt.Errorf("still waiting for %s: %w", at.WaitingFor, cause),
-			hint: "A person has to see to that. The login goes on meanwhile, for up to two minutes; then try again."}
+		return &Error{Hop: at.Hop, Stage: at.Stage, Err: fmt.Errorf("still waiting for %s: %w", at.WaitingFor, cause),
+			Advice: "A person has to see to that. The login goes on meanwhile, for up to two minutes; then try again."}
 	}
-	return &Error{Hop: at.Hop, Stage: Stage(at.Stage), Err: fmt.Errorf("still waiting: %w", cause), hint: "Check the network to that host, or allow more time."}
+	return &Error{Hop: at.Hop, Stage: at.Stage, Err: fmt.Errorf("still waiting: %w", cause), Advice: "Check the network to that host, or allow more time."}
 }
 
-func (a *attempt) endedBefore(moment time.Time) bool { return a.finished() && a.ended.Before(moment) }
+func (a *attempt) endedBefore(moment time.Time) bool {
+	return a.finished() && a.ended.Load().Before(moment)
+}
 
 // askedPersonSince counts the questions of earlier hops too.
 func (a *attempt) askedPersonSince(moment time.Time) bool {
-	return a != nil && !a.endedBefore(moment) && (a.asked.Load() || a.previous.Load().askedPersonSince(moment))
-}
-
-func (a *attempt) record(step Step) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.steps = append(a.steps, step)
-}
-
-func (a *attempt) passedSteps() []Step {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return slices.Clone(a.steps)
+	return a != nil && !a.endedBefore(moment) && (a.Asked.Load() || a.previous.Load().askedPersonSince(moment))
 }

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"clibridge/internal/login"
+	"clibridge/internal/prompt"
 	"clibridge/internal/testrig"
 )
 
@@ -62,9 +64,9 @@ func startPasswordServer(t *testing.T) *testrig.SSHD {
 
 func TestPasswordIsNotAskedWhereThatIsImpossibleOrForbidden(t *testing.T) {
 	server := startPasswordServer(t)
-	wantFailure(t, try(t, routeTo(t, server)), "box", StageLogin, "no terminal and no SSH_ASKPASS", "ControlMaster")
+	wantFailure(t, try(t, routeTo(t, server)), "box", login.StageLogin, "no terminal and no SSH_ASKPASS", "ControlMaster")
 	useAskpass(t, "echo ' pass wörd '")
-	wantFailure(t, try(t, routeTo(t, server, "PasswordAuthentication no")), "box", StageLogin)
+	wantFailure(t, try(t, routeTo(t, server, "PasswordAuthentication no")), "box", login.StageLogin)
 }
 
 func TestPersonMayTakeLongerThanAnyNetworkDeadline(t *testing.T) {
@@ -76,7 +78,7 @@ func TestWrongPasswordIsAskedThreeTimesAndACancelledOneOnce(t *testing.T) {
 	server := startPasswordServer(t)
 	for answer, asked := range map[string]int{"echo hunter2": 3, "exit 1": 1} {
 		questions := useAskpass(t, answer)
-		failure := wantFailure(t, try(t, routeTo(t, server)), "box", StageLogin, "password")
+		failure := wantFailure(t, try(t, routeTo(t, server)), "box", login.StageLogin, "password")
 		wantEqual(t, "quotes the password", strings.Contains(failure, "hunter2"), false)
 		wantEqual(t, "questions", read(t, questions), strings.Repeat("me@127.0.0.1's password: \n", asked))
 	}
@@ -101,7 +103,7 @@ func TestKeyThenOneTimeCode(t *testing.T) {
 		answers, _ := ask("", "", []string{"\x1b[2JCode: "}, []bool{true})
 		return slices.Equal(answers, []string{"123456"})
 	})
-	wantFailure(t, try(t, routeTo(t, server)), "box", StageLogin, "no terminal and no SSH_ASKPASS", "ControlMaster")
+	wantFailure(t, try(t, routeTo(t, server)), "box", login.StageLogin, "no terminal and no SSH_ASKPASS", "ControlMaster")
 	questions := useAskpass(t, "echo 123456")
 	wantFailure(t, try(t, routeTo(t, server)), "box", StageForward)
 	wantEqual(t, "questions", read(t, questions), "(me@127.0.0.1) ?[2JCode: \n")
@@ -114,7 +116,7 @@ func TestSecondFactorOnAPhoneNeedsNoTerminal(t *testing.T) {
 		return err == nil
 	})
 	wantFailure(t, try(t, routeTo(t, server)), "box", StageForward)
-	wantFailure(t, try(t, routeTo(t, server, "BatchMode yes")), "box", StageLogin, "BatchMode")
+	wantFailure(t, try(t, routeTo(t, server, "BatchMode yes")), "box", login.StageLogin, "BatchMode")
 }
 
 // A server hangs up on a question that no one answers, and counts that against the account.
@@ -130,8 +132,8 @@ func TestUnansweredQuestionIsNotAskedAgainAtOnce(t *testing.T) {
 	go func() { failed <- echoThrough(t.Context(), pool, route, server.Addr) }()
 	eventually(t, "the question is asked", func() bool { return read(t, questions) != "" })
 	link.Cut()
-	wantFailure(t, <-failed, "box", StageLogin, "not tried again")
-	wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", StageLogin)
+	wantFailure(t, <-failed, "box", login.StageLogin, "not tried again")
+	wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", login.StageLogin)
 	wantEqual(t, "connections", link.Connections(), 1)
 }
 
@@ -142,7 +144,7 @@ func TestTimeThatAPersonTookAtAJumpHostIsNotHeldAgainstTheCall(t *testing.T) {
 	link := testrig.StartLink(t, box.Addr)
 	link.Silence()
 	route, echo := routeThrough(t, &gate, box.Via(link)), startEcho(t)
-	pool := newPool(t, Options{Terminal: true, ConfirmHostKey: func(context.Context, HostKey) (bool, error) { return true, nil }})
+	pool := newPool(t, Options{Terminal: true, ConfirmHostKey: func(context.Context, prompt.HostKey) (bool, error) { return true, nil }})
 	ctx, expire := withManualDeadline(t.Context())
 	dialled := make(chan error, 1)
 	go func() {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"clibridge/internal/login"
 	"clibridge/internal/text"
 )
 
@@ -43,29 +44,29 @@ type channel interface {
 }
 
 // forward opens a connection from the hop to an address.
-func (l *login) forward(ctx context.Context, target string) (*channelConn, error) {
+func (l *link) forward(ctx context.Context, target string) (*channelConn, error) {
 	request := channelRequest{Address: target}
 	if _, _, ok := request.hostAndPort(); !ok {
-		return nil, configError("Write HOST:PORT.", "%q is not an address to forward to", target)
+		return nil, login.ConfigErrorf("Write HOST:PORT.", "%q is not an address to forward to", target)
 	}
 	conn, err := l.open(ctx, request)
-	if _, timedOut := errors.AsType[timeoutError](err); timedOut && stageOf(err) == "" && ctx.Err() == nil {
-		return nil, l.hop.failure(StagePort, fmt.Errorf("%s: %w", target, err), "A firewall may be dropping connections to that address.")
+	if _, timedOut := errors.AsType[login.TimeoutError](err); timedOut && stageOf(err) == "" && ctx.Err() == nil {
+		return nil, l.hop.Failure(StagePort, fmt.Errorf("%s: %w", target, err), "A firewall may be dropping connections to that address.")
 	}
 	refusal, refused := errors.AsType[*ssh.OpenChannelError](err)
 	switch {
 	case !refused:
 		return conn, err
 	case refusal.Reason == ssh.ConnectionFailed:
-		return nil, l.hop.failure(StagePort, fmt.Errorf("cannot connect to %s: %s", target, cmp.Or(text.Excerpt(refusal.Message), refusal.Reason.String())),
+		return nil, l.hop.Failure(StagePort, fmt.Errorf("cannot connect to %s: %s", target, cmp.Or(text.Excerpt(refusal.Message), refusal.Reason.String())),
 			"SSH works, but nothing accepts connections at that address, as that host sees it.")
 	}
-	return nil, l.hop.failure(StageForward, fmt.Errorf("the server does not forward to %s: %v", target, refusal.Reason),
+	return nil, l.hop.Failure(StageForward, fmt.Errorf("the server does not forward to %s: %v", target, refusal.Reason),
 		fmt.Sprintf("Its sshd_config needs `AllowTcpForwarding local` or `yes`, and any PermitOpen must list %s. Check the key's options in authorized_keys too.", target))
 }
 
-// open asks for a channel. It returns the transport's refusal, a timeoutError, the cause of ctx or the loss of the link.
-func (l *login) open(ctx context.Context, request channelRequest) (*channelConn, error) {
+// open asks for a channel. It returns the transport's refusal, a login.TimeoutError, the cause of ctx or the loss of the link.
+func (l *link) open(ctx context.Context, request channelRequest) (*channelConn, error) {
 	type outcome struct {
 		conn *channelConn
 		err  error
@@ -101,15 +102,6 @@ func (l *login) open(ctx context.Context, request channelRequest) (*channelConn,
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	case <-time.After(l.pool.openTimeout):
-		return nil, timeoutError(l.pool.openTimeout)
-	}
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
+		return nil, login.TimeoutError(l.pool.openTimeout)
 	}
 }

@@ -4,24 +4,18 @@ import (
 	"context"
 	"strings"
 	"time"
-)
 
-// Step is a link of the chain that works.
-type Step struct {
-	Hop    string
-	Stage  Stage
-	Detail string
-	Took   time.Duration // for a login that was already open, what it took then
-}
+	"clibridge/internal/login"
+)
 
 // Check walks the route to address, and reports each step that works: every hop's connection, host key and login, then
 // forwarding and the port. It returns the first failure. It uses the pool's logins, and leaves them open.
 func (p *Pool) Check(ctx context.Context, route *Route, address string, report func(Step)) error {
 	var walked trail
-	err := p.use(ctx, route, StagePort, &walked, func(ctx context.Context, l *login) error {
+	err := p.use(ctx, route, StagePort, &walked, func(ctx context.Context, l *link) error {
 		began := time.Now()
 		conn, err := l.forward(ctx, address)
-		hop := route.target().name()
+		hop := route.target().Name()
 		// One request answers both questions: a server tries the address only if it allows forwarding.
 		if err == nil || stageOf(err) == StagePort {
 			walked.steps = append(walked.steps, Step{Hop: hop, Stage: StageForward, Detail: "allowed", Took: time.Since(began)})
@@ -50,16 +44,16 @@ func (t *trail) reset() {
 }
 
 // follow adds the steps of a and of the attempts before it, under the names that this route has for the hops.
-func (t *trail) follow(h *hop, a *attempt, began time.Time) {
+func (t *trail) follow(h *login.Hop, a *attempt, began time.Time) {
 	if t == nil || a == nil {
 		return
 	}
-	t.follow(h.previous, a.previous.Load(), began)
-	for _, step := range a.passedSteps() {
-		if step.Hop == a.hop.name() { // A holder's steps cover the earlier hops too.
-			step.Hop = h.name()
+	t.follow(h.Previous, a.previous.Load(), began)
+	for _, step := range a.Steps() {
+		if step.Hop == a.Hop.Name() { // A holder's steps cover the earlier hops too.
+			step.Hop = h.Name()
 		}
-		if step.Stage == StageLogin && a.endedBefore(began) && !strings.HasSuffix(step.Detail, alreadyOpen) {
+		if step.Stage == login.StageLogin && a.endedBefore(began) && !strings.HasSuffix(step.Detail, alreadyOpen) {
 			step.Detail += alreadyOpen
 		}
 		t.steps = append(t.steps, step)

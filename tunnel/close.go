@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"clibridge/internal/login"
 )
 
 var errRetired = errors.New("the login was closed, as it is no longer needed")
@@ -15,12 +17,12 @@ var errRetired = errors.New("the login was closed, as it is no longer needed")
 func (p *Pool) Close() error {
 	p.mu.Lock()
 	p.closed.Store(true)
-	logins := slices.Collect(maps.Keys(p.logins))
+	links := slices.Collect(maps.Keys(p.links))
 	p.mu.Unlock()
 	var closing sync.WaitGroup
-	for _, l := range logins {
+	for _, l := range links {
 		closing.Go(func() {
-			for _, next := range logins {
+			for _, next := range links {
 				if next.previous == l {
 					<-next.ctx.Done()
 				}
@@ -36,17 +38,21 @@ func (p *Pool) Close() error {
 
 // CloseUnused closes the logins that none of the routes needs, each as soon as its last connection has been closed.
 func (p *Pool) CloseUnused(routes []*Route) {
-	needed := map[[sha256.Size]byte]bool{}
+	var targets []*login.Hop
 	for _, route := range routes {
-		for _, h := range route.target().path() {
-			needed[h.key] = true
-		}
+		targets = append(targets, route.target())
 	}
-	p.retireAllBut(needed)
+	p.retireAllBut(targets)
 }
 
 // retireAllBut returns the attempts whose logins it has marked for closing.
-func (p *Pool) retireAllBut(needed map[[sha256.Size]byte]bool) (retired []*attempt) {
+func (p *Pool) retireAllBut(targets []*login.Hop) (retired []*attempt) {
+	needed := map[[sha256.Size]byte]bool{}
+	for _, target := range targets {
+		for _, h := range target.Path() {
+			needed[h.Key] = true
+		}
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for key, s := range p.slots {
@@ -61,16 +67,16 @@ func (p *Pool) retireAllBut(needed map[[sha256.Size]byte]bool) (retired []*attem
 }
 
 func (a *attempt) retire() {
-	if <-a.done; a.login != nil {
-		a.login.mu.Lock()
-		a.login.retired = true
-		a.login.mu.Unlock()
-		a.login.countChannel(0)
+	if <-a.done; a.link != nil {
+		a.link.mu.Lock()
+		a.link.retired = true
+		a.link.mu.Unlock()
+		a.link.countChannel(0)
 	}
 }
 
 // close ends the login in good order.
-func (l *login) close(why error) {
+func (l *link) close(why error) {
 	if l.leaving.CompareAndSwap(nil, &why) && l.ctx.Err() == nil {
 		l.transport.disconnect()
 		l.end(why)

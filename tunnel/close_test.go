@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -39,7 +40,7 @@ func TestServerIsToldWhenALoginIsGivenUp(t *testing.T) {
 	t.Parallel()
 	gate, box := testrig.StartSSHD(t), *testrig.StartSSHD(t)
 	box.IdentityFile = newKey(t)
-	wantFailure(t, try(t, routeThrough(t, gate, &box)), "box", StageLogin, "refused")
+	wantFailure(t, try(t, routeThrough(t, gate, &box)), "box", login.StageLogin, "refused")
 	awaitGoodbye(t, "the gate", gate)
 	awaitGoodbye(t, "the box", &box)
 }
@@ -74,7 +75,7 @@ func TestLoginThatTheServerClosesAsUnusedIsNotBlamedOnTheNetwork(t *testing.T) {
 	var lost atomic.Pointer[error]
 	var losses atomic.Int32
 	route, pool := routeTo(t, server), newPool(t, Options{OnState: func(state State) {
-		if !state.Up {
+		if state.Err != nil {
 			lost.Store(&state.Err)
 			losses.Add(1)
 		}
@@ -83,7 +84,7 @@ func TestLoginThatTheServerClosesAsUnusedIsNotBlamedOnTheNetwork(t *testing.T) {
 	defer stop()
 	go pool.Keep(ctx, route)
 	eventually(t, "the server closes two logins", func() bool { return losses.Load() == 2 })
-	failure := wantFailure(t, *lost.Load(), "box", StageLink, "UnusedConnectionTimeout")
+	failure := wantFailure(t, *lost.Load(), "box", login.StageLink, "UnusedConnectionTimeout")
 	wantEqual(t, "blames the network", strings.Contains(failure, "network"), false)
 	time.Sleep(1500 * time.Millisecond)
 	wantEqual(t, "logins that nobody has asked for", server.Logins(), 2)
@@ -97,5 +98,5 @@ func TestBlockedAddressIsToldToWaitAndWhy(t *testing.T) {
 		_, _ = io.WriteString(conn, notAllowed+"\r\n")
 		_, _ = conn.Read(make([]byte, 256))
 	})
-	wantFailure(t, try(t, routeTo(t, movedTo(&testrig.SSHD{User: "me", IdentityFile: "none"}, blocking))), "box", StageConnect, notAllowed, "Wait", "PerSourcePenalties")
+	wantFailure(t, try(t, routeTo(t, movedTo(&testrig.SSHD{User: "me", IdentityFile: "none"}, blocking))), "box", login.StageConnect, notAllowed, "Wait", "PerSourcePenalties")
 }

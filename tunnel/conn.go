@@ -18,7 +18,7 @@ const linger = 10 * time.Second
 // channelConn is an SSH channel as a real net.Conn. A channel has no deadlines and cannot be interrupted, so each
 // direction passes through a net.Pipe, which has and can.
 type channelConn struct {
-	login   *login
+	link    *link
 	channel channel
 	target  string
 
@@ -29,10 +29,10 @@ type channelConn struct {
 	flushed            chan struct{}
 }
 
-func newChannelConn(l *login, channel channel, target string) *channelConn {
+func newChannelConn(l *link, channel channel, target string) *channelConn {
 	incoming, received := net.Pipe()
 	outgoing, toSend := net.Pipe()
-	c := &channelConn{login: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing, flushed: make(chan struct{})}
+	c := &channelConn{link: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing, flushed: make(chan struct{})}
 	go func() {
 		defer received.Close()
 		if splice.Copy(received, channel) == nil || !c.closed.Load() {
@@ -59,14 +59,14 @@ func (c *channelConn) Read(buffer []byte) (int, error) {
 	case err != nil && c.closed.Load():
 		err = net.ErrClosed
 	case errors.Is(err, io.EOF) && c.linkLost.Load():
-		err = c.login.lost()
+		err = c.link.lost()
 	}
 	return n, err
 }
 
 // Write, as with TCP, returns once the data is queued.
 func (c *channelConn) Write(data []byte) (int, error) {
-	if err := c.login.lost(); err != nil {
+	if err := c.link.lost(); err != nil {
 		return 0, err
 	}
 	n, err := c.outgoing.Write(data)
@@ -74,8 +74,8 @@ func (c *channelConn) Write(data []byte) (int, error) {
 	case err == nil || errors.Is(err, os.ErrDeadlineExceeded):
 	case c.closed.Load():
 		err = net.ErrClosed
-	case c.login.ctx.Err() != nil:
-		err = c.login.lost()
+	case c.link.ctx.Err() != nil:
+		err = c.link.lost()
 	}
 	return n, err
 }
@@ -95,13 +95,13 @@ func (c *channelConn) Close() error {
 			case <-time.After(linger):
 			}
 			c.channel.Close()
-			c.login.countChannel(-1)
+			c.link.countChannel(-1)
 		}()
 	})
 	return nil
 }
 
-func (c *channelConn) LocalAddr() net.Addr  { return address(c.login.hop.address()) }
+func (c *channelConn) LocalAddr() net.Addr  { return address(c.link.hop.Address()) }
 func (c *channelConn) RemoteAddr() net.Addr { return address(c.target) }
 
 func (c *channelConn) SetDeadline(t time.Time) error {

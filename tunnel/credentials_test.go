@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"clibridge/internal/login"
 	"clibridge/internal/subprocess"
 	"clibridge/internal/testrig"
 )
@@ -87,7 +88,7 @@ func TestUserWithADomainReachesAProxyCommand(t *testing.T) {
 	relay := script(t, `printf %s "$1" >`+given+`; shift; exec "$@"`)
 	config := configFileOf(t, hostBlock(t, "box", server, `User CORP\pat`, "ProxyCommand sh "+relay+" '%r@%h' "+relayCommand()))
 	// The server has no such account, but has to hear of it.
-	wantFailure(t, try(t, resolve(t, Spec{Host: "box", ConfigFile: config})), "box", StageLogin, "refused")
+	wantFailure(t, try(t, resolve(t, Spec{Host: "box", ConfigFile: config})), "box", login.StageLogin, "refused")
 	wantEqual(t, "argument", read(t, given), `CORP\pat@127.0.0.1`)
 	wantPhrases(t, server.Log(), `Invalid user CORP\`)
 }
@@ -110,7 +111,7 @@ func TestApprovalLinkInABannerIsShownAndWaitedFor(t *testing.T) {
 	})
 	said := &subprocess.Tail{Limit: 1 << 16}
 	route, pool := routeTo(t, server, "ServerAliveInterval 1", "ConnectTimeout 3"), newPool(t, Options{Logger: slog.New(slog.NewTextHandler(said, nil))})
-	failure := wantFailure(t, awaitWaiting(t, pool, route, link), "box", StageLogin, "A person")
+	failure := wantFailure(t, awaitWaiting(t, pool, route, link), "box", login.StageLogin, "A person")
 	time.Sleep(3500 * time.Millisecond) // This is longer than a step of the login may take by itself.
 	close(approved)
 	wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", StageForward)
@@ -122,5 +123,5 @@ func TestBannerOfARefusedLoginIsInTheError(t *testing.T) {
 	t.Parallel()
 	server := testrig.StartSSHD(t, "Banner "+write(t, filepath.Join(t.TempDir(), "banner"), "Ask ops for access.\n"))
 	check(t, try(t, routeTo(t, server)))
-	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+newKey(t))), "box", StageLogin, "Ask ops for access.")
+	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+newKey(t))), "box", login.StageLogin, "Ask ops for access.")
 }

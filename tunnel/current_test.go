@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"testing"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -52,8 +53,8 @@ func TestServerWithOnlyMLKEMIsReached(t *testing.T) {
 func TestPenaltyOfARealServerIsExplained(t *testing.T) {
 	t.Parallel()
 	server := testrig.StartSSHD(t, "PerSourcePenalties authfail:60s min:1s")
-	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+newKey(t))), "box", StageLogin, "refused")
+	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+newKey(t))), "box", login.StageLogin, "refused")
 	var err error
 	eventually(t, "the address is blocked", func() bool { err = try(t, routeTo(t, server)); return err != nil })
-	wantFailure(t, err, "box", StageConnect, notAllowed, "Wait", "PerSourcePenalties")
+	wantFailure(t, err, "box", login.StageConnect, notAllowed, "Wait", "PerSourcePenalties")
 }

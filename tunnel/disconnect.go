@@ -28,7 +28,7 @@ func disconnect(conn ssh.ConnMetadata, w *wire) {
 			_ = writePacket(transport, message)
 		}
 	}()
-	ctx, cancel := context.WithTimeout(w.login.ctx, disconnectTimeout)
+	ctx, cancel := context.WithTimeout(w.link.ctx, disconnectTimeout)
 	defer cancel()
 	select {
 	case <-sent:

@@ -3,78 +3,37 @@ package tunnel
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
+	"clibridge/internal/login"
 	"clibridge/internal/text"
 )
 
-// Stage is one link in the chain from this machine to the far port.
-type Stage string
-
-// The stages, in the order in which a hop passes them.
-const (
-	StageConnect Stage = "connect"    // reaching the hop and agreeing on encryption
-	StageHostKey Stage = "host key"   // checking that it is the right host
-	StageLogin   Stage = "login"      // proving who we are
-	StageForward Stage = "forwarding" // whether the hop allows forwarding
-	StagePort    Stage = "port"       // whether the final address accepts a connection
-	StageFile    Stage = "file"       // reading or writing a file on the last hop
-	StageLink    Stage = "link"       // a working login was lost
+// These are defined where most of them arise.
+type (
+	// Error is a failure at one hop of a route.
+	Error = login.Error
+	// ConfigError is a mistake in a [Spec], in ssh_config or in a listen address.
+	ConfigError = login.ConfigError
+	// Step is a link of the chain that works.
+	Step = login.Step
 )
 
-// Error is a failure at one hop of a route.
-type Error struct {
-	Hop   string // the hop's name, and its address when that differs
-	Stage Stage
-	Err   error
-
-	hint    string
-	refused bool // trying again with the same credentials only risks a lock-out
-	unused  bool // the server closed a login that had no connection on it
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("ssh %s: %s: %v", e.Hop, e.Stage, e.Err) }
-
-// Unwrap returns the cause.
-func (e *Error) Unwrap() error { return e.Err }
-
-// Hint says what to do about the failure. It may be empty.
-func (e *Error) Hint() string { return e.hint }
-
-// ConfigError is a mistake in a [Spec], in ssh_config or in a listen address. Trying again does not help.
-type ConfigError struct {
-	Err error
-
-	hint string
-}
-
-func (e *ConfigError) Error() string { return e.Err.Error() }
-
-// Unwrap returns the cause.
-func (e *ConfigError) Unwrap() error { return e.Err }
-
-// Hint says what to do about the mistake. It may be empty.
-func (e *ConfigError) Hint() string { return e.hint }
-
-func configError(hint, format string, arguments ...any) *ConfigError {
-	return &ConfigError{Err: fmt.Errorf(format, arguments...), hint: hint}
-}
+// The stages of an [Error] that come after the login.
+const (
+	StageForward = login.StageForward
+	StagePort    = login.StagePort
+	StageFile    = login.StageFile
+)
 
 // asConfigError marks an error from reading ssh_config, unless it only says that the caller's context has ended.
 func asConfigError(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	return &ConfigError{Err: err, hint: text.Hint(err)}
+	return &ConfigError{Err: err, Advice: text.Hint(err)}
 }
 
-// timeoutError is a deadline of this package's own. It does not match context.DeadlineExceeded, which is the caller's.
-type timeoutError time.Duration
-
-func (e timeoutError) Error() string { return fmt.Sprintf("no answer within %v", time.Duration(e)) }
-
-func stageOf(err error) Stage {
+func stageOf(err error) login.Stage {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		return failure.Stage
 	}

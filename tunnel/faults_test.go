@@ -16,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/sync/errgroup"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -133,7 +134,7 @@ func callThroughFault(fault string, offset int64, link *testrig.Link, route *Rou
 			return nil
 		}
 		// A busy machine can look like any number of further silences.
-		if _, timedOut := errors.AsType[timeoutError](err); !timedOut {
+		if _, timedOut := errors.AsType[login.TimeoutError](err); !timedOut {
 			otherFailures++
 		}
 		if otherFailures == 5 || time.Now().After(giveUp) {
@@ -145,6 +146,6 @@ func callThroughFault(fault string, offset int64, link *testrig.Link, route *Rou
 // isBlamedOnGate lets a timeout of the box pass too, which a busy machine can cause by itself.
 func isBlamedOnGate(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
-	_, timedOut := errors.AsType[timeoutError](err)
+	_, timedOut := errors.AsType[login.TimeoutError](err)
 	return ok && (strings.HasPrefix(failure.Hop, "gate ") || timedOut)
 }

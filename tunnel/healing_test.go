@@ -11,6 +11,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -38,10 +39,10 @@ func TestLostLinkIsNamedAndHealed(t *testing.T) {
 
 				fault(servers[hop], link)
 				_, err = conn.Read(make([]byte, 1))
-				wantFailure(t, err, hop, StageLink)
+				wantFailure(t, err, hop, login.StageLink)
 				wantEqual(t, "passes for EOF", errors.Is(err, io.EOF), false)
 				n, err := conn.Write([]byte("x"))
-				wantFailure(t, err, hop, StageLink)
+				wantFailure(t, err, hop, login.StageLink)
 				wantEqual(t, "bytes taken by a dead link", n, 0)
 
 				var callers errgroup.Group
@@ -89,10 +90,10 @@ func TestServersDisconnectIsNotAnEndOfStream(t *testing.T) {
 	for range 5 {
 		conn, err := pool.Dial(t.Context(), route, echo)
 		check(t, err)
-		_, err = conn.(*channelConn).login.transport.(*sshTransport).wire.stream.Write([]byte("\xff\xff\xff\xff is no packet's length"))
+		_, err = conn.(*channelConn).link.transport.(*sshTransport).wire.stream.Write([]byte("\xff\xff\xff\xff is no packet's length"))
 		check(t, err)
 		_, err = conn.Read(make([]byte, 1))
-		wantFailure(t, err, "box", StageLink)
+		wantFailure(t, err, "box", login.StageLink)
 		conn.Close()
 	}
 }
@@ -110,7 +111,7 @@ func TestKeepTellsEachChangeOnce(t *testing.T) {
 	expect := func(up bool) {
 		t.Helper()
 		eventually(t, "a state is told", func() bool { return len(states) > 0 })
-		if state := <-states; state.Up != up || (state.Err == nil) != up || state.Route != route.String() {
+		if state := <-states; (state.Err == nil) != up || state.Route != route.String() {
 			t.Fatalf("got %+v, want Up %v", state, up)
 		}
 	}
@@ -120,7 +121,7 @@ func TestKeepTellsEachChangeOnce(t *testing.T) {
 		expect(true)
 		takeDown(t, link, server)
 		expect(false)
-		wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", StageConnect)
+		wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", login.StageConnect)
 	}
 	check(t, pool.Close())
 	keeping.Wait()
@@ -136,9 +137,9 @@ func TestTimeoutBehindAJumpHostNamesTheSilentHop(t *testing.T) {
 		hostBlock(t, "gate", gate.Via(outer), "ServerAliveInterval 1", "ServerAliveCountMax 4", "ConnectTimeout 3"),
 		hostBlock(t, "box", box.Via(inner), "ConnectTimeout 1"))})
 	pool := newPool(t, Options{})
-	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "box", StageConnect, "no answer within 1s")
+	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "box", login.StageConnect, "no answer within 1s")
 	outer.Silence()
-	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "gate", StageConnect, "no answer within 3s")
+	wantFailure(t, echoThrough(t.Context(), pool, route, box.Addr), "gate", login.StageConnect, "no answer within 3s")
 }
 
 // The server answers keepalives and nothing else, as when a firewall drops its connection to the address.

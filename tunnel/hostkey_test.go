@@ -12,6 +12,8 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
 
+	"clibridge/internal/login"
+	"clibridge/internal/prompt"
 	"clibridge/internal/testrig"
 )
 
@@ -77,7 +79,7 @@ func TestKnownHostsFiles(t *testing.T) {
 				check(t, err)
 				return
 			}
-			wantFailure(t, err, "box", StageHostKey, c.refusal)
+			wantFailure(t, err, "box", login.StageHostKey, c.refusal)
 			wantEqual(t, "logins", server.Logins(), before)
 		})
 	}
@@ -89,16 +91,10 @@ func TestUnknownKeyFailsWithACommandThatTrustsIt(t *testing.T) {
 	route := resolve(t, Spec{Host: "box", ConfigFile: configFileOf(t, hostBlock(t, "box", server)),
 		KnownHosts: filepath.Join(t.TempDir(), "it's new", "known")})
 	pool, echo := newPool(t, Options{}), startEcho(t)
-	failure := wantFailure(t, echoThrough(t.Context(), pool, route, echo), "box", StageHostKey, ssh.FingerprintSHA256(server.HostKey))
+	failure := wantFailure(t, echoThrough(t.Context(), pool, route, echo), "box", login.StageHostKey, ssh.FingerprintSHA256(server.HostKey))
 	_, command, _ := strings.Cut(failure, "trusts it: ")
 	run(t, "sh", "-c", command)
 	check(t, echoThrough(t.Context(), pool, route, echo))
-}
-
-func TestCommandThatTrustsAKeyOnWindowsIsPowerShell(t *testing.T) {
-	wantEqual(t, "command", trustCommand("windows", "[app]:2 ssh-ed25519 AA", "C:/Users/Pat O'Neil/known"),
-		`this trusts it, in PowerShell: mkdir -Force "`+filepath.FromSlash("C:/Users/Pat O'Neil")+`"; `+
-			`Add-Content -Encoding ascii -LiteralPath "C:/Users/Pat O'Neil/known" -Value '',"[app]:2 ssh-ed25519 AA"`)
 }
 
 func TestStrictHostKeyChecking(t *testing.T) {
@@ -115,13 +111,13 @@ func TestStrictHostKeyChecking(t *testing.T) {
 		const earlier = "# no line end"
 		known := write(t, filepath.Join(t.TempDir(), "known"), earlier)
 		var questions atomic.Int32
-		pool := newPool(t, Options{ConfirmHostKey: func(_ context.Context, key HostKey) (bool, error) {
+		pool := newPool(t, Options{ConfirmHostKey: func(_ context.Context, key prompt.HostKey) (bool, error) {
 			questions.Add(1)
 			return c.answer && key.Fingerprint == ssh.FingerprintSHA256(server.HostKey), nil
 		}})
 		settings := []string{"StrictHostKeyChecking " + c.mode, "UserKnownHostsFile " + known}
 		if !c.trusted {
-			wantFailure(t, echoThrough(t.Context(), pool, routeTo(t, server, settings...), echo), "box", StageHostKey)
+			wantFailure(t, echoThrough(t.Context(), pool, routeTo(t, server, settings...), echo), "box", login.StageHostKey)
 			wantEqual(t, "known_hosts", read(t, known), earlier)
 		} else {
 			var logins errgroup.Group

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"clibridge/internal/login"
 )
 
 // Keep holds the route logged in until ctx ends or the pool is closed. It never gives up, and waits longer after each
@@ -29,7 +31,7 @@ func (p *Pool) Keep(ctx context.Context, route *Route) {
 			if time.Since(since) > keepBackoff.longest {
 				failures = 1
 			}
-			if failure, ok := errors.AsType[*Error](l.lost()); ok && failure.unused {
+			if failure, ok := errors.AsType[*Error](l.lost()); ok && failure.Unused {
 				closedUnused++
 			} else {
 				closedUnused = 0
@@ -47,14 +49,13 @@ func (p *Pool) Keep(ctx context.Context, route *Route) {
 
 func needsPerson(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
-	return ok && (failure.refused || failure.Stage == StageHostKey)
+	return ok && (failure.Refused || failure.Stage == login.StageHostKey)
 }
 
 // State says whether a route is logged in.
 type State struct {
 	Route string // as [Route.String] gives it
-	Up    bool
-	Err   error // why it is down
+	Err   error  // why it is down; nil if it is up
 }
 
 // states remembers what Options.OnState was last told about each route.
@@ -64,11 +65,11 @@ type states struct {
 }
 
 type reportedState struct {
-	login       *login // nil when down
+	link        *link // nil when down
 	needsPerson bool
 }
 
-func (p *Pool) noteState(route *Route, l *login, err error) {
+func (p *Pool) noteState(route *Route, l *link, err error) {
 	if p.options.OnState == nil {
 		return
 	}
@@ -77,17 +78,14 @@ func (p *Pool) noteState(route *Route, l *login, err error) {
 	if p.closed.Load() {
 		return
 	}
-	if p.states.reported == nil {
-		p.states.reported = map[[sha256.Size]byte]reportedState{}
-	}
-	key := route.target().key
+	key := route.target().Key
 	tell := func(state reportedState, err error) {
 		p.states.reported[key] = state
-		p.options.OnState(State{Route: route.String(), Up: err == nil, Err: err})
+		p.options.OnState(State{Route: route.String(), Err: err})
 	}
 	last, known := p.states.reported[key]
-	if last.login != nil {
-		lost := last.login.lost()
+	if last.link != nil {
+		lost := last.link.lost()
 		if lost == nil {
 			return // The reported login still works, so this outcome is from before it.
 		}
@@ -96,7 +94,7 @@ func (p *Pool) noteState(route *Route, l *login, err error) {
 	}
 	switch {
 	case l != nil && l.ctx.Err() == nil:
-		tell(reportedState{login: l}, nil)
+		tell(reportedState{link: l}, nil)
 		context.AfterFunc(l.ctx, func() { p.noteState(route, nil, nil) })
 	case err != nil && (!known || needsPerson(err) && !last.needsPerson):
 		tell(reportedState{needsPerson: needsPerson(err)}, err)

@@ -2,17 +2,17 @@ package tunnel
 
 import (
 	"time"
+
+	"clibridge/internal/login"
 )
 
-const (
-	// maxProbeTimeout bounds the wait for a sign of life while a caller is held up, whatever ServerAliveInterval says.
-	maxProbeTimeout = 10 * time.Second
-)
+// maxProbeTimeout bounds the wait for a sign of life while a caller is held up, whatever ServerAliveInterval says.
+const maxProbeTimeout = 10 * time.Second
 
 // quietTime is how long a silence lasts before a keepalive is sent.
-func (l *login) quietTime() time.Duration { return min(l.hop.AliveInterval, l.hop.SilenceLimit/2) }
+func (l *link) quietTime() time.Duration { return min(l.hop.AliveInterval, l.hop.SilenceLimit/2) }
 
-func (l *login) keepAlive() {
+func (l *link) keepAlive() {
 	quiet := l.quietTime()
 	for {
 		if wait := quiet - time.Since(l.lastHeard()); wait > 0 {
@@ -25,10 +25,10 @@ func (l *login) keepAlive() {
 	}
 }
 
-func (l *login) probeTimeout() time.Duration { return min(l.hop.SilenceLimit, maxProbeTimeout) }
+func (l *link) probeTimeout() time.Duration { return min(l.hop.SilenceLimit, maxProbeTimeout) }
 
 // verify waits for a sign of life. Without one it ends the first hop that is silent, which may be an earlier one.
-func (l *login) verify(timeout time.Duration) error {
+func (l *link) verify(timeout time.Duration) error {
 	asked := time.Now()
 	answered := l.sendProbe()
 	for half := range 2 {
@@ -48,19 +48,19 @@ func (l *login) verify(timeout time.Duration) error {
 		}
 	}
 	silent := l.firstSilentSince(asked)
-	silent.end(timeoutError(time.Since(silent.lastHeard()).Round(100 * time.Millisecond)))
+	silent.end(login.TimeoutError(time.Since(silent.lastHeard()).Round(100 * time.Millisecond)))
 	return l.lost()
 }
 
 // firstSilentSince is the hop to blame when l has been silent since then.
-func (l *login) firstSilentSince(moment time.Time) *login {
+func (l *link) firstSilentSince(moment time.Time) *link {
 	for l.previous != nil && !l.previous.lastHeard().After(moment) {
 		l = l.previous
 	}
 	return l
 }
 
-func (l *login) sendProbe() <-chan struct{} {
+func (l *link) sendProbe() <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.probe != nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"clibridge/internal/localfile"
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -32,7 +33,7 @@ func TestUnreadableKeyFileIsPassedOverAndNamedButNotQuoted(t *testing.T) {
 	server, junk := testrig.StartSSHD(t), write(t, filepath.Join(t.TempDir(), "key.ppk"), "PuTTY-User-Key-File-3: secret")
 	check(t, try(t, routeTo(t, server, "IdentityFile "+junk, "IdentityFile "+server.IdentityFile)))
 	failure := wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+junk, "IdentityFile /absent")),
-		"box", StageLogin, junk+": not a private key", "/absent: no such file")
+		"box", login.StageLogin, junk+": not a private key", "/absent: no such file")
 	wantEqual(t, "quotes the file", strings.Contains(failure, "secret"), false)
 }
 
@@ -62,7 +63,7 @@ func certify(t *testing.T, options ...string) (server *testrig.SSHD, key string)
 func TestExpiredCertificateIsNamed(t *testing.T) {
 	t.Parallel()
 	server, key := certify(t, "-V", "-2d:-1d")
-	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", StageLogin, "has expired")
+	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", login.StageLogin, "has expired")
 }
 
 func TestCertificateIsFoundWhereverSSHFindsIt(t *testing.T) {
@@ -93,10 +94,10 @@ func TestPassphraseIsAskedOnceAndOnlyForAKeyThatTheServerTakes(t *testing.T) {
 func TestKeyThatStaysLockedIsExplained(t *testing.T) {
 	server, key := testrig.StartSSHD(t), newKey(t, "-N", "open sesame")
 	authorize(t, server, key)
-	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", StageLogin, "needs a passphrase", "ssh-add", "SSH_ASKPASS")
+	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", login.StageLogin, "needs a passphrase", "ssh-add", "SSH_ASKPASS")
 	useAskpass(t, "echo wrong")
-	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key, "BatchMode yes")), "box", StageLogin, "BatchMode")
-	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", StageLogin, "wrong passphrase")
+	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key, "BatchMode yes")), "box", login.StageLogin, "BatchMode")
+	wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", login.StageLogin, "wrong passphrase")
 }
 
 func authorize(t *testing.T, server *testrig.SSHD, keys ...string) {
@@ -119,7 +120,7 @@ func TestTooManyKeysForTheLibraryIsARefusal(t *testing.T) {
 		keys = append(keys, "IdentityFile "+key)
 	}
 	err := try(t, routeTo(t, server, keys...))
-	wantFailure(t, err, "box", StageLogin, "refused", "before the right key came")
+	wantFailure(t, err, "box", login.StageLogin, "refused", "before the right key came")
 	wantEqual(t, "waits for a person", needsPerson(err), true)
 }
 
@@ -131,7 +132,7 @@ func TestRefusedLoginIsNotRepeatedUntilTheKeysChange(t *testing.T) {
 	pool, echo := newPool(t, Options{}), startEcho(t)
 	pool.refusedPause = backoff{time.Hour, time.Hour}
 	for range 20 {
-		wantFailure(t, echoThrough(t.Context(), pool, route, echo), "box", StageLogin, "refused")
+		wantFailure(t, echoThrough(t.Context(), pool, route, echo), "box", login.StageLogin, "refused")
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
 	defer cancel()
@@ -148,7 +149,7 @@ func TestEncryptedKeyIsReadOrElseItsCipherIsNamed(t *testing.T) {
 	for _, cipher := range []string{"aes256-gcm@openssh.com", "chacha20-poly1305@openssh.com", "aes128-ctr"} {
 		key := newKey(t, "-N", "open sesame", "-Z", cipher)
 		authorize(t, server, key)
-		failure := wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", StageLogin, cipher, "load it with ssh-add")
+		failure := wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key)), "box", login.StageLogin, cipher, "load it with ssh-add")
 		wantEqual(t, "blames the passphrase", strings.Contains(failure, "wrong passphrase"), false)
 		wantEqual(t, "questions", read(t, questions), "")
 
@@ -163,7 +164,7 @@ func TestEncryptedKeyIsReadOrElseItsCipherIsNamed(t *testing.T) {
 		useAskpass(t, "echo open sesame")
 		check(t, try(t, routeTo(t, server, "IdentityFile "+key)))
 		useAskpass(t, "echo wrong")
-		wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key, "NumberOfPasswordPrompts 1")), "box", StageLogin, "wrong passphrase")
+		wantFailure(t, try(t, routeTo(t, server, "IdentityFile "+key, "NumberOfPasswordPrompts 1")), "box", login.StageLogin, "wrong passphrase")
 	}
 }
 
@@ -172,7 +173,7 @@ func TestIdentitiesOnlyHoldsWithTheDefaultKeyFiles(t *testing.T) {
 	server := testrig.StartSSHD(t)
 	spec := withoutConfig(t, server)
 	spec.ConfigFile = configFileOf(t, "Match all\nIdentitiesOnly yes\nIdentityAgent "+startAgent(t, server.IdentityFile))
-	failure := wantFailure(t, try(t, resolve(t, spec)), spec.Host, StageLogin, "for want of a usable key")
+	failure := wantFailure(t, try(t, resolve(t, spec)), spec.Host, login.StageLogin, "for want of a usable key")
 	wantEqual(t, "misses a default file", strings.Contains(failure, "no such file"), false)
 	write(t, localfile.ExpandHome("~/.ssh/id_ed25519"), read(t, server.IdentityFile))
 	check(t, try(t, resolve(t, spec)))

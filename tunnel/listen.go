@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"clibridge/internal/localfile"
+	"clibridge/internal/login"
 )
 
 // ListenOptions say who may use a local port.
@@ -40,15 +41,15 @@ func Listen(address string, options ListenOptions) (net.Listener, error) {
 	}
 	_, port, err := net.SplitHostPort(address)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
-		return nil, configError(listenHint, "%q is not an address to listen on", strings.TrimPrefix(address, "127.0.0.1:"))
+		return nil, login.ConfigErrorf(listenHint, "%q is not an address to listen on", strings.TrimPrefix(address, "127.0.0.1:"))
 	}
 	// The address that is judged is the one that is bound, whatever the name resolves to later.
 	local, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
-		return nil, configError(listenHint, "cannot listen on %s: %w", address, err)
+		return nil, login.ConfigErrorf(listenHint, "cannot listen on %s: %w", address, err)
 	}
 	if !local.IP.IsLoopback() && !options.AllowRemote {
-		return nil, configError("Whoever reaches this port gets through the tunnel. If you mean that, pass --allow-remote.",
+		return nil, login.ConfigErrorf("Whoever reaches this port gets through the tunnel. If you mean that, pass --allow-remote.",
 			"%s is not a loopback address", address)
 	}
 	network := "tcp"
@@ -73,15 +74,15 @@ func Listen(address string, options ListenOptions) (net.Listener, error) {
 func listenUnix(path string) (net.Listener, error) {
 	// A name that begins with @ is an abstract socket, which has no permissions.
 	if path == "" || path[0] == '@' || path[0] == 0 {
-		return nil, configError(listenHint, "%q is not a path for a socket", path)
+		return nil, login.ConfigErrorf(listenHint, "%q is not a path for a socket", path)
 	}
 	const maxPath = 103 // the least among the systems
 	if len(path) > maxPath {
-		return nil, configError("Choose a shorter path.", "the socket path %s is longer than %d bytes", path, maxPath)
+		return nil, login.ConfigErrorf("Choose a shorter path.", "the socket path %s is longer than %d bytes", path, maxPath)
 	}
 	if info, err := os.Lstat(path); err == nil {
 		if info.Mode().Type() != fs.ModeSocket {
-			return nil, configError("Choose another path.", "%s exists and is not a socket", path)
+			return nil, login.ConfigErrorf("Choose another path.", "%s exists and is not a socket", path)
 		}
 		conn, err := net.DialTimeout("unix", path, time.Second)
 		if err == nil {

@@ -77,10 +77,9 @@ func TestForwardThroughAnOutage(t *testing.T) {
 	check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	failures, ended := make(chan error, 10), make(chan error, 1)
+	ended := make(chan error, 1)
 	go func() {
-		ended <- Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) { return pool.Dial(ctx, route, echo) },
-			func(err error) { failures <- err })
+		ended <- Forward(ctx, listener, func(ctx context.Context) (net.Conn, error) { return pool.Dial(ctx, route, echo) })
 	}()
 	connect := func() net.Conn {
 		conn, err := net.Dial("tcp", listener.Addr().String())
@@ -96,9 +95,7 @@ func TestForwardThroughAnOutage(t *testing.T) {
 	if _, err := io.ReadAll(interrupted); err == nil {
 		t.Fatal("a lost link looked like the end of the stream")
 	}
-	wantFailure(t, <-failures, "box", StageLink)
-	_, _ = io.ReadAll(connect())
-	wantFailure(t, <-failures, "box", StageConnect)
+	wantEqual(t, "a client is served during the outage", exchange(connect(), "x") == nil, false)
 
 	bringUp()
 	open := connect()
@@ -108,7 +105,6 @@ func TestForwardThroughAnOutage(t *testing.T) {
 	wantEqual(t, "a client is still served", exchange(open, "x") == nil, false)
 	_, err = listener.Accept()
 	wantEqual(t, "the listener is closed", errors.Is(err, net.ErrClosed), true)
-	wantEqual(t, "further failures", len(failures), 0)
 }
 
 func TestPortAloneIsOnBothLoopbacks(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"clibridge/internal/localfile"
+	"clibridge/internal/login"
 )
 
 const masterTimeout = 3 * time.Second
@@ -34,21 +35,21 @@ const (
 // masterTransport uses a running ControlMaster as `ssh -W` does: each channel is a request with two pipes, which the
 // master serves itself. Its proxy mode, which x/crypto offers, is not safe: a master exits, with every shell on it, if a
 // client in that mode goes away while a channel is being opened.
-type masterTransport struct{ login *login }
+type masterTransport struct{ link *link }
 
 // joinMaster returns nil when there is no master.
-func (p *Pool) joinMaster(a *attempt) *login {
-	h := a.hop
+func (p *Pool) joinMaster(a *attempt) *link {
+	h := a.Hop
 	// No host key is checked here, and in a shared folder anyone could have put a socket at this path.
 	if info, err := os.Stat(h.ControlPath); err != nil || localfile.BelongsToAnother(info) || runtime.GOOS == "windows" {
 		return nil
 	}
-	l := p.newLogin(h, nil)
+	l := p.newLink(h, nil)
 	master := masterTransport{l}
 	if !master.stillConnected() {
 		return nil
 	}
-	a.record(Step{Hop: h.name(), Stage: StageLogin, Detail: "through the ControlMaster at " + h.ControlPath, Took: time.Since(l.opened)})
+	a.Record(Step{Hop: h.Name(), Stage: login.StageLogin, Detail: "through the ControlMaster at " + h.ControlPath, Took: time.Since(l.opened)})
 	l.begin(master, sessionLimit(""))
 	// Keepalives are the master's business. Only its own life is watched.
 	p.running.Go(func() {
@@ -60,27 +61,27 @@ func (p *Pool) joinMaster(a *attempt) *login {
 }
 
 // isSilentMaster reports whether the login went through a master that stopped answering. The login may be nil.
-func (l *login) isSilentMaster() bool {
+func (l *link) isSilentMaster() bool {
 	if l == nil {
 		return false
 	}
 	_, isMaster := l.transport.(masterTransport)
-	_, silent := errors.AsType[timeoutError](context.Cause(l.ctx))
+	_, silent := errors.AsType[login.TimeoutError](context.Cause(l.ctx))
 	return isMaster && silent
 }
 
 func (m masterTransport) stillConnected() bool {
-	ctx, cancel := context.WithTimeout(m.login.ctx, masterTimeout)
+	ctx, cancel := context.WithTimeout(m.link.ctx, masterTimeout)
 	defer cancel()
 	_, answer, err := m.request(ctx, muxAliveCheck, nil)
 	switch {
 	case err == nil && answer == muxAlive:
 	case ctx.Err() != nil:
-		m.login.end(timeoutError(masterTimeout))
+		m.link.end(login.TimeoutError(masterTimeout))
 	default:
-		m.login.end(errMasterGone)
+		m.link.end(errMasterGone)
 	}
-	return m.login.ctx.Err() == nil
+	return m.link.ctx.Err() == nil
 }
 
 var errMasterGone = errors.New("the ControlMaster has ended")
@@ -91,7 +92,7 @@ func (m masterTransport) roundTrip() error {
 	if err == nil {
 		session.Close()
 	}
-	return context.Cause(m.login.ctx)
+	return context.Cause(m.link.ctx)
 }
 
 func (masterTransport) disconnect() {}
@@ -103,11 +104,11 @@ func (m masterTransport) openChannel(request channelRequest) (channel, error) {
 	defer masterIn.Close()
 	defer masterOut.Close()
 	defer null.Close()
-	ctx, release := context.WithCancel(m.login.ctx)
-	c := &masterChannel{login: m.login, in: in, out: out, ctx: ctx, release: release}
+	ctx, release := context.WithCancel(m.link.ctx)
+	c := &masterChannel{link: m.link, in: in, out: out, ctx: ctx, release: release}
 	if err := errors.Join(inErr, outErr, nullErr); err != nil {
 		c.drop()
-		return nil, m.login.hop.failure(StageForward, err, "")
+		return nil, m.link.hop.Failure(StageForward, err, "")
 	}
 	kind, fields := muxRequestFor(request)
 	files := []*os.File{masterIn, masterOut}
@@ -116,7 +117,7 @@ func (m masterTransport) openChannel(request channelRequest) (channel, error) {
 	}
 	control, answer, err := m.request(ctx, kind, fields, files...)
 	if err == nil {
-		m.login.noteHeard()
+		m.link.noteHeard()
 	}
 	if answer == muxSessionOpened {
 		go c.dropWhenDone(control)
@@ -127,9 +128,9 @@ func (m masterTransport) openChannel(request channelRequest) (channel, error) {
 	case muxFailure:
 		return nil, &ssh.OpenChannelError{Reason: ssh.ConnectionFailed, Message: "the port is closed, or forwarding is forbidden (a ControlMaster does not say which)"}
 	case muxPermissionDenied:
-		return nil, m.login.hop.failure(StageForward, errors.New("the ControlMaster was not allowed to share its login"), "Confirm its question, or change `ControlMaster ask`.")
+		return nil, m.link.hop.Failure(StageForward, errors.New("the ControlMaster was not allowed to share its login"), "Confirm its question, or change `ControlMaster ask`.")
 	}
-	m.login.end(errMasterGone)
+	m.link.end(errMasterGone)
 	return nil, errMasterGone
 }
 
@@ -156,7 +157,7 @@ func muxRequestFor(request channelRequest) (kind uint32, fields []byte) {
 // request sends one request on a new control connection, which lasts as long as ctx, and gives the answer's type.
 func (m masterTransport) request(ctx context.Context, kind uint32, fields []byte, files ...*os.File) (net.Conn, uint32, error) {
 	const version, requestID = 4, 1
-	control, err := new(net.Dialer).DialContext(ctx, "unix", m.login.hop.ControlPath)
+	control, err := new(net.Dialer).DialContext(ctx, "unix", m.link.hop.ControlPath)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -191,7 +192,7 @@ func readMuxType(control net.Conn) (uint32, error) {
 
 // masterChannel is this side's ends of the two pipes.
 type masterChannel struct {
-	login   *login
+	link    *link
 	in, out *os.File
 	ctx     context.Context // the life of the control connection
 	release context.CancelFunc
@@ -200,7 +201,7 @@ type masterChannel struct {
 func (c *masterChannel) Read(buffer []byte) (int, error) {
 	n, err := c.out.Read(buffer)
 	if n > 0 {
-		c.login.noteHeard()
+		c.link.noteHeard()
 	}
 	return n, err
 }
@@ -224,7 +225,7 @@ func (c *masterChannel) drop() {
 // dropWhenDone waits for the master to close the control connection. Output may still be in the pipe then.
 func (c *masterChannel) dropWhenDone(control net.Conn) {
 	_, _ = io.Copy(io.Discard, control)
-	if c.release(); c.login.ctx.Err() != nil {
+	if c.release(); c.link.ctx.Err() != nil {
 		c.drop()
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -71,7 +72,7 @@ func TestControlMasterThatEndsIsALostLinkAndIsReplaced(t *testing.T) {
 	defer conn.Close()
 	check(t, master.Process.Kill())
 	_, err = conn.Read(make([]byte, 1))
-	wantFailure(t, err, "box", StageLink)
+	wantFailure(t, err, "box", login.StageLink)
 	check(t, echoThrough(t.Context(), pool, route, echo))
 	wantEqual(t, "logins, with the master's", server.Logins(), 2)
 }

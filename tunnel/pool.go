@@ -1,6 +1,7 @@
 package tunnel
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -11,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/crypto/ssh"
-
+	"clibridge/internal/holder"
+	"clibridge/internal/login"
 	"clibridge/internal/prompt"
 )
 
@@ -27,7 +28,7 @@ type Options struct {
 	// ConfirmHostKey replaces the terminal's question about an unknown host key; a key that it approves is saved in
 	// known_hosts. It is not asked under StrictHostKeyChecking yes, nor about a changed key. It must return when its
 	// context ends.
-	ConfirmHostKey func(context.Context, HostKey) (bool, error)
+	ConfirmHostKey func(context.Context, prompt.HostKey) (bool, error)
 
 	// OnPrompt hears when a question to the user begins and ends, so that the caller can keep off the terminal.
 	OnPrompt func(asking bool)
@@ -36,15 +37,15 @@ type Options struct {
 	OnState func(State)
 
 	// Holder lets the pool use logins that outlive a process. Without it, [Spec].KeepLogin has no effect.
-	Holder *Holder
+	Holder *holder.Program
 }
 
 // Pool holds SSH logins. Routes share the logins of the hops that they have in common. It is safe for concurrent use.
 type Pool struct {
-	options  Options
-	log      *slog.Logger
-	prompter *prompt.Prompter
-	states   states
+	options Options
+	log     *slog.Logger
+	client  login.Client
+	states  states
 
 	// Tests change these.
 	refusedPause backoff
@@ -54,11 +55,10 @@ type Pool struct {
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
 
-	mu       sync.Mutex
-	closed   atomic.Bool // set with mu held
-	slots    map[[sha256.Size]byte]*slot
-	logins   map[*login]bool                  // those that work, whether or not a slot still has them
-	unlocked map[[sha256.Size]byte]ssh.Signer // by the encrypted file's hash
+	mu     sync.Mutex
+	closed atomic.Bool // set with mu held
+	slots  map[[sha256.Size]byte]*slot
+	links  map[*link]bool // those that work, whether or not a slot still has them
 }
 
 var errPoolClosed = fmt.Errorf("the SSH connections were shut down: %w", net.ErrClosed)
@@ -66,25 +66,18 @@ var errPoolClosed = fmt.Errorf("the SSH connections were shut down: %w", net.Err
 // NewPool returns an empty pool. It does no work until a route is used.
 func NewPool(options Options) *Pool {
 	p := &Pool{
-		options:  options,
-		log:      options.Logger,
-		unlocked: map[[sha256.Size]byte]ssh.Signer{},
-		slots:    map[[sha256.Size]byte]*slot{},
-		logins:   map[*login]bool{},
+		options: options,
+		log:     cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+		slots:   map[[sha256.Size]byte]*slot{},
+		links:   map[*link]bool{},
 
+		states:       states{reported: map[[sha256.Size]byte]reportedState{}},
 		refusedPause: refusedBackoff,
 		openTimeout:  openTimeout,
 	}
-	if p.log == nil {
-		p.log = slog.New(slog.DiscardHandler)
-	}
-	asking := prompt.Options{Terminal: options.Terminal, OnPrompt: options.OnPrompt, Warn: func(message string) { p.log.Warn(message) }}
-	if options.ConfirmHostKey != nil {
-		asking.ConfirmHostKey = func(ctx context.Context, key prompt.HostKey) (bool, error) {
-			return options.ConfirmHostKey(ctx, HostKey(key))
-		}
-	}
-	p.prompter = prompt.New(asking)
+	p.client.Prompter = prompt.New(prompt.Options{
+		Terminal: options.Terminal, ConfirmHostKey: options.ConfirmHostKey, OnPrompt: options.OnPrompt, Warn: func(message string) { p.log.Warn(message) },
+	})
 	p.ctx, p.stop = context.WithCancelCause(context.Background())
 	return p
 }
@@ -99,7 +92,7 @@ func NewPool(options Options) *Pool {
 // lost, Read returns an [*Error] instead of io.EOF.
 func (p *Pool) Dial(ctx context.Context, route *Route, address string) (net.Conn, error) {
 	var conn *channelConn
-	err := p.use(ctx, route, StagePort, nil, func(ctx context.Context, l *login) (err error) {
+	err := p.use(ctx, route, StagePort, nil, func(ctx context.Context, l *link) (err error) {
 		conn, err = l.forward(ctx, address)
 		return err
 	})
@@ -110,7 +103,7 @@ func (p *Pool) Dial(ctx context.Context, route *Route, address string) (net.Conn
 }
 
 // use runs do on the route's login, and again on a new one if the link is lost; do must be harmless to repeat.
-func (p *Pool) use(ctx context.Context, route *Route, stage Stage, trail *trail, do func(context.Context, *login) error) error {
+func (p *Pool) use(ctx context.Context, route *Route, stage login.Stage, trail *trail, do func(context.Context, *link) error) error {
 	// A route can have a stale login at each hop, but a new login that is lost twice is a failure to report.
 	for retries := 2; ; retries-- {
 		trail.reset()
@@ -124,25 +117,25 @@ func (p *Pool) use(ctx context.Context, route *Route, stage Stage, trail *trail,
 				return l.gaveUp(ctx, stage, began)
 			}
 		}
-		if stageOf(err) != StageLink || retries == 0 || ctx.Err() != nil || p.closed.Load() {
+		if stageOf(err) != login.StageLink || retries == 0 || ctx.Err() != nil || p.closed.Load() {
 			return err
 		}
 	}
 }
 
 // gaveUp names what a caller was waiting for when its context ended.
-func (l *login) gaveUp(ctx context.Context, stage Stage, began time.Time) error {
+func (l *link) gaveUp(ctx context.Context, stage login.Stage, began time.Time) error {
 	if l.attachment() != nil {
-		return l.hop.failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "Check the network to that host, and what is behind it.")
+		return l.hop.Failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "Check the network to that host, and what is behind it.")
 	}
 	if l.lastHeard().After(began) {
-		return l.hop.failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "SSH works, but what is behind it does not answer.")
+		return l.hop.Failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "SSH works, but what is behind it does not answer.")
 	}
-	return l.firstSilentSince(began).hop.failure(StageLink, fmt.Errorf("no answer yet: %w", ctx.Err()), "Check the network to that host.")
+	return l.firstSilentSince(began).hop.Failure(login.StageLink, fmt.Errorf("no answer yet: %w", ctx.Err()), "Check the network to that host.")
 }
 
 // logIn waits for the route's last login. pastDeadline tells that it waited past the deadline of ctx for a person.
-func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login, pastDeadline bool, err error) {
+func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *link, pastDeadline bool, err error) {
 	began := time.Now()
 	a, err := p.attemptOn(ctx, route)
 	if err != nil {
@@ -162,8 +155,8 @@ func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *login,
 		return nil, false, a.stillWaiting(ctx.Err())
 	}
 	<-a.done
-	p.noteState(route, a.login, a.err)
-	return a.login, pastDeadline, a.err
+	p.noteState(route, a.link, a.err)
+	return a.link, pastDeadline, a.err
 }
 
 // attemptOn gives the route's login, or the attempt at one. Before a new attempt it resolves the route again.
@@ -172,7 +165,7 @@ func (p *Pool) attemptOn(ctx context.Context, route *Route) (*attempt, error) {
 	case route.turn <- struct{}{}:
 		defer func() { <-route.turn }()
 	case <-ctx.Done():
-		return nil, route.target().failure(StageConnect, fmt.Errorf("still waiting: %w", ctx.Err()), "Check any `Match exec` command in ssh_config.")
+		return nil, route.target().Failure(login.StageConnect, fmt.Errorf("still waiting: %w", ctx.Err()), "Check any `Match exec` command in ssh_config.")
 	}
 	latest := route.latest.Load()
 	if !p.hasLogin(latest.target) && !p.closed.Load() && (latest.used || time.Since(latest.made) > maxResolutionAge) {
@@ -186,5 +179,5 @@ func (p *Pool) attemptOn(ctx context.Context, route *Route) (*attempt, error) {
 	if latest.loop != nil {
 		return nil, latest.loop
 	}
-	return p.attemptFor(latest.target, nil), nil
+	return p.attemptFor(latest.target, latest.keep, nil), nil
 }

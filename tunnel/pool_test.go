@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"clibridge/internal/holder"
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -88,11 +90,11 @@ func TestCallerThatLeavesNeitherAbortsTheLoginNorDelaysOthers(t *testing.T) {
 	left := make(chan error, 1)
 	go func() { _, err := pool.Dial(ctx, route, echo); left <- err }()
 	eventually(t, "the gate is dialled, and the box waits for it", func() bool {
-		return link.Connections() == 1 && pool.attemptFor(route.target(), nil).previous.Load() != nil
+		return link.Connections() == 1 && pool.attemptFor(route.target(), holder.Keep{}, nil).previous.Load() != nil
 	})
 	expire()
 	err := <-left
-	wantFailure(t, err, "gate", StageConnect, "still waiting")
+	wantFailure(t, err, "gate", login.StageConnect, "still waiting")
 	wantEqual(t, "is the caller's deadline", errors.Is(err, context.DeadlineExceeded), true)
 	check(t, echoThrough(t.Context(), pool, routeTo(t, box), echo))
 
@@ -182,16 +184,16 @@ func TestCheckStopsAtTheFirstBrokenLink(t *testing.T) {
 		gate, box      *testrig.SSHD
 		address, steps string
 		hop            string
-		stage          Stage
+		stage          login.Stage
 		phrase         string
 	}{
 		"all well":          {good, narrow, echo, gateSteps + boxSteps + ",box forwarding,box port", "", "", ""},
-		"gate is down":      {stopped, good, echo, "", "gate", StageConnect, "refused"},
-		"gate is not SSH":   {web, good, echo, "", "gate", StageConnect, "HTTP/1.1 400 Bad Request?[2J"},
+		"gate is down":      {stopped, good, echo, "", "gate", login.StageConnect, "refused"},
+		"gate is not SSH":   {web, good, echo, "", "gate", login.StageConnect, "HTTP/1.1 400 Bad Request?[2J"},
 		"gate won't relay":  {noForwarding, good, echo, gateSteps, "gate", StageForward, "AllowTcpForwarding"},
-		"box is down":       {good, stopped, echo, gateSteps, "box", StageConnect, "from gate"},
-		"box is unknown":    {good, &stranger, echo, gateSteps + ",box connect", "box", StageHostKey, "SHA256:"},
-		"box refuses":       {good, &wrongKey, echo, gateSteps + ",box connect,box host key", "box", StageLogin, wrongKey.IdentityFile},
+		"box is down":       {good, stopped, echo, gateSteps, "box", login.StageConnect, "from gate"},
+		"box is unknown":    {good, &stranger, echo, gateSteps + ",box connect", "box", login.StageHostKey, "SHA256:"},
+		"box refuses":       {good, &wrongKey, echo, gateSteps + ",box connect,box host key", "box", login.StageLogin, wrongKey.IdentityFile},
 		"box won't forward": {good, narrow, closedPort(t), gateSteps + boxSteps, "box", StageForward, "PermitOpen"},
 		"port is closed":    {good, good, closedPort(t), gateSteps + boxSteps + ",box forwarding", "box", StagePort, "refused"},
 	} {
@@ -216,15 +218,15 @@ func TestCheckStopsAtTheFirstBrokenLink(t *testing.T) {
 func TestAlgorithmsFollowTheConfig(t *testing.T) {
 	t.Parallel()
 	old := testrig.StartSSHD(t, "Ciphers aes128-cbc", "KexAlgorithms curve25519-sha256@libssh.org")
-	wantFailure(t, try(t, routeTo(t, old)), "box", StageConnect, "no common algorithm", "Ciphers +aes128-cbc")
+	wantFailure(t, try(t, routeTo(t, old)), "box", login.StageConnect, "no common algorithm", "Ciphers +aes128-cbc")
 	check(t, try(t, routeTo(t, old, "Ciphers +aes128-cbc", "KexAlgorithms -diffie-*")))
-	wantFailure(t, try(t, routeTo(t, old, "Ciphers aes128-cbc", "KexAlgorithms ecdh-sha2-nistp256")), "box", StageConnect, "key exchange")
+	wantFailure(t, try(t, routeTo(t, old, "Ciphers aes128-cbc", "KexAlgorithms ecdh-sha2-nistp256")), "box", login.StageConnect, "key exchange")
 }
 
 func TestKeyExchangeThatGoLacksGetsATrueHint(t *testing.T) {
 	t.Parallel()
 	server := testrig.StartSSHD(t, "KexAlgorithms sntrup761x25519-sha512@openssh.com")
-	wantFailure(t, try(t, routeTo(t, server)), "box", StageConnect, "no line in ssh_config helps", "sshd_config", "ControlMaster")
+	wantFailure(t, try(t, routeTo(t, server)), "box", login.StageConnect, "no line in ssh_config helps", "sshd_config", "ControlMaster")
 	_, controlPath := startMaster(t, server)
 	check(t, try(t, routeTo(t, server, controlPath)))
 }
@@ -240,5 +242,5 @@ func TestIPv6(t *testing.T) {
 	eventually(t, "sshd listens on each address", func() bool { return strings.Count(server.Log(), "Server listening") > len(lines) })
 	server.KnownHostsLine = strings.Replace(server.KnownHostsLine, "127.0.0.1", host, 1)
 	check(t, try(t, routeThrough(t, server, server, "HostName "+host)))
-	wantFailure(t, try(t, routeTo(t, server, "AddressFamily inet6")), "box", StageConnect)
+	wantFailure(t, try(t, routeTo(t, server, "AddressFamily inet6")), "box", login.StageConnect)
 }

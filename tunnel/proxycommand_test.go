@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -39,8 +40,8 @@ func TestProxyCommandsComplaintIsInTheError(t *testing.T) {
 	t.Parallel()
 	server := testrig.StartSSHD(t)
 	wantFailure(t, try(t, routeTo(t, server, "ProxyCommand sh "+script(t, "echo 'TargetNotConnected: i-1' >&2; exit 254"))),
-		"box", StageConnect, "TargetNotConnected: i-1", "254")
-	wantFailure(t, try(t, routeTo(t, server, "ProxyCommand /absent/aws %h")), "box", StageConnect, "/absent/aws")
+		"box", login.StageConnect, "TargetNotConnected: i-1", "254")
+	wantFailure(t, try(t, routeTo(t, server, "ProxyCommand /absent/aws %h")), "box", login.StageConnect, "/absent/aws")
 }
 
 func TestStubbornProxyCommandIsKilledWithItsChildren(t *testing.T) {
@@ -53,6 +54,6 @@ func TestStubbornProxyCommandIsKilledWithItsChildren(t *testing.T) {
 	failed := make(chan error)
 	go func() { failed <- try(t, route) }()
 	read(t, fifo) // ends when the grandchild does
-	wantFailure(t, <-failed, "box", StageConnect, "no answer within 2s", "waiting for SSO")
+	wantFailure(t, <-failed, "box", login.StageConnect, "no answer within 2s", "waiting for SSO")
 	wantGone(t, pids)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clibridge/internal/holder"
+	"clibridge/internal/login"
 	"clibridge/internal/text"
 )
 
@@ -42,10 +43,10 @@ func (p *Pool) WriteFile(ctx context.Context, route *Route, path string, data []
 
 func (p *Pool) useFile(ctx context.Context, route *Route, request holder.FileRequest) (result []byte, err error) {
 	if path := request.Path; path == "" || strings.ContainsRune(path, 0) || path[0] == '~' && !strings.HasPrefix(path, "~/") && !strings.HasPrefix(path, `~\`) {
-		return nil, configError("Write an absolute path, or one that begins with ~/.", "%q is not a remote file's path", path)
+		return nil, login.ConfigErrorf("Write an absolute path, or one that begins with ~/.", "%q is not a remote file's path", path)
 	}
-	err = p.use(ctx, route, StageFile, nil, func(ctx context.Context, l *login) error {
-		result, err = l.useFile(ctx, request)
+	err = p.use(ctx, route, StageFile, nil, func(ctx context.Context, l *link) error {
+		result, err = l.UseFile(ctx, request)
 		return err
 	})
 	if err != nil {
@@ -54,8 +55,8 @@ func (p *Pool) useFile(ctx context.Context, route *Route, request holder.FileReq
 	return result, nil
 }
 
-// useFile gives the content of a file that it has read, and the absolute path of one that it has written.
-func (l *login) useFile(ctx context.Context, request holder.FileRequest) (result []byte, err error) {
+// UseFile gives the content of a file that it has read, and the absolute path of one that it has written.
+func (l *link) UseFile(ctx context.Context, request holder.FileRequest) (result []byte, err error) {
 	if l.attachment() != nil {
 		return l.useFileThroughHolder(ctx, request)
 	}
@@ -80,10 +81,10 @@ func (l *login) useFile(ctx context.Context, request holder.FileRequest) (result
 	if request.Write {
 		verb = "write"
 	}
-	return nil, l.hop.failure(StageFile, fmt.Errorf("cannot %s %s: %w", verb, text.Printable(request.Path), err), hint)
+	return nil, l.hop.Failure(StageFile, fmt.Errorf("cannot %s %s: %w", verb, text.Printable(request.Path), err), hint)
 }
 
-func (l *login) isWindows() bool {
+func (l *link) isWindows() bool {
 	own, ok := l.transport.(*sshTransport)
 	return ok && strings.Contains(own.wire.serverVersion(), "Windows")
 }
@@ -91,7 +92,7 @@ func (l *login) isWindows() bool {
 // scriptFailures are the meanings of the scripts' exit statuses.
 var scriptFailures = map[string]error{"3": fs.ErrNotExist, "4": errIsFolder, "5": fs.ErrPermission, "6": errNotWritable}
 
-func (l *login) useFileWithShell(ctx context.Context, request holder.FileRequest) ([]byte, error) {
+func (l *link) useFileWithShell(ctx context.Context, request holder.FileRequest) ([]byte, error) {
 	script := fmt.Sprintf(`[ -e "$f" ] || exit 3; [ -d "$f" ] && exit 4; [ -r "$f" ] || exit 5; head -c %d <"$f"`, maxRemoteFileBytes+1)
 	if request.Write {
 		// The count keeps a transfer that was cut short from taking the file's place.

@@ -11,6 +11,7 @@ import (
 
 	"clibridge/internal/holder"
 	"clibridge/internal/localfile"
+	"clibridge/internal/login"
 	"clibridge/internal/sshconfig"
 )
 
@@ -31,20 +32,21 @@ type Spec struct {
 
 	// KeepLogin lets the login outlive this process, until no process has used it for that long. It needs [Options].Holder.
 	KeepLogin time.Duration
+	forAll    bool // set by Pool.Hold
 }
 
 // Route is a resolved chain of SSH hops, which may be used with any [Pool]. A pool resolves it again before each new
 // login, as ssh would: ssh_config may have changed, and a `Match exec` line may have to push a key.
 type Route struct {
 	spec   Spec
-	forAll bool // as with Pool.Hold
 	latest atomic.Pointer[resolution]
 	turn   chan struct{} // held while a login is chosen or the route is resolved again
 }
 
 // resolution is one reading of ssh_config.
 type resolution struct {
-	target   *hop
+	target   *login.Hop
+	keep     holder.Keep
 	settings sshconfig.Settings
 	loop     error // a loop among the jump hosts alone
 	made     time.Time
@@ -63,12 +65,8 @@ const maxHops = 32
 // As with ssh, a loop of ProxyJump lines that does not lead back to the target leaves the target's settings readable:
 // its ConfigError comes when the route is used.
 func Resolve(ctx context.Context, spec Spec) (*Route, error) {
-	return newRoute(ctx, spec, false)
-}
-
-func newRoute(ctx context.Context, spec Spec, forAll bool) (*Route, error) {
 	spec.Jump = slices.Clone(spec.Jump)
-	route := &Route{spec: spec, forAll: forAll, turn: make(chan struct{}, 1)}
+	route := &Route{spec: spec, turn: make(chan struct{}, 1)}
 	first, err := route.resolve(ctx)
 	if err != nil {
 		return nil, asConfigError(err)
@@ -97,9 +95,9 @@ func (r *Route) resolve(ctx context.Context) (*resolution, error) {
 	if err != nil {
 		return nil, err
 	}
-	target.keep = holder.Keep{For: spec.KeepLogin, ForAll: r.forAll, Label: spec.String()}
+	keep := holder.Keep{For: spec.KeepLogin, ForAll: spec.forAll, Label: spec.String()}
 	// The age goes by the wall clock, because the other one stands still while a laptop sleeps.
-	return &resolution{target: target, settings: s, loop: asConfigError(hops.loop), made: time.Now().Round(0)}, nil
+	return &resolution{target: target, keep: keep, settings: s, loop: asConfigError(hops.loop), made: time.Now().Round(0)}, nil
 }
 
 // String gives every member that bears on the route, which KeepLogin does not.
@@ -108,10 +106,10 @@ func (spec Spec) String() string {
 		spec.Host, spec.Jump, spec.User, spec.Port, spec.IdentityFile, spec.ProxyCommand, spec.KnownHosts, spec.ConfigFile)
 }
 
-func (r *Route) target() *hop { return r.latest.Load().target }
+func (r *Route) target() *login.Hop { return r.latest.Load().target }
 
 // String gives the hops, as last resolved, as "user@host:port -> user@host:port".
-func (r *Route) String() string { return r.target().routeName() }
+func (r *Route) String() string { return r.target().RouteName() }
 
 // Settings gives the last hop's settings that this package obeys, a line each, as `ssh -G` spells them.
 func (r *Route) Settings() string { return r.latest.Load().settings.String() }
@@ -122,11 +120,11 @@ func (spec Spec) destination() (sshconfig.Destination, error) {
 	case err != nil:
 		return to, err
 	case len(spec.Jump) > 0 && spec.ProxyCommand != "":
-		return to, configError("Keep one. A jump host can have its own ProxyCommand in ssh_config.", "jump and proxy_command are both set")
+		return to, login.ConfigErrorf("Keep one. A jump host can have its own ProxyCommand in ssh_config.", "jump and proxy_command are both set")
 	case spec.Port < 0 || spec.Port > 65535:
-		return to, configError("Use a port from 1 to 65535.", "%d is not an SSH port", spec.Port)
+		return to, login.ConfigErrorf("Use a port from 1 to 65535.", "%d is not an SSH port", spec.Port)
 	case spec.User != "" && !sshconfig.IsUserName(spec.User):
-		return to, configError("Leave out quotes and other characters that a shell interprets.", "%q is not an SSH user", spec.User)
+		return to, login.ConfigErrorf("Leave out quotes and other characters that a shell interprets.", "%q is not an SSH user", spec.User)
 	}
 	to.User, to.Port = cmp.Or(spec.User, to.User), cmp.Or(spec.Port, to.Port)
 	return to, nil
@@ -160,13 +158,13 @@ func (r *resolver) lookUp(ctx context.Context, to sshconfig.Destination) (sshcon
 }
 
 // chain builds the hop that s describes, with the hops before it. waiting are the hosts that are reached through it.
-func (r *resolver) chain(ctx context.Context, s sshconfig.Settings, waiting []string) (*hop, error) {
+func (r *resolver) chain(ctx context.Context, s sshconfig.Settings, waiting []string) (*login.Hop, error) {
 	if s.Get("proxyjump") == "" {
 		return r.hop(s, nil)
 	}
 	name := s.Get("user") + "@" + s.Get("host") + ":" + s.Get("port")
 	if start := slices.Index(waiting, name); start >= 0 || len(waiting) > maxHops {
-		loop := configError("Exempt the jump host from its own ProxyJump, as in `Host * !bastion`.",
+		loop := login.ConfigErrorf("Exempt the jump host from its own ProxyJump, as in `Host * !bastion`.",
 			"ProxyJump loop: %s", strings.Join(append(waiting, name), " needs "))
 		if start <= 0 {
 			return nil, loop
@@ -178,7 +176,7 @@ func (r *resolver) chain(ctx context.Context, s sshconfig.Settings, waiting []st
 	if err != nil {
 		return nil, err
 	}
-	var previous *hop
+	var previous *login.Hop
 	for _, to := range jumps {
 		jump, err := r.lookUp(ctx, to)
 		if err != nil && strings.Contains(err.Error(), "jumphost loop") { // ssh -G saw it first
@@ -202,20 +200,10 @@ func (r *resolver) chain(ctx context.Context, s sshconfig.Settings, waiting []st
 	return r.hop(s, previous)
 }
 
-func (r *resolver) hop(s sshconfig.Settings, previous *hop) (*hop, error) {
-	h, err := newHop(s, previous)
+func (r *resolver) hop(s sshconfig.Settings, previous *login.Hop) (*login.Hop, error) {
+	h, err := login.NewHop(s, previous)
 	if err != nil {
 		return nil, fmt.Errorf("SSH host %s: %w", s.Get("host"), err)
 	}
 	return h, nil
-}
-
-// Hosts lists the aliases without wildcards in an ssh_config file and then in the files it includes.
-// An empty configFile means the user's and the system's.
-func Hosts(configFile string) ([]string, error) {
-	config, err := sshconfig.Load(configFile)
-	if err != nil {
-		return nil, asConfigError(err)
-	}
-	return config.Hosts(), nil
 }

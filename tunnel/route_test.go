@@ -3,7 +3,6 @@ package tunnel
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -55,7 +54,7 @@ func TestSilenceLimit(t *testing.T) {
 	for lines, want := range map[string]time.Duration{
 		"": 15 * time.Second, "BatchMode yes\nMatch all": 15 * time.Second,
 		"ServerAliveInterval 1m\nServerAliveCountMax 2":          2 * time.Minute,
-		"ServerAliveInterval 60\nServerAliveCountMax 2147483647": longestSilence,
+		"ServerAliveInterval 60\nServerAliveCountMax 2147483647": 365 * 24 * time.Hour,
 	} {
 		wantEqual(t, lines, resolve(t, Spec{Host: "app", ConfigFile: configFileOf(t, lines)}).target().SilenceLimit, want)
 	}
@@ -176,15 +175,5 @@ func TestEditedConfigIsReadAgain(t *testing.T) {
 	for _, host := range []string{"old.test", "new.test"} {
 		write(t, config, "User me\nHostName "+host)
 		wantEqual(t, "route", resolve(t, Spec{Host: "app", ConfigFile: config}).String(), "me@"+host+":22")
-	}
-}
-
-func TestHosts(t *testing.T) {
-	t.Parallel()
-	more := configFileOf(t, "Host \"quoted\" b\r\nMatch all\r\nHOST=c # not this\r\n")
-	hosts, err := Hosts(configFileOf(t, "Host a b *.test !x w?b", "Include "+more, "Host d"))
-	check(t, err)
-	if want := []string{"a", "b", "d", "quoted", "c"}; !slices.Equal(hosts, want) {
-		t.Fatalf("got %v, want %v", hosts, want)
 	}
 }

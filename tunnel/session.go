@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"clibridge/internal/login"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -32,8 +34,8 @@ var (
 )
 
 // inSession opens a session for a command or a subsystem, and closes it when use returns or takes too long.
-func (l *login) inSession(ctx context.Context, request channelRequest, use func(*channelConn) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, sessionTimeout, timeoutError(sessionTimeout))
+func (l *link) inSession(ctx context.Context, request channelRequest, use func(*channelConn) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, sessionTimeout, login.TimeoutError(sessionTimeout))
 	defer cancel()
 	select {
 	case l.sessions <- struct{}{}:
@@ -63,7 +65,7 @@ func (l *login) inSession(ctx context.Context, request channelRequest, use func(
 }
 
 // openSession waits its turn at a server whose MaxSessions is lower than ours.
-func (l *login) openSession(ctx context.Context, request channelRequest) (*channelConn, error) {
+func (l *link) openSession(ctx context.Context, request channelRequest) (*channelConn, error) {
 	for try := 1; ; try++ {
 		session, err := l.open(ctx, request)
 		if _, refused := errors.AsType[*ssh.OpenChannelError](err); !refused {
@@ -80,7 +82,7 @@ func (l *login) openSession(ctx context.Context, request channelRequest) (*chann
 
 // runScript has sh run a script of one line without single quotes or exclamation marks, which any login shell passes
 // on unchanged. Markers part its output from whatever the shell's start-up files print.
-func (l *login) runScript(ctx context.Context, script string, input []byte) (output []byte, status string, err error) {
+func (l *link) runScript(ctx context.Context, script string, input []byte) (output []byte, status string, err error) {
 	marker := rand.Text()
 	command := fmt.Sprintf(`sh -c 'printf "<%%s>" %[1]s; (%[2]s); printf "<%%s>%%d;" %[1]s $?'`, marker, script)
 	err = l.inSession(ctx, channelRequest{Command: command}, func(session *channelConn) error {

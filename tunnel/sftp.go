@@ -20,7 +20,7 @@ import (
 )
 
 // useFileWithSFTP is for accounts without sh, as on Windows. It takes more round trips than a script.
-func (l *login) useFileWithSFTP(ctx context.Context, request holder.FileRequest) (result []byte, err error) {
+func (l *link) useFileWithSFTP(ctx context.Context, request holder.FileRequest) (result []byte, err error) {
 	err = l.inSession(ctx, channelRequest{Subsystem: "sftp"}, func(session *channelConn) error {
 		client, err := sftp.NewClientPipe(session, session)
 		if err != nil {

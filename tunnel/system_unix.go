@@ -3,7 +3,6 @@
 package tunnel
 
 import (
-	"context"
 	"net"
 	"os"
 	"sync"
@@ -11,15 +10,10 @@ import (
 )
 
 const (
-	defaultAgentSocket = ""
-	connectionRefused  = syscall.ECONNREFUSED
-	connectionReset    = syscall.ECONNRESET
-	addressInUse       = syscall.EADDRINUSE
+	connectionRefused = syscall.ECONNREFUSED
+	connectionReset   = syscall.ECONNRESET
+	addressInUse      = syscall.EADDRINUSE
 )
-
-func dialAgent(ctx context.Context, socket string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, "unix", socket)
-}
 
 var umaskLock sync.Mutex
 

@@ -2,14 +2,11 @@ package tunnel
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
-
-	"clibridge/internal/text"
 )
 
 const keepaliveRequest = "keepalive@openssh.com"
@@ -19,13 +16,6 @@ type sshTransport struct {
 	wire *wire
 	conn ssh.Conn
 	used atomic.Bool // a channel has been asked for
-}
-
-func (l *login) serveSSH(w *wire, conn ssh.Conn, channels <-chan ssh.NewChannel, requests <-chan *ssh.Request) {
-	ssh.NewClient(conn, channels, requests) // The client turns down whatever the server asks for.
-	l.begin(&sshTransport{wire: w, conn: conn}, sessionLimit(w.serverVersion()))
-	l.pool.running.Go(func() { l.end(errors.New(text.Excerpt(conn.Wait().Error()))) })
-	l.pool.running.Go(l.keepAlive)
 }
 
 // sshChannel is a channel of such a connection.
@@ -93,7 +83,7 @@ func (t *sshTransport) disconnect() { disconnect(t.conn, t.wire) }
 // and a command, with several small writes. Nagle's algorithm holds the later ones back until TCP acknowledges the
 // first, which it does at once with any packet of ours, and otherwise after 40 ms.
 func (t *sshTransport) ackQuickly() (stop func()) {
-	l := t.wire.login
+	l := t.wire.link
 	ctx, stop := context.WithTimeout(l.ctx, slowOpen)
 	acknowledged := l.lastHeard()
 	go func() {

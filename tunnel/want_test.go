@@ -5,10 +5,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"clibridge/internal/login"
 )
 
 // wantFailure requires an *Error at the hop and stage, with each phrase in its text or hint, and returns both.
-func wantFailure(t testing.TB, err error, hop string, stage Stage, phrases ...string) string {
+func wantFailure(t testing.TB, err error, hop string, stage login.Stage, phrases ...string) string {
 	t.Helper()
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || !strings.HasPrefix(failure.Hop+" ", hop+" ") || failure.Stage != stage {

@@ -20,7 +20,7 @@ var errHungUp = errors.New("the connection was closed")
 type wire struct {
 	stream io.ReadWriteCloser
 	reader io.Reader
-	login  *login
+	link   *link
 
 	closed   atomic.Bool   // by x/crypto
 	saidAll  atomic.Bool   // The disconnect has been sent.
@@ -32,8 +32,8 @@ type wire struct {
 // socketBuffer lets one system call fetch several full SSH packets.
 const socketBuffer = 128 << 10
 
-func newWire(stream io.ReadWriteCloser, l *login) *wire {
-	w := &wire{stream: stream, reader: stream, login: l, greeting: subprocess.Tail{Limit: 512}}
+func newWire(stream io.ReadWriteCloser, l *link) *wire {
+	w := &wire{stream: stream, reader: stream, link: l, greeting: subprocess.Tail{Limit: 512}}
 	if l.previous == nil {
 		w.reader = bufio.NewReaderSize(stream, socketBuffer)
 	}
@@ -50,7 +50,7 @@ func (w *wire) Read(buffer []byte) (int, error) {
 	defer w.reads.Add(1)
 	n, err := w.reader.Read(buffer)
 	if n > 0 {
-		w.login.noteHeard()
+		w.link.noteHeard()
 		if !w.greeted.Load() { // x/crypto reads the greeting a byte at a time
 			_, _ = w.greeting.Write(buffer[:n])
 			w.greeted.Store(buffer[n-1] == '\n' && w.serverVersion() != "")
@@ -71,11 +71,11 @@ func (w *wire) broken(err error) error {
 	switch {
 	case err == nil || w.closed.Load():
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe):
-		w.login.hungUp(errHungUp)
+		w.link.hungUp(errHungUp)
 	case errors.Is(err, connectionReset) || errors.Is(err, errProxyEnded):
-		w.login.hungUp(err)
+		w.link.hungUp(err)
 	default:
-		w.login.end(err)
+		w.link.end(err)
 	}
 	return err
 }
@@ -100,9 +100,9 @@ func (w *wire) serverVersion() string {
 // calls it again.
 func (w *wire) stillReading() bool {
 	before := w.reads.Load()
-	for pause := 20 * time.Microsecond; w.login.ctx.Err() == nil; pause = min(2*pause, 10*time.Millisecond) {
+	for pause := 20 * time.Microsecond; w.link.ctx.Err() == nil; pause = min(2*pause, 10*time.Millisecond) {
 		if before%2 == 1 || w.reads.Load() != before {
-			return w.login.ctx.Err() == nil
+			return w.link.ctx.Err() == nil
 		}
 		time.Sleep(pause)
 	}
@@ -110,7 +110,7 @@ func (w *wire) stillReading() bool {
 }
 
 func (w *wire) LocalAddr() net.Addr              { return address("local") }
-func (w *wire) RemoteAddr() net.Addr             { return address(w.login.hop.address()) }
+func (w *wire) RemoteAddr() net.Addr             { return address(w.link.hop.Address()) }
 func (w *wire) SetDeadline(time.Time) error      { return errors.ErrUnsupported }
 func (w *wire) SetReadDeadline(time.Time) error  { return errors.ErrUnsupported }
 func (w *wire) SetWriteDeadline(time.Time) error { return errors.ErrUnsupported }

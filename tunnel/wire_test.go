@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -37,7 +38,7 @@ func channelOnBareWire(t *testing.T, target string) (*wire, ssh.Conn, net.Conn) 
 	check(t, err)
 	socket, err := net.Dial("tcp", server.Addr)
 	check(t, err)
-	w := newWire(&garbler{Conn: socket}, newPool(t, Options{}).newLogin(&hop{}, nil))
+	w := newWire(&garbler{Conn: socket}, newPool(t, Options{}).newLink(&login.Hop{}, nil))
 	conn, channels, requests, err := ssh.NewClientConn(w, server.Addr,
 		&ssh.ClientConfig{User: server.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(signer)}, HostKeyCallback: ssh.FixedHostKey(server.HostKey)})
 	check(t, err)
@@ -51,7 +52,7 @@ func TestLibraryKeepsReadingAfterATrueEndOfStream(t *testing.T) {
 	w, _, channel := channelOnBareWire(t, serve(t, func(net.Conn) {}))
 	_, err := channel.Read(make([]byte, 1))
 	wantEqual(t, "end of the channel", err, io.EOF)
-	defer time.AfterFunc(30*time.Second, func() { w.login.end(errors.New("the reader never came back")) }).Stop()
+	defer time.AfterFunc(30*time.Second, func() { w.link.end(errors.New("the reader never came back")) }).Stop()
 	wantEqual(t, "still reading", w.stillReading(), true)
 }
 

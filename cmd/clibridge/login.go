@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clibridge/internal/holder"
 	"clibridge/internal/images"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
@@ -31,12 +32,12 @@ func init() {
 }
 
 // holderOfLogins is nil on a system that cannot say where this program is.
-func holderOfLogins() *tunnel.Holder {
+func holderOfLogins() *holder.Program {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil
 	}
-	return &tunnel.Holder{Command: []string{executable, holderCommand}, Version: buildVersion()}
+	return &holder.Program{Command: []string{executable, holderCommand}, Version: buildVersion()}
 }
 
 func (a *app) loginCommand() *cobra.Command {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"sync"
 
+	"clibridge/internal/login"
 	"clibridge/internal/prompt"
 )
 
@@ -20,9 +20,9 @@ type Program struct {
 	Version string   // Holders of different versions are kept apart.
 }
 
-// Wish is what a caller wants of a holder.
-type Wish struct {
-	Route    Route
+// AttachOptions say what a caller wants of a holder.
+type AttachOptions struct {
+	Target   *login.Hop
 	Keep     Keep
 	MayLogIn bool // If false, only a login that is up will do.
 }
@@ -30,27 +30,27 @@ type Wish struct {
 // Caller hears from a holder while that logs in.
 type Caller struct {
 	prompt.Person
-	OnProgress func(Progress)
-	OnStep     func(Step)
+	OnProgress func(login.Progress)
+	OnStep     func(login.Step)
 }
 
 // Attachment is one process's use of a held login. It lasts as long as the context that it was made with.
 type Attachment struct {
-	conn       *connection
+	conn       *Conn
 	socket, id string
 }
 
-// Attach gets a login from a holder, which it starts if the login is to be kept. The error is a [*Failure] of the login,
+// Attach gets a login from a holder, which it starts if the login is to be kept. The error is a [*login.Error] of the login,
 // [ErrReleased], or else [ErrUnavailable], whatever is wrong with the holder itself.
-func (p Program) Attach(ctx context.Context, wish Wish, caller Caller) (*Attachment, error) {
-	asked := attachRequest{Wish: wish, Version: p.Version, Person: caller.Abilities}
-	own, others := p.sockets(wish.Route)
+func (p Program) Attach(ctx context.Context, options AttachOptions, caller Caller) (*Attachment, error) {
+	asked := attachRequest{AttachOptions: options, Version: p.Version, Person: caller.Abilities}
+	own, others := p.sockets(options.Target.Path())
 	for _, socket := range others {
 		if at, err := p.attachAt(ctx, socket, asked, caller); !errors.Is(err, ErrUnavailable) {
 			return at, err
 		}
 	}
-	asked.MayAdd = wish.MayLogIn && wish.Keep.For > 0
+	asked.MayAdd = options.MayLogIn && options.Keep.For > 0
 	for try := 1; ; try++ {
 		at, err := p.attachAt(ctx, own, asked, caller)
 		if !errors.Is(err, ErrGone) || !asked.MayAdd || try == maxStarts || ctx.Err() != nil {
@@ -61,10 +61,12 @@ func (p Program) Attach(ctx context.Context, wish Wish, caller Caller) (*Attachm
 
 // sockets gives the socket of the route's holder, and those of others that may serve it. Holders with different agents
 // in $SSH_AUTH_SOCK are kept apart. But a process with none, as under some MCP clients, may use any of them.
-func (p Program) sockets(route Route) (own string, others []string) {
+func (p Program) sockets(route []*login.Hop) (own string, others []string) {
 	agent := ""
 	for _, hop := range route {
-		agent = cmp.Or(agent, hop.Agent)
+		if hop.AgentFromEnv {
+			agent = cmp.Or(agent, hop.AgentSocket)
+		}
 	}
 	own = socketPath(fmt.Sprintf("%s %x", p.Version, route[0].Key), agent)
 	if agent == "" {
@@ -76,7 +78,7 @@ func (p Program) sockets(route Route) (own string, others []string) {
 func (p Program) attachAt(ctx context.Context, socket string, asked attachRequest, caller Caller) (*Attachment, error) {
 	conn, err := dial(ctx, socket)
 	if errors.Is(err, errAbsent) && asked.MayAdd {
-		conn, err = start(ctx, p.Command, socket, caller.HasTerminal && asked.Route[0].Proxied)
+		conn, err = start(ctx, p.Command, socket, caller.HasTerminal && asked.Target.Path()[0].ProxyCommand != "")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
@@ -101,7 +103,7 @@ func (p Program) attachAt(ctx context.Context, socket string, asked attachReques
 }
 
 // awaitLogin relays the holder's questions until its last reply.
-func awaitLogin(ctx context.Context, conn *connection, asked attachRequest, caller Caller) (reply, error) {
+func awaitLogin(ctx context.Context, conn *Conn, asked attachRequest, caller Caller) (reply, error) {
 	if err := send(conn, request{Attach: &asked}); err != nil {
 		return reply{}, err
 	}
@@ -134,25 +136,16 @@ func awaitLogin(ctx context.Context, conn *connection, asked attachRequest, call
 	}
 }
 
-// Wait returns when the login is lost, and says why: a [*Failure], [ErrReleased] or [ErrGone]. So do the other methods.
+// Wait returns when the login is lost, and says why: a [*login.Error], [ErrReleased] or [ErrGone]. So do the other methods.
 func (at *Attachment) Wait() error {
 	last, _ := receive[reply](at.conn)
 	return cmp.Or(last.err(), ErrGone)
 }
 
-// Stream is a connection through a holder.
-type Stream interface {
-	io.ReadWriteCloser
-	CloseWrite() error
-}
-
 // Open connects to an address, for as long as ctx lasts. The holder may hand over one that it has opened ahead.
-func (at *Attachment) Open(ctx context.Context, address string) (Stream, error) {
+func (at *Attachment) Open(ctx context.Context, address string) (*Conn, error) {
 	conn, _, err := exchange(ctx, at.socket, request{Attachment: at.id, Open: address})
-	if err != nil {
-		return nil, err
-	}
-	return conn, nil
+	return conn, err
 }
 
 // OpenAhead has the holder keep connections to an address ready.

@@ -13,25 +13,25 @@ import (
 
 const maxMessageBytes = 4 << 20
 
-// connection is a connection between a holder and one of its users. It carries messages, and may go on with plain bytes.
-type connection struct {
+// Conn is a connection between a holder and one of its users. It carries messages, and may go on with plain bytes.
+type Conn struct {
 	*net.UnixConn
 	unwatch func() bool
 	sending sync.Mutex
 }
 
-func newConn(ctx context.Context, raw net.Conn) *connection {
-	return &connection{UnixConn: raw.(*net.UnixConn), unwatch: context.AfterFunc(ctx, func() { raw.Close() })}
+func newConn(ctx context.Context, raw net.Conn) *Conn {
+	return &Conn{UnixConn: raw.(*net.UnixConn), unwatch: context.AfterFunc(ctx, func() { raw.Close() })}
 }
 
 // Close closes the socket.
-func (c *connection) Close() error {
+func (c *Conn) Close() error {
 	c.unwatch()
 	return c.UnixConn.Close()
 }
 
 // send writes a message as JSON, after its length. It is safe for concurrent use.
-func send[Message any](c *connection, message Message) error {
+func send[Message any](c *Conn, message Message) error {
 	encoded, err := json.Marshal(message)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func send[Message any](c *connection, message Message) error {
 }
 
 // receive reads one message, and no byte beyond it.
-func receive[Message any](c *connection) (message Message, err error) {
+func receive[Message any](c *Conn) (message Message, err error) {
 	var length uint32
 	if err := binary.Read(c, binary.BigEndian, &length); err != nil {
 		return message, err
@@ -62,7 +62,7 @@ func receive[Message any](c *connection) (message Message, err error) {
 }
 
 // receiveSoon is receive for a message that needs neither the network nor a person.
-func receiveSoon[Message any](c *connection) (Message, error) {
+func receiveSoon[Message any](c *Conn) (Message, error) {
 	_ = c.SetReadDeadline(time.Now().Add(answerTimeout))
 	defer func() { _ = c.SetReadDeadline(time.Time{}) }()
 	return receive[Message](c)

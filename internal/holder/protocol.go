@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 
+	"clibridge/internal/login"
 	"clibridge/internal/prompt"
 )
 
@@ -28,29 +30,39 @@ type request struct {
 }
 
 type attachRequest struct {
-	Wish
+	AttachOptions
 	MayAdd  bool // false if the caller takes only a route that the holder has already
 	Version string
 	Person  prompt.Abilities
 }
 
-// releaseRequest names routes by label or as Route.String does. With no name, it means all.
+// releaseRequest names routes by label or by their hops. With no name, it means all.
 type releaseRequest struct{ Names []string }
 
 type reply struct {
 	Question *prompt.Question `json:",omitempty"`
 	Number   int              `json:",omitempty"` // of the question
 	Warning  string           `json:",omitempty"`
-	Progress *Progress        `json:",omitempty"`
+	Progress *login.Progress  `json:",omitempty"`
 
-	NotHeld    bool     `json:",omitempty"`
-	Released   bool     `json:",omitempty"`
-	Failure    *Failure `json:",omitempty"`
-	Attachment string   `json:",omitempty"`
-	Steps      []Step   `json:",omitempty"`
-	Data       []byte   `json:",omitempty"`
-	Logins     []Held   `json:",omitempty"`
+	NotHeld    bool         `json:",omitempty"`
+	Released   bool         `json:",omitempty"`
+	Failure    *failure     `json:",omitempty"`
+	Attachment string       `json:",omitempty"`
+	Steps      []login.Step `json:",omitempty"`
+	Data       []byte       `json:",omitempty"`
+	Logins     []Held       `json:",omitempty"`
 }
+
+// failure is a pool's error on its way between processes.
+type failure struct {
+	At       login.Error
+	Message  string
+	NotExist bool
+}
+
+func (f *failure) Error() string        { return f.Message }
+func (f *failure) Is(target error) bool { return f.NotExist && target == fs.ErrNotExist }
 
 type answer struct {
 	Number    int
@@ -61,8 +73,10 @@ type answer struct {
 
 // replyWith is the reply that tells of err, which may be nil.
 func replyWith(err error) reply {
-	failure, fromPool := errors.AsType[*Failure](err)
-	return reply{Failure: failure, Released: errors.Is(err, ErrReleased), NotHeld: err != nil && !fromPool}
+	if fromPool, ok := errors.AsType[*login.Error](err); ok {
+		return reply{Failure: &failure{*fromPool, fromPool.Err.Error(), errors.Is(err, fs.ErrNotExist)}}
+	}
+	return reply{Released: errors.Is(err, ErrReleased), NotHeld: err != nil}
 }
 
 func (r reply) err() error {
@@ -72,13 +86,14 @@ func (r reply) err() error {
 	case r.NotHeld:
 		return ErrGone
 	case r.Failure != nil:
-		return r.Failure
+		r.Failure.At.Err = r.Failure
+		return &r.Failure.At
 	}
 	return nil
 }
 
 // exchange sends a request on a new connection, and reads the reply. After an error the connection is closed.
-func exchange(ctx context.Context, socket string, asked request) (conn *connection, answered reply, err error) {
+func exchange(ctx context.Context, socket string, asked request) (conn *Conn, answered reply, err error) {
 	if conn, err = dial(ctx, socket); errors.Is(err, errSilent) {
 		return nil, answered, fmt.Errorf("%w: %w", ErrGone, err)
 	} else if err != nil {

@@ -5,11 +5,13 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"clibridge/internal/login"
 )
 
 // sharedRoute is a route that a holder keeps. It outlives the loss of its login, so that the hops before that stay open.
 type sharedRoute struct {
-	route   Route
+	target  *login.Hop
 	version string
 	ctx     context.Context
 	end     context.CancelCauseFunc
@@ -27,26 +29,26 @@ type sharedRoute struct {
 }
 
 // enter counts a caller as a user of its route, and gives the hops to log in with. It gives nil if the route is not held.
-func (s *server) enter(asked *attachRequest) (*sharedRoute, Route) {
+func (s *server) enter(asked *attachRequest) (*sharedRoute, *login.Hop) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	route := asked.Route
-	if len(route) == 0 || s.ctx.Err() != nil {
+	target := asked.Target
+	if target == nil || s.ctx.Err() != nil {
 		return nil, nil
 	}
-	shared := s.routes[route.key()]
+	shared := s.routes[target.Key]
 	switch {
 	case shared == nil && asked.MayAdd:
-		shared = &sharedRoute{route: route, version: asked.Version, cache: routeCache{ready: map[readyKey]*readyConns{}, files: map[string][]byte{}}}
+		shared = &sharedRoute{target: target, version: asked.Version, cache: routeCache{ready: map[readyKey]*readyConns{}, files: map[string][]byte{}}}
 		shared.ctx, shared.end = context.WithCancelCause(s.ctx)
-		s.routes[route.key()] = shared
+		s.routes[target.Key] = shared
 	case shared == nil, asked.Keep.For == 0 && !shared.forAll, !asked.MayLogIn && !shared.isUp():
 		return nil, nil
 	case !asked.MayAdd:
-		route = shared.route // The caller may lack the agent that this one has.
+		target = shared.target // The caller may lack the agent that this one has.
 	}
 	shared.users++
-	return shared, route
+	return shared, target
 }
 
 // register notes a login that works, and returns what undoes the attachment.
@@ -54,7 +56,7 @@ func (s *server) register(id string, u *user, keep Keep) (unregister func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	shared := u.route
-	// The profile's latest wish counts, but does not cut short what `clibridge login` has asked for.
+	// The profile's latest setting counts, but does not cut short what `clibridge login` has asked for.
 	if shared.forAll && !keep.ForAll {
 		keep.For = max(keep.For, shared.keepFor)
 	}
@@ -91,13 +93,13 @@ func (s *server) leave(shared *sharedRoute) {
 func (s *server) drop(why error, chosen func(*sharedRoute) bool) (wait func(context.Context)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var remaining []Route
+	var remaining []*login.Hop
 	for key, shared := range s.routes {
 		if chosen(shared) {
 			shared.end(why)
 			delete(s.routes, key)
 		} else {
-			remaining = append(remaining, shared.route)
+			remaining = append(remaining, shared.target)
 		}
 	}
 	if len(remaining) == 0 {
@@ -110,7 +112,7 @@ func (s *server) drop(why error, chosen func(*sharedRoute) bool) (wait func(cont
 func (s *server) release(names []string) (released []Held) {
 	wait := s.drop(ErrReleased, func(shared *sharedRoute) bool {
 		chosen := len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-			return name == shared.route.String() || slices.Contains(shared.labels, name)
+			return name == shared.target.RouteName() || slices.Contains(shared.labels, name)
 		})
 		if chosen && shared.login != nil {
 			released = append(released, shared.describe())
@@ -137,7 +139,7 @@ func (s *server) list() (logins []Held) {
 func (r *sharedRoute) isUp() bool { return r.login != nil && r.login.Err() == nil }
 
 func (r *sharedRoute) describe() Held {
-	held := Held{Route: r.route.String(), Labels: slices.Clone(r.labels), Version: r.version, PID: os.Getpid(), Up: r.isUp(), Users: r.users}
+	held := Held{Route: r.target.RouteName(), Labels: slices.Clone(r.labels), Version: r.version, PID: os.Getpid(), Up: r.isUp(), Users: r.users}
 	if r.users == 0 {
 		held.Until = r.until
 	}

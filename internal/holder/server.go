@@ -5,12 +5,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"sync"
 	"time"
 
 	"clibridge/internal/accept"
+	"clibridge/internal/login"
 	"clibridge/internal/prompt"
 )
 
@@ -63,11 +65,12 @@ func (s *server) watchSocket(socket string, listener *net.UnixListener) {
 
 func (s *server) serve(raw net.Conn) {
 	// A request that is under way when the holder ends still gets its reply.
-	conn, err := greet(context.Background(), raw)
-	if err != nil {
+	conn := newConn(context.Background(), raw)
+	defer conn.Close()
+	if checkPeer(conn.UnixConn) != nil {
 		return
 	}
-	defer conn.Close()
+	_, _ = io.WriteString(conn, greeting) // A failure shows in what is read.
 	asked, err := receiveSoon[request](conn)
 	switch {
 	case err != nil:
@@ -90,8 +93,8 @@ func (s *server) serve(raw net.Conn) {
 }
 
 // attach logs in where needed, and then keeps the route in use until the caller or the login goes.
-func (s *server) attach(conn *connection, asked *attachRequest) {
-	shared, route := s.enter(asked)
+func (s *server) attach(conn *Conn, asked *attachRequest) {
+	shared, target := s.enter(asked)
 	if shared == nil {
 		if s.ctx.Err() == nil { // Otherwise the caller should start another holder.
 			_ = send(conn, reply{NotHeld: true})
@@ -101,7 +104,7 @@ func (s *server) attach(conn *connection, asked *attachRequest) {
 	defer s.leave(shared)
 	ctx, cancel := context.WithCancel(shared.ctx)
 	defer cancel()
-	login, steps, err := s.pool.LogIn(ctx, route, remotePerson(ctx, cancel, conn, asked.Person), func(at Progress) {
+	held, steps, err := s.pool.LogIn(ctx, target, remotePerson(ctx, cancel, conn, asked.Person), func(at login.Progress) {
 		_ = send(conn, reply{Progress: &at})
 	})
 	if err != nil {
@@ -113,13 +116,13 @@ func (s *server) attach(conn *connection, asked *attachRequest) {
 	}
 	leaveTerminal()
 	id := rand.Text()
-	defer s.register(id, &user{route: shared, login: login, ctx: ctx}, asked.Keep)()
+	defer s.register(id, &user{route: shared, login: held, ctx: ctx}, asked.Keep)()
 	_ = send(conn, reply{Steps: steps, Attachment: id})
 	select {
-	case <-login.Done():
+	case <-held.Done():
 	case <-ctx.Done():
 	}
-	why := login.Err()
+	why := held.Err()
 	if errors.Is(context.Cause(ctx), ErrReleased) {
 		why = ErrReleased
 	}
@@ -127,7 +130,7 @@ func (s *server) attach(conn *connection, asked *attachRequest) {
 }
 
 // remotePerson is the user of the process at conn. It calls left when that process closes the connection.
-func remotePerson(ctx context.Context, left func(), conn *connection, can prompt.Abilities) *prompt.Person {
+func remotePerson(ctx context.Context, left func(), conn *Conn, can prompt.Abilities) *prompt.Person {
 	answers := make(chan answer, 1)
 	go func() {
 		defer left()

@@ -74,7 +74,7 @@ var errAbsent = errors.New("no holder runs")
 var errSilent = errors.New("the holder does not answer")
 
 // dial connects to a holder of this user. The connection is closed when ctx ends.
-func dial(ctx context.Context, socket string) (*connection, error) {
+func dial(ctx context.Context, socket string) (*Conn, error) {
 	if err := checkPrivate(filepath.Dir(socket)); errors.Is(err, fs.ErrNotExist) {
 		return nil, errAbsent
 	} else if err != nil {
@@ -95,7 +95,7 @@ func dial(ctx context.Context, socket string) (*connection, error) {
 	return conn, nil
 }
 
-func (c *connection) readGreeting() error {
+func (c *Conn) readGreeting() error {
 	_ = c.SetReadDeadline(time.Now().Add(answerTimeout))
 	heard := make([]byte, len(greeting))
 	switch _, err := io.ReadFull(c, heard); {
@@ -109,23 +109,9 @@ func (c *connection) readGreeting() error {
 	return c.SetReadDeadline(time.Time{})
 }
 
-// greet begins a holder's side of a connection, if that comes from this user. The connection is closed when ctx ends.
-func greet(ctx context.Context, raw net.Conn) (*connection, error) {
-	conn := newConn(ctx, raw)
-	err := checkPeer(conn.UnixConn)
-	if err == nil {
-		_, err = io.WriteString(conn, greeting)
-	}
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
-
 // start runs command with the socket as its last argument, and connects to it, or to another holder that was quicker.
 // A holder that shares the terminal stays in this session until it calls leaveTerminal.
-func start(ctx context.Context, command []string, socket string, shareTerminal bool) (*connection, error) {
+func start(ctx context.Context, command []string, socket string, shareTerminal bool) (*Conn, error) {
 	if err := os.MkdirAll(filepath.Dir(socket), 0o700); err != nil {
 		return nil, err
 	}

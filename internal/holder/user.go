@@ -15,7 +15,7 @@ type user struct {
 	keepFor time.Duration
 }
 
-func (u *user) serve(conn *connection, asked request) {
+func (u *user) serve(conn *Conn, asked request) {
 	var data []byte
 	var err error
 	switch {
@@ -35,7 +35,7 @@ func (u *user) serve(conn *connection, asked request) {
 }
 
 // reply reports whether the caller has been told of a success.
-func (u *user) reply(conn *connection, data []byte, err error) bool {
+func (u *user) reply(conn *Conn, data []byte, err error) bool {
 	if u.ctx.Err() != nil {
 		err = context.Cause(u.ctx)
 	}
@@ -45,7 +45,7 @@ func (u *user) reply(conn *connection, data []byte, err error) bool {
 }
 
 // relay copies between the caller and a channel. It never writes anything of its own to the channel, nor anything twice.
-func (u *user) relay(conn *connection, address string) {
+func (u *user) relay(conn *Conn, address string) {
 	far := u.takeReady(address)
 	if far == nil {
 		var err error
@@ -56,6 +56,6 @@ func (u *user) relay(conn *connection, address string) {
 	}
 	defer far.Close()
 	if u.reply(conn, nil, nil) {
-		_ = splice.Join(u.ctx, conn, far) // The caller asks what has become of the login.
+		splice.Join(u.ctx, conn, far) // The caller asks what has become of the login.
 	}
 }

@@ -58,7 +58,7 @@ func (c *Catalog) SharedLogins(ctx context.Context) map[string]*Login {
 	return logins
 }
 
-func heldBy(ctx context.Context, program *tunnel.Holder) []holder.Held {
+func heldBy(ctx context.Context, program *holder.Program) []holder.Held {
 	if program == nil {
 		return nil
 	}

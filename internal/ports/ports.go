@@ -143,7 +143,7 @@ func (p *Ports) Serve(ctx context.Context) error {
 				ctx, cancel := context.WithTimeout(ctx, each.image.Timeout)
 				defer cancel()
 				return each.image.Dial(ctx)
-			}, nil)
+			})
 		})
 	}
 	return serving.Wait()

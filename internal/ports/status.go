@@ -40,7 +40,7 @@ func withHint(err error) string {
 
 // Route hears of an SSH route's state.
 func (s *Status) Route(state tunnel.State) {
-	if state.Up {
+	if state.Err == nil {
 		s.change(state.Route, "connected: "+state.Route)
 	} else {
 		s.change(state.Route, "disconnected, will try again: "+withHint(state.Err))

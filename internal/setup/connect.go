@@ -10,15 +10,15 @@ import (
 	"clibridge/internal/config"
 	"clibridge/internal/doctor"
 	"clibridge/internal/images"
+	"clibridge/internal/prompt"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
-	"clibridge/tunnel"
 )
 
 const fileInPath = "~/.clibridge/CliBridge.st"
 
 // confirmHostKey never takes "yes" as its default: only a person or a fingerprint can vouch for a host.
-func (r *run) confirmHostKey(ctx context.Context, key tunnel.HostKey) (bool, error) {
+func (r *run) confirmHostKey(ctx context.Context, key prompt.HostKey) (bool, error) {
 	if slices.Contains(r.HostKeys, key.Fingerprint) {
 		return true, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"clibridge/internal/config"
+	"clibridge/internal/sshconfig"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -191,7 +192,7 @@ func (r *run) askHost(current *tunnel.Spec, configFile string) string {
 	if current != nil {
 		byDefault = current.Host
 	}
-	hosts, _ := tunnel.Hosts(configFile) // A fault in ssh_config is reported when the host is resolved.
+	hosts := sshconfig.Hosts(configFile) // A fault in ssh_config is reported when the host is resolved.
 	if r.isInteractive() && len(hosts) > 0 {
 		r.Say("Hosts in your SSH configuration:")
 		for at, host := range hosts {

@@ -9,9 +9,8 @@ import (
 	"sync"
 )
 
-// Join copies both ways, and then closes both connections. The end of one direction leaves the other open. It returns
-// what has broken the way from far to client, if anything has.
-func Join(ctx context.Context, client, far net.Conn) (err error) {
+// Join copies both ways, and then closes both connections. The end of one direction leaves the other open.
+func Join(ctx context.Context, client, far net.Conn) {
 	defer client.Close()
 	defer far.Close()
 	abort := func() { client.Close(); far.Close() }
@@ -27,16 +26,15 @@ func Join(ctx context.Context, client, far net.Conn) (err error) {
 		}
 		closeWrite(far)
 	})
-	if err = Copy(client, far); err == nil {
+	if Copy(client, far) == nil {
 		closeWrite(client)
-		return nil
+		return
 	}
 	// A reset keeps the client from taking a cut stream for a whole one.
 	if socket, ok := client.(*net.TCPConn); ok {
 		_ = socket.SetLinger(0)
 	}
 	abort()
-	return err
 }
 
 // watchedReader remembers whether reading ended in anything but a clean end of stream.

@@ -88,8 +88,12 @@ func (c *Config) Lookup(ctx context.Context, to Destination) (Settings, error) {
 	return c.askSSH(ctx, to)
 }
 
-// Hosts lists the aliases without wildcards, file by file.
-func (c *Config) Hosts() (hosts []string) {
+// Hosts lists the aliases without wildcards, file by file. Files that cannot be read have none.
+func Hosts(named string) (hosts []string) {
+	c, err := Load(named)
+	if err != nil {
+		return nil
+	}
 	listed := map[string]bool{}
 	for _, f := range c.files {
 		for _, block := range f.blocks {

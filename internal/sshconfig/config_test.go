@@ -94,8 +94,8 @@ func TestVeryLongLineDoesNotStallTheLibrary(t *testing.T) {
 	long := strings.Repeat("x", 3<<20)
 	loaded, err := Load(configFile(t, "# "+long+"\nSendEnv "+long+"\nHost app"))
 	check(t, err)
-	if loaded.needsSSH == nil || !slices.Equal(loaded.Hosts(), []string{"app"}) {
-		t.Fatalf("got %v, with hosts %v", loaded.needsSSH, loaded.Hosts())
+	if loaded.needsSSH == nil || !slices.Equal(Hosts(loaded.named), []string{"app"}) {
+		t.Fatalf("got %v, with hosts %v", loaded.needsSSH, Hosts(loaded.named))
 	}
 }
 

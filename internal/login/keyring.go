@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"context"
@@ -33,7 +33,7 @@ type identity struct {
 
 // keyring is the keys for one login, in the order to offer them.
 type keyring struct {
-	hop         *hop
+	hop         *Hop
 	identities  []identity
 	notes       []string      // why something that was configured is not among them
 	agent       *agentListing // nil until the keys are loaded
@@ -132,10 +132,10 @@ func (r *keyring) note(format string, arguments ...any) {
 	}
 }
 
-// keySummary changes when the user adds or unlocks a key for any hop up to this one.
-func (h *hop) keySummary(ctx context.Context) string {
+// KeySummary changes when the user adds or unlocks a key for any hop up to this one.
+func (h *Hop) KeySummary(ctx context.Context) string {
 	var summary strings.Builder
-	for _, each := range h.path() {
+	for _, each := range h.Path() {
 		if !slices.Contains(each.Methods, methodKey) {
 			continue
 		}

@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"cmp"
@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"clibridge/internal/holder"
 	"clibridge/internal/localfile"
 	"clibridge/internal/sshconfig"
 
@@ -27,18 +26,16 @@ const (
 	longestSilence        = 365 * 24 * time.Hour // a huge ServerAliveCountMax would overflow
 )
 
-// hop is one SSH server on a route, and the way to it.
-type hop struct {
-	alias    string
-	previous *hop
-	key      [sha256.Size]byte // equal for hops that can share a login
-	hopConfig
-
-	keep holder.Keep // for the last hop of a route
+// Hop is one SSH server on a route, and the way to it. It is sent to a holder as JSON.
+type Hop struct {
+	Alias    string
+	Previous *Hop
+	Key      [sha256.Size]byte // equal for hops that can share a login
+	Config
 }
 
-// hopConfig is all that decides where a login leads, and on what terms. It is sent to a holder as JSON.
-type hopConfig struct {
+// Config is all that decides where a login leads, and on what terms.
+type Config struct {
 	User, Host   string
 	Port         int
 	Network      string
@@ -72,8 +69,9 @@ type hopConfig struct {
 	PasswordPrompts int
 }
 
-func newHop(s sshconfig.Settings, previous *hop) (*hop, error) {
-	h := &hop{alias: s.Get("host"), previous: previous, hopConfig: hopConfig{
+// NewHop takes the settings of a host that is reached through previous, or directly if that is nil.
+func NewHop(s sshconfig.Settings, previous *Hop) (*Hop, error) {
+	h := &Hop{Alias: s.Get("host"), Previous: previous, Config: Config{
 		User:            s.Get("user"),
 		Host:            s.Get("hostname"),
 		Port:            s.Number("port"),
@@ -109,12 +107,12 @@ func newHop(s sshconfig.Settings, previous *hop) (*hop, error) {
 	}
 	h.AgentFromEnv = s.Get("identityagent") == "" || s.Get("identityagent") == "SSH_AUTH_SOCK"
 	h.makePathsAbsolute()
-	h.key = h.sharingKey()
+	h.Key = h.sharingKey()
 	return h, nil
 }
 
 // makePathsAbsolute lets a process in another folder use the hop.
-func (h *hop) makePathsAbsolute() {
+func (h *Hop) makePathsAbsolute() {
 	paths := []*string{&h.ControlPath, &h.AgentSocket}
 	for _, list := range [][]string{h.UserKnownHosts, h.GlobalKnownHosts, h.RevokedHostKeys, h.KeyFiles, h.Certificates} {
 		for i := range list {
@@ -136,8 +134,8 @@ var destinationVariables = strings.Fields(`AWS_PROFILE AWS_DEFAULT_PROFILE AWS_R
 
 // sharingKey covers the hops before this one, its settings, and what its commands take from their surroundings.
 // It leaves out the agent of $SSH_AUTH_SOCK, which is the same throughout a process; package holder tells those apart.
-func (h *hop) sharingKey() [sha256.Size]byte {
-	config := h.hopConfig
+func (h *Hop) sharingKey() [sha256.Size]byte {
+	config := h.Config
 	if config.AgentFromEnv {
 		config.AgentSocket = ""
 	}
@@ -153,13 +151,13 @@ func (h *hop) sharingKey() [sha256.Size]byte {
 		dir, _ := os.Getwd()
 		described = append(described, dir...)
 	}
-	if h.previous != nil {
-		described = append(described, h.previous.key[:]...)
+	if h.Previous != nil {
+		described = append(described, h.Previous.Key[:]...)
 	}
 	return sha256.Sum256(described)
 }
 
-func (h *hop) readPaths(s sshconfig.Settings) (err error) {
+func (h *Hop) readPaths(s sshconfig.Settings) (err error) {
 	if h.KeyFiles, err = s.Paths("identityfile"); err != nil {
 		return err
 	}
@@ -171,12 +169,12 @@ func (h *hop) readPaths(s sshconfig.Settings) (err error) {
 	return err
 }
 
-func (h *hop) readCommands(s sshconfig.Settings) (err error) {
+func (h *Hop) readCommands(s sshconfig.Settings) (err error) {
 	if h.ProxyCommand, err = s.ProxyCommand(); err != nil {
 		return err
 	}
 	if h.ProxyCommand != "" && s.Enabled("proxyusefdpass") {
-		return configError("Use a ProxyCommand that relays through its standard input and output.", "ProxyUseFdpass is not supported")
+		return ConfigErrorf("Use a ProxyCommand that relays through its standard input and output.", "ProxyUseFdpass is not supported")
 	}
 	h.KnownHostsCommand, err = s.KnownHostsCommand(h.knownName())
 	return err
@@ -210,18 +208,19 @@ func agentSocket(identityAgent string) string {
 	return identityAgent
 }
 
-func (h *hop) address() string { return net.JoinHostPort(h.Host, strconv.Itoa(h.Port)) }
+// Address is HOST:PORT.
+func (h *Hop) Address() string { return net.JoinHostPort(h.Host, strconv.Itoa(h.Port)) }
 
-// name is the hop in messages.
-func (h *hop) name() string {
-	if strings.EqualFold(h.alias, h.Host) {
-		return h.User + "@" + h.address()
+// Name is the hop in messages.
+func (h *Hop) Name() string {
+	if strings.EqualFold(h.Alias, h.Host) {
+		return h.User + "@" + h.Address()
 	}
-	return fmt.Sprintf("%s (%s@%s)", h.alias, h.User, h.address())
+	return fmt.Sprintf("%s (%s@%s)", h.Alias, h.User, h.Address())
 }
 
 // knownName is the hop in known_hosts.
-func (h *hop) knownName() string {
+func (h *Hop) knownName() string {
 	switch {
 	case h.HostKeyAlias != "":
 		return h.HostKeyAlias
@@ -231,22 +230,24 @@ func (h *hop) knownName() string {
 	return fmt.Sprintf("[%s]:%d", strings.ToLower(h.Host), h.Port)
 }
 
-// path lists the hops from the first to this one.
-func (h *hop) path() []*hop {
-	if h.previous == nil {
-		return []*hop{h}
+// Path lists the hops from the first to this one.
+func (h *Hop) Path() []*Hop {
+	if h.Previous == nil {
+		return []*Hop{h}
 	}
-	return append(h.previous.path(), h)
+	return append(h.Previous.Path(), h)
 }
 
-func (h *hop) routeName() string {
+// RouteName gives that path as "user@host:port -> user@host:port".
+func (h *Hop) RouteName() string {
 	var names []string
-	for _, each := range h.path() {
-		names = append(names, each.User+"@"+each.address())
+	for _, each := range h.Path() {
+		names = append(names, each.User+"@"+each.Address())
 	}
 	return strings.Join(names, " -> ")
 }
 
-func (h *hop) failure(stage Stage, cause error, hint string) *Error {
-	return &Error{Hop: h.name(), Stage: stage, Err: cause, hint: hint}
+// Failure is an error at this hop.
+func (h *Hop) Failure(stage Stage, cause error, hint string) *Error {
+	return &Error{Hop: h.Name(), Stage: stage, Err: cause, Advice: hint}
 }

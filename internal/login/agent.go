@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"context"
@@ -10,17 +10,18 @@ import (
 
 // agentListing is a request for an agent's keys. An agent that a person has to unlock takes long to answer it.
 type agentListing struct {
-	done  chan struct{}
+	done  context.Context
 	keys  []identity
 	err   error
 	close context.CancelFunc // ends the connection, through which the keys also sign
 }
 
 func listAgent(ctx context.Context, socket string) *agentListing {
-	listing := &agentListing{done: make(chan struct{})}
+	done, finish := context.WithCancel(context.Background())
+	listing := &agentListing{done: done}
 	ctx, listing.close = context.WithCancel(ctx)
 	go func() {
-		defer close(listing.done)
+		defer finish()
 		if socket != "" {
 			listing.keys, listing.err = agentKeys(ctx, socket)
 		}
@@ -46,8 +47,8 @@ func agentKeys(ctx context.Context, socket string) (keys []identity, err error) 
 // wait reports whether the request has ended within the limit.
 func (l *agentListing) wait(limit time.Duration) bool {
 	select {
-	case <-l.done:
+	case <-l.done.Done():
 	case <-time.After(limit):
 	}
-	return isClosed(l.done)
+	return l.done.Err() != nil
 }

@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"bytes"
@@ -51,7 +51,7 @@ func findKey(keys []knownKey, key ssh.PublicKey) (knownKey, bool) {
 
 func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }
 
-func (h *hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
+func (h *Hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
 	known := &knownKeys{}
 	for _, path := range slices.Concat(h.UserKnownHosts, h.GlobalKnownHosts) {
 		data, err := localfile.Read(path, maxKnownHostsBytes)
@@ -72,7 +72,7 @@ func (h *hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
 }
 
 // read skips the lines it cannot understand, as ssh does.
-func (k *knownKeys) read(h *hop, file, text string) {
+func (k *knownKeys) read(h *Hop, file, text string) {
 	name, bareName := h.knownName(), strings.ToLower(h.Host)
 	hasPort := h.HostKeyAlias == "" && h.Port != 22
 	for i, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
@@ -135,7 +135,7 @@ func (k *knownKeys) order(algorithms []string) []string {
 	return algorithms
 }
 
-func (h *hop) knownHostsLine(key ssh.PublicKey, hashed bool) string {
+func (h *Hop) knownHostsLine(key ssh.PublicKey, hashed bool) string {
 	name := h.knownName()
 	if hashed {
 		name = knownhosts.HashHostname(name)
@@ -144,7 +144,7 @@ func (h *hop) knownHostsLine(key ssh.PublicKey, hashed bool) string {
 }
 
 // remember appends a key to the user's first known_hosts file.
-func (h *hop) remember(key ssh.PublicKey) error {
+func (h *Hop) remember(key ssh.PublicKey) error {
 	if len(h.UserKnownHosts) == 0 {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"strings"
@@ -11,7 +11,7 @@ func FuzzKnownHosts(f *testing.F) {
 	f.Add("[app]:2222,!other" + key + "@cert-authority *" + key + "@revoked x" + key + "|1|c2FsdA==|aGFzaA==" + key)
 	f.Fuzz(func(t *testing.T, text string) {
 		var known knownKeys
-		known.read(&hop{hopConfig: hopConfig{Host: "app", Port: 2222}}, "file", text)
+		known.read(&Hop{Config: Config{Host: "app", Port: 2222}}, "file", text)
 		lines := strings.Split(text, "\n")
 		for _, list := range [][]knownKey{known.pinned, known.authorities, known.revoked, known.portless} {
 			for _, found := range list {

@@ -8,16 +8,18 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"clibridge/internal/login"
 )
 
 // shortestUnusedTime is below the least that sshd's UnusedConnectionTimeout can be, which is one second.
 const shortestUnusedTime = 500 * time.Millisecond
 
-// login is one authenticated SSH connection. When it ends, so do the logins and channels that run through it.
-type login struct {
+// link is a login to one hop, and the connection that carries it. When it ends, so do the links and channels that run through it.
+type link struct {
 	pool      *Pool
-	hop       *hop
-	previous  *login
+	hop       *login.Hop
+	previous  *link
 	transport transport
 
 	ctx     context.Context
@@ -49,8 +51,8 @@ type transport interface {
 	disconnect()
 }
 
-func (p *Pool) newLogin(h *hop, previous *login) *login {
-	l := &login{pool: p, hop: h, previous: previous, opened: time.Now()}
+func (p *Pool) newLink(h *login.Hop, previous *link) *link {
+	l := &link{pool: p, hop: h, previous: previous, opened: time.Now()}
 	parent := p.ctx
 	if previous != nil {
 		parent = previous.ctx
@@ -60,25 +62,25 @@ func (p *Pool) newLogin(h *hop, previous *login) *login {
 }
 
 // begin makes the login ready for use.
-func (l *login) begin(t transport, maxSessions int) {
+func (l *link) begin(t transport, maxSessions int) {
 	l.transport, l.sessions = t, make(chan struct{}, maxSessions)
 	l.countChannel(0)
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.logins[l] = true
+	p.links[l] = true
 	context.AfterFunc(l.ctx, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		delete(p.logins, l)
+		delete(p.links, l)
 	})
 }
 
-func (l *login) noteHeard() { l.heardAt.Store(int64(time.Since(l.opened))) }
+func (l *link) noteHeard() { l.heardAt.Store(int64(time.Since(l.opened))) }
 
-func (l *login) lastHeard() time.Time { return l.opened.Add(time.Duration(l.heardAt.Load())) }
+func (l *link) lastHeard() time.Time { return l.opened.Add(time.Duration(l.heardAt.Load())) }
 
-func (l *login) countChannel(change int) {
+func (l *link) countChannel(change int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.channels, l.unusedSince = l.channels+change, time.Now()
@@ -88,24 +90,24 @@ func (l *login) countChannel(change int) {
 }
 
 // end drops the login at once.
-func (l *login) end(cause error) { l.cancel(*cmp.Or(l.leaving.Load(), &cause)) }
+func (l *link) end(cause error) { l.cancel(*cmp.Or(l.leaving.Load(), &cause)) }
 
 // hungUp ends a login that the other side has closed. sshd does that to an unused login, and gives no reason.
-func (l *login) hungUp(cause error) {
+func (l *link) hungUp(cause error) {
 	l.mu.Lock()
 	unusedFor := time.Since(l.unusedSince)
 	unused := l.channels == 0 && !l.unusedSince.IsZero() && unusedFor > shortestUnusedTime
 	l.mu.Unlock()
 	if unused {
-		failure := l.hop.failure(StageLink, fmt.Errorf("%w after %v without use", cause, unusedFor.Round(time.Second)),
+		failure := l.hop.Failure(login.StageLink, fmt.Errorf("%w after %v without use", cause, unusedFor.Round(time.Second)),
 			"A server does that under UnusedConnectionTimeout, and when it restarts. The next use logs in again.")
-		failure.unused, cause = true, failure
+		failure.Unused, cause = true, failure
 	}
 	l.end(cause)
 }
 
 // lost is nil while the login works, and afterwards the error that names the hop at fault.
-func (l *login) lost() error {
+func (l *link) lost() error {
 	cause := context.Cause(l.ctx)
 	if cause == nil {
 		return nil
@@ -117,7 +119,7 @@ func (l *login) lost() error {
 		return failure
 	}
 	if l.leaving.Load() != nil {
-		return l.hop.failure(StageLink, cause, "")
+		return l.hop.Failure(login.StageLink, cause, "")
 	}
-	return l.hop.failure(StageLink, cause, "The next use logs in again. If this keeps happening, check the network to that host.")
+	return l.hop.Failure(login.StageLink, cause, "The next use logs in again. If this keeps happening, check the network to that host.")
 }

@@ -1,9 +1,8 @@
-package tunnel
+package login
 
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
@@ -106,16 +105,4 @@ func decryptPKCS8(der []byte, passphrase string) (signer ssh.Signer, err error) 
 		return nil, err
 	}
 	return ssh.NewSignerFromKey(key)
-}
-
-func (p *Pool) unlockedKey(file [sha256.Size]byte) ssh.Signer {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.unlocked[file]
-}
-
-func (p *Pool) keepUnlocked(file [sha256.Size]byte, signer ssh.Signer) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.unlocked[file] = signer
 }

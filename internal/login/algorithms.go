@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"fmt"
@@ -44,7 +44,7 @@ func preferring(list []string, wanted func(string) bool, order ...string) []stri
 	return sorted
 }
 
-func (h *hop) readAlgorithms(s sshconfig.Settings) error {
+func (h *Hop) readAlgorithms(s sshconfig.Settings) error {
 	h.Algorithms = preferredAlgorithms()
 	weak := ssh.InsecureAlgorithms()
 	for _, kind := range []struct {
@@ -59,7 +59,7 @@ func (h *hop) readAlgorithms(s sshconfig.Settings) error {
 	} {
 		setting := s.Get(strings.ToLower(kind.keyword))
 		if *kind.list = allowedAlgorithms(setting, *kind.list, kind.weak); len(*kind.list) == 0 {
-			return configError("Allow one more in ssh_config.", "%s %s leaves no algorithm that clibridge has", kind.keyword, setting)
+			return ConfigErrorf("Allow one more in ssh_config.", "%s %s leaves no algorithm that clibridge has", kind.keyword, setting)
 		}
 	}
 	return nil

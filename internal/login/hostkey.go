@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"cmp"
@@ -18,21 +18,14 @@ import (
 	"clibridge/internal/text"
 )
 
-// HostKey is a server's key that no known_hosts file has.
-type HostKey struct {
-	Host        string // as known_hosts spells it
-	Type        string // such as ssh-ed25519
-	Fingerprint string // as `ssh-keygen -l` prints it
-}
-
 // verifyHostKey returns why the offered key is trusted, or an *Error.
 func (hs *handshake) verifyHostKey(known *knownKeys, offered ssh.PublicKey) (reason string, err error) {
-	h := hs.hop
-	if address, _ := netip.ParseAddr(h.Host); h.TrustLocalhost && h.previous == nil && h.ProxyCommand == "" &&
+	h := hs.Hop
+	if address, _ := netip.ParseAddr(h.Host); h.TrustLocalhost && h.Previous == nil && h.ProxyCommand == "" &&
 		(h.Host == "localhost" || address.IsLoopback()) {
 		return "not checked (NoHostAuthenticationForLocalhost)", nil
 	}
-	if err := h.checkRevocation(hs.login.ctx, known, offered); err != nil {
+	if err := h.checkRevocation(hs.ctx, known, offered); err != nil {
 		return "", err
 	}
 	key := plainKey(offered)
@@ -48,7 +41,7 @@ func (hs *handshake) verifyHostKey(known *knownKeys, offered ssh.PublicKey) (rea
 		return reason, err
 	}
 	if badCertificate != nil {
-		return "", h.failure(StageHostKey, fmt.Errorf("its certificate is not valid: %s", text.Excerpt(badCertificate.Error())),
+		return "", h.Failure(StageHostKey, fmt.Errorf("its certificate is not valid: %s", text.Excerpt(badCertificate.Error())),
 			"Have the host's certificate renewed, or set HostKeyAlias to a name that it lists.")
 	}
 	return hs.decideOnUnknown(key)
@@ -65,13 +58,13 @@ func describeKey(key ssh.PublicKey) string {
 	return key.Type() + " " + ssh.FingerprintSHA256(plainKey(key))
 }
 
-func (h *hop) checkRevocation(ctx context.Context, known *knownKeys, offered ssh.PublicKey) error {
+func (h *Hop) checkRevocation(ctx context.Context, known *knownKeys, offered ssh.PublicKey) error {
 	parts := []ssh.PublicKey{offered}
 	if certificate, ok := offered.(*ssh.Certificate); ok {
 		parts = append(parts, certificate.Key, certificate.SignatureKey)
 	}
 	revokedBy := func(place string) error {
-		return h.failure(StageHostKey, fmt.Errorf("the key %s is revoked by %s", describeKey(offered), place),
+		return h.Failure(StageHostKey, fmt.Errorf("the key %s is revoked by %s", describeKey(offered), place),
 			"Do not connect. The host needs a new key from its administrator.")
 	}
 	for _, key := range parts {
@@ -82,7 +75,7 @@ func (h *hop) checkRevocation(ctx context.Context, known *knownKeys, offered ssh
 	for _, path := range h.RevokedHostKeys {
 		revoked, err := isInRevocationFile(ctx, path, offered, parts)
 		if err != nil {
-			return h.failure(StageHostKey, fmt.Errorf("cannot check RevokedHostKeys: %w", err), "No host is trusted until that file can be read.")
+			return h.Failure(StageHostKey, fmt.Errorf("cannot check RevokedHostKeys: %w", err), "No host is trusted until that file can be read.")
 		}
 		if revoked {
 			return revokedBy(path)
@@ -91,7 +84,7 @@ func (h *hop) checkRevocation(ctx context.Context, known *knownKeys, offered ssh
 	return nil
 }
 
-func (h *hop) checkCertificate(certificate *ssh.Certificate) error {
+func (h *Hop) checkCertificate(certificate *ssh.Certificate) error {
 	if certificate.CertType != ssh.HostCert {
 		return errors.New("it is not a host certificate")
 	}
@@ -110,14 +103,14 @@ func (h *hop) checkCertificate(certificate *ssh.Certificate) error {
 }
 
 // checkPinned returns neither a reason nor an error for a host that is unknown.
-func (h *hop) checkPinned(known *knownKeys, key ssh.PublicKey) (reason string, err error) {
+func (h *Hop) checkPinned(known *knownKeys, key ssh.PublicKey) (reason string, err error) {
 	if entry, ok := findKey(known.pinned, key); ok {
 		return "known from " + entry.place(), nil
 	}
 	// StrictHostKeyChecking no makes no exception: ssh, too, forwards no port to a host whose key has changed.
 	if len(known.pinned) > 0 {
 		old := known.pinned[0]
-		return "", h.failure(StageHostKey,
+		return "", h.Failure(StageHostKey,
 			fmt.Errorf("the key has CHANGED: the host offers %s, but %s has %s", describeKey(key), old.place(), describeKey(old)),
 			fmt.Sprintf("This may be another machine, or an attack; nothing was sent. If its administrator confirms the new key, run: %s",
 				text.ShellLine("ssh-keygen", "-R", h.knownName(), "-f", old.file)))
@@ -129,7 +122,7 @@ func (h *hop) checkPinned(known *knownKeys, key ssh.PublicKey) (reason string, e
 }
 
 func (hs *handshake) decideOnUnknown(key ssh.PublicKey) (reason string, err error) {
-	h, who := hs.hop, hs.attempt.person
+	h, who := hs.Hop, hs.Person
 	automatic := h.HostKeyChecking == "accept-new" || h.HostKeyChecking == "false"
 	canAsk := h.HostKeyChecking == "ask" && !h.BatchMode && who.CanConfirm
 	if !automatic && !canAsk {
@@ -160,20 +153,20 @@ func (hs *handshake) decideOnUnknown(key ssh.PublicKey) (reason string, err erro
 		return nil
 	}
 	if automatic {
-		err = hs.pool.prompter.Exclusively(hs.login.ctx, decide)
+		err = hs.client.Prompter.Exclusively(hs.ctx, decide)
 	} else {
 		err = hs.withPerson(decide)
 	}
 	return reason, err
 }
 
-func (h *hop) unknownKeyError(key ssh.PublicKey, problem string) *Error {
+func (h *Hop) unknownKeyError(key ssh.PublicKey, problem string) *Error {
 	hint := "Name a file for host keys with UserKnownHostsFile or known_hosts."
 	if len(h.UserKnownHosts) > 0 && h.UserKnownHosts[0] != os.DevNull {
 		hint = "Have a person compare the fingerprint with the host's own. If they match, " +
 			trustCommand(runtime.GOOS, h.knownHostsLine(key, false), h.UserKnownHosts[0])
 	}
-	return h.failure(StageHostKey, fmt.Errorf("the key %s %s", describeKey(key), problem), hint)
+	return h.Failure(StageHostKey, fmt.Errorf("the key %s %s", describeKey(key), problem), hint)
 }
 
 // trustCommand adds a line to a known_hosts file, whose last line may lack its end.

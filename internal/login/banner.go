@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"regexp"
@@ -50,7 +50,7 @@ func (b *banner) excerpt() string {
 // noteBanner gives the login the time that a person needs. It shows the message at once if that has a link, and
 // otherwise once the login is held up.
 func (hs *handshake) noteBanner(message string) {
-	b, a := &hs.banner, hs.attempt
+	b, a := &hs.banner, hs.Attempt
 	message = strings.TrimSpace(text.Printable(text.Head(message, maxBannerBytes)))
 	if message == "" || len(b.text) > maxBannerBytes {
 		return
@@ -59,8 +59,8 @@ func (hs *handshake) noteBanner(message string) {
 	hs.allow(personTimeout)
 	a.waitingFor.Store(new(`the server, which says "` + b.excerpt() + `"`))
 	show := func() {
-		a.asked.Store(true)
-		a.person.Warn("ssh " + hs.hop.name() + " says:\n" + text.Indent(message, "  "))
+		a.Asked.Store(true)
+		a.Person.Warn("ssh " + hs.Hop.Name() + " says:\n" + text.Indent(message, "  "))
 	}
 	if b.stop(); linkPattern.MatchString(message) {
 		show()

@@ -1,4 +1,4 @@
-package tunnel
+package login
 
 import (
 	"cmp"
@@ -49,11 +49,11 @@ type authenticator struct {
 }
 
 func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
-	if err := context.Cause(a.login.ctx); err != nil {
+	if err := context.Cause(a.ctx); err != nil {
 		return nil, err
 	}
 	a.serverAllows, a.partialSuccess, a.awaitsPerson = state.AllowedMethods, len(state.PartialSuccessMethods) > 0, false
-	for _, method := range a.hop.Methods {
+	for _, method := range a.Hop.Methods {
 		if a.gaveUp || !slices.Contains(state.AllowedMethods, method) {
 			continue
 		}
@@ -72,13 +72,13 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 		}
 		return chosen, nil
 	}
-	disconnect(state.Metadata, a.wire)
+	a.transport.Disconnect(state.Metadata)
 	return nil, errNothingLeft
 }
 
 // isSecondFactor is true for a method that may ask nothing here, and wait for approval on a phone.
 func (a *authenticator) isSecondFactor(method string) bool {
-	return a.partialSuccess && method == methodInteractive && !a.hop.BatchMode
+	return a.partialSuccess && method == methodInteractive && !a.Hop.BatchMode
 }
 
 func (a *authenticator) awaitPerson() {
@@ -89,11 +89,11 @@ func (a *authenticator) awaitPerson() {
 // hasNextKey reads the keys when the first is needed, because a ProxyCommand may only just have made them.
 func (a *authenticator) hasNextKey() bool {
 	if a.ring.agent == nil {
-		a.ring.load(a.login.ctx)
+		a.ring.load(a.ctx)
 	}
 	if a.nextKey == len(a.ring.identities) && a.ring.awaitsAgent {
-		a.attempt.asked.Store(true)
-		defer a.attempt.waitingFor.Store(a.attempt.waitingFor.Swap(new("the agent at " + a.hop.AgentSocket + ", which may need unlocking")))
+		a.Asked.Store(true)
+		defer a.waitingFor.Store(a.waitingFor.Swap(new("the agent at " + a.Hop.AgentSocket + ", which may need unlocking")))
 		a.allow(personTimeout)
 		a.ring.waitForAgent(agentUnlockTimeout)
 	}
@@ -119,23 +119,23 @@ func (a *authenticator) nextIdentity(string) ssh.AuthMethod {
 }
 
 func (a *authenticator) nextQuestion(method string) ssh.AuthMethod {
-	if a.tries[method] >= a.hop.PasswordPrompts {
+	if a.tries[method] >= a.Hop.PasswordPrompts {
 		return nil
 	}
 	if err := a.whyNotAsk(); err != nil && !a.isSecondFactor(method) {
-		a.tries[method] = a.hop.PasswordPrompts
+		a.tries[method] = a.Hop.PasswordPrompts
 		a.ring.note("%s: %v", method, err)
 		return nil
 	}
 	a.tries[method]++
 	a.tried = append(a.tried, method)
-	who := a.hop.User + "@" + a.hop.Host
+	who := a.Hop.User + "@" + a.Hop.Host
 	if method == methodPassword {
 		return ssh.PasswordCallback(func() (string, error) { return a.ask(who+"'s password: ", false) })
 	}
 	// A server that asks nothing will not ask on a second try either.
 	used := a.tries[method]
-	a.tries[method] = a.hop.PasswordPrompts
+	a.tries[method] = a.Hop.PasswordPrompts
 	return ssh.KeyboardInteractive(func(name, instruction string, questions []string, echo []bool) (answers []string, err error) {
 		// The host's name comes first, so that a server cannot pass for a local question.
 		heading := strings.TrimLeft(strings.TrimSpace(name+"\n"+instruction)+"\n", "\n")
@@ -157,9 +157,9 @@ func (a *authenticator) nextQuestion(method string) ssh.AuthMethod {
 
 func (a *authenticator) whyNotAsk() error {
 	switch {
-	case a.hop.BatchMode:
+	case a.Hop.BatchMode:
 		return errBatchMode
-	case !a.attempt.person.CanAnswer:
+	case !a.Person.CanAnswer:
 		a.needsPerson = true
 		return errCannotAsk
 	}
@@ -170,7 +170,7 @@ func (a *authenticator) ask(question string, echo bool) (answer string, err erro
 	if err = a.whyNotAsk(); err == nil {
 		a.awaitsPerson = true
 		err = a.withPerson(func(ctx context.Context) error {
-			answer, err = a.attempt.person.Ask(ctx, prompt.Question{Text: question, Echo: echo})
+			answer, err = a.Person.Ask(ctx, prompt.Question{Text: question, Echo: echo})
 			return err
 		})
 	}
@@ -181,22 +181,27 @@ func (a *authenticator) ask(question string, echo bool) (answer string, err erro
 	return answer, err
 }
 
-// unlock asks for a passphrase once in the pool's life, so that healing and other hops need no person.
+// unlock asks for a passphrase once in the client's life, so that healing and other hops need no person.
 func (a *authenticator) unlock(id identity) (signer ssh.Signer, err error) {
 	file := sha256.Sum256(id.encrypted)
-	if signer = a.pool.unlockedKey(file); signer != nil {
+	isUnlocked := func() (found bool) {
+		known, _ := a.client.unlocked.Load(file)
+		signer, found = known.(ssh.Signer)
+		return found
+	}
+	if isUnlocked() {
 		return signer, nil
 	}
 	if err := a.whyNotAsk(); err != nil {
 		return nil, fmt.Errorf("it needs a passphrase, and %w", err)
 	}
 	err = a.withPerson(func(ctx context.Context) error {
-		if signer = a.pool.unlockedKey(file); signer != nil { // Another login has asked meanwhile.
+		if isUnlocked() { // Another login has asked meanwhile.
 			return nil
 		}
 		q := prompt.Question{Text: "Enter passphrase for key '" + id.source + "': ", KeyFile: hex.EncodeToString(file[:])}
-		for range a.hop.PasswordPrompts {
-			passphrase, err := a.attempt.person.Ask(ctx, q)
+		for range a.Hop.PasswordPrompts {
+			passphrase, err := a.Person.Ask(ctx, q)
 			q.Again = true
 			if a.gaveUp = errors.Is(err, prompt.ErrCancelled); err != nil {
 				return err
@@ -205,7 +210,7 @@ func (a *authenticator) unlock(id identity) (signer ssh.Signer, err error) {
 				break
 			}
 			if signer, err = decryptKey(id.encrypted, passphrase); !errors.Is(err, errWrongPassphrase) {
-				a.pool.keepUnlocked(file, signer)
+				a.client.unlocked.Store(file, signer)
 				return err
 			}
 		}
@@ -242,7 +247,7 @@ func (o offer) SignWithAlgorithm(random io.Reader, data []byte, algorithm string
 	}
 	if o.inAgent {
 		o.auth.allow(personTimeout) // The agent may wait for a touch or a confirmation.
-		defer context.AfterFunc(o.auth.login.ctx, o.auth.ring.close)()
+		defer context.AfterFunc(o.auth.ctx, o.auth.ring.close)()
 	}
 	if withAlgorithm, ok := signer.(ssh.AlgorithmSigner); ok {
 		return withAlgorithm.SignWithAlgorithm(random, data, algorithm)
@@ -276,14 +281,12 @@ func (a *authenticator) refusal(cause error) *Error {
 		hint = "The server stopped before the right key came. Name it with IdentityFile or identity_file."
 	case a.needsPerson:
 		hint = "Run `clibridge login` in a terminal. Or load a key that the host accepts with ssh-add, set SSH_ASKPASS, or use a ControlMaster."
-	case slices.Contains(a.tried, "keyboard-interactive") || slices.Contains(a.tried, "password"):
+	case slices.Contains(a.tried, methodInteractive) || slices.Contains(a.tried, methodPassword):
 		hint = "A password or code that was given may be wrong. " + hint
 	}
-	if a.hop.AgentSocket == "" {
+	if a.Hop.AgentSocket == "" {
 		hint += " No agent is in use: some MCP clients do not pass SSH_AUTH_SOCK on, which IdentityAgent in ssh_config makes up for."
 	}
 	hint += " The same keys are not offered again for a while."
-	failure := a.hop.failure(StageLogin, errors.New(strings.Join(parts, "; ")), hint)
-	failure.refused = true
-	return failure
+	return &Error{Hop: a.Hop.Name(), Stage: StageLogin, Err: errors.New(strings.Join(parts, "; ")), Advice: hint, Refused: true}
 }
