@@ -52,6 +52,10 @@ func TestJournalTellsTheTruthAfterAFaultAtEachStep(t *testing.T) {
 		link.Cut()
 		link.Restore()
 		code := edit.exitCode()
+		// A request that arrived whole goes on after the cut. Only the connection that asks may be left.
+		eventually(t, "the image to finish with the request", func() bool {
+			return strings.Contains(ask(t, image.Addr, "AUTH:"+imageKey+" EVAL CliBridgeServer current connections clients size\n").text, `"result":"1"`)
+		})
 
 		status, inImage := "absent", strings.Contains(ask(t, image.Addr, "AUTH:"+imageKey+" SOURCE BankSavings "+selector+"\n").text, `"ok"`)
 		if newest := u.journal()[0]; strings.HasSuffix(newest.Text, selector) {

@@ -82,7 +82,14 @@ func (l *laterChanges) describe(item journal.Item) listedChange {
 // compareWithImage asks the image, in one request, whether it has what each item left behind.
 func (c Call) compareWithImage(ctx context.Context, items []listedChange) error {
 	var targets []code.Target
-	for _, item := range items {
+	for at, item := range items {
+		// A set goes on in the image when its connector has died. This is asked before the code is read, or a set
+		// that ended in between would count as absent. No answer leaves it unknown.
+		if item.Status == code.StatusUnknown && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
+			if running, _ := c.Client.IsRunning(ctx, item.Request); running {
+				items[at].Status = journal.StatusRunning
+			}
+		}
 		for _, result := range item.results {
 			targets = append(targets, result.Target)
 		}
@@ -93,12 +100,6 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 	}
 	for at := range items {
 		item := &items[at]
-		// A set goes on in the image when its connector has died. No answer to this question leaves it unknown.
-		if item.Status == code.StatusUnknown && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
-			if running, _ := c.Client.IsRunning(ctx, item.Request); running {
-				item.Status = journal.StatusRunning
-			}
-		}
 		for i, result := range item.results {
 			if item.mayInheritIndexing && result.next == 0 {
 				result.After = changeset.WithIndexingOf(result.After, now[result.Target])
