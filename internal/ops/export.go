@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,22 +19,19 @@ import (
 
 // export gives the net result of the journal, or of a part of it, as a file-in for an image that has none of it.
 func (r ListChanges) export(ctx context.Context, c Call) (Result, error) {
-	var items []journal.Item
+	var e exporting
 	filter := r.filter()
 	damaged, err := c.Journal.Scan(journal.Query{IDs: r.IDs}, func(item journal.Item) bool {
 		if item.Changes = filter.pick(item.Changes); len(r.IDs) > 0 || item.MayHaveChanged() {
-			items = append(items, item)
+			e.add(ctx, c, item)
 		}
 		return true
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	slices.Reverse(items)
-	var e exporting
-	for _, item := range items {
-		e.add(ctx, c, item)
-	}
+	slices.Reverse(e.notes)
+	e.changes = e.series.Changes()
 	fileIn, err := e.write()
 	switch {
 	case err != nil:
@@ -50,7 +48,9 @@ func (r ListChanges) export(ctx context.Context, c Call) (Result, error) {
 	return result, nil
 }
 
+// exporting is given entries from the newest back.
 type exporting struct {
+	series    changeset.Series
 	changes   []code.Change
 	dialect   string
 	addresses []string
@@ -73,7 +73,8 @@ func (e *exporting) add(ctx context.Context, c Call, item journal.Item) {
 	if len(item.Changes) > 0 && !slices.Contains(e.addresses, item.Address) {
 		e.addresses = append(e.addresses, item.Address)
 	}
-	e.changes, e.dialect = append(e.changes, item.Changes...), item.Dialect
+	e.series.Prepend(item.Changes)
+	e.dialect = cmp.Or(e.dialect, item.Dialect)
 }
 
 // confirmed gives those changes of an entry with an unknown outcome that the image has.

@@ -138,10 +138,10 @@ func (l listedChange) String() string {
 			what = fmt.Sprintf("revert of #%d: %s", l.Reverts, changes)
 		case l.Command == "UNDO":
 			what = "undo: " + changes
-		case slices.Contains([]string{"PROMOTE", "RENAME", "FILEIN"}, l.Command):
-			what += ": " + changes
-		default:
+		case textNamesTheCode(l.Item):
 			what = changes
+		default:
+			what += ": " + changes
 		}
 	}
 	line := fmt.Sprintf("#%d %s %s", l.ID, l.Time.Local().Format(time.DateTime), strings.TrimSpace(what))
@@ -149,6 +149,13 @@ func (l listedChange) String() string {
 		line += " [" + strings.Join(marks, "; ") + "]"
 	}
 	return line
+}
+
+// textNamesTheCode is true of an entry whose text says no more than its changes do.
+func textNamesTheCode(item journal.Item) bool {
+	first := item.Changes[0]
+	return item.Text == "" || strings.HasPrefix(item.Text, "a set of ") || strings.HasSuffix(first.Class, item.Text) ||
+		strings.HasSuffix(first.Method().String(), item.Text)
 }
 
 // inFull adds the diff of each change, or the whole text of an evaluation.
