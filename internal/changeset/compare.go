@@ -92,16 +92,25 @@ func NewName(change code.Change) string {
 	return strings.TrimSuffix(change.Class, code.ShortName(change.Class)) + code.ShortName(change.After.Class.Name)
 }
 
-// Inverse gives the changes that take a set back. They may name undeclared variables, as the older code did.
+// Inverse gives the changes that take a set's code back. They may name undeclared variables, as the older code did.
 func Inverse(changes []code.Change) []code.Change {
 	inverse := make([]code.Change, 0, len(changes))
-	for _, change := range slices.Backward(changes) {
-		back := code.Change{
-			Target: change.Target, Before: change.After, After: change.Before, AllowUndeclared: true, MakeNameSpace: change.MakeNameSpace,
-			Renamed: code.Renaming{From: change.Renamed.To, To: change.Renamed.From},
-		}
-		back.Class = NewName(change)
-		inverse = append(inverse, back)
+	for _, change := range slices.Backward(OnlyCode(changes)) {
+		inverse = append(inverse, inverseOf(change))
 	}
 	return inverse
+}
+
+func inverseOf(change code.Change) code.Change {
+	back := code.Change{
+		Target: change.Target, Before: change.After, After: change.Before, AllowUndeclared: true, MakeNameSpace: change.MakeNameSpace,
+		Renamed: code.Renaming{From: change.Renamed.To, To: change.Renamed.From},
+	}
+	back.Class = NewName(change)
+	return back
+}
+
+// OnlyCode leaves out the steps that only run something.
+func OnlyCode(changes []code.Change) []code.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(change code.Change) bool { return !change.Kind.IsCode() })
 }

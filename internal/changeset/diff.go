@@ -16,6 +16,8 @@ import (
 func Describe(change code.Change) string {
 	before, after := change.Before, change.After
 	switch {
+	case change.Kind == code.KindInitializer:
+		return fmt.Sprintf("ran %v", change.Target)
 	case after == nil:
 		return fmt.Sprintf("deleted %v", change.Target)
 	case before == nil:

@@ -40,6 +40,8 @@ type histories struct {
 	all    []*history
 	byName map[string]*history
 	steps  int
+	// initializers are in the order in which they ran.
+	initializers []initializer
 }
 
 func historiesOf(changes []code.Change) *histories {
@@ -56,6 +58,12 @@ func (n *histories) add(change code.Change) {
 	if h == nil {
 		h = &history{firstName: change.Class, name: change.Class, parts: map[code.Target]*span{}}
 		n.all, n.byName[code.Path(change.Class)] = append(n.all, h), h
+	}
+	if change.Kind == code.KindInitializer {
+		n.initializers = append(n.initializers, initializer{h, change})
+	}
+	if !change.Kind.IsCode() {
+		return
 	}
 	if change.Kind != code.KindClass {
 		h.stepPart(partOf(change.Target), change.Before, change.After)
@@ -109,10 +117,11 @@ func (n *histories) rename(h *history, name string) {
 
 // Net gives the net result of a series of changes, in an order in which a dialect's own loader can take them one at
 // a time. A class that is created has no comment and no methods there: they follow as changes of their own.
+// Initializers come last.
 func Net(changes []code.Change) []code.Change {
 	n := historiesOf(changes)
 	slices.SortStableFunc(n.all, func(a, b *history) int { return cmp.Compare(a.lastStep, b.lastStep) })
 	removals, parts := n.partChanges()
 	shrunk, interim := n.shrink()
-	return slices.Concat(removals, shrunk, n.deletions(), n.renames(interim), n.definitions(interim), parts)
+	return slices.Concat(removals, shrunk, n.deletions(), n.renames(interim), n.definitions(interim), parts, n.lastInitializers())
 }

@@ -25,7 +25,7 @@ func partOf(target code.Target) code.Target {
 func Queries(changes []code.Change) []code.StateQuery {
 	var queries []code.StateQuery
 	places := map[code.Target]int{}
-	for _, direction := range [][]code.Change{changes, Inverse(changes)} {
+	for _, direction := range [][]code.Change{OnlyCode(changes), Inverse(changes)} {
 		// firstNames has the name that a renamed class had before the set.
 		firstNames := map[string]string{}
 		for _, change := range direction {
@@ -148,14 +148,23 @@ func matches(change code.Change, now, state *code.State) bool {
 	return sameWhole(now, state)
 }
 
-// Has tells for each change of a set whether the image has what it left behind.
+// Has tells for each change of a set whether the image has what it left behind. A step that only runs something counts
+// as done if the image has all of the set's code.
 func (s Snapshot) Has(changes []code.Change) []bool {
-	has := make([]bool, len(changes))
+	has, hasAll := make([]bool, len(changes)), true
 	s = s.clone()
-	for at, back := range Inverse(changes) {
-		if has[len(changes)-1-at] = matches(back, s.State(back), back.Before); has[len(changes)-1-at] {
+	for at, change := range slices.Backward(changes) {
+		if !change.Kind.IsCode() {
+			continue
+		}
+		back := inverseOf(change)
+		if has[at] = matches(back, s.State(back), back.Before); has[at] {
 			s.apply(back)
 		}
+		hasAll = hasAll && has[at]
+	}
+	for at, change := range changes {
+		has[at] = has[at] || (hasAll && !change.Kind.IsCode())
 	}
 	return has
 }
@@ -169,11 +178,15 @@ type Conflict struct {
 // Fit makes a set fit the image. It leaves out what the image has already, and gives the rest the image's own states
 // to expect. A change in conflict is made to overwrite what is there, and is named.
 func (s Snapshot) Fit(changes []code.Change) (fitted []code.Change, conflicts []Conflict) {
-	if !slices.Contains(s.Has(changes), false) {
-		return nil, nil
-	}
+	hasCode := !slices.Contains(s.Has(changes), false)
 	s = s.clone()
-	for _, change := range changes {
+	for at, change := range changes {
+		if !change.Kind.IsCode() {
+			fitted = append(fitted, fitRun(change, changes[:at], fitted)...)
+		}
+		if hasCode || !change.Kind.IsCode() {
+			continue
+		}
 		now := s.State(change)
 		switch {
 		case matches(change, now, change.After) && !matches(change, now, change.Before):

@@ -2,6 +2,7 @@ package code
 
 import (
 	"cmp"
+	"strings"
 )
 
 // Kind is the kind of code that a [Change] is about.
@@ -12,7 +13,13 @@ const (
 	KindMethod  Kind = "method"
 	KindClass   Kind = "class"
 	KindComment Kind = "comment"
+	// KindInitializer runs the Text of its After, with the class as self, once the set's code is installed and before its
+	// tests. Selector is the class variable that it sets, or empty for the class's own initialize.
+	KindInitializer Kind = "initializer"
 )
+
+// IsCode is false for a step that only runs something. It has no state to read, compare or put back.
+func (k Kind) IsCode() bool { return k == KindMethod || k == KindClass || k == KindComment }
 
 // Target names a method, a class or a class's comment. Class is the qualified name.
 type Target struct {
@@ -35,6 +42,8 @@ func (t Target) String() string {
 		return "class " + t.Class
 	case KindComment:
 		return "the comment of " + t.Class
+	case KindInitializer:
+		return strings.TrimSuffix("the initializer of "+t.Class+"."+t.Selector, ".")
 	}
 	return t.Method().String()
 }

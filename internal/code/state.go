@@ -22,6 +22,8 @@ type State struct {
 	UndoToken string `json:"undoToken,omitempty"`
 	// Unknown is true when the image has not told the text.
 	Unknown bool `json:"unknown,omitempty"`
+	// Deferred marks an initializer that its set only records. It runs later, after the expressions that it follows in a file.
+	Deferred bool `json:"deferred,omitempty"`
 }
 
 // WithTexts gives a copy whose code has gone through convert.

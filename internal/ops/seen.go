@@ -97,7 +97,7 @@ func (s *seenCode) rememberClass(image string, class code.Class) {
 
 // rememberChanges takes what the changes leave behind.
 func (s *seenCode) rememberChanges(image string, changes []code.Change) {
-	for _, change := range changes {
+	for _, change := range changeset.OnlyCode(changes) {
 		if changeset.NewName(change) != change.Class || changeset.ChangeIndexing([]code.Change{change}) {
 			s.forgetDefinitions(image)
 		}
