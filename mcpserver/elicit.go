@@ -39,11 +39,24 @@ func cannotAsk(context.Context, approval.Question) (string, error) {
 // elicit asks under the protocols before 2026-07-28, in which a server may send requests of its own.
 func (s *toolServer) elicit(ctx context.Context, question approval.Question) (string, error) {
 	return askPerson(ctx, question, func(ctx context.Context, form mcp.ElicitationParams) (*mcp.ElicitationResult, error) {
-		return s.mcp.RequestElicitation(ctx, mcp.ElicitationRequest{Params: form})
+		done := s.output.watchForm(&form)
+		answer, err := s.mcp.RequestElicitation(ctx, mcp.ElicitationRequest{Params: form})
+		if id := done(); id != nil && err != nil && ctx.Err() != nil {
+			notify(s.output, mcp.MethodNotificationCancelled, mcp.CancelledNotificationParams{RequestId: *id, Reason: "the call has ended"})
+		}
+		return answer, err
 	})
 }
 
-// askPerson has the client show a question as a form with no fields, and takes nothing but "accept" for a yes.
+// approvalForm has a box to tick, because some clients accept a form with no fields unasked.
+const approvalForm = `{"type":"object","properties":{"approve":{"type":"boolean","title":"Send exactly this","default":false}},"required":["approve"]}`
+
+func isTicked(answer *mcp.ElicitationResult) bool {
+	content, _ := answer.Content.(map[string]any)
+	return content["approve"] == true
+}
+
+// askPerson has the client show a question as a form, and takes nothing but "accept" with the box ticked for a yes.
 func askPerson(ctx context.Context, question approval.Question, show func(context.Context, mcp.ElicitationParams) (*mcp.ElicitationResult, error)) (string, error) {
 	message := question.String()
 	if len(message) > maxQuestion {
@@ -52,7 +65,7 @@ func askPerson(ctx context.Context, question approval.Question, show func(contex
 	}
 	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	answer, err := show(ctx, mcp.ElicitationParams{Message: message, RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`)})
+	answer, err := show(ctx, mcp.ElicitationParams{Message: message, RequestedSchema: json.RawMessage(approvalForm)})
 	const askFirst = "do not send it again, or by another way, unless the user asks for that"
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
@@ -61,8 +74,10 @@ func askPerson(ctx context.Context, question approval.Question, show func(contex
 		return "", approval.Refusal("the call ended before an answer came", "")
 	case err != nil:
 		return "", approval.Refusal("the MCP client could not ask: "+text.OneLine(err.Error(), 200), "")
-	case answer != nil && answer.Action == mcp.ElicitationResponseActionAccept:
+	case answer != nil && answer.Action == mcp.ElicitationResponseActionAccept && isTicked(answer):
 		return "approved in the MCP client", nil
+	case answer != nil && answer.Action == mcp.ElicitationResponseActionAccept:
+		return "", approval.Refusal("the form was accepted with its box not ticked", askFirst)
 	case answer != nil && answer.Action == mcp.ElicitationResponseActionDecline:
 		return "", approval.Refusal("the user declined", askFirst)
 	}

@@ -25,6 +25,8 @@ type promptArgument struct {
 
 const defaultImage = "the default image"
 
+// Claude Code splits a command's arguments at spaces outside quotes, and drops those that are left over. It also shows
+// the model the whole line, so each text says what the rest of the line means.
 var prompts = []prompt{
 	{
 		name: "fix_error", title: "Fix a recorded error", description: "Find the cause of a recorded error, and fix it with a test.",
@@ -35,7 +37,7 @@ var prompts = []prompt{
 		},
 		text: `Fix a recorded error.
 Recorded in: {image}
-Error: {error}
+Error: {error} (with any further words that I typed after the command)
 Make the fix in: {fix_in}
 
 1. Read the error with recent_errors, and the methods of its frames with source. Use senders to see where the bad value came from.
@@ -49,7 +51,7 @@ Make the fix in: {fix_in}
 		arguments: []promptArgument{{"image", "The image to look at", defaultImage}, {"symptom", "What seems wrong", "not known"}},
 		text: `Find out what is wrong with an image.
 Image: {image}
-Symptom: {symptom}
+Symptom: {symptom} (with any further words that I typed after the command)
 
 1. Begin with ping, recent_errors, transcript and processes. Look in changes for recent edits.
 2. If it is slow, use profile with seconds. If it is stuck, read the frames of the processes that wait. If it grows, use instances.
@@ -68,7 +70,7 @@ Change no code, evaluate nothing, and suspend or terminate no process, unless I 
 		text: `Promote changes.
 From: {image}
 To: {to}
-Changes: {ids}
+Changes: {ids} (with any further numbers that I typed after the command)
 
 1. Show me those changes as diffs, with changes and ids.
 2. Run promote with dry_run. If a target's code is not what the change replaced, show the difference with diff_images, and stop.

@@ -176,7 +176,7 @@ func TestCancelledCallGetsNoResponse(t *testing.T) {
 
 const (
 	count  = "Counter := Counter + 1"
-	accept = `"inputResponses":{"approval":{"action":"accept"}}`
+	accept = `"inputResponses":{"approval":{"action":"accept","content":{"approve":true}}}`
 )
 
 // question makes a call of protocol 2026-07-28, and gives the state member that its answer needs.
@@ -206,6 +206,10 @@ func TestAnswerCoversOneCallOnce(t *testing.T) {
 		{[]string{evaluate(count), accept}, "input_required"},
 		{[]string{evaluate("Counter := 99"), p.question("1"), accept}, "not the one that the question was about"},
 		{[]string{evaluate(count), p.question(count)}, "dismissed with no answer"},
+		{[]string{evaluate(count), p.question(count), `"inputResponses":{"approval":{"action":"accept"}}`}, "box not ticked"},
+		{[]string{evaluate(count), p.question(count), strings.Replace(accept, "true", "false", 1)}, "box not ticked"},
+		{[]string{evaluate(count), p.question(count), strings.Replace(accept, "true", `"true"`, 1)}, "box not ticked"},
+		{[]string{evaluate(count), p.question(count), strings.Replace(accept, `"accept"`, `"decline"`, 1)}, "declined"},
 	} {
 		p.send(3, "tools/call", append(attempt.params, modernMeta)...)
 		p.expect(attempt.want)
@@ -226,7 +230,7 @@ func TestLateAnswerSendsNothing(t *testing.T) {
 
 	p.initialize()
 	p.send(3, "tools/call", evaluate(count))
-	p.expect("elicitation/create", "no answer came within")
+	p.expect("elicitation/create", "notifications/cancelled", "no answer came within")
 	p.expectCounter(0)
 	p.stop()
 }

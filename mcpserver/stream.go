@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
@@ -86,18 +87,21 @@ func (s *requestStream) awaitCalls() {
 	}
 }
 
-// replyStream leaves out the responses to cancelled requests, which the library would send. It also ends the server
-// when the client no longer reads, which the library would only log.
+// replyStream makes up for the library. It leaves out the responses to cancelled requests, notes the IDs of forms so
+// that they can be withdrawn, and ends the server when the client no longer reads.
 type replyStream struct {
-	out io.Writer
-	end func()
+	out     io.Writer
+	end     func()
+	writing sync.Mutex
 
 	mu       sync.Mutex
 	withheld map[string]bool
+	// forms has, by their tags, the IDs of the open forms. An ID is nil until its form has been sent.
+	forms map[string]*mcp.RequestId
 }
 
 func newReplyStream(out io.Writer, end func()) *replyStream {
-	return &replyStream{out: out, end: end, withheld: map[string]bool{}}
+	return &replyStream{out: out, end: end, withheld: map[string]bool{}, forms: map[string]*mcp.RequestId{}}
 }
 
 // withhold drops the next response with that ID.
@@ -109,28 +113,64 @@ func (s *replyStream) withhold(id any) {
 	}
 }
 
-func (s *replyStream) isWithheld(message []byte) bool {
+// watchForm tags a form that is about to be sent. Done gives the ID that it was sent with, or nil.
+func (s *replyStream) watchForm(form *mcp.ElicitationParams) (done func() *mcp.RequestId) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	tag := rand.Text()
+	s.forms[tag], form.Meta = nil, &mcp.Meta{AdditionalFields: map[string]any{"clibridge/form": tag}}
+	return func() *mcp.RequestId {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		defer delete(s.forms, tag)
+		return s.forms[tag]
+	}
+}
+
+// admit reports whether a message is to be sent.
+func (s *replyStream) admit(message []byte) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var head struct {
 		ID     mcp.RequestId
 		Method string
+		Params struct {
+			Meta struct {
+				Form string `json:"clibridge/form"`
+			} `json:"_meta"`
+		}
 	}
-	if len(s.withheld) == 0 || json.Unmarshal(message, &head) != nil || head.Method != "" || !s.withheld[head.ID.String()] {
+	switch {
+	case len(s.withheld)+len(s.forms) == 0 || json.Unmarshal(message, &head) != nil:
+	case head.Params.Meta.Form != "":
+		s.forms[head.Params.Meta.Form] = &head.ID
+	case head.Method == "" && s.withheld[head.ID.String()]:
+		delete(s.withheld, head.ID.String())
 		return false
 	}
-	delete(s.withheld, head.ID.String())
 	return true
 }
 
 // Write is given one whole message at a time.
 func (s *replyStream) Write(message []byte) (int, error) {
-	if s.isWithheld(message) {
+	if !s.admit(message) {
 		return len(message), nil
 	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	count, err := s.out.Write(message)
 	if err != nil {
 		s.end()
 	}
 	return count, err
+}
+
+// notify writes a notification at once. The library queues its own, which can then come after the call's response.
+func notify[Params any](output *replyStream, method mcp.MCPMethod, params Params) {
+	message, _ := json.Marshal(struct {
+		Version string        `json:"jsonrpc"`
+		Method  mcp.MCPMethod `json:"method"`
+		Params  Params        `json:"params"`
+	}{mcp.JSONRPC_VERSION, method, params})
+	_, _ = output.Write(append(message, '\n')) // A failure ends the server.
 }

@@ -48,6 +48,10 @@ func definitionOf(operation ops.Operation) mcp.Tool {
 	if !operation.NoImage {
 		object.Properties[ops.ImageArgument] = schema{Type: "string"}
 	}
+	// Every tool takes an offset into a long failure. The list names it where that is likely.
+	if hasArgument(operation, "tests") && !hasArgument(operation, "offset") {
+		object.Properties["offset"] = schema{Type: "integer"}
+	}
 	encoded, _ := json.Marshal(object) // A schema always encodes.
 	definition := mcp.NewToolWithRawSchema(operation.Name, operation.Description, encoded)
 	definition.Title = operation.Title

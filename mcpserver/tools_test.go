@@ -46,7 +46,7 @@ const referenceHead = `# MCP tools
 
 Every tool but ~list_images~ also takes ~image~, a profile's name. A result has at most 40,000 characters; one that is
 cut gives the total and the ~offset~ to go on from. ~limit~ and ~offset~ count items in a list, and characters in a
-text. An unknown argument is an error. When every image is read-only, only the tools that read are offered.
+text. A failed result comes in pages of 9,000 characters, and every tool takes ~offset~ to read on in one. An unknown argument is an error. When every image is read-only, only the tools that read are offered.
 `
 
 func TestGeneratedReference(t *testing.T) {

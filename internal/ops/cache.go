@@ -36,6 +36,11 @@ func (c Call) runOnce(request string, page bridge.Page, run func() (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
+	if whole.Failed && c.seen != nil {
+		// An agent's failures come in smaller pages, which the MCP server makes.
+		c.cache.store(cachedResult{key, whole}, false)
+		return whole, nil
+	}
 	whole.Notes = slices.Clip(whole.Notes)
 	first := c.cutText(whole, page)
 	c.cache.store(cachedResult{key, whole}, len(first.Text) < len(whole.Text))

@@ -7,7 +7,7 @@ let questions = 0;
 const { client, call } = await connect((request) => {
   console.log(`asked: ${request.params.message}`);
   const action = answers[questions++];
-  return action === "accept" ? { action, content: {} } : { action };
+  return action === "accept" ? { action, content: { approve: true } } : { action };
 });
 
 await call("eval_smalltalk", { expression: "BankCounter := BankCounter + 1" });
