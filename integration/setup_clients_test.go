@@ -11,31 +11,29 @@ import (
 
 func TestSetupReplacesAnEntryOrLeavesIt(t *testing.T) {
 	t.Parallel()
-	const old = `{"user/visualworks":{"command":"node","args":["vw_mcp_server.js"]}}`
-	u := newUser(t)
-	u.install("claude", peer("claude"))
-	u.write(".claude.json", old)
+	const old = `{"user/vw":{NODE}}`
+	u := withEntries(t, old)
 	args := quietSetup("--local")
 
 	u.run(append(args, "--replace=false")...).has("Left it as it is")
 	u.run(append(args, "--replace=false", "--scope", "local")...).has("Left it as it is")
-	for _, failing := range []string{"mcp add", "mcp add visualworks -s", "mcp remove visualworks -s"} {
-		_, complaint := u.with("CLAUDE_FAILS="+failing).exits(1, args...)
+	for _, failing := range []string{"add", "remove"} {
+		u.watchClaude(`[ "$2" != ` + failing + ` ] || exit 1`)
+		_, complaint := u.exits(1, args...)
 		complaint.has("the old entry")
-		u.read(".claude.json").is(old)
+		u.wantEntries(old)
 	}
-	ours := fmt.Sprintf(`{"user/visualworks":{"command":%q,"args":["mcp"]}}`, binary)
+	u.watchClaude("")
 	u.run(args...).has("Registered")
-	u.read(".claude.json").is(ours)
+	u.wantEntries(`{"user/vw":{OURS"mcp"]}}`)
 	u.run(args...).has("already")
 }
 
 func TestSetupRegistersUnderAnotherNameAndConfig(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	u.install("claude", peer("claude"))
+	u := newUser(t).withClaude()
 	u.run(quietSetup("--local", "--name", "other", "--scope", "local", "--config", "elsewhere.toml")...)
-	u.read("claude.log").has("mcp add other -s local -- " + binary + " --config " + u.path("elsewhere.toml") + " mcp")
+	u.wantEntries(`{"local/other":{OURS"--config",` + quoted(u.path("elsewhere.toml")) + `,"mcp"]}}`)
 }
 
 func TestSetupAmongOtherEntries(t *testing.T) {
@@ -43,7 +41,7 @@ func TestSetupAmongOtherEntries(t *testing.T) {
 	for name, example := range map[string]struct{ before, scope, after string }{
 		"local hides ours":    {`{"local/vw":{NODE},"user/vw":{OURS"mcp"]}}`, "user", `{"user/vw":{OURS"mcp"]}}`},
 		"in two scopes":       {`{"local/vw":{NODE},"user/vw":{NODE}}`, "user", `{"user/vw":{OURS"mcp"]}}`},
-		"local hides project": {`{"local/vw":{NODE}}`, "project", `{}`},
+		"local hides project": {`{"local/vw":{NODE}}`, "project", `{"project/vw":{"command":"clibridge","args":["mcp"]}}`},
 		"the team's stays":    {`{"project/vw":{NODE}}`, "user", `{"project/vw":{NODE},"user/vw":{OURS"mcp"]}}`},
 		"local limits stay":   {`{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]}}`, "user", `{"local/vw":{"command":"clibridge","args":["mcp","--read-only"]},"user/vw":{OURS"mcp"]}}`},
 		"limits move along": {
@@ -53,7 +51,7 @@ func TestSetupAmongOtherEntries(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			u := withEntries(t, example.before)
 			u.run(quietSetup("--local", "--scope", example.scope)...)
-			u.read(".claude.json").is(spellEntries(example.after))
+			u.wantEntries(example.after)
 		})
 	}
 }
@@ -78,9 +76,7 @@ func TestSetupKeepsTheProjectsOwnEntry(t *testing.T) {
 
 func TestSetupWarnsWhenTheProjectHidesUserSettings(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
-	u.install("claude", peer("claude"))
-	u.write(".claude.json", `{"user/visualworks":{"command":"clibridge","args":["mcp","--read-only"]}}`)
+	u := withEntries(t, `{"user/vw":{"command":"clibridge","args":["mcp","--read-only"]}}`)
 	u.run(quietSetup("--local", "--scope", "project")...).has("of user scope, with its --read-only")
 }
 

@@ -3,16 +3,71 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"reflect"
 	"strings"
 	"testing"
+
+	"clibridge/internal/testrig"
 )
 
+// entries are Claude Code's servers by "scope/name".
+type entries map[string]json.RawMessage
+
 // withEntries gives a user whose Claude Code has these entries. See [spellEntries].
-func withEntries(t *testing.T, entries string) *user {
+func withEntries(t *testing.T, written string) *user {
 	u := newUser(t)
-	u.install("claude", peer("claude"))
-	u.write(".claude.json", spellEntries(entries))
+	u.setEntries(written)
 	return u
+}
+
+func (u *user) setEntries(written string) {
+	u.withClaude()
+	var all entries
+	check(u.t, json.Unmarshal([]byte(spellEntries(written)), &all))
+	servers := func(scope string) string {
+		if all[scope+"/visualworks"] == nil {
+			return `"mcpServers":{}`
+		}
+		return `"mcpServers":{"visualworks":` + string(all[scope+"/visualworks"]) + "}"
+	}
+	u.write(".claude.json", fmt.Sprintf(`{%s,"projects":{%q:{%s}}}`, servers("user"), u.home, servers("local")))
+	if all["project/visualworks"] != nil {
+		u.write(".mcp.json", "{"+servers("project")+"}")
+	}
+}
+
+// wantEntries compares what is in Claude Code's files, but for the members that Claude Code fills in.
+func (u *user) wantEntries(written string) {
+	u.t.Helper()
+	type file struct {
+		McpServers map[string]map[string]any
+		Projects   map[string]file
+	}
+	var own, project file
+	check(u.t, json.Unmarshal([]byte(u.read(".claude.json").text), &own))
+	if u.exists(".mcp.json") {
+		check(u.t, json.Unmarshal([]byte(u.read(".mcp.json").text), &project))
+	}
+	got, want := map[string]map[string]any{}, map[string]map[string]any{}
+	for scope, in := range map[string]file{"user": own, "local": own.Projects[u.home], "project": project} {
+		for name, entry := range in.McpServers {
+			maps.DeleteFunc(entry, func(_ string, value any) bool { return value == "stdio" || fmt.Sprint(value) == "map[]" })
+			got[scope+"/"+name] = entry
+		}
+	}
+	if check(u.t, json.Unmarshal([]byte(spellEntries(written)), &want)); !reflect.DeepEqual(got, want) {
+		u.t.Fatalf("Claude Code has %s\nwant %s", must(json.Marshal(got)), must(json.Marshal(want)))
+	}
+}
+
+// watchClaude puts a script before the real program, which logs each command line and runs the given shell code.
+func (u *user) watchClaude(first string) {
+	check(u.t, os.Remove(u.path("bin/claude")))
+	u.write("bin/claude", fmt.Sprintf("#!/bin/sh\necho \"$*\" >> %s\n%s\nexec %s \"$@\"\n", u.path("claude.log"), first, testrig.Tool(u.t, "claude")))
+	check(u.t, os.Chmod(u.path("bin/claude"), 0o700))
 }
 
 // spellEntries writes out NODE, the original's command, OURS, the beginning of ours, and the name vw.
@@ -23,12 +78,36 @@ func spellEntries(entries string) string {
 
 func TestSetupImportsTheImageOfAnEntry(t *testing.T) {
 	t.Parallel()
-	u := withEntries(t, `{"user/vw":{NODE,"env":{"VWCLI_PORT":"9003","VWCLI_API_KEY":"entry-key","AWS_PROFILE":"ops"}}}`)
-	u.run(quietSetup()...).lacks("entry-key")
+	u := withEntries(t, `{"user/vw":{NODE,"timeout":90000,"env":{"VWCLI_PORT":"9003","VWCLI_API_KEY":"entry-key","AWS_PROFILE":"ops","A_TOKEN":"s3cret"}}}`)
+	u.watchClaude("")
+	u.run(quietSetup()...).lacks("entry-key", "s3cret")
 	u.read(configFile).is("[images.localhost-9003]\nhost = \"localhost\"\nport = 9003\napi_key = \"entry-key\"")
-	u.read(".claude.json").is(spellEntries(`{"user/vw":{OURS"mcp"],"env":{"AWS_PROFILE":"ops"}}}`))
-	u.read("claude.log").lacks("entry-key")
+	u.wantEntries(`{"user/vw":{OURS"mcp"],"timeout":90000,"env":{"AWS_PROFILE":"ops","A_TOKEN":"s3cret"}}}`)
+	u.read("claude.log").lacks("entry-key", "s3cret")
+	u.read(".config/clibridge/claude-entry.bak").has("entry-key", "90000")
 	u.run(quietSetup()...).has("needs no change", "already")
+}
+
+func TestRedactedKeyIsExplainedAndMended(t *testing.T) {
+	t.Parallel()
+	port := closedPort(t)
+	u := withEntries(t, fmt.Sprintf(`{"user/vw":{NODE,"env":{"VWCLI_PORT":"%d","VWCLI_API_KEY":"entry-key"}}}`, port))
+	u.write(configFile, fmt.Sprintf("[images.a]\nport = %d\napi_key = '[REDACTED]'\n", port))
+	u.fails(2, "eval", "1").has("[REDACTED], which an earlier `clibridge setup` copied from `claude mcp get`", "--image a --api-key-stdin")
+	u.run(quietSetup()...).has("gets the real one")
+	u.read(configFile).has(`api_key = "entry-key"`).lacks("REDACTED")
+}
+
+func TestSetupFindsLocalScopeFromAWorkTree(t *testing.T) {
+	t.Parallel()
+	u := newUser(t).withClaude()
+	u.install("git", must(exec.LookPath("git")))
+	u.running(u.path("bin/sh")).run("-ec", `git init -q main; cd main; git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m a
+		git worktree add -q ../other; claude mcp add visualworks -e VWCLI_PORT=9003 VWCLI_API_KEY=entry-key -- node vw.js`)
+	u.write("other/src/a", "")
+	u.running(u.path("bin/sh")).run("-ec", "cd other/src; "+binary+" setup --yes --test=false --scope local")
+	u.read(configFile).has("entry-key")
+	u.read(".claude.json").has(binary).lacks("vw.js")
 }
 
 func TestReplacedEntryReachesWhatItDid(t *testing.T) {
@@ -55,18 +134,21 @@ func TestReplacedEntryReachesWhatItDid(t *testing.T) {
 		},
 		"a secret stays off the command line": {
 			`{"user/vw":{"command":"/old/clibridge","args":["mcp"],"env":{"TEST_VW":"s3cret"}}}`, "",
-			`{"user/vw":{"command":"/old/clibridge","args":["mcp"],"env":{"TEST_VW":"s3cret"}}}`,
+			`{"user/vw":{OURS"mcp"],"env":{"TEST_VW":"s3cret"}}}`,
 		},
-		"a reference is no secret": {
-			`{"user/vw":{"command":"/old/clibridge","args":["mcp"],"env":{"TEST_VW":"${MINE}"}}}`, "", `{"user/vw":{OURS"mcp"],"env":{"TEST_VW":"${MINE}"}}}`,
+		"a folder has its own time limit": {
+			`{"local/vw":{NODE,"timeout":90000}}`, "", `{"local/vw":{OURS"mcp"],"timeout":90000},"user/vw":{OURS"mcp"]}}`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := withEntries(t, example.before)
+			u.watchClaude("")
 			u.write(configFile, "default = 'production'\n[images.production]\nport = 9001\n[images.test]\nport = 9002\napi_key_env = 'TEST_VW'\n")
 			u.run(quietSetup(strings.Fields(example.flags)...)...).lacks("s3cret")
-			u.read(".claude.json").is(spellEntries(example.after))
-			u.read("claude.log").lacks("s3cret")
+			u.wantEntries(example.after)
+			if u.exists("claude.log") {
+				u.read("claude.log").lacks("s3cret")
+			}
 			u.run("images").has("production: 127.0.0.1:9001 (no key, default)")
 		})
 	}

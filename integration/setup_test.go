@@ -65,6 +65,7 @@ func TestSetupChangesOneImage(t *testing.T) {
 		"jump for a proxy": {
 			"[images.a.ssh]\nhost = \"h\"\nproxy_command = \"p\"\n", "-i a --jump j", "[images.a.ssh]\nhost = \"h\"\njump = [\"j\"]",
 		},
+		"listen":         {"[images.a]\nport = 1\n", "-i a --listen 9998", "[images.a]\nport = 1\nlisten = \"9998\""},
 		"this machine":   {"[images.a]\nhost = \"inner\"\nssh.host = \"h\"\n", "-i a --local", "[images.a]"},
 		"as it is typed": {"\ufeff[Images.a]\r\nport = 1", "-i A --host [::1]", "[Images.a]\r\nport = 1\r\nhost = \"::1\"\r"},
 		"no image left":  {"default = \"gone\" # mine\n", "--local", "default = \"local\" # mine\n\n[images.local]\nport = 9999"},
@@ -78,6 +79,18 @@ func TestSetupChangesOneImage(t *testing.T) {
 	}
 }
 
+func TestSetupAddsASecondImageOfAHost(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.run(quietSetup("--ssh", "app", "--jump", "bastion", "--port", "9001", "--read-only")...)
+	u.run(quietSetup("--ssh", "app", "--port", "9002")...).lacks("moves")
+	u.run(quietSetup("--ssh", "app", "--port", "9002")...).has("needs no change")
+	u.run(quietSetup("--local", "--port", "9003")...)
+	u.run(quietSetup("--local", "--port", "9004")...)
+	u.run("images").is("app: 127.0.0.1:9001 via ssh bastion -> app (key, read-only, default)\napp-9002: 127.0.0.1:9002 via ssh bastion -> app (key)\n" +
+		"local: 127.0.0.1:9003 (no key)\nlocal-9004: 127.0.0.1:9004 (no key)")
+}
+
 func TestSetupRefusesMistakenFlags(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
@@ -88,6 +101,8 @@ func TestSetupRefusesMistakenFlags(t *testing.T) {
 		"--no-key --api-key-env K":                        "give --api-key-env or --no-key, not both",
 		"-i new --ssh=":                                   "--ssh is empty",
 		"-i new --ssh h --jump=":                          "--jump is empty",
+		"-i production --listen nowhere":                  "HOST:PORT",
+		"-i production --listen 70000":                    "HOST:PORT",
 		"-i production --port 0":                          "1 to 65535",
 		"-i prodution --read-only":                        "did you mean production?",
 		"--ssh production:2":                              "give --image",

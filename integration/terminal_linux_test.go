@@ -59,19 +59,21 @@ func (s *screen) ends(code int) {
 
 // registeredAgent starts the server as Claude Code would, from what has been registered.
 func (u *user) registeredAgent() *agent {
-	var entries map[string]struct {
-		Command string
-		Args    []string
+	var file struct {
+		McpServers map[string]struct {
+			Command string
+			Args    []string
+		}
 	}
-	check(u.t, json.Unmarshal([]byte(u.read(".claude.json").text), &entries))
-	entry := entries["user/visualworks"]
+	check(u.t, json.Unmarshal([]byte(u.read(".claude.json").text), &file))
+	entry := file.McpServers["visualworks"]
 	return u.running(entry.Command).startServer(entry.Args...)
 }
 
 func TestGuidedSetupFromNothing(t *testing.T) {
 	t.Parallel()
 	s, image := newHops(t), startBank(t, testrig.GNU)
-	s.install("claude", peer("claude"))
+	s.withClaude()
 	s.write(".ssh/config", "Host app\n  ProxyJump bastion\n"+s.read(".ssh/config").text)
 	s.write(".ssh/known_hosts", s.bastion.Via(s.link).KnownHostsLine+"\n")
 
@@ -109,8 +111,8 @@ func TestGuidedSetupFromNothing(t *testing.T) {
 func TestGuidedSetupFromServersJSON(t *testing.T) {
 	t.Parallel()
 	s, image := newHops(t), startBank(t, testrig.GNU)
-	s.install("claude", peer("claude"))
-	s.write(".claude.json", `{"user/visualworks":{"command":"node","args":["vw_mcp_server.js"]}}`)
+	s.setEntries(`{"user/vw":{NODE}}`)
+	s.watchClaude("")
 	s.write(".config/clibridge/servers.json", fmt.Sprintf(`{"servers":{"bank":{"host":"localhost","port":%d,"apiKey":%q}}}`, image.Port, imageKey))
 
 	setup := s.inTerminal("setup", "--jump", "bastion")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"reflect"
 	"regexp"
@@ -71,6 +72,7 @@ Here --timeout is also saved, as the profile's timeout. To remove or rename an i
 	flags.StringArrayVar(&options.HostKeys, "accept-host-key", nil, "trust an unknown host key with this `fingerprint`; may be repeated")
 	flags.StringVar(&options.Profile.Host, "host", "", "the bridge's `address`, as the last hop sees it (default 127.0.0.1)")
 	flags.IntVar(&options.Profile.Port, "port", 0, "the bridge's `port` (default 9999)")
+	flags.StringVar(&options.Profile.Listen, "listen", "", "the `address` at which a tunnel offers the image: a port, HOST:PORT or unix:PATH")
 	flags.StringVar(&options.Profile.Key.RemoteFile, "api-key-remote-file", "", "read the key from this `file` on the SSH host; quote a ~ (default for a new SSH image: ~/.clibridge/api-key)")
 	flags.StringVar(&options.Profile.Key.File, "api-key-file", "", "read the key from this `file`")
 	flags.StringVar(&options.Profile.Key.Env, "api-key-env", "", "read the key from this environment `variable`")
@@ -106,7 +108,7 @@ var serverName = regexp.MustCompile(`^\w[\w-]*$`)
 func (options *setupOptions) check(command *cobra.Command) error {
 	// An unset shell variable must not mean this machine, another route, or no key.
 	for _, name := range []string{
-		"ssh", "jump", "proxy-command", "ssh-config", "identity-file", "host", "print",
+		"ssh", "jump", "proxy-command", "ssh-config", "identity-file", "host", "listen", "print",
 		"api-key-remote-file", "api-key-file", "api-key-env", "api-key-command",
 	} {
 		if flag := command.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), "[] \t") == "" {
@@ -120,10 +122,13 @@ func (options *setupOptions) check(command *cobra.Command) error {
 			return fmt.Errorf("give --%s or --%s, not both", given[0], given[1])
 		}
 	}
+	options.Profile.Listen = strings.TrimSpace(options.Profile.Listen)
 	options.Scope, options.Install = strings.ToLower(options.Scope), strings.ToLower(options.Install)
 	switch {
 	case options.ReadOnly.Yes && options.Confirm.Yes:
 		return errors.New("give --read-only or --confirm, not both")
+	case options.Profile.Listen != "" && !isListenAddress(options.Profile.Listen):
+		return errors.New("--listen is a port, HOST:PORT or unix:PATH")
 	case !serverName.MatchString(options.ServerName):
 		return errors.New("--name may have letters, digits, - and _")
 	case options.Scope != "" && !slices.Contains(setup.Scopes, options.Scope):
@@ -135,6 +140,17 @@ func (options *setupOptions) check(command *cobra.Command) error {
 	}
 	_, err := smalltalk.ParseDialect(cmp.Or(options.Dialect, string(smalltalk.VisualWorks)))
 	return err
+}
+
+func isListenAddress(address string) bool {
+	if path, isUnix := strings.CutPrefix(address, "unix:"); isUnix {
+		return path != ""
+	}
+	if _, port, err := net.SplitHostPort(address); err == nil {
+		address = port
+	}
+	_, err := strconv.ParseUint(address, 10, 16)
+	return err == nil
 }
 
 func (a *app) runSetup(ctx context.Context, options setupOptions) error {
@@ -181,6 +197,9 @@ func (a *app) completeProfile(ctx context.Context, options *setupOptions) (err e
 	profile.Name, options.Timeout = strings.TrimSpace(a.image), a.timeout
 	for _, path := range []*string{&options.ssh.IdentityFile, &options.ssh.ConfigFile, &profile.Key.File} {
 		*path = setup.AbsolutePath(strings.TrimSpace(*path))
+	}
+	if socket, isUnix := strings.CutPrefix(profile.Listen, "unix:"); isUnix {
+		profile.Listen = "unix:" + setup.AbsolutePath(socket)
 	}
 	if !reflect.ValueOf(options.ssh).IsZero() {
 		profile.SSH = &options.ssh

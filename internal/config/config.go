@@ -22,6 +22,9 @@ const (
 	DefaultPort = 9999
 )
 
+// RedactedKey is what `claude mcp get` prints for a key. The set-up of release d349c1f saved it as the key.
+const RedactedKey = "[REDACTED]"
+
 // Config is a set of profiles.
 type Config struct {
 	// Path is the file that was read; empty when the profile comes from the environment.

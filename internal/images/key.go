@@ -50,6 +50,9 @@ func (i *Image) Key(ctx context.Context) (string, error) {
 		return "", err
 	case key == "":
 		return "", i.keyFault("the key is empty", "")
+	case key == config.RedactedKey:
+		return "", i.keyFault("the key is the text "+key+", which an earlier `clibridge setup` copied from `claude mcp get` in place of the real key",
+			"the image still has its key, usually in ~/.clibridge/api-key on its host; give it with `clibridge setup --image "+i.Profile.Name+" --api-key-stdin`")
 	case !keyForm.MatchString(key):
 		return "", i.keyFault("the key has several words or lines, or a character that is not ASCII", "the source must give the key and nothing else")
 	}

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,12 +15,7 @@ import (
 	"clibridge/internal/text"
 )
 
-// `claude mcp get` starts the server to check it.
 const claudeTimeout = time.Minute
-
-// userFolder is where claude is run to see the entry of user scope. No project's entry hides that at the root folder,
-// and no other user can put one there for claude to start.
-const userFolder = string(filepath.Separator)
 
 // Scopes are Claude Code's, strongest first.
 var Scopes = []string{"local", "project", "user"}
@@ -40,17 +33,22 @@ func commandWords(program, path string, loader *config.Loader) []string {
 }
 
 func (r *run) register() error {
+	entries, unreadable := r.entries()
+	if len(entries) == 0 && !r.Register.Given && r.Scope == "" && hasPlugin() && len(r.commandWords("")) == 1 {
+		r.Say("Claude Code has the clibridge plugin, which starts the server. --register adds an entry all the same.")
+		return nil
+	}
 	if !r.confirm(r.Register, fmt.Sprintf("Register the MCP server with Claude Code, as %q?", r.ServerName), true) {
 		return nil
 	}
 	if r.Scope == "" {
 		r.Scope = r.oneOf("For all your projects (user), this folder (local), or the team in .mcp.json (project)?", "user", Scopes...)
 	}
-	if r.err != nil {
-		return r.err
+	if r.err != nil || unreadable != nil {
+		return cmp.Or(r.err, unreadable)
 	}
 	claude, _ := exec.LookPath("claude")
-	line := text.ShellLine(append([]string{"claude", "mcp"}, r.addWords(r.ServerName, r.Scope, settings{})...)...)
+	line := text.ShellLine(append([]string{"claude", "mcp"}, r.addWords()...)...)
 	var err error
 	switch {
 	case r.Scope == "project":
@@ -60,10 +58,10 @@ func (r *run) register() error {
 	case r.DryRun:
 		r.Say("Would run, after asking about any entry of that name:\n  " + line)
 	default:
-		err = r.registerWithClaude()
+		err = r.registerWithClaude(entries)
 	}
 	if err == nil && claude != "" && !r.DryRun {
-		err = r.resolveHidingEntry()
+		err = r.resolveHidingEntry(entries)
 	}
 	if errors.Is(err, errDeclined) {
 		r.Say("Left it as it is; --name registers clibridge beside it.")
@@ -82,18 +80,18 @@ func (r *run) serverWords(own settings) []string {
 	return slices.Concat(words, []string{"mcp"}, own.flags)
 }
 
-func (r *run) serverLine(own settings) string { return text.ShellLine(r.serverWords(own)...) }
-
-func (r *run) addWords(name, scope string, own settings) []string {
-	words := []string{"add", name, "-s", scope}
-	for _, variable := range slices.Sorted(maps.Keys(own.env)) {
-		words = append(words, "-e", variable+"="+own.env[variable])
-	}
-	return slices.Concat(words, []string{"--"}, r.serverWords(own))
+// addWords register an entry that has no settings.
+func (r *run) addWords() []string {
+	return append([]string{"add", r.ServerName, "-s", r.Scope, "--"}, r.serverWords(settings{})...)
 }
 
+// add gives settings on standard input, as other users can read a command line.
 func (r *run) add(scope string, own settings) error {
-	if _, err := r.claude("", r.addWords(r.ServerName, scope, own)...); err != nil {
+	words, input := r.addWords(), ""
+	if own.String() != "" || scope != r.Scope {
+		words, input = []string{"add-json", r.ServerName, "-", "-s", scope}, own.entryJSON(r.serverWords(own))
+	}
+	if err := r.claude(input, words...); err != nil {
 		return err
 	}
 	r.Say(fmt.Sprintf("Registered %q with Claude Code, in %s scope. A session that is open has to be restarted.", r.ServerName, scope))
@@ -102,53 +100,24 @@ func (r *run) add(scope string, own settings) error {
 }
 
 // claude is not interrupted by Ctrl-C, which could leave an entry half replaced.
-func (r *run) claude(folder string, words ...string) (string, error) {
+func (r *run) claude(input string, words ...string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), claudeTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, "claude", append([]string{"mcp"}, words...)...)
-	command.Dir, command.WaitDelay = folder, time.Second
-	output, err := command.CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("`claude mcp %s` failed: %w: %s", words[0], err, text.OneLine(string(output), 300))
+	command.Stdin, command.WaitDelay = strings.NewReader(input), time.Second
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("`claude mcp %s` failed: %w: %s", words[0], err, text.OneLine(string(output), 300))
 	}
-	return string(output), nil
+	return nil
 }
 
-// lookUp gives the strongest entry of our name that Claude Code sees from a folder, or one with no scope.
-func (r *run) lookUp(folder string) entry {
-	printed, err := r.claude(folder, "get", r.ServerName)
-	if err != nil {
-		return entry{}
-	}
-	found := parseEntry(printed)
-	if !slices.Contains(Scopes, found.scope) {
-		found.scope = cmp.Or(r.Scope, "user")
-	}
-	return found
-}
-
-// existingEntries gives the entries of our name that a registration could replace or hide.
-func (r *run) existingEntries() []entry {
-	var entries []entry
-	if _, err := exec.LookPath("claude"); err == nil {
-		entries = []entry{r.lookUp(userFolder), r.lookUp("")}
-	}
-	if project, err := readProject(); err == nil {
-		entries = append(entries, project.entry(r.ServerName))
-	}
-	return entries
-}
-
-func (r *run) registerWithClaude() error {
-	var folder string
-	if r.Scope == "user" {
-		folder = userFolder
-	}
-	old := r.lookUp(folder)
-	switch {
-	case old.scope == "" || r.isHiddenBy(old):
+func (r *run) registerWithClaude(entries []entry) error {
+	at := slices.IndexFunc(entries, func(old entry) bool { return !r.isHiddenBy(old) })
+	if at < 0 {
 		return r.add(r.Scope, settings{})
-	case old.scope == r.Scope && r.startsUs(old):
+	}
+	old := entries[at]
+	if old.scope == r.Scope && r.startsUs(old) {
 		r.Say(fmt.Sprintf("Claude Code has %q already.", r.ServerName))
 		return nil
 	}
@@ -162,74 +131,58 @@ func (r *run) registerWithClaude() error {
 }
 
 func (r *run) isHiddenBy(old entry) bool {
-	return slices.Contains(Scopes[:slices.Index(Scopes, r.Scope)], old.scope)
+	return slices.Index(Scopes, old.scope) < slices.Index(Scopes, r.Scope)
 }
 
 func (r *run) startsUs(old entry) bool {
-	return old.Command+" "+strings.Join(old.Args, " ") == strings.Join(r.serverWords(r.settingsOf(old)), " ")
+	return slices.Equal(append([]string{old.Command}, old.Args...), r.serverWords(r.settingsOf(old)))
 }
 
-// resolveHidingEntry deals with an entry in a stronger scope, which hides the new one in this folder.
-func (r *run) resolveHidingEntry() error {
-	old := r.lookUp("")
-	if r.Scope == "project" {
-		r.warnOfHiddenSettings()
+// resolveHidingEntry deals with the entries in stronger scopes, which hide the new one in this folder.
+func (r *run) resolveHidingEntry(entries []entry) error {
+	// A user's own settings must not go into the team's entry.
+	if last := len(entries) - 1; r.Scope == "project" && last >= 0 && entries[last].scope == "user" && r.settingsOf(entries[last]).String() != "" {
+		r.Say(fmt.Sprintf("In this folder that hides your %q of user scope, with its %s. To keep those, run set-up with --scope local and add them.",
+			r.ServerName, r.settingsOf(entries[last])))
 	}
-	hasSettings := r.settingsOf(old).String() != ""
-	switch {
-	case !r.isHiddenBy(old), r.startsUs(old):
-		return nil
-	case old.scope == "project" || (hasSettings && old.isClibridge()):
-		// It is the team's, or it has settings that the new one lacks.
-		r.Say(fmt.Sprintf("In this folder Claude Code goes on using the %q of %s scope; --scope %[2]s replaces that.", r.ServerName, old.scope))
-		return nil
+	for _, old := range entries {
+		hasSettings := r.settingsOf(old).String() != ""
+		switch {
+		case !r.isHiddenBy(old), r.startsUs(old):
+			return nil
+		case old.scope == "project" || (hasSettings && old.isClibridge()):
+			// It is the team's, or it has settings that the new one lacks.
+			r.Say(fmt.Sprintf("In this folder Claude Code goes on using the %q of %s scope; --scope %[2]s replaces that.", r.ServerName, old.scope))
+			return nil
+		}
+		if err := r.mayReplace(old); err != nil {
+			return err
+		}
+		if hasSettings {
+			return r.swap(old)
+		}
+		if err := r.claude("", "remove", r.ServerName, "-s", old.scope); err != nil {
+			return fmt.Errorf("the old entry stays, and hides the new one: %w", err)
+		}
+		r.Say(fmt.Sprintf("Removed it from %s scope, where it would hide the new one.", old.scope))
 	}
-	if err := r.mayReplace(old); err != nil {
-		return err
-	}
-	if hasSettings {
-		return r.swap(old)
-	}
-	if _, err := r.claude("", "remove", r.ServerName, "-s", old.scope); err != nil {
-		return fmt.Errorf("the old entry stays, and hides the new one: %w", err)
-	}
-	r.Say(fmt.Sprintf("Removed it from %s scope, where it would hide the new one.", old.scope))
 	return nil
 }
 
-// warnOfHiddenSettings tells a user whose own settings the team's entry now hides. They must not go into that entry.
-func (r *run) warnOfHiddenSettings() {
-	if own := r.settingsOf(r.lookUp(userFolder)); own.String() != "" {
-		r.Say(fmt.Sprintf("In this folder that hides your %q of user scope, with its %s. To keep those, run set-up with --scope local and add them.",
-			r.ServerName, own))
-	}
-}
-
-// swap replaces an entry, which Claude Code allows only by removing it first. It tries adding under another name
-// beforehand. After a failure it restores Claude Code's file, as adding the old entry again would put keys on a command line.
+// swap replaces an entry, which Claude Code allows only by removing it first. After a failure it restores Claude Code's file.
 func (r *run) swap(old entry) error {
-	own := r.settingsOf(old)
-	trial := r.ServerName + "-trial"
-	if _, err := r.claude("", r.addWords(trial, old.scope, own)...); err != nil {
-		return fmt.Errorf("the old entry stays: %w", err)
-	}
-	if _, err := r.claude("", "remove", trial, "-s", old.scope); err != nil {
-		return fmt.Errorf("the old entry stays: %w", err)
-	}
-	path := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), config.Expand("~")), ".claude.json")
-	before, readErr := os.ReadFile(path)
-	if _, err := r.claude("", "remove", r.ServerName, "-s", old.scope); err != nil {
-		return fmt.Errorf("the old entry stays: %w", err)
-	}
-	err := r.add(old.scope, own)
+	before, err := os.ReadFile(userFile())
 	if err == nil {
+		err = r.claude("", "remove", r.ServerName, "-s", old.scope)
+	}
+	if err != nil {
+		return fmt.Errorf("the old entry stays: %w", err)
+	}
+	if err = r.add(old.scope, r.settingsOf(old)); err == nil {
 		return nil
 	}
-	if readErr == nil {
-		readErr = WriteFile(path, string(before))
-	}
-	if readErr != nil {
-		return errors.Join(err, fmt.Errorf("the old entry could not be put back: %w", readErr))
+	if unwritten := WriteFile(userFile(), string(before)); unwritten != nil {
+		return errors.Join(err, fmt.Errorf("the old entry could not be put back: %w", unwritten))
 	}
 	return fmt.Errorf("the old entry was put back: %w", err)
 }

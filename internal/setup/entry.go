@@ -1,11 +1,11 @@
 package setup
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,56 +16,27 @@ const configVariable = "CLIBRIDGE_CONFIG"
 
 // entry is an MCP server that is registered under our name.
 type entry struct {
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env"`
+	Command string
+	Args    []string
+	Env     map[string]string
+	// others are the members that set-up has no say in, such as timeout.
+	others map[string]json.RawMessage
 	// text is the whole entry, which may have keys in its environment.
 	scope, text string
 }
 
-// parseEntry reads what `claude mcp get` prints. That joins the arguments with spaces.
-func parseEntry(printed string) entry {
-	field := func(name string) string {
-		if match := regexp.MustCompile(`(?m)^\s*` + name + `: *(.*?)\s*$`).FindStringSubmatch(printed); match != nil {
-			return match[1]
-		}
-		return ""
-	}
-	found := entry{Command: field("Command"), Args: strings.Split(field("Args"), " "), Env: map[string]string{}, text: printed}
-	found.scope, _, _ = strings.Cut(strings.ToLower(field("Scope")), " ")
-	_, environment, _ := strings.Cut(printed, " Environment:")
-	for _, match := range environmentLine.FindAllStringSubmatch(environment, -1) {
-		found.Env[match[1]] = match[2]
+func parseEntry(scope string, written json.RawMessage) entry {
+	found := entry{scope: scope, text: string(written)}
+	_, _ = json.Unmarshal(written, &found), json.Unmarshal(written, &found.others) // What cannot be read is no entry of ours.
+	// The last four belong to a server that is reached over HTTP.
+	for _, member := range []string{"type", "command", "args", "env", "url", "headers", "headersHelper", "oauth"} {
+		delete(found.others, member)
 	}
 	return found
 }
 
-var environmentLine = regexp.MustCompile(`(?m)^[ \t]+([^\s=]+)=(.*?)\r?$`)
-
 func (e entry) isClibridge() bool {
 	return strings.HasPrefix(filepath.Base(e.Command), "clibridge")
-}
-
-// flags gives the flags of an entry of clibridge, each with its value, in which a space is taken as a part.
-func (e entry) flags() (flags [][]string) {
-	if !e.isClibridge() {
-		return nil
-	}
-	inFlag := false
-	for _, word := range e.Args {
-		switch last := len(flags) - 1; {
-		case strings.HasPrefix(word, "-"):
-			flags, inFlag = append(flags, []string{word}), true
-		case !inFlag:
-		case len(flags[last]) == 1 && slices.Contains([]string{"--config", "--image", "-i", "--timeout"}, flags[last][0]):
-			flags[last] = append(flags[last], word)
-		case word == "mcp":
-			inFlag = false
-		default:
-			flags[last][len(flags[last])-1] += " " + word
-		}
-	}
-	return flags
 }
 
 // settings are what a user has added to an entry. Without them the agent could write, or would reach another image.
@@ -74,27 +45,49 @@ type settings struct {
 	configFile string
 	flags      []string
 	env        map[string]string
+	others     map[string]json.RawMessage
+}
+
+// entryJSON writes the entry that runs these words with the settings.
+func (s settings) entryJSON(words []string) string {
+	own, _ := json.Marshal(serverEntry{Type: "stdio", Command: words[0], Args: words[1:], Env: s.env})
+	if len(s.others) == 0 {
+		return string(own)
+	}
+	others, _ := json.Marshal(s.others)
+	return string(own[:len(own)-1]) + "," + string(others[1:])
 }
 
 // String names variables without their values, which may be secret.
 func (s settings) String() string {
-	words := slices.Concat(s.flags, slices.Sorted(maps.Keys(s.env)))
+	words := slices.Concat(s.flags, slices.Sorted(maps.Keys(s.env)), slices.Sorted(maps.Keys(s.others)))
 	if s.configFile != "" {
 		words = append(words, "--config", s.configFile)
 	}
 	return strings.Join(words, " ")
 }
 
-// settingsOf gives what has to pass from an entry to the one that takes its place.
-func (r *run) settingsOf(old entry) settings {
-	own := settings{env: maps.Clone(old.Env)}
-	for _, flag := range old.flags() {
-		if name, value, _ := strings.Cut(strings.Join(flag, "="), "="); name == "--config" {
+// settings takes the flags of an entry of clibridge. Another program's would mean nothing to it.
+func (e entry) settings() settings {
+	own := settings{env: maps.Clone(e.Env), others: e.others}
+	for rest := e.Args; e.isClibridge() && len(rest) > 0; rest = rest[1:] {
+		switch name, value, hasValue := strings.Cut(rest[0], "="); {
+		case name == "--config" && hasValue:
 			own.configFile = value
-		} else {
-			own.flags = append(own.flags, flag...)
+		case name == "--config" && len(rest) > 1:
+			own.configFile, rest = rest[1], rest[1:]
+		case slices.Contains([]string{"--image", "-i", "--timeout"}, rest[0]) && len(rest) > 1:
+			own.flags, rest = append(own.flags, rest[:2]...), rest[1:]
+		case strings.HasPrefix(name, "-"):
+			own.flags = append(own.flags, rest[0])
 		}
 	}
+	return own
+}
+
+// settingsOf gives what has to pass from an entry to the one that takes its place.
+func (r *run) settingsOf(old entry) settings {
+	own := old.settings()
 	// Set-up's own --config says which file the entry is to use.
 	if r.Loader.Path != "" || own.configFile == r.path {
 		own.configFile = ""
@@ -118,35 +111,10 @@ func (s settings) otherConfig() string {
 	return s.env[configVariable]
 }
 
-var (
-	secretName = regexp.MustCompile(`(?i)key|secret|token|passw|credential`)
-	// reference is a value that Claude Code takes from its own environment.
-	reference = regexp.MustCompile(`^\$\{\w+\}$`)
-)
-
-// secrets names the variables that must not go on a command line, where other users could read them.
-func (r *run) secrets(own settings) (names []string) {
-	for _, name := range slices.Sorted(maps.Keys(own.env)) {
-		value := own.env[name]
-		isKey := bridgeKey.MatchString(value) || slices.ContainsFunc(r.wanted.Profiles, func(p config.Profile) bool { return p.Key.Env == name })
-		if (isKey || (secretName.MatchString(name) && !strings.HasSuffix(name, "_FILE"))) && value != "" && !reference.MatchString(value) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 var errDeclined = errors.New("the entry is to stay")
 
 // mayReplace asks, and then saves the entry, as its environment may be the only record of an image.
 func (r *run) mayReplace(old entry) error {
-	own := r.settingsOf(old)
-	if secrets := r.secrets(own); len(secrets) > 0 && r.Scope != "project" {
-		r.Say(fmt.Sprintf("The %q of %s scope has %s, which set-up cannot pass on without showing it on a command line. "+
-			"Take it out of that entry and run set-up again, or change the entry's command by hand to: %s",
-			r.ServerName, old.scope, strings.Join(secrets, " and "), r.serverLine(own)))
-		return errDeclined
-	}
 	isSafe := !r.usesVariables(old) || r.profileOf(old) != ""
 	if !isSafe {
 		r.Say("The entry's VWCLI_* are not imported, so a new entry would reach another image.")

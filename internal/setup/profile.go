@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,6 +38,7 @@ func (r *run) describeImage() error {
 	} else {
 		profile.Port, _ = strconv.Atoi(r.text("Port of the bridge", strconv.Itoa(profile.Port), checkPort))
 	}
+	profile.Listen = cmp.Or(r.Profile.Listen, profile.Listen)
 	if err := r.askKey(&profile, exists); err != nil {
 		return err
 	}
@@ -120,7 +122,10 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 		given.Host = r.askHost(profile.SSH, given.ConfigFile)
 	}
 	if name == "" {
-		profile, exists = r.known(r.text("Name for the image", cmp.Or(config.BareHost(given.Host), "local"), r.checkName))
+		proposal, neighbour := r.proposeName(given.Host)
+		if profile, exists = r.known(r.text("Name for the image", proposal, r.checkName)); !exists {
+			profile.SSH = neighbour
+		}
 		if exists && r.Person == nil && onAnotherHost(profile, given.Host, r.Profile.Host) {
 			return profile, false, &config.Error{
 				Problem: fmt.Sprintf("the image %s is at %s", profile.Name, profile.Where()),
@@ -142,6 +147,25 @@ func (r *run) pickProfile() (profile config.Profile, exists bool, err error) {
 	profile.SSH = merged(*cmp.Or(profile.SSH, &tunnel.Spec{KeepLogin: usualKeepLogin}), given)
 	_, err = tunnel.Resolve(r.ctx, *profile.SSH)
 	return profile, exists, err
+}
+
+// proposeName names an image after its host. If that name is taken by an image on another port, the port is added,
+// and neighbour is that image's route.
+func (r *run) proposeName(sshHost string) (name string, neighbour *tunnel.Spec) {
+	name = cmp.Or(config.BareHost(sshHost), "local")
+	first, exists := r.known(name)
+	if !exists || r.Profile.Port == 0 || r.Profile.Port == first.Port || onAnotherHost(first, sshHost, r.Profile.Host) {
+		return name, nil
+	}
+	for _, profile := range r.wanted.Profiles {
+		if profile.Port == r.Profile.Port && profile.Host == first.Host && (profile.SSH == nil) == (sshHost == "") && !onAnotherHost(profile, sshHost, "") {
+			return profile.Name, nil
+		}
+	}
+	for name = fmt.Sprint(name, "-", r.Profile.Port); slices.Contains(r.wanted.Names(), name); {
+		name += "-2"
+	}
+	return name, first.SSH
 }
 
 func onAnotherHost(profile config.Profile, sshHost, bridgeHost string) bool {

@@ -40,11 +40,11 @@ func (r *run) usesVariables(old entry) bool {
 		return err == nil
 	}
 	return config.HasVariables(old.variable) && old.variable(configVariable) == "" && !slices.ContainsFunc(config.LegacyPaths(), exists) &&
-		(!old.isClibridge() || (len(r.old.Profiles) == 0 && !slices.ContainsFunc(old.flags(), isTargetFlag)))
+		(!old.isClibridge() || (len(r.old.Profiles) == 0 && old.settings().configFile == "" && !slices.ContainsFunc(old.settings().flags, isImageFlag)))
 }
 
-func isTargetFlag(flag []string) bool {
-	return strings.HasPrefix(flag[0], "--config") || strings.HasPrefix(flag[0], "--image") || strings.HasPrefix(flag[0], "-i")
+func isImageFlag(word string) bool {
+	return strings.HasPrefix(word, "--image") || strings.HasPrefix(word, "-i")
 }
 
 // profileOf names the profile for an entry's VWCLI_*, or is empty if there is none.
@@ -70,13 +70,19 @@ func (r *run) importEntries() error {
 	if r.Register.Given && !r.Register.Yes {
 		return nil
 	}
-	for _, old := range r.existingEntries() {
+	entries, _ := r.entries() // The registration reports a file that cannot be read.
+	for _, old := range entries {
 		profile, ok := old.legacyProfile()
 		if !ok || r.profileOf(old) != "" {
 			continue
 		}
 		at, err := r.wanted.IndexLeadingTo(profile.Host, profile.Port)
 		switch {
+		case err == nil && at >= 0 && r.wanted.Profiles[at].Key.Value == config.RedactedKey && profile.HasKey():
+			mended := r.wanted.Profiles[at]
+			mended.Key, r.entryProfiles[profile.Address()] = profile.Key, mended.Name
+			r.put(mended)
+			r.Say(fmt.Sprintf("%s has %s as its key, and gets the real one from Claude Code's entry.", mended.Name, config.RedactedKey))
 		case err == nil && at >= 0 && (r.wanted.Profiles[at].HasKey() || !profile.HasKey()):
 			r.entryProfiles[profile.Address()] = r.wanted.Profiles[at].Name
 		case r.confirm(r.Import, fmt.Sprintf("Import the image at %s from Claude Code's %q of %s scope?", profile.Address(), r.ServerName, old.scope), true):
