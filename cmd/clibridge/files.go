@@ -17,7 +17,7 @@ func init() {
 	operation[ops.FileIn]{
 		group: changeGroup, use: "file-in [PATH...]", short: "Load file-outs as one change, whole or not at all",
 		long: "PATH is a file, a folder of .st files, or a GNU Smalltalk package (.star or package.xml); by default standard input is read. " +
-			"Expressions in the files run last, after the tests, and cannot be reverted.",
+			"New classes and variables are initialized. Other expressions in the files run last, after the tests, and cannot be reverted.",
 		example: "  clibridge file-in fix.st --dry-run\n  clibridge file-in src --tests LedgerTest",
 		words:   map[string]string{"PATH": ""}, prepared: []string{"path", "source"}, prepare: readSources,
 	}.register()

@@ -25,6 +25,8 @@ type dialect interface {
 	// class is an expression for the class, or for nil if it is absent.
 	class(name) string
 	method(class name, classSide bool, method code.State) string
+	// initializer runs the statements that set a class variable.
+	initializer(class, statements string) string
 	// removeClass and renameClass have the class in the variable "class".
 	removeClass() string
 	renameClass(newName string) string
@@ -50,6 +52,10 @@ func New(d smalltalk.Dialect) (*ChangeSet, error) {
 func (c *ChangeSet) Add(change code.Change) {
 	d, class, classSide := c.dialect, parseName(change.Class), change.Side == code.ClassSide
 	switch after := change.After; {
+	case change.Kind == code.KindInitializer && change.Selector == "":
+		c.add(code.Path(change.Class) + " initialize")
+	case change.Kind == code.KindInitializer:
+		c.text.WriteString(d.initializer(code.Path(change.Class), after.Text))
 	case change.Kind == code.KindComment:
 		c.add(d.class(class) + " comment: " + textOf(d, text.WithLF(after.Text), after.Exact))
 	case change.Kind == code.KindMethod && after == nil:

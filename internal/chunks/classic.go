@@ -172,3 +172,10 @@ func (visualWorks) removeClass() string            { return "class removeFromSys
 func (visualWorks) text(text string) string        { return classicText(text, "Character") }
 func (visualWorks) chunk(statements string) string { return classicChunk(statements) }
 func (visualWorks) file(chunks string) string      { return chunks }
+
+func (s squeak) initializer(class, statements string) string {
+	return classicChunk("Compiler evaluate: " + s.text(statements) + " for: " + class + " logged: false")
+}
+
+// initializer has statements that name their class in full.
+func (visualWorks) initializer(_, statements string) string { return classicChunk(statements) }

@@ -84,3 +84,7 @@ func (gnu) removeClass() string {
 func (gnu) text(text string) string        { return quote(text) }
 func (gnu) chunk(statements string) string { return statements + "!\n\n" }
 func (gnu) file(chunks string) string      { return chunks }
+
+func (gnu) initializer(class, statements string) string {
+	return class + " extend [ " + statements + " ]\n\n"
+}

@@ -212,7 +212,7 @@ func (p *planner) planClass(c *class) {
 		if sameDefinition(*c.before, c.now) {
 			return
 		}
-		change.Class, change.Before, change.Force = c.before.FullName, &code.State{Class: c.before.Definition()}, p.force
+		change.Class, change.Before, change.Force = c.before.FullName, &code.State{Class: c.before.Definition()}, p.Force
 		p.followRename(c, change.Before.Class)
 		p.noteLosses(c)
 	}
@@ -249,9 +249,8 @@ func (p *planner) noteLosses(c *class) {
 		func(c code.Class) []string { return c.ClassVariables },
 		func(c code.Class) []string { return c.ClassInstanceVariables },
 	} {
-		lost, seen := slices.Clone(namesOf(*c.before)), map[*class]bool{}
-		for above := c; above != nil && !seen[above]; above = above.superclass {
-			seen[above] = true
+		lost := slices.Clone(namesOf(*c.before))
+		for _, above := range append(c.ancestors(), c) {
 			lost = slices.DeleteFunc(lost, func(name string) bool { return slices.Contains(namesOf(above.now), name) })
 		}
 		if len(lost) > 0 {

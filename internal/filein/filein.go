@@ -51,6 +51,8 @@ type Plan struct {
 	Expressions []Origin
 	// Imports are steps that are to follow an expression, by its index, because they need a pool that it makes.
 	Imports map[int][]bridge.Step
+	// Skipped names the initializers that do not run, because their class or variable is not new.
+	Skipped []string
 	// Unchanged counts the methods that the image has as the files have them.
 	Unchanged int
 	// Losses say what would be lost, or might be. They need force.
@@ -61,20 +63,32 @@ type Plan struct {
 	dialect smalltalk.Dialect
 }
 
+// Options say how files are loaded.
+type Options struct {
+	// Force allows the loss of variables, and names that nothing declares.
+	Force bool
+	// Initialize also runs the initializers of classes and variables that the image has already.
+	Initialize bool
+	// EvaluateInitializers is for a server whose change sets cannot run them.
+	EvaluateInitializers bool
+}
+
 // planner folds the declarations into the last state of each class and method, so a file's detours cost nothing.
 type planner struct {
 	Plan
-	force bool
+	Options
 	// classes are listed by short name, and named also in the order in which the files first name them.
 	classes map[string][]*class
 	named   []*class
 	methods map[methodKey]*method
 	order   []*method
+	// actions are the expressions and the initializers, in the order of the files.
+	actions []action
 }
 
 // New plans the loading of files, as one. Their order matters only where they contradict each other.
-func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []Source, force bool) (*Plan, error) {
-	p := &planner{Plan: Plan{Imports: map[int][]bridge.Step{}, dialect: dialect}, force: force, classes: map[string][]*class{}, methods: map[methodKey]*method{}}
+func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []Source, options Options) (*Plan, error) {
+	p := &planner{Plan: Plan{Imports: map[int][]bridge.Step{}, dialect: dialect}, Options: options, classes: map[string][]*class{}, methods: map[methodKey]*method{}}
 	var declarations []Origin
 	names := map[string]bool{}
 	for _, source := range sources {
@@ -94,6 +108,9 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 			names[code.ShortName(d.Class)], names[code.ShortName(d.Definition.Superclass)] = true, true
 			if d.Kind == syntax.RenameClass {
 				names[d.Text] = true
+			}
+			for _, statement := range statementsOf(d, dialect) {
+				names[code.ShortName(statement.Class)] = true
 			}
 		}
 	}
@@ -115,12 +132,16 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 			}
 		}
 	}
+	initializers := p.planExpressions()
 	p.planRemovals(false)
 	p.planClasses()
 	if err := p.planMethods(ctx, image); err != nil {
 		return nil, err
 	}
 	p.planRemovals(true)
+	for _, each := range initializers {
+		p.add(each.Origin, each.step())
+	}
 	return &p.Plan, nil
 }
 
@@ -130,7 +151,7 @@ func (p *planner) add(origin Origin, change code.Change) {
 
 func (p *planner) fold(d Origin) error {
 	if d.Kind == syntax.Evaluate {
-		p.addExpression(d)
+		p.actions = append(p.actions, action{Origin: d})
 		return nil
 	}
 	target, err := p.targetOf(d)
@@ -142,8 +163,10 @@ func (p *planner) fold(d Origin) error {
 		return p.define(target, d)
 	case syntax.DefineShared:
 		if target.now.ClassVariables = merged(target.now.ClassVariables, syntax.Names{List: []string{d.Name}}); !d.IsPlain {
-			p.addExpression(d)
+			p.actions = append(p.actions, action{Origin: d, class: target})
 		}
+	case syntax.Initialize:
+		p.actions = append(p.actions, action{Origin: d, class: target})
 	case syntax.SetComment:
 		target.comment = &d
 	case syntax.RemoveClass:
@@ -160,7 +183,7 @@ func (p *planner) foldWithoutClass(d Origin, err error) error {
 	case bridge.CodeOf(err) != bridge.CodeNotFound:
 		return err
 	case d.Kind == syntax.DefineShared && p.dialect == smalltalk.VisualWorks: // It is a name space's.
-		p.addExpression(d)
+		p.actions = append(p.actions, action{Origin: d})
 		return nil
 	case d.Kind == syntax.RemoveClass || d.Kind == syntax.RemoveMethod || d.Kind == syntax.RenameClass:
 		return nil

@@ -67,7 +67,7 @@ func (p *planner) planMethods(ctx context.Context, image Image) error {
 			p.Unchanged++
 		default:
 			// Code that is only moved to another protocol has been accepted before.
-			allowed := p.force || m.origin.Kind == syntax.Classify
+			allowed := p.Force || m.origin.Kind == syntax.Classify
 			p.add(m.origin, code.Change{Target: m.target(m.class.now.FullName), Before: before, After: after, AllowUndeclared: allowed})
 		}
 	}

@@ -70,6 +70,9 @@ func (e *exporting) add(ctx context.Context, c Call, item journal.Item) {
 	case item.Status == code.StatusUnknown:
 		item.Changes = e.confirmed(ctx, c, item)
 	}
+	if item.RevertedBy != 0 {
+		item.Changes = changeset.OnlyCode(item.Changes)
+	}
 	if len(item.Changes) > 0 && !slices.Contains(e.addresses, item.Address) {
 		e.addresses = append(e.addresses, item.Address)
 	}

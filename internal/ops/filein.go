@@ -19,17 +19,18 @@ func init() {
 	define[FileIn](Operation{
 		Name: "file_in", Title: "File in", Effect: Evaluates,
 		Description: "Load a file-out (chunks, VisualWorks XML or GNU brackets) as one change, whole or not at all. Never evaluate one. " +
-			"Its expressions run last, after the tests, and cannot be reverted.",
+			"New classes and variables are initialized. Other expressions run last, after the tests, and cannot be reverted.",
 	})
 }
 
 // FileIn loads files as one change set, and then runs their expressions.
 type FileIn struct {
-	Path   string   `arg:"path" help:"A file or folder in the working folder"`
-	Source string   `arg:"source,verbatim" help:"The text, in place of path"`
-	Tests  []string `arg:"tests" help:"Classes, Class>>selector or packages"`
-	Force  bool     `arg:"force" help:"Allow the loss of variables"`
-	DryRun bool     `arg:"dry_run" help:"Only check it, and show the diff"`
+	Path       string   `arg:"path" help:"A file or folder in the working folder"`
+	Source     string   `arg:"source,verbatim" help:"The text, in place of path"`
+	Tests      []string `arg:"tests" help:"Classes, Class>>selector or packages"`
+	Force      bool     `arg:"force" help:"Allow the loss of variables"`
+	Initialize bool     `arg:"initialize" help:"Also run the initializers of existing classes, which resets their variables"`
+	DryRun     bool     `arg:"dry_run" help:"Only check it, and show the diff"`
 	Deadline
 	// Sources, if set, are files that a person has named, which may be anywhere.
 	Sources *filein.Sources
@@ -44,7 +45,8 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources.Files, r.Force)
+	options := filein.Options{Force: r.Force, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
+	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources.Files, options)
 	if bridge.CodeOf(err) == bridge.CodeNotFound && len(sources.Prerequisites) > 0 {
 		return Result{}, text.WithHint(err, "the package needs these to be loaded first: "+strings.Join(sources.Prerequisites, ", "))
 	} else if err != nil {
@@ -119,6 +121,8 @@ type filedIn struct {
 	// Unchanged counts the methods that the image had already.
 	Unchanged   int               `json:"unchanged"`
 	Expressions []filedExpression `json:"expressions,omitempty"`
+	// NotInitialized names the classes and variables whose initializers did not run.
+	NotInitialized []string `json:"notInitialized,omitempty"`
 }
 
 type filedExpression struct {
@@ -129,7 +133,7 @@ type filedExpression struct {
 }
 
 func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, label string) (loaded filedIn, lines []string, err error) {
-	loaded = filedIn{changed: changed{Image: c.Name, DryRun: r.DryRun}, Unchanged: plan.Unchanged}
+	loaded = filedIn{changed: changed{Image: c.Name, DryRun: r.DryRun}, Unchanged: plan.Unchanged, NotInitialized: plan.Skipped}
 	if len(plan.Steps) == 0 {
 		lines = []string{fmt.Sprintf("%s changes no code in %s.", label, c.Name)}
 		if len(r.Tests) > 0 {
@@ -153,6 +157,10 @@ func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, lab
 	}
 	if plan.Unchanged > 0 {
 		lines = append(lines, "Already the same: "+text.Count(plan.Unchanged, "method"))
+	}
+	if len(plan.Skipped) > 0 {
+		lines = append(lines, "Not run, because the image has the class or variable already: "+text.Some(plan.Skipped, maxListedChanges)+
+			". To run these too, and overwrite live values, give initialize.")
 	}
 	return loaded, lines, nil
 }

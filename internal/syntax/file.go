@@ -42,6 +42,7 @@ const (
 	RemoveClass
 	RenameClass // the new name
 	Evaluate    // the expression
+	Initialize  // statements that set the variable Name, with the class as self; none stands for those of its definition
 )
 
 // Declaration is one part of a file. Its texts have LF for line ends.

@@ -191,7 +191,7 @@ func (r *bracketReader) readClassVariable(d Declaration, name string) {
 	r.skipPeriods()
 	d.ClassSide, d.Definition.ClassVariables.List = false, []string{name}
 	if r.add(d); value != "nil" {
-		r.addExpression(d.Line, classVariableAssignment(d.Class, name, value))
+		r.add(Declaration{Kind: Initialize, Line: d.Line, NameSpace: d.NameSpace, Class: d.Class, Name: name, Text: name + " := " + value})
 	}
 }
 

@@ -104,7 +104,7 @@ shout ^'hi!'! !
 func outline(file *File) string {
 	var lines []string
 	for _, d := range file.Declarations {
-		parts := []string{fmt.Sprint(d.Line), strings.Fields("class method shared comment classify remove-method remove-class rename evaluate")[d.Kind]}
+		parts := []string{fmt.Sprint(d.Line), strings.Fields("class method shared comment classify remove-method remove-class rename evaluate initialize")[d.Kind]}
 		definition := d.Definition
 		for _, part := range []string{d.NameSpace, d.Class, map[bool]string{true: "class"}[d.ClassSide], d.Name, d.Protocol, d.Package, definition.Superclass} {
 			if part != "" {
@@ -119,7 +119,7 @@ func outline(file *File) string {
 		if len(definition.Shape) > 0 {
 			parts = append(parts, fmt.Sprint(definition.Shape))
 		}
-		if d.Kind == DefineMethod || d.Kind == SetComment || d.Kind == RenameClass || d.Kind == Evaluate || (d.Kind == DefineShared && !d.IsPlain) {
+		if d.Kind == DefineMethod || d.Kind == SetComment || d.Kind == RenameClass || d.Kind >= Evaluate || (d.Kind == DefineShared && !d.IsPlain) {
 			parts = append(parts, fmt.Sprintf("%q", d.Text))
 		}
 		lines = append(lines, strings.Join(parts, " "))
@@ -159,7 +159,7 @@ var files = []struct {
 5 class Bank Loan map[indexed:byte]
 6 class Bank Loan c+[Rates]
 7 class Bank Loan c+[Rate]
-7 evaluate Bank "Loan classPool at: #Rate put: [3 + 4\n] value"
+7 initialize Bank Loan Rate "Rate := 3 + 4"
 8 class Bank Loan x=[count]
 9 method Bank Loan class new making "new ^super new"
 10 method Bank Loan | logic "| other\n        \"Brackets ] in a comment\"\n        ^$]"

@@ -78,6 +78,8 @@ var subclassKinds = map[string]string{
 var classicDefinition = regexp.MustCompile(
 	`^((?:variable:)?\w*[sS]ubclass:)(?:instanceVariableNames:)?(?:classVariableNames:)?(?:poolDictionaries:)?(?:category:|package:)?$`)
 
+var assignment = regexp.MustCompile(`^([A-Z]\w*) := `)
+
 // addCall adds what a call declares, if it is one of those that a change set can express. The declaration that it
 // is given has the line, the name space and the text of the statement.
 func (r *fileReader) addCall(c call, d Declaration) bool {
@@ -98,6 +100,9 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 		d.Kind, d.Definition.Superclass = DefineClass, "nil"
 	case selector == "comment:":
 		d.Kind, d.Text = SetComment, c.arguments[selector]
+	case selector == "evaluate:for:logged:" && assignment.MatchString(c.arguments["evaluate:"]):
+		d.Kind, d.Class, d.Text = Initialize, c.arguments["for:"], c.arguments["evaluate:"]
+		d.Name = assignment.FindStringSubmatch(d.Text)[1]
 	case selector == "removeSelector:":
 		d.Kind, d.Name = RemoveMethod, c.arguments[selector]
 	case selector == "removeFromSystem":
@@ -171,13 +176,9 @@ func (r *fileReader) addShared(parts map[string]string, d Declaration) {
 	d.Kind, d.Name = DefineShared, parts["defineSharedVariable:"]
 	d.IsPlain = !hasValue && (r.dialect != smalltalk.VisualWorks || (parts["private:"] != "true" && parts["constant:"] != "true"))
 	if r.dialect != smalltalk.VisualWorks {
-		d.Text = classVariableAssignment(d.Class, d.Name, cmp.Or(initializer, "nil"))
+		d.Text = d.Name + " := [" + cmp.Or(initializer, "nil") + "\n] value"
 	}
 	r.add(d)
-}
-
-func classVariableAssignment(class, variable, value string) string {
-	return class + " classPool at: #" + variable + " put: [" + value + "\n] value"
 }
 
 // addOrganization reads lists such as ('accessing' size at:put:).

@@ -11,9 +11,9 @@ as the image gives them, for the reply.'!
 
 in: aSet from: someArguments index: anInteger
 	| kind |
-	kind := #('method' 'class' 'comment') indexOf: (someArguments word: 'kind').
-	kind = 0 ifTrue: [self new badRequest: 'The argument kind must be method, class or comment'].
-	^((Array with: CliBridgeMethodChange with: CliBridgeClassChange with: CliBridgeCommentChange) at: kind) new
+	kind := #('method' 'class' 'comment' 'initializer') indexOf: (someArguments word: 'kind').
+	kind = 0 ifTrue: [self new badRequest: 'The argument kind must be method, class, comment or initializer'].
+	^((Array with: CliBridgeMethodChange with: CliBridgeClassChange with: CliBridgeCommentChange with: CliBridgeInitializer) at: kind) new
 		setSet: aSet arguments: someArguments index: anInteger! !
 
 !CliBridgeChange methodsFor: 'initialization'!
@@ -58,6 +58,10 @@ checkAtEnd
 
 checkUsers
 	"Sent when the methods of the set are compiled, before they are installed."
+	^self!
+
+runFor: aRequest
+	"Sent when all of the set is installed, before its tests."
 	^self! !
 
 !CliBridgeChange methodsFor: 'describing'!
