@@ -20,6 +20,7 @@ func TestTriage(t *testing.T) {
 		{"transcript", triageTranscript},
 		{"profile of an expression", triageProfile},
 		{"instances", triageInstances},
+		{"holders of finished frames", triageHoldersOfFinishedFrames},
 		{"unhandled errors", triageUnhandledErrors},
 	}, testrig.GNU, testrig.Squeak)
 }
@@ -169,4 +170,17 @@ func triageUnhandledErrors(a *agent, runtime testrig.Runtime) {
 	if runtime != testrig.GNU {
 		a.call("processes", `{"pattern":"failing"}`).has("2. ShopOrder>>average line 5")
 	}
+}
+
+// A stored block keeps the finished frames around it, whose slots above the top of the stack are no objects.
+func triageHoldersOfFinishedFrames(a *agent, _ testrig.Runtime) {
+	a.call("edit_method", `{"class_name":"ShopWorker","selector":"keep:","source":"keep: n\n\t| kept |\n\tkept := ShopSlowTest new.\n\t`+
+		`(Array with: n printString with: 1 / n with: (Array new: n) with: Object new) size.\n\t^[kept]"}`)
+	a.eval("1 to: 200 do: [:each | ShopMarks add: (ShopWorker new keep: each)]. " +
+		"Smalltalk at: #ShopHidden put: (CliBridgeVariable named: 'out of sight' value: ShopSlowTest new)")
+	for range 3 {
+		a.call("instances", `{"class_name":"ShopSlowTest","holders":true}`).has("200 held by ShopMarks", "held in other ways")
+	}
+	a.call("inspect", `{"expression":"thisContext"}`).has("Context)")
+	a.eval("Smalltalk removeKey: #ShopHidden. 0")
 }

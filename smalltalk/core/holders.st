@@ -61,10 +61,12 @@ visitProcess: aProcess titled: aString
 	1000 timesRepeat: [
 		context isNil ifFalse: [
 			path := CliBridgeHolderPath root: aString, ' in ', (platform labelOf: context).
-			self visit: context receiver by: path.
-			(platform valuesOf: context) do: [:each | self visit: each by: path].
+			self isNew: context; visitContext: context by: path.
 			context := platform senderOf: context]].
 	self visitSlotsOf: aProcess by: (CliBridgeHolderPath root: aString)!
+
+visitContext: aContext by: aPath
+	(platform atomically: [platform objectsIn: aContext]) do: [:each | self visit: each by: aPath]!
 
 drain
 	[missing > 0 and: [queue size > 0]] whileTrue: [self visitSlotsOf: queue removeFirst by: queue removeFirst]!
@@ -84,8 +86,9 @@ visitInstance: anObject by: aPath
 visitSlotsOf: anObject by: aPath
 	| layout |
 	layout := (self layoutOf: anObject class) ifNil: [self layoutFor: anObject class].
+	(layout at: 3) ifTrue: [^self visitContext: anObject by: aPath; visit: (platform senderOf: anObject) by: aPath].
 	1 to: (layout at: 1) size do: [:index | self visitSlot: index of: anObject layout: layout by: aPath].
-	(layout at: 2) ifTrue: [1 to: anObject basicSize do: [:index | self visitElement: index of: anObject by: aPath]]!
+	(layout at: 2) ifTrue: [1 to: anObject basicSize do: [:index | self visit: (anObject basicAt: index) by: aPath]]!
 
 visitSlot: index of: anObject layout: layout by: aPath
 	| value name |
@@ -93,10 +96,6 @@ visitSlot: index of: anObject layout: layout by: aPath
 	(value == nil or: [value class == SmallInteger]) ifTrue: [^self].
 	name := (layout at: 1) at: index.
 	self visit: value by: (name isNil ifTrue: [aPath] ifFalse: [aPath then: name])!
-
-visitElement: index of: anObject by: aPath
-	"A context may have become shorter since its size was asked."
-	index <= anObject basicSize ifTrue: [self visit: (anObject basicAt: index) by: aPath]!
 
 layoutOf: aClass
 	"Nil for objects that are not searched: those without references, roots of their own, proxies, and the bridge's."
@@ -110,13 +109,15 @@ isSearched: aClass
 	^aClass allInstVarNames size > 0 or: [aClass isVariable and: [platform holdsObjects: aClass]]!
 
 layoutFor: aClass
-	"The steps that its named slots add to a path, and whether it has indexed ones. The insides of a collection add none."
+	"The steps that its named slots add to a path, whether it has indexed ones, and whether it is a context. The insides
+	of a collection add no steps."
 	| isInside label |
 	isInside := (aClass inheritsFrom: Collection) or: [aClass inheritsFrom: Magnitude].
 	label := CliBridgeCatalog labelOf: aClass.
 	^Array
 		with: (aClass allInstVarNames asArray collect: [:each | isInside ifTrue: [nil] ifFalse: [label, '.', each asString]])
-		with: (aClass isVariable and: [platform holdsObjects: aClass])!
+		with: (aClass isVariable and: [platform holdsObjects: aClass])
+		with: (platform isContextClass: aClass)!
 
 isNew: anObject
 	"Notes that it has been seen. The hash of its class spreads equal hashes over more buckets."

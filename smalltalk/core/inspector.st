@@ -23,6 +23,8 @@ setObject: anObject printer: aPrinter
 	names := #().
 	(self isA: Dictionary) ifTrue: [^self readKeys].
 	names := anObject class allInstVarNames asArray collect: [:each | each asString].
+	(self platform isContextClass: anObject class)
+		ifTrue: [^elements := self platform atomically: [(self platform valuesOf: anObject) asArray]].
 	(self isA: SequenceableCollection) ifTrue: [^elements := anObject].
 	(self isA: Set) ifTrue: [elements := anObject asArray]! !
 

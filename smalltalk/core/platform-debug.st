@@ -31,6 +31,14 @@ runTest: aBlock
 
 !CliBridgePlatform methodsFor: 'frames'!
 
+isContextClass: aClass
+	^aClass inheritsFrom: thisContext class superclass!
+
+objectsIn: aContext
+	"What it keeps alive, other than its sender. Sent atomically. Nothing else may read the slots of a context: those
+	beyond the top of its stack are not objects any more."
+	^(OrderedCollection with: aContext receiver) addAll: (self valuesOf: aContext); yourself!
+
 homeMethodOf: aContext
 	"The method whose source has the code of the context, which may be a block's."
 	^aContext method!
@@ -141,6 +149,10 @@ step: aProcess
 
 setSenderOf: aContext to: another
 	^self cannotStep!
+
+isBeingLeft: aContext
+	"Whether a return has passed this frame, which is on the stack only until the unwind blocks above it have run."
+	^false!
 
 giveResult: anObject to: aContext
 	"The context awaits the answer of a message. Afterwards it can be the top of a stack."
