@@ -5,18 +5,19 @@ CliBridgeObject subclass: #CliBridgeInsertedFrame
 	category: 'CliBridge'!
 
 CliBridgeInsertedFrame comment: 'A context that can be put into the stack of another process. It awaits the answer of a
-message, gives that to a block, and returns what the block answers. It is a copy of an activation of enter, so no
-dialect has to make a context by hand.'!
+message, gives that to a block, and returns what the block answers. It is a copy of an activation of the block in
+enter, so no dialect has to make a context by hand. That of a method would alter where a return from an unwind block
+leads, in a virtual machine that keeps the methods on the stack while it unwinds them.'!
 
 !CliBridgeInsertedFrame class methodsFor: 'instance creation'!
 
 above: aContext doing: aBlock
 	^self new setSender: aContext action: aBlock!
 
-contextSending: aSelector to: aReceiver with: arguments from: aContext
-	"Answers a new top of the stack, which sends the message and returns its answer to the context."
+contextRunning: aMethod on: aReceiver with: arguments from: aContext
+	"Answers a new top of the stack, which runs the method and returns its answer to the context."
 	| context |
-	context := (self above: aContext doing: [:ignored | aReceiver perform: aSelector withArguments: arguments]) context.
+	context := (self above: aContext doing: [:ignored | self platform run: aMethod on: aReceiver with: arguments]) context.
 	self platform giveResult: nil to: context.
 	^context! !
 
@@ -39,9 +40,10 @@ hasRun
 !CliBridgeInsertedFrame methodsFor: 'private'!
 
 enter
-	| value |
-	value := self copySender.
-	^value == self ifTrue: [self] ifFalse: [action value: value]!
+	[self finish: self copySender] value!
+
+finish: anObject
+	^anObject == self ifTrue: [self] ifFalse: [action value: anObject]!
 
 copySender
 	context := (self platform senderOf: thisContext) copy! !
@@ -75,15 +77,13 @@ areSet
 	^frames size > 0!
 
 setUnder: aContext
-	"And under its senders. Answers the context of the first trap."
+	"And under its senders. A trap must not lead back into a frame that is being left."
 	| context sender |
 	context := aContext.
 	100 timesRepeat: [
-		sender := self platform senderOf: context.
-		sender isNil ifFalse: [
-			self platform setSenderOf: context to: (self trapAbove: sender).
-			context := sender]].
-	^self platform senderOf: aContext!
+		sender := (self platform senderOf: context) ifNil: [^self].
+		(self platform isBeingLeft: sender) ifFalse: [self platform setSenderOf: context to: (self trapAbove: sender)].
+		context := sender]!
 
 setOnTop
 	"For a process that waits. The virtual machine may write the answer of its wait into the top context."
@@ -93,21 +93,22 @@ setOnTop
 	process suspendedContext: trap!
 
 remove
-	"A trap that the process has entered stays, and lets it pass."
-	| context sender remaining |
+	"A trap stays, and lets the process pass, if the process has entered it or is unwinding to it."
+	| context sender remaining targets |
 	remaining := frames size.
 	context := process suspendedContext.
 	(self isUnusedTrap: context) ifTrue: [
 		self continueIn: (self platform senderOf: context) with: (self platform takeResultFrom: context).
 		context := process suspendedContext].
-	context := process == Processor activeProcess ifTrue: [thisContext] ifFalse: [context].
+	context := process == Processor activeProcess ifTrue: [self platform senderOf: thisContext] ifFalse: [context].
+	targets := OrderedCollection new.
 	[context notNil and: [remaining > 0]] whileTrue: [
-		sender := self platform senderOf: context.
-		(self isUnusedTrap: sender)
-			ifTrue: [
-				self platform setSenderOf: context to: (self platform senderOf: sender).
-				remaining := remaining - 1]
-			ifFalse: [context := sender]].
+		targets addAll: ((self platform objectsIn: context) select: [:each | self platform isContextClass: each class]).
+		[sender := self platform senderOf: context.
+		(self isUnusedTrap: sender) and: [(targets includes: sender) not]] whileTrue: [
+			self platform setSenderOf: context to: (self platform senderOf: sender).
+			remaining := remaining - 1].
+		context := sender].
 	frames := IdentitySet new! !
 
 !CliBridgeTraps methodsFor: 'private'!

@@ -53,7 +53,7 @@ restart: aFrame
 	self platform atomically: [debuggee traps remove. sender := self platform senderOf: home].
 	method := self presentMethodFor: home sentFrom: sender.
 	arguments := (self platform valuesOf: home) copyFrom: 1 to: method numArgs.
-	debuggee runUntil: deadline after: [self unwindingTo: (debuggee traps setUnder: home)].
+	debuggee runUntil: deadline after: [debuggee traps setUnder: home. self unwindingTo: (self platform senderOf: home)].
 	(self canGoOn and: [self top == sender]) ifFalse: [^self].
 	self platform atomically: [
 		self platform takeResultFrom: sender.
@@ -138,6 +138,7 @@ isWorthStoppingIn: aContext
 isSystem: aContext
 	| owner |
 	owner := CliBridgeCatalog classOf: (self platform ownerOf: aContext).
+	(aContext receiver class == Object or: [aContext receiver class inheritsFrom: Object]) ifFalse: [^true].
 	^(stack isControlStructure: aContext) or: [
 		(self mayHoldSystemLock: aContext) or: [
 			owner == Semaphore or: [owner == Processor class or: [owner == thisContext class superclass
@@ -174,6 +175,8 @@ homeOf: aFrame
 	(home method == aFrame place method and: [home == self top or: [(self calleeOf: home) notNil]])
 		ifFalse: [self refuse: 'REFUSED' because: 'The method of that block has returned; restart a frame below it'].
 	(self platform senderOf: home) isNil ifTrue: [self refuse: 'REFUSED' because: 'That frame has no sender'].
+	(self platform isBeingLeft: (self platform senderOf: home))
+		ifTrue: [self refuse: 'REFUSED' because: 'The sender of that frame is returning already; restart a frame below it'].
 	^home!
 
 presentMethodFor: aContext sentFrom: aSender

@@ -6,6 +6,13 @@ runTest: aBlock
 
 !CliBridgeGnuPlatform methodsFor: 'frames'!
 
+objectsIn: aContext
+	| objects |
+	objects := OrderedCollection with: aContext receiver.
+	aContext isBlock ifTrue: [objects add: aContext outerContext].
+	1 to: aContext size do: [:index | objects add: (aContext at: index)].
+	^objects!
+
 homeMethodOf: aContext
 	^aContext method method!
 
@@ -103,7 +110,7 @@ endActiveProcess
 
 resume: anException
 	"An exception that nobody handled has come to the guard inside another, whose handler would stay switched off."
-	Exception resetAllHandlers.
+	anException context isNil ifTrue: [Exception resetAllHandlers].
 	anException resume: nil! !
 
 !CliBridgeGnuPlatform methodsFor: 'stepping'!
@@ -118,9 +125,17 @@ step: aProcess
 setSenderOf: aContext to: another
 	aContext parentContext: another!
 
+isBeingLeft: aContext
+	^aContext isDisabled!
+
 giveResult: anObject to: aContext
-	"The answer of a message takes the place of its receiver."
-	aContext at: aContext size put: anObject!
+	"The answer of a message takes the place of its receiver. As in a return by the virtual machine, a method loses the
+	two marks by which unwinding would stop at it or pass it."
+	| flags |
+	aContext at: aContext size put: anObject.
+	aContext isBlock ifTrue: [^self].
+	flags := MethodContext instSize.
+	aContext instVarAt: flags put: ((aContext instVarAt: flags) bitAnd: -4)!
 
 takeResultFrom: aContext
 	^aContext at: aContext size!
@@ -130,7 +145,7 @@ unwindTo: aContext
 	aContext continue: nil!
 
 call: aMethod on: aReceiver with: arguments from: aContext
-	^CliBridgeInsertedFrame contextSending: aMethod to: aReceiver with: arguments from: aContext! !
+	^CliBridgeInsertedFrame contextRunning: aMethod on: aReceiver with: arguments from: aContext! !
 
 !CliBridgeGnuPlatform methodsFor: 'triage'!
 

@@ -109,8 +109,8 @@ guard: aBlock onFailure: handler
 		on: self failures do: [:exception | handler value: (self causeOf: exception)]!
 
 failures
-	"A halt comes as an unhandled exception, unless the code handles that itself."
-	^Error, Warning, SystemExceptions.UnhandledException!
+	"A halt must not get as far as being unhandled: that switches on again the handlers that are running."
+	^Error, Warning, Halt, SystemExceptions.UnhandledException!
 
 causeOf: anException
 	^anException class == SystemExceptions.UnhandledException ifTrue: [anException originalException] ifFalse: [anException]! !

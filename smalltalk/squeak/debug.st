@@ -1,5 +1,11 @@
 !CliBridgeSqueakPlatform methodsFor: 'frames'!
 
+objectsIn: aContext
+	| objects |
+	objects := OrderedCollection with: (aContext home == aContext ifTrue: [aContext receiver] ifFalse: [aContext home]).
+	1 to: aContext size do: [:index | objects add: (aContext at: index)].
+	^objects!
+
 selectorOf: aContext
 	^(self isLabelled: aContext method) ifTrue: [aContext method selector asString] ifFalse: ['?']!
 
@@ -113,31 +119,7 @@ canStep
 	^true!
 
 step: aProcess
-	"The instruction is simulated by the calling process. A message that waits, or that asks which process is running,
-	must be sent by the process itself, and so gets a frame of the bridge's, which is never stepped through."
-	| context instruction receiver arguments |
-	context := aProcess suspendedContext.
-	instruction := context peekInstruction.
-	instruction selector == #send:super:numArgs: ifFalse: [^aProcess step].
-	receiver := context at: context stackPtr - instruction arguments last.
-	(instruction arguments second not and: [self mustSend: instruction arguments first to: receiver]) ifFalse: [^self simulateSendIn: aProcess].
-	context nextInstruction.
-	arguments := ((1 to: instruction arguments last) collect: [:each | context pop]) reversed.
-	aProcess suspendedContext: (CliBridgeInsertedFrame contextSending: instruction arguments first to: context pop with: arguments from: context)!
-
-simulateSendIn: aProcess
-	"A block has its arguments only once its first instructions have stored them."
-	| context |
-	aProcess step.
-	context := aProcess suspendedContext.
-	(context class == BlockContext and: [context pc = context startpc]) ifTrue: [context numArgs timesRepeat: [aProcess step]]!
-
-mustSend: aSelector to: aReceiver
-	"Primitive 19 marks what cannot be simulated, and 188 runs a method."
-	| primitive |
-	primitive := ((aReceiver class lookupSelector: aSelector) ifNil: [^false]) primitive.
-	^primitive > 0 and: [
-		(#(19 117 188) includes: primitive) or: [aReceiver == Processor or: [aReceiver class == Semaphore or: [aReceiver class == Process]]]]!
+	(CliBridgeSqueakStep in: aProcess) run!
 
 setSenderOf: aContext to: another
 	aContext privSender: another!
