@@ -43,6 +43,7 @@ generate:
 	CLIBRIDGE_GENERATE=1 go test -count=1 -run '^TestGenerated' ./cmd/clibridge ./mcpserver
 
 dist:
+	@scripts/tools clients
 	scripts/dist '$(or $(VERSION),devel)' dist
 
 bench: tools
