@@ -58,6 +58,12 @@ func TestRename(t *testing.T) {
 			a.call("source", sell).has("#tag")
 			a.call("revert", `{}`)
 		})
+		topic("a namesake in the system needs force", func(_ *user, a *agent) {
+			a.call("edit_method", `{"class_name":"ShopBook","selector":"isLeapYear","source":"isLeapYear ^false"}`)
+			a.refused("rename", renaming("selector", "isLeapYear", "isRare")).has("the system's own classes", ">>isLeapYear", "force")
+			a.call("rename", renaming("selector", "asShopItem", "asWare", `,"dry_run":true`))
+			a.call("revert", `{"id":1}`)
+		})
 		topic("what cannot be meant is refused", func(_ *user, a *agent) {
 			for arguments, why := range map[string]string{
 				renaming("selector", "tag", "tag:"):                                  "different numbers of arguments",
@@ -145,25 +151,25 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 		}
 		slices.Sort(selectors)
 		selectors = slices.Compact(selectors)
-		usersOf := func(selector string) []code.Method {
-			uses := must(client.Uses(t.Context(), code.UseQuery{Kind: "selector", Name: selector}))
-			return uses.Inside
+		usesOf := func(selector string) code.Uses {
+			return must(client.Uses(t.Context(), code.UseQuery{Kind: "selector", Name: selector}))
 		}
 		renamed := 0
 		for _, at := range rand.New(rand.NewPCG(13, 1)).Perm(len(selectors)) {
 			selector := selectors[at]
-			before := usersOf(selector)
+			uses := usesOf(selector)
+			before, force := uses.Inside, fmt.Sprintf(`,"force":%v`, len(uses.System) > 0)
 			// The system and the bridge run on the selectors that are used most.
 			if syntax.IsBinary(selector) || len(before) > 25 || slices.ContainsFunc(before, func(m code.Method) bool { return strings.HasPrefix(m.Class, "CliBridge") }) {
 				continue
 			}
 			other := "renamed" + strings.ReplaceAll(selector, ":", "Again:")
-			a.call("rename", renaming("selector", selector, other))
+			a.call("rename", renaming("selector", selector, other, force))
 			if left := must(client.Implementors(t.Context(), selector, bridge.Page{})); left.Total > 0 {
 				t.Fatalf("after its rename, #%s still has %v", selector, left.Items)
 			}
-			a.call("rename", renaming("selector", other, selector))
-			wantSameCode(t, code.Contents{Extensions: usersOf(selector)}, code.Contents{Extensions: before})
+			a.call("rename", renaming("selector", other, selector, force))
+			wantSameCode(t, code.Contents{Extensions: usesOf(selector).Inside}, code.Contents{Extensions: before})
 			if renamed++; renamed == *renames {
 				return
 			}

@@ -48,6 +48,10 @@ type Uses struct {
 	// Inside are in the package or, for a variable, in its class and the subclasses. Outside are the others.
 	Inside  []Method `json:"inside"`
 	Outside []Method `json:"outside"`
+	// System are those of them that came with the Smalltalk system.
+	System []MethodRef `json:"system"`
+	// Proxies are the application's classes that take any message, with doesNotUnderstand:. Only a selector has them.
+	Proxies []string `json:"proxies"`
 	// HidingName and HidingNewName are the classes, among those of the methods, in which a variable has that name.
 	HidingName    []string `json:"hidingName"`
 	HidingNewName []string `json:"hidingNewName"`

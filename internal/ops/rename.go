@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"clibridge/internal/code"
 	"clibridge/internal/rename"
 	"clibridge/internal/text"
+	"clibridge/smalltalk"
 )
 
 func init() {
@@ -27,7 +29,7 @@ type Rename struct {
 	Class   string   `arg:"class_name" help:"The variable's class"`
 	Package string   `arg:"package" help:"Rename a selector only here"`
 	Tests   []string `arg:"tests" help:"Classes, Class>>selector or packages"`
-	Force   bool     `arg:"force" help:"Allow a name that is taken, or implementors outside package"`
+	Force   bool     `arg:"force" help:"Allow a name that is taken, implementors outside package, or the system's own classes"`
 	DryRun  bool     `arg:"dry_run" help:"Only check it, and show the diff"`
 	// Side is the class side when class_name is spelled so.
 	Side code.Side
@@ -67,6 +69,24 @@ func (r Rename) renamedTests() (tests []string) {
 	return tests
 }
 
+// renameReads is a client as a [rename.Image].
+type renameReads struct{ *bridge.Client }
+
+func (r renameReads) Implementors(ctx context.Context, selector string) ([]code.Match, error) {
+	found, err := r.Client.Implementors(ctx, selector, bridge.Page{})
+	return found.Items, err
+}
+
+func (r renameReads) Senders(ctx context.Context, selector string) ([]code.Match, error) {
+	found, err := r.Client.Senders(ctx, selector, bridge.Page{Limit: 20})
+	return found.Items, err
+}
+
+func (r renameReads) Methods(ctx context.Context, methods []code.MethodRef) ([]*code.Method, error) {
+	sources, err := r.Sources(ctx, methods, nil)
+	return sources.Methods, err
+}
+
 func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 	if r.Kind == "class" {
 		r.Name, _ = cutClassSide(r.Name)
@@ -75,7 +95,15 @@ func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	query := code.UseQuery{Kind: r.Kind, Name: r.Name, NewName: r.NewName, Class: r.Class, Side: r.Side, Package: r.Package}
-	plan, err := rename.New(ctx, c.Client, rename.Renaming{UseQuery: query, Force: r.Force})
+	server, err := c.Client.KnownServer(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	plan, err := rename.New(ctx, renameReads{c.Client}, smalltalk.Dialect(server.Dialect), rename.Renaming{UseQuery: query, Force: r.Force})
+	if refused, ok := errors.AsType[*rename.Refusal](err); ok {
+		codes := map[rename.Reason]bridge.Code{rename.Invalid: bridge.CodeBadRequest, rename.Missing: bridge.CodeNotFound, rename.Unsafe: bridge.CodeRefused}
+		err = &bridge.Error{Code: codes[refused.Reason], Message: refused.Message}
+	}
 	if err != nil {
 		return Result{}, c.withPackageSuggestion(ctx, err, r.Package)
 	}
@@ -86,7 +114,7 @@ func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, refusal(bridge.CodeRefused, "nothing can be renamed:\n"+strings.Join(firstOf(plan.Doubts, 100), "\n"), "")
 	}
 	subject := fmt.Sprintf("the %s %s to %s", r.Kind, r.Name, r.NewName)
-	set := bridge.ChangeSet{Steps: exactSteps(plan.Changes), Tests: r.renamedTests(), DryRun: r.DryRun, Image: plan.Image, Command: "RENAME", Text: subject}
+	set := bridge.ChangeSet{Steps: exactSteps(plan.Changes), Tests: r.renamedTests(), DryRun: r.DryRun, Image: server.Image, Command: "RENAME", Text: subject}
 	data, err := c.applySet(ctx, set, r.Deadline)
 	if err != nil {
 		return Result{}, err

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
@@ -52,7 +51,7 @@ func namesakes(class string, others []code.Class) func(name string, method code.
 }
 
 func (p *planner) renameClass(ctx context.Context) error {
-	uses, err := p.client.Uses(ctx, p.UseQuery)
+	uses, err := p.uses(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,13 +64,13 @@ func (p *planner) renameClass(ctx context.Context) error {
 		return err
 	}
 	after.Name, after.FullName = p.NewName, strings.TrimSuffix(before.FullName, name)+p.NewName
-	others, err := p.client.LookUp(ctx, []string{name, p.NewName})
+	others, err := p.image.LookUp(ctx, []string{name, p.NewName})
 	if err != nil {
 		return err
 	}
 	for _, other := range others {
 		if other.FullName == after.FullName {
-			return refuse(bridge.CodeRefused, "the name %s is taken by another class", p.NewName)
+			return refuse(Unsafe, "the name %s is taken by another class", p.NewName)
 		} else if code.ShortName(other.FullName) == p.NewName {
 			p.Objections = append(p.Objections, fmt.Sprintf("%s is taken: there is %s, which code might reach instead", p.NewName, other.FullName))
 		}
@@ -125,7 +124,7 @@ func (p *planner) renameVariable(ctx context.Context) error {
 	if err := p.checkNewName(); err != nil {
 		return err
 	}
-	uses, err := p.client.Uses(ctx, p.UseQuery)
+	uses, err := p.uses(ctx)
 	if err != nil {
 		return err
 	}
@@ -160,7 +159,7 @@ func (p *planner) renameVariable(ctx context.Context) error {
 		}
 	}
 	if len(clashes) > 0 {
-		return refuse(bridge.CodeRefused, "the name %s is taken: it is used for something else in %s", p.NewName, text.Some(clashes, 10))
+		return refuse(Unsafe, "the name %s is taken: it is used for something else in %s", p.NewName, text.Some(clashes, 10))
 	}
 	return nil
 }

@@ -7,12 +7,40 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
+
+// Image is the code that a rename reads.
+type Image interface {
+	Uses(context.Context, code.UseQuery) (code.Uses, error)
+	// LookUp gives the classes that have one of some short names.
+	LookUp(ctx context.Context, names []string) ([]code.Class, error)
+	Implementors(ctx context.Context, selector string) ([]code.Match, error)
+	Senders(ctx context.Context, selector string) ([]code.Match, error)
+	// Methods gives nil for a method that does not exist.
+	Methods(context.Context, []code.MethodRef) ([]*code.Method, error)
+}
+
+// Reason is why a rename cannot be made, even by force.
+type Reason int
+
+// The reasons.
+const (
+	Invalid Reason = iota + 1
+	Missing
+	Unsafe
+)
+
+// Refusal is the error of a rename that cannot be planned.
+type Refusal struct {
+	Reason  Reason
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
 
 // Renaming is what to rename, and where.
 type Renaming struct {
@@ -24,8 +52,6 @@ type Renaming struct {
 // Plan is a change set, with what somebody should look at before or after it.
 type Plan struct {
 	Changes []code.Change
-	// Image is the [bridge.Server.Image] that was read.
-	Image string
 	// Doubts are places that may mean the name and stay as they are, and code that was not changed from its own source.
 	Doubts []string
 	// Objections say how the rename may break code or change its meaning. They need force.
@@ -35,29 +61,44 @@ type Plan struct {
 type planner struct {
 	Plan
 	Renaming
-	client  *bridge.Client
+	image   Image
 	dialect smalltalk.Dialect
+	system  []code.MethodRef
+	// reached are the methods of the system that the plan changes.
+	reached []code.MethodRef
 }
 
 // New reads what uses a name, and plans its renaming.
-func New(ctx context.Context, client *bridge.Client, renaming Renaming) (*Plan, error) {
-	server, err := client.KnownServer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	p := &planner{Plan: Plan{Image: server.Image}, Renaming: renaming, client: client, dialect: smalltalk.Dialect(server.Dialect)}
+func New(ctx context.Context, image Image, dialect smalltalk.Dialect, renaming Renaming) (*Plan, error) {
+	p := &planner{Renaming: renaming, image: image, dialect: dialect}
 	plan := map[string]func(context.Context) error{"selector": p.renameSelector, "class": p.renameClass, "variable": p.renameVariable}[p.Kind]
 	switch {
 	case plan == nil:
-		return nil, refuse(bridge.CodeBadRequest, "the kind is selector, class or variable")
+		return nil, refuse(Invalid, "the kind is selector, class or variable")
 	case p.Name == p.NewName:
-		return nil, refuse(bridge.CodeBadRequest, "the new name is the old one")
+		return nil, refuse(Invalid, "the new name is the old one")
 	}
-	return &p.Plan, plan(ctx)
+	if err := plan(ctx); err != nil {
+		return nil, err
+	}
+	if len(p.reached) > 0 {
+		objection := "it reaches the system's own classes: " + text.Some(p.reached, 10)
+		if p.Kind == "selector" && p.Package == "" {
+			objection += "; a package limits it to the application"
+		}
+		p.Objections = append(p.Objections, objection)
+	}
+	return &p.Plan, nil
 }
 
-func refuse(code bridge.Code, format string, values ...any) error {
-	return &bridge.Error{Code: code, Message: fmt.Sprintf(format, values...) + "; nothing was changed"}
+func (p *planner) uses(ctx context.Context) (code.Uses, error) {
+	uses, err := p.image.Uses(ctx, p.UseQuery)
+	p.system = uses.System
+	return uses, err
+}
+
+func refuse(reason Reason, format string, values ...any) error {
+	return &Refusal{Reason: reason, Message: fmt.Sprintf(format, values...) + "; nothing was changed"}
 }
 
 // parse gives nil, and a doubt, for a method that cannot be rewritten.
@@ -90,6 +131,9 @@ func targetOf(method code.Method) code.Target {
 
 // rewritten gives the change that edits a method in place. It may go on naming whatever it has named so far.
 func (p *planner) rewritten(method code.Method, parsed *syntax.Method, edits []syntax.Edit) code.Change {
+	if slices.Contains(p.system, method.MethodRef) {
+		p.reached = append(p.reached, method.MethodRef)
+	}
 	if method.Decompiled {
 		p.Doubts = append(p.Doubts, fmt.Sprintf("%v has no source, and was changed from its decompiled form", method.MethodRef))
 	}
@@ -100,7 +144,7 @@ func (p *planner) rewritten(method code.Method, parsed *syntax.Method, edits []s
 // checkNewName refuses what cannot name a class or a variable in the image.
 func (p *planner) checkNewName() error {
 	if !syntax.IsIdentifier(p.NewName) || syntax.IsReserved(p.NewName) || !p.canSpell(p.NewName) {
-		return refuse(bridge.CodeBadRequest, "%.80q cannot be the name of a %s", p.NewName, p.Kind)
+		return refuse(Invalid, "%.80q cannot be the name of a %s", p.NewName, p.Kind)
 	}
 	return nil
 }

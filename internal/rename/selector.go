@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
@@ -24,17 +23,17 @@ var builtIn = strings.Fields(`ifTrue: ifFalse: ifTrue:ifFalse: ifFalse:ifTrue: a
 func (p *planner) checkSelectors() error {
 	for _, selector := range []string{p.Name, p.NewName} {
 		if !syntax.IsSelector(selector) || !p.canSpell(selector) {
-			return refuse(bridge.CodeBadRequest, "%.80q is not a selector in this image", selector)
+			return refuse(Invalid, "%.80q is not a selector in this image", selector)
 		}
 		if slices.Contains(builtIn, selector) {
-			return refuse(bridge.CodeRefused, "#%s is built into the compiler or the virtual machine", selector)
+			return refuse(Unsafe, "#%s is built into the compiler or the virtual machine", selector)
 		}
 	}
 	if syntax.IsBinary(p.Name) != syntax.IsBinary(p.NewName) {
-		return refuse(bridge.CodeBadRequest, "a binary selector can only be renamed to or from another, because other messages bind differently")
+		return refuse(Invalid, "a binary selector can only be renamed to or from another, because other messages bind differently")
 	}
 	if strings.Count(p.Name, ":") != strings.Count(p.NewName, ":") {
-		return refuse(bridge.CodeBadRequest, "#%s and #%s take different numbers of arguments", p.Name, p.NewName)
+		return refuse(Invalid, "#%s and #%s take different numbers of arguments", p.Name, p.NewName)
 	}
 	return nil
 }
@@ -44,10 +43,11 @@ func (p *planner) renameSelector(ctx context.Context) error {
 		return err
 	}
 	var uses code.Uses
-	var taken bridge.List[code.Match]
+	var taken, senders []code.Match
 	var reads errgroup.Group
-	reads.Go(func() (err error) { uses, err = p.client.Uses(ctx, p.UseQuery); return err })
-	reads.Go(func() (err error) { taken, err = p.client.Implementors(ctx, p.NewName, bridge.Page{}); return err })
+	reads.Go(func() (err error) { uses, err = p.uses(ctx); return err })
+	reads.Go(func() (err error) { taken, err = p.image.Implementors(ctx, p.NewName); return err })
+	reads.Go(func() (err error) { senders, err = p.image.Senders(ctx, p.NewName); return err })
 	if err := reads.Wait(); err != nil {
 		return err
 	}
@@ -55,9 +55,9 @@ func (p *planner) renameSelector(ctx context.Context) error {
 		return err
 	}
 	if !slices.ContainsFunc(uses.Inside, func(method code.Method) bool { return method.Selector == p.Name }) {
-		return refuse(bridge.CodeNotFound, "nothing in %s implements #%s", cmp.Or(p.Package, "the image"), p.Name)
+		return refuse(Missing, "nothing in %s implements #%s", cmp.Or(p.Package, "the image"), p.Name)
 	}
-	replaced, err := p.objectToTaken(ctx, taken.Items, uses.Inside)
+	replaced, err := p.objectToTaken(ctx, taken, uses.Inside)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,21 @@ func (p *planner) renameSelector(ctx context.Context) error {
 	stage := map[string]int{p.NewName: -1, p.Name: 1}
 	slices.SortStableFunc(p.Changes, func(a, b code.Change) int { return cmp.Compare(stage[a.Selector], stage[b.Selector]) })
 	p.noteOutside(uses.Outside)
+	p.noteNewMeanings(senders, uses.Proxies)
 	return nil
+}
+
+// noteNewMeanings tells where the new selector is in use although no method need have it.
+func (p *planner) noteNewMeanings(senders []code.Match, proxies []string) {
+	for _, sender := range senders {
+		if !isBridge(sender.Class) {
+			ref := code.MethodRef{Class: sender.Class, Side: sender.Side, Selector: sender.Selector}
+			p.Doubts = append(p.Doubts, fmt.Sprintf("%v already sends #%s, and may now reach a renamed method", ref, p.NewName))
+		}
+	}
+	if len(proxies) > 0 {
+		p.Doubts = append(p.Doubts, fmt.Sprintf("doesNotUnderstand: in %s now gets #%s in place of #%s", text.Some(proxies, 10), p.NewName, p.Name))
+	}
 }
 
 func isBridge(class string) bool { return strings.HasPrefix(code.ShortName(class), "CliBridge") }
@@ -88,7 +102,7 @@ func (p *planner) spareBridge(uses *code.Uses) error {
 		}
 	}
 	if isSent && !staysImplemented {
-		return refuse(bridge.CodeRefused, "the bridge itself sends #%s, and would stop working", p.Name)
+		return refuse(Unsafe, "the bridge itself sends #%s, and would stop working", p.Name)
 	} else if isSent && p.Package == "" {
 		p.Objections = append(p.Objections, fmt.Sprintf("the bridge itself sends #%s, and may stop working; give a package", p.Name))
 	}
@@ -115,9 +129,9 @@ func (p *planner) objectToTaken(ctx context.Context, taken []code.Match, users [
 		return nil, nil
 	}
 	p.Objections = append(p.Objections, "the rename replaces "+text.Some(beside, 10))
-	sources, err := p.client.Sources(ctx, beside, nil)
+	methods, err := p.image.Methods(ctx, beside)
 	replaced := map[code.Target]*code.State{}
-	for _, method := range sources.Methods {
+	for _, method := range methods {
 		if method != nil {
 			replaced[targetOf(*method)] = method.State()
 		}

@@ -57,7 +57,9 @@ usesOfSelector
 	packages := self packagesOrNil.
 	symbol := self platform symbolFor: (arguments word: 'name').
 	methods := symbol isNil ifTrue: [#()] ifFalse: [self holdersOf: symbol].
-	^self describeUses: methods in: nil outside: [:each | packages notNil and: [(packages includesMethod: each) not]]!
+	^(self describeUses: methods in: nil outside: [:each | packages notNil and: [(packages includesMethod: each) not]])
+		at: 'proxies' put: (catalog sortedNamesOf: (catalog classes select: [:each | CliBridgeNames isProxy: each]));
+		yourself!
 
 usesOfClass
 	| class methods |
@@ -98,6 +100,7 @@ describeUses: methods in: aClass outside: aBlock
 		at: 'class' put: (aClass isNil ifTrue: [nil] ifFalse: [CliBridgeDefinition describe: aClass in: catalog]);
 		at: 'inside' put: ((methods reject: aBlock) collect: [:each | each describeIn: catalog]);
 		at: 'outside' put: ((methods select: aBlock) collect: [:each | each describeIn: catalog]);
+		at: 'system' put: ((methods select: [:each | self platform isBaseMethod: each]) collect: [:each | each referenceIn: catalog]);
 		yourself!
 
 classesOf: methods hiding: aName

@@ -6,3 +6,21 @@ bind: aBinding as: aSymbol in: aClass
 	pool removeKey: aSymbol.
 	pool add: ((aBinding ifNil: [VariableBinding new]) key: aSymbol; environment: pool; yourself).
 	^true! !
+
+!CliBridgeGnuPlatform methodsFor: 'the base system'!
+
+isBaseClass: aClass
+	(aClass environment notNil and: [#(#Sockets #Kernel #SystemExceptions) includes: aClass environment name]) ifTrue: [^true].
+	^(Array with: aClass with: aClass class) anySatisfy: [:side |
+		side methodDictionary notNil and: [side methodDictionary anySatisfy: [:each | self isFromKernelFile: each]]]!
+
+isBaseMethod: aMethod
+	"An application's files extend the system's classes under any protocol."
+	| compiled |
+	compiled := aMethod compiled.
+	(self isFromKernelFile: compiled) ifTrue: [^true].
+	^(compiled methodSourceCode class ~~ FileSegment or: [aMethod owner environment name == #Sockets]) and: [super isBaseMethod: aMethod]!
+
+isFromKernelFile: aMethod
+	"The files inside a package have no folder in their names either."
+	^(self isKernelMethod: aMethod) and: [(aMethod methodSourceCode instVarAt: 1) isString]! !
