@@ -14,10 +14,10 @@ leads, in a virtual machine that keeps the methods on the stack while it unwinds
 above: aContext doing: aBlock
 	^self new setSender: aContext action: aBlock!
 
-contextRunning: aMethod on: aReceiver with: arguments from: aContext
-	"Answers a new top of the stack, which runs the method and returns its answer to the context."
+contextRunning: aBlock from: aContext
+	"Answers a new top of the stack, which runs the block and returns its value to the context."
 	| context |
-	context := (self above: aContext doing: [:ignored | self platform run: aMethod on: aReceiver with: arguments]) context.
+	context := (self above: aContext doing: [:ignored | aBlock value]) context.
 	self platform giveResult: nil to: context.
 	^context! !
 

@@ -145,7 +145,7 @@ unwindTo: aContext
 	aContext continue: nil!
 
 call: aMethod on: aReceiver with: arguments from: aContext
-	^CliBridgeInsertedFrame contextRunning: aMethod on: aReceiver with: arguments from: aContext! !
+	^CliBridgeInsertedFrame contextRunning: [self run: aMethod on: aReceiver with: arguments] from: aContext! !
 
 !CliBridgeGnuPlatform methodsFor: 'triage'!
 

@@ -46,21 +46,21 @@ send: aSelector with: arguments from: aClass
 		^self send: #doesNotUnderstand: with: (Array with: (Message selector: aSelector arguments: arguments)) from: aClass].
 	(#(0 198 199) includes: method primitive)
 		ifTrue: [^MethodContext sender: context receiver: receiver method: method arguments: arguments].
-	^self runPrimitiveOf: method with: arguments!
+	^self send: aSelector with: arguments from: aClass primitive: method primitive!
 
-runPrimitiveOf: aMethod with: arguments
-	"Primitive 80 makes a block, 81 and 82 run one, and 83 and 84 perform a selector."
-	| number passed |
-	number := aMethod primitive.
+send: aSelector with: arguments from: aClass primitive: number
+	"Primitive 80 makes a block, 81 and 82 run one, and 83 and 84 perform a selector. Those above 255 and below 520 only
+	answer a constant or a variable."
+	| passed send |
 	passed := (number = 82 or: [number = 84]) ifTrue: [arguments last] ifFalse: [number = 83 ifTrue: [arguments allButFirst] ifFalse: [arguments]].
 	((number between: 81 and: 82) and: [self canEnterBlockWith: passed]) ifTrue: [^receiver pushArgs: passed from: context].
 	((number between: 83 and: 84) and: [self canPerform: arguments first with: passed])
 		ifTrue: [^self send: arguments first with: passed from: receiver class].
 	(number = 80 or: [(receiver class includesBehavior: Object) not])
-		ifTrue: [^context send: aMethod selector to: receiver with: arguments super: false].
-	(aMethod isQuick or: [self isArithmetic: number with: arguments])
-		ifTrue: [^self answer: (receiver withArgs: arguments executeMethod: aMethod)].
-	^CliBridgeInsertedFrame contextRunning: aMethod on: receiver with: arguments from: context!
+		ifTrue: [^context send: aSelector to: receiver with: arguments super: false].
+	send := [receiver perform: aSelector withArguments: arguments inSuperclass: aClass].
+	((number between: 256 and: 519) or: [self isArithmetic: number with: arguments]) ifTrue: [^self answer: send value].
+	^CliBridgeInsertedFrame contextRunning: send from: context!
 
 canEnterBlockWith: arguments
 	^arguments class == Array and: [receiver numArgs = arguments size and: [receiver sender isNil]]!
