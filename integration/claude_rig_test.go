@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,14 +149,12 @@ func (c *conversation) in(t *testing.T) *conversation {
 // sent is the whole of the last request, as JSON.
 func (c *conversation) sent() output { return output{c.t, "the request to the model", c.last.text} }
 
-// toolNames gives those of our tools that the model is offered.
+// toolNames gives those of our tools that the model is told of.
 func (c *conversation) toolNames() (names []string) {
-	for _, tool := range c.last.Tools {
-		if name, ours := strings.CutPrefix(tool.Name, c.prefix); ours {
-			names = append(names, name)
-		}
+	for _, match := range regexp.MustCompile(c.prefix+`(\w+)`).FindAllStringSubmatch(c.last.text, -1) {
+		names = append(names, match[1])
 	}
-	return names
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // use has the model call any of Claude Code's tools, and gives the result as the model receives it.

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,8 +25,14 @@ func TestArchivesRunOutsideTheCheckout(t *testing.T) {
 	}
 	sums := u.read("dist/SHA256SUMS")
 	for _, platform := range platforms {
-		name := "clibridge-v0-test-" + strings.ReplaceAll(platform, "/", "-") + ".tar.gz"
-		sums.has(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(u.read("dist/"+name).text)), name))
+		name := "clibridge-v0-test-" + strings.ReplaceAll(platform, "/", "-")
+		for _, file := range []string{name + ".tar.gz", name + ".mcpb"} {
+			sums.has(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(u.read("dist/"+file).text)), file))
+		}
+		if command := u.unpackBundle(name); platform == platforms[0] {
+			u.write(configFile, directProfile("bank", closedPort(t)))
+			u.running(command[0]).startServer(command[1:]...).call("list_images", `{}`).has("bank: ")
+		}
 	}
 
 	u = u.with("PATH=" + filepath.Dir(testrig.Tool(t, "gst")) + ":" + os.Getenv("PATH"))
@@ -40,4 +47,24 @@ func TestArchivesRunOutsideTheCheckout(t *testing.T) {
 	if unpacked.run("smalltalk", "--dialect", "gnu").text != u.read(own+"/smalltalk/CliBridge-gnu.st").text {
 		t.Fatal("the archive's file-in is not the binary's")
 	}
+}
+
+// unpackBundle has the official validator check a bundle, and gives the command with which a client would start it.
+func (u *user) unpackBundle(name string) []string {
+	node, mcpb := u.running(testrig.Tool(u.t, "node")), filepath.Join(testrig.Root(), ".tools", "clients", "node_modules", ".bin", "mcpb")
+	folder := u.path("bundles/" + name)
+	node.run(mcpb, "unpack", "dist/"+name+".mcpb", folder)
+	node.run(mcpb, "validate", folder).has("passes")
+	var manifest struct {
+		Server struct {
+			Config struct {
+				Command string
+				Args    []string
+			} `json:"mcp_config"`
+		}
+	}
+	check(u.t, json.Unmarshal(must(os.ReadFile(folder+"/manifest.json")), &manifest))
+	program := strings.Replace(manifest.Server.Config.Command, "${__dirname}", folder, 1)
+	must(os.Stat(program))
+	return append([]string{program}, manifest.Server.Config.Args...)
 }
