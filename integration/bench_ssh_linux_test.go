@@ -74,9 +74,11 @@ func BenchmarkRawForward(b *testing.B) {
 			must(socket.Write(direction))
 		}
 	}).String()
-	forwarder := s.start("tunnel", "--ssh", "app", "--jump", "bastion", "--to", target, "--listen", "0")
-	theirs, ours := s.forwardWithOpenSSH(target), forwarder.await(listening)
-	for _, direction := range []string{"down", "up"} {
+	for _, each := range []struct{ hops, jump, direction, target string }{
+		{"one hop", "none", "down", "at least 1.2"}, {"two hops", "bastion", "down", "at least 1.3"}, {"two hops", "bastion", "up", "at least 1.3"},
+	} {
+		forwarder := s.start("tunnel", "--ssh", "app", "--jump", each.jump, "--to", target, "--listen", "0")
+		theirs, ours, direction := s.forwardWithOpenSSHVia(each.jump, target), forwarder.await(listening), each.direction
 		transfer := func(address string) func() time.Duration {
 			return timing(func() {
 				socket, want := must(net.Dial("tcp", address)).(*net.TCPConn), int64(size)
@@ -102,9 +104,9 @@ func BenchmarkRawForward(b *testing.B) {
 			defer count(+1)
 			return transfer(ours)()
 		})
-		row("Raw forward on loopback, "+direction, ratio(times[0], times[1]), "of ssh -L", "at least 1.3",
+		row("Raw forward on loopback, "+each.hops+", "+direction, ratio(times[0], times[1]), "of ssh -L", each.target,
 			fmt.Sprintf("%.0f MiB/s, ssh -L %.0f", (size>>20)/times[1].Seconds(), (size>>20)/times[0].Seconds()))
-		row("  Its processor time in the two sshds", ratio(inSSHD, inAll), "of all", "",
+		row("  Its processor time in sshd", ratio(inSSHD, inAll), "of all", "",
 			fmt.Sprintf("clibridge %.2f; the rest is the two ends", ratio(inForwarder, inAll)))
 	}
 }

@@ -95,11 +95,14 @@ func (s *site) openSSH(args ...string) (*user, []string) {
 }
 
 // forwardWithOpenSSH gives the local address of an `ssh -L`.
-func (s *site) forwardWithOpenSSH(target string) string {
+func (s *site) forwardWithOpenSSH(target string) string { return s.forwardWithOpenSSHVia("bastion", target) }
+
+func (s *site) forwardWithOpenSSHVia(jump, target string) string {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(s.t, listener.Close())
 	address := listener.Addr().String()
 	ssh, args := s.openSSH("-N", "-L", address+":"+target)
+	args[slices.Index(args, "-J")+1] = jump
 	ssh.start(args...)
 	eventually(s.t, "ssh -L", func() bool {
 		socket, err := net.Dial("tcp", address)

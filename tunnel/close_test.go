@@ -100,3 +100,17 @@ func TestBlockedAddressIsToldToWaitAndWhy(t *testing.T) {
 	})
 	wantFailure(t, try(t, routeTo(t, movedTo(&testrig.SSHD{User: "me", IdentityFile: "none"}, blocking))), "box", login.StageConnect, notAllowed, "Wait", "PerSourcePenalties")
 }
+
+func TestCloseOnASlowLinkDoesNotWaitForTheHopBehindAJumpHost(t *testing.T) {
+	t.Parallel()
+	gate, box := testrig.StartSSHD(t), testrig.StartSSHD(t)
+	link := testrig.StartLink(t, gate.Addr)
+	link.SetDelay(3 * slowAnswer)
+	route, pool := routeThrough(t, gate.Via(link), box), newPool(t, Options{})
+	check(t, echoThrough(t.Context(), pool, route, startEcho(t)))
+	inner := pool.usableAttempt(route.target()).link.transport.(*sshTransport)
+	wantEqual(t, "the link counts as slow", inner.wire.slowness.Load() > 0, true)
+	check(t, pool.Close())
+	awaitGoodbye(t, "the gate", gate)
+	eventually(t, "the box's session ends", func() bool { return len(box.Processes()) == 0 })
+}

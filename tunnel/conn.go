@@ -1,6 +1,7 @@
 package tunnel
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net"
@@ -23,7 +24,9 @@ type channelConn struct {
 	target  string
 
 	incoming, outgoing net.Conn
-	linkLost           atomic.Bool // the incoming stream ended because the link did
+	received           net.Conn // the other end of incoming
+	receiving          atomic.Bool
+	endOfInput         atomic.Pointer[error]
 	closed             atomic.Bool
 	closing            sync.Once
 	flushed            chan struct{}
@@ -32,13 +35,7 @@ type channelConn struct {
 func newChannelConn(l *link, channel channel, target string) *channelConn {
 	incoming, received := net.Pipe()
 	outgoing, toSend := net.Pipe()
-	c := &channelConn{link: l, channel: channel, target: target, incoming: incoming, outgoing: outgoing, flushed: make(chan struct{})}
-	go func() {
-		defer received.Close()
-		if splice.Copy(received, channel) == nil || !c.closed.Load() {
-			c.linkLost.Store(!l.transport.stillConnected())
-		}
-	}()
+	c := &channelConn{link: l, channel: channel, target: target, incoming: incoming, received: received, outgoing: outgoing, flushed: make(chan struct{})}
 	go func() {
 		defer close(c.flushed)
 		err := splice.Copy(channel, toSend)
@@ -53,13 +50,36 @@ func newChannelConn(l *link, channel channel, target string) *channelConn {
 	return c
 }
 
+// receive copies all that arrives, and then ends the incoming pipe.
+func (c *channelConn) receive(to io.Writer) {
+	defer c.received.Close()
+	err := splice.Copy(to, c.channel)
+	if !c.closed.Load() && !c.link.transport.stillConnected() {
+		err = c.link.lost()
+	} else if to == c.received {
+		err = nil // With the link sound, any end of the channel is the end of the stream.
+	}
+	c.endOfInput.Store(new(cmp.Or(err, io.EOF)))
+}
+
+// CopyTo spares a bulk transfer the way through the pipe.
+func (c *channelConn) CopyTo(to io.Writer) error {
+	if !c.receiving.Swap(true) {
+		go c.receive(to)
+	}
+	return splice.Copy(to, c)
+}
+
 func (c *channelConn) Read(buffer []byte) (int, error) {
+	if !c.receiving.Swap(true) {
+		go c.receive(c.received)
+	}
 	n, err := c.incoming.Read(buffer)
 	switch {
 	case err != nil && c.closed.Load():
 		err = net.ErrClosed
-	case errors.Is(err, io.EOF) && c.linkLost.Load():
-		err = c.link.lost()
+	case errors.Is(err, io.EOF):
+		err = *c.endOfInput.Load()
 	}
 	return n, err
 }

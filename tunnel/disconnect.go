@@ -10,8 +10,13 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// disconnectTimeout bounds the leave-taking at one hop, whose link may be silent.
-const disconnectTimeout = time.Second
+const (
+	// disconnectTimeout bounds the wait for a hop to close, as its link may be silent.
+	disconnectTimeout = time.Second
+	// headStart replaces that wait behind a jump host whose answers take longer than slowAnswer. The message only has to
+	// reach that host before its own does. If it does not, the host still closes the connection to the hop.
+	headStart, slowAnswer = 10 * time.Millisecond, 30 * time.Millisecond
+)
 
 // disconnect sends SSH_MSG_DISCONNECT (RFC 4253, 11.1), on which the server ends its side. Some relays, such as AWS's
 // Session Manager plugin, do not pass the end of their input on, and would leave a session and an sshd behind.
@@ -39,6 +44,9 @@ func disconnect(conn ssh.ConnMetadata, w *wire) {
 	if _, direct := w.stream.(*net.TCPConn); !direct {
 		if relay, ok := w.stream.(interface{ CloseWrite() error }); ok {
 			_ = relay.CloseWrite()
+		}
+		if w.link.previous != nil && w.slowness.Load() > 0 {
+			defer time.AfterFunc(headStart, cancel).Stop()
 		}
 		<-ctx.Done()
 	}

@@ -27,6 +27,9 @@ type wire struct {
 	reads    atomic.Uint64 // odd while a Read is under way
 	greeting subprocess.Tail
 	greeted  atomic.Bool
+
+	sentAt   atomic.Pointer[time.Time] // of the first write since the last read
+	slowness atomic.Int64              // above 0 if more than two in three answers were slow
 }
 
 // socketBuffer lets one system call fetch several full SSH packets.
@@ -51,6 +54,11 @@ func (w *wire) Read(buffer []byte) (int, error) {
 	n, err := w.reader.Read(buffer)
 	if n > 0 {
 		w.link.noteHeard()
+		if sent := w.sentAt.Swap(nil); sent != nil && time.Since(*sent) > slowAnswer {
+			w.slowness.Add(1)
+		} else if sent != nil {
+			w.slowness.Add(-2)
+		}
 		if !w.greeted.Load() { // x/crypto reads the greeting a byte at a time
 			_, _ = w.greeting.Write(buffer[:n])
 			w.greeted.Store(buffer[n-1] == '\n' && w.serverVersion() != "")
@@ -60,6 +68,7 @@ func (w *wire) Read(buffer []byte) (int, error) {
 }
 
 func (w *wire) Write(data []byte) (int, error) {
+	w.sentAt.CompareAndSwap(nil, new(time.Now()))
 	n, err := w.stream.Write(data)
 	if w.saidAll.Load() {
 		return len(data), nil // A failure would end the login before the disconnect has arrived.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -85,6 +86,10 @@ func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, args []st
 		if err := printJSON(a.console, open.Addresses()); err != nil {
 			return err
 		}
+	}
+	if options.Raw {
+		// x/crypto allocates each packet. With a heap this small, collecting at the usual rate is a third of a transfer's work.
+		debug.SetGCPercent(400)
 	}
 	return open.Serve(command.Context())
 }

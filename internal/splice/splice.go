@@ -26,7 +26,11 @@ func Join(ctx context.Context, client, far net.Conn) {
 		}
 		closeWrite(far)
 	})
-	if Copy(client, far) == nil {
+	receive := func(to io.Writer) error { return Copy(to, far) }
+	if direct, ok := far.(interface{ CopyTo(io.Writer) error }); ok {
+		receive = direct.CopyTo
+	}
+	if receive(client) == nil {
 		closeWrite(client)
 		return
 	}
