@@ -151,6 +151,7 @@ applyTesting: names reporting: aBoolean
 	run := CliBridgeTestRun for: request reporting: aBoolean.
 	run check: names in: catalog.
 	self apply.
+	self isDryRun ifFalse: [changes do: [:each | self blame: each do: [each runFor: request]]].
 	(names isEmpty or: [self isDryRun]) ifTrue: [^nil].
 	run add: names in: catalog.
 	^run run; mustPass; result!
