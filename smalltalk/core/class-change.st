@@ -40,8 +40,9 @@ checkAtEnd
 
 checkUsers
 	"These come last, so that nobody forces a change that is then refused for another reason."
-	redefinition isNil ifFalse: [self checkLostValues].
-	(oldName isNil or: [self isForced]) ifFalse: [self checkUsersOfOldName]!
+	redefinition isNil ifFalse: [set leftovers nameChecks checkOnce. self checkLostValues].
+	(oldName isNil or: [self isForced]) ifFalse: [self checkUsersOfOldName].
+	set leftovers lendNameOf: subject!
 
 checkLostValues
 	| lots |
@@ -98,7 +99,8 @@ define: aDefinition
 	subject := set
 		step: [self platform inPackage: aDefinition package for: nil selector: nil do: [self platform define: aDefinition]]
 		orSay: 'Cannot create ', aDefinition name.
-	set noteCreated: subject!
+	set noteCreated: subject.
+	set leftovers nameChecks noteNewNameOf: subject!
 
 restoreAs: aDefinition
 	"Its methods are compiled anew, because the names in them have had other bindings meanwhile."
@@ -145,6 +147,7 @@ redefine
 	definition := CliBridgeDefinition for: subject from: (self definitionIn: 'after') in: set.
 	saved := self takeSaved.
 	(saved isNil or: [saved isKindOf: Behavior]) ifFalse: [set values offer: saved].
+	set leftovers nameChecks noteScopeOf: subject.
 	redefinition := CliBridgeRedefinition of: subject for: self.
 	redefinition changeTo: definition renaming: self renamedVariables.
 	definition name == subject name ifFalse: [self renameTo: definition name].
@@ -158,6 +161,7 @@ renameTo: aSymbol
 	oldName := subject name.
 	set transaction holdApplication.
 	set leftovers noteName: oldName of: subject.
+	set leftovers nameChecks noteNewNameOf: subject.
 	set
 		step: [
 			self platform rename: subject to: aSymbol.

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeLeftovers
-	instanceVariableNames: 'set sentences departed users'
+	instanceVariableNames: 'set sentences departed users nameChecks'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -28,7 +28,8 @@ count: anInteger of: singular plural: plural
 setChangeSet: aChangeSet
 	set := aChangeSet.
 	sentences := OrderedCollection new.
-	departed := OrderedCollection new! !
+	departed := OrderedCollection new.
+	nameChecks := CliBridgeNames of: aChangeSet! !
 
 !CliBridgeLeftovers methodsFor: 'collecting'!
 
@@ -37,9 +38,13 @@ warn: aString
 
 noteName: aSymbol of: aClass
 	"The class is deleted or renamed."
-	departed add: aSymbol -> aClass! !
+	departed add: aSymbol -> aClass.
+	nameChecks noteOldName: aSymbol! !
 
 !CliBridgeLeftovers methodsFor: 'accessing'!
+
+nameChecks
+	^nameChecks!
 
 usersOf: aClassName
 	users isNil ifTrue: [users := self findUsers].
@@ -56,12 +61,18 @@ warnings
 	| edits |
 	edits := set edits all select: [:each | set isLive: each method owner].
 	self warnOfUndeclared: edits; warnOfUnimplemented: edits; warnOfSenders: edits; warnOfUsers; warnOfInstances; warnOfProcesses: edits.
+	nameChecks warn.
 	sentences size <= 100 ifTrue: [^sentences].
 	^(sentences asArray copyFrom: 1 to: 100) copyWith: (sentences size - 100) printString, ' more warnings are left out.'!
 
+lendNameOf: aClass
+	"Sent before the application runs again. Old code that is still running must find the class at every moment."
+	departed do: [:each | each value == aClass ifTrue: [self platform lend: each key to: aClass]]!
+
 releaseNames
 	"A name that no method uses need not wait for another class."
-	departed do: [:each | (self usersOf: each key) isEmpty ifTrue: [self release: each]]! !
+	departed do: [:each |
+		(self usersOf: each key) isEmpty ifTrue: [self release: each] ifFalse: [self platform lend: each key to: nil]]! !
 
 !CliBridgeLeftovers methodsFor: 'warning'!
 
@@ -166,7 +177,8 @@ isOrphaned: aVariable
 	"Another class may have the name by now, or in another name space."
 	^aVariable value isNil
 		ifTrue: [(self platform classesNamed: aVariable key asString) isEmpty or: [Undeclared includesKey: aVariable key]]
-		ifFalse: [set isDeleted: aVariable value]!
+		ifFalse: [(departed detect: [:each | each value == aVariable value and: [each key == aVariable key]] ifNone: [nil]) notNil
+			and: [(set isDeleted: aVariable value) or: [aVariable value name ~~ aVariable key]]]!
 
 sendersOf: selectors
 	"The dialect's own search is quicker for a few selectors, and one pass for many."

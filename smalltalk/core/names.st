@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeNames
-	instanceVariableNames: 'set scopes newClasses oldClassNames'
+	instanceVariableNames: 'set scopes newClasses oldClassNames isChecked'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -23,6 +23,7 @@ isProxy: aClass
 
 setChangeSet: aChangeSet
 	set := aChangeSet.
+	isChecked := false.
 	scopes := IdentityDictionary new.
 	newClasses := OrderedCollection new.
 	oldClassNames := OrderedCollection new! !
@@ -43,10 +44,11 @@ noteOldName: aSymbol
 
 !CliBridgeNames methodsFor: 'checking'!
 
-check
+checkOnce
 	"Sent when the methods of the set are compiled, before they are installed."
 	| reasons first |
-	scopes isEmpty ifTrue: [^self].
+	isChecked ifTrue: [^self].
+	isChecked := true.
 	reasons := OrderedCollection new.
 	set edits all do: [:edit |
 		(self changedNamesIn: edit) do: [:each |
@@ -187,6 +189,12 @@ textsIn: literals depth: aDepth do: aBlock
 		each := literals at: index.
 		(each class == Array and: [aDepth > 0]) ifTrue: [self textsIn: each depth: aDepth - 1 do: aBlock].
 		(each isString or: [each isSymbol]) ifTrue: [aBlock value: each]]! !
+
+!CliBridgePlatform methodsFor: 'deleting classes'!
+
+lend: aSymbol to: aClassOrNil
+	"Sets what compiled code finds under the former name of a class, while that name still waits for the next class."
+	^self! !
 
 !CliBridgePlatform methodsFor: 'the base system'!
 

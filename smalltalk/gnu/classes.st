@@ -148,13 +148,14 @@ move: aClass under: aSuperclass
 	aClass class superclass addSubclass: aClass class!
 
 setClassVariablesOf: aClass as: aDefinition
+	"A pool copies a binding whose environment is another."
 	| pool names |
 	pool := aClass classPool.
 	names := (aDefinition variables: 'classVariables') collect: [:each | each asSymbol].
 	pool keys do: [:each | (names includes: each) ifFalse: [pool removeKey: each]].
 	names do: [:each |
 		(pool includesKey: each) ifFalse: [
-			pool add: ((aDefinition formerBindingAt: each) ifNil: [VariableBinding key: each value: nil environment: pool])]]!
+			pool add: (((aDefinition formerBindingAt: each) ifNil: [VariableBinding key: each value: nil]) environment: pool; yourself)]]!
 
 reshape: aLayout as: aShape
 	"Meanwhile the instances belong to a class that has their old shape, so the virtual machine never misreads one."

@@ -24,3 +24,8 @@ isBaseMethod: aMethod
 isFromKernelFile: aMethod
 	"The files inside a package have no folder in their names either."
 	^(self isKernelMethod: aMethod) and: [(aMethod methodSourceCode instVarAt: 1) isString]! !
+
+!CliBridgeGnuPlatform methodsFor: 'deleting classes'!
+
+lend: aSymbol to: aClassOrNil
+	(Undeclared associationAt: aSymbol ifAbsent: [^self]) value: aClassOrNil! !

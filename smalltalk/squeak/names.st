@@ -10,3 +10,8 @@ isBaseClass: aClass
 	^#('Balloon' 'Collections' 'Compiler' 'Compression' 'Etoys' 'EToys' 'Exceptions' 'Files' 'GetText' 'Graphics' 'Kernel' 'Monticello'
 		'Morphic' 'MorphicExtras' 'Multilingual' 'Network' 'PackageInfo' 'Sound' 'ST80' 'System' 'ToolBuilder' 'Tools' 'TrueType')
 		includes: ((self categoryOf: aClass) copyUpTo: $-)! !
+
+!CliBridgeSqueakPlatform methodsFor: 'deleting classes'!
+
+lend: aSymbol to: aClassOrNil
+	self set: (Undeclared associationAt: aSymbol ifAbsent: [^self]) to: aClassOrNil! !
