@@ -33,7 +33,7 @@ func (c *Client) SetComment(ctx context.Context, class, comment string, guard Gu
 }
 
 func (c *Client) applyStep(ctx context.Context, command string, step Step, guard Guard) (code.Change, error) {
-	applied, err := c.ApplySet(ctx, ChangeSet{Command: command, Steps: []Step{step}, Guard: guard}, Job{})
+	applied, err := c.ApplySet(ctx, ChangeSet{Command: command, Steps: []Step{step}, Guard: guard, AllowPiecemeal: true}, Job{})
 	if err != nil {
 		return code.Change{}, err
 	}
@@ -50,25 +50,31 @@ func (c *Client) Apply(ctx context.Context, edits []Edit, testClasses []string, 
 	return c.ApplySet(ctx, set, job)
 }
 
-// undoStep is the plan of an undo. Only the image knows what it will bring back.
-func undoStep(ref code.MethodRef) Step {
-	return Step{change: code.Change{Target: code.MethodTarget(ref)}, invalid: checkMethod(ref), next: func(change *code.Change) error {
+// Undo takes back the last edit of a method. The image keeps one level, and only the image knows what that holds.
+func (c *Client) Undo(ctx context.Context, ref code.MethodRef, guard Guard) (code.Change, error) {
+	step := stepOn(code.MethodTarget(ref), checkMethod(ref), func(change *code.Change) error {
 		change.After = &code.State{Unknown: true}
 		return nil
-	}}
-}
-
-// Undo takes back the last edit of a method. The image keeps one level.
-func (c *Client) Undo(ctx context.Context, ref code.MethodRef, guard Guard) (code.Change, error) {
-	step := undoStep(ref)
-	entry := code.Entry{Command: "UNDO", Text: step.subject()}
-	prepare := func() error { return c.planEntry(ctx, &entry, ChangeSet{Steps: []Step{step}, Guard: guard}) }
+	})
+	entry := code.Entry{Command: "UNDO", Text: step.subject}
+	prepare := func() error {
+		_, err := c.planEntry(ctx, &entry, ChangeSet{Steps: []Step{step}, Guard: guard})
+		return err
+	}
 	err := c.record(ctx, wire.Request{Name: entry.Command, Form: wire.Named}, &entry, prepare, func() error {
-		r := c.withDeadline(wire.Call(entry.Command, c.olderArguments(entry.Changes[0])))
+		planned := entry.Changes[0].WithTexts(c.wire.Key.Reveal).Sent()
+		args := struct {
+			methodArguments
+			Expect *string `json:"expect"`
+		}{methodArguments: methodArguments(planned.Method())}
+		if planned.Before != nil {
+			args.Expect = &planned.Before.Text
+		}
+		r := c.withDeadline(wire.Call(entry.Command, args))
 		r.Image = entry.Image
 		reply, err := c.send(ctx, r, wire.Change)
 		if err == nil {
-			entry.Changes = c.changesMade(ctx, reply, entry.Changes)
+			entry.Changes = revise(entry.Changes, besideData[changeSetResult](reply).Changes)
 		}
 		return err
 	})
@@ -76,28 +82,4 @@ func (c *Client) Undo(ctx context.Context, ref code.MethodRef, guard Guard) (cod
 		return code.Change{}, err
 	}
 	return entry.Changes[0], nil
-}
-
-// planEntry fills in the entry of a command other than CHANGESET.
-func (c *Client) planEntry(ctx context.Context, entry *code.Entry, set ChangeSet) (err error) {
-	if entry.Changes, _, err = c.plan(ctx, set); err != nil {
-		return err
-	}
-	server, err := c.KnownServer(ctx)
-	entry.Image, entry.Dialect = server.Image, server.Dialect
-	return err
-}
-
-// changesMade gives the planned changes of a command other than CHANGESET as the image has made them.
-func (c *Client) changesMade(ctx context.Context, reply *wire.Reply, planned []code.Change) []code.Change {
-	inData, _ := dataOf[changeSetResult](reply, nil)
-	for _, reported := range [][]reportedChange{inData.Changes, besideData[changeSetResult](reply).Changes} {
-		if len(reported) == len(planned) {
-			return revise(planned, reported)
-		}
-	}
-	for at := range planned {
-		c.noteAfter(ctx, reply, &planned[at])
-	}
-	return planned
 }

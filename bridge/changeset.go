@@ -28,7 +28,7 @@ type ChangeSet struct {
 	DryRun bool
 	// AllowUndeclaredGlobals makes an undeclared name that begins with a capital a warning, and not an error.
 	AllowUndeclaredGlobals bool
-	// AllowPiecemeal lets a server that has no change sets take the changes one at a time.
+	// AllowPiecemeal lets the original server, which cannot roll back, take the changes one at a time.
 	AllowPiecemeal bool
 	// Image, if set, is the only image that may get the set: its [Server.Image].
 	Image string
@@ -63,33 +63,23 @@ func (c *Client) ApplySet(ctx context.Context, set ChangeSet, job Job) (Applied,
 
 func (c *Client) applyOnce(ctx context.Context, set ChangeSet, job Job) (applied Applied, fromSeen bool, err error) {
 	entry := code.Entry{Command: cmp.Or(set.Command, "APPLY"), Text: cmp.Or(set.Text, set.subject()), Tests: set.Tests, DryRun: set.DryRun}
-	var send func() (Applied, error)
+	id := cmp.Or(job.ID, rand.Text())
+	var r wire.Request
 	prepare := func() (err error) {
 		if err := cmp.Or(set.check(), checkJob(job), c.LoadKey(ctx)); err != nil {
 			return err
 		}
-		if entry.Changes, fromSeen, err = c.plan(ctx, set); err != nil {
-			fromSeen = false
+		if fromSeen, err = c.planEntry(ctx, &entry, set); err != nil {
 			return err
 		}
-		server, err := c.KnownServer(ctx)
-		if err != nil {
-			return err
+		if c.peers.has("FENCE") {
+			entry.Request = id
 		}
-		if set.Image != "" && set.Image != server.Image {
-			return publicError(wire.ErrAnotherImage)
-		}
-		entry.Image, entry.Dialect, set.Image = server.Image, server.Dialect, server.Image
-		if c.peers.lacks(changeSetCommand) {
-			send, err = c.prepareForOlderServer(ctx, server, set, entry.Changes, job)
-			return err
-		}
-		entry.Request = rand.Text()
-		send, err = c.prepareChangeSet(ctx, entry.Request, set, entry.Changes, job)
+		r, err = c.encodeSet(set, entry)
 		return err
 	}
 	err = c.record(ctx, wire.Request{Name: entry.Command, Form: wire.Named}, &entry, prepare, func() (err error) {
-		if applied, err = send(); err == nil {
+		if applied, err = c.sendSet(ctx, r, id, entry.Changes, job); err == nil {
 			entry.Changes = applied.Changes
 		}
 		return err
@@ -97,9 +87,22 @@ func (c *Client) applyOnce(ctx context.Context, set ChangeSet, job Job) (applied
 	return applied, fromSeen, err
 }
 
+// planEntry fills in the changes of an entry, and the image that they are for.
+func (c *Client) planEntry(ctx context.Context, entry *code.Entry, set ChangeSet) (fromSeen bool, err error) {
+	if entry.Changes, fromSeen, err = c.plan(ctx, set); err != nil {
+		return false, err
+	}
+	server, err := c.KnownServer(ctx)
+	if err == nil && set.Image != "" && set.Image != server.Image {
+		return false, publicError(wire.ErrAnotherImage)
+	}
+	entry.Image, entry.Dialect = server.Image, server.Dialect
+	return fromSeen, err
+}
+
 func (s ChangeSet) subject() string {
 	if len(s.Steps) == 1 {
-		return s.Steps[0].subject()
+		return s.Steps[0].subject
 	}
 	return fmt.Sprintf("a set of %d", len(s.Steps))
 }
@@ -111,56 +114,33 @@ func (s ChangeSet) check() error {
 	return checkEach(s.Tests, func(test string) error { return cmp.Or(checkCode("test", test), checkLabel("test", test)) })
 }
 
-// wireChange is a change as CHANGESET takes it.
-type wireChange struct {
-	code.Target
-	Before          *code.State       `json:"before"`
-	After           *code.State       `json:"after"`
-	Renamed         map[string]string `json:"renamed,omitempty"`
-	Force           bool              `json:"force,omitempty"`
-	AllowUndeclared bool              `json:"allowUndeclared,omitempty"`
-	MakeNameSpace   bool              `json:"makeNameSpace,omitempty"`
-}
-
-// prepareChangeSet encodes the set, so that one which is too large is refused before it is recorded.
-func (c *Client) prepareChangeSet(ctx context.Context, id string, set ChangeSet, changes []code.Change, job Job) (func() (Applied, error), error) {
-	args := struct {
-		Changes                []wireChange `json:"changes"`
-		Tests                  []string     `json:"tests,omitempty"`
-		DryRun                 bool         `json:"dryRun,omitempty"`
-		AllowUndeclaredGlobals bool         `json:"allowUndeclaredGlobals,omitempty"`
-		Brief                  bool         `json:"brief"`
-	}{Tests: set.Tests, DryRun: set.DryRun, AllowUndeclaredGlobals: set.AllowUndeclaredGlobals, Brief: true}
-	for _, change := range changes {
-		sent := wireChange{
-			Target: change.Target, Before: onWire(change.Before, c.wire.Key.Reveal), After: onWire(change.After, c.wire.Key.Reveal),
-			Force: change.Force, AllowUndeclared: change.AllowUndeclared, MakeNameSpace: change.MakeNameSpace,
-		}
-		if change.Renamed.From != "" {
-			sent.Renamed = map[string]string{change.Renamed.From: change.Renamed.To}
-		}
-		args.Changes = append(args.Changes, sent)
+// encodeSet makes the request from the entry, so that what was approved and recorded is what is sent.
+func (c *Client) encodeSet(set ChangeSet, entry code.Entry) (wire.Request, error) {
+	args := code.Set{Tests: entry.Tests, DryRun: entry.DryRun, AllowUndeclaredGlobals: set.AllowUndeclaredGlobals, Brief: true, OneByOne: set.AllowPiecemeal}
+	for _, change := range entry.Changes {
+		args.Changes = append(args.Changes, change.WithTexts(c.wire.Key.Reveal).Sent())
 	}
 	r := wire.Call(changeSetCommand, args)
-	if len(r.Rest) > MaxChangeSet {
-		return nil, &Error{Code: CodeTooLarge, Message: fmt.Sprintf("the change set is over the limit of %d MiB", MaxChangeSet>>20)}
+	if r.Image = entry.Image; len(r.Rest) > MaxChangeSet {
+		return r, &Error{Code: CodeTooLarge, Message: fmt.Sprintf("the change set is over the limit of %d MiB", MaxChangeSet>>20)}
 	}
+	return r, publicError(c.peers.checkSet(args))
+}
+
+func (c *Client) sendSet(ctx context.Context, r wire.Request, id string, changes []code.Change, job Job) (Applied, error) {
 	if job.Timeout == 0 {
 		// The usual time is for the usual size.
 		job.Timeout = min(c.timeOf(job)*time.Duration(1+len(r.Rest)/wire.MaxArguments*2), MaxJobTime)
 	}
-	return func() (Applied, error) {
-		r.Image = set.Image
-		r, err := c.stage(ctx, r, id)
-		if err != nil {
-			return Applied{}, err
-		}
-		result, err := dataOf[changeSetResult](c.send(ctx, c.asJob(ctx, r, id, job), wire.Change))
-		if err != nil {
-			return Applied{}, err
-		}
-		return Applied{Changes: revise(changes, result.Changes), Tests: result.Tests, Warnings: result.Warnings}, nil
-	}, nil
+	r, err := c.stage(ctx, r, id)
+	if err != nil {
+		return Applied{}, err
+	}
+	result, err := dataOf[changeSetResult](c.send(ctx, c.asJob(ctx, r, id, job), wire.Change))
+	if err != nil {
+		return Applied{}, err
+	}
+	return Applied{Changes: revise(changes, result.Changes), Tests: result.Tests, Warnings: result.Warnings}, nil
 }
 
 // stage sends the arguments of a set that is too large for one request in parts, and gives the request that runs them.

@@ -55,8 +55,6 @@ type Client struct {
 	peers    *peers
 	recorder Recorder
 	approve  func(context.Context, code.Entry) (string, error)
-	// relayedChange is held while a relayed change is read, recorded and sent.
-	relayedChange chan struct{}
 }
 
 // New returns a client. It does no I/O.
@@ -65,7 +63,7 @@ func New(config Config) *Client {
 		Dial: config.Dial, Key: wire.NewKey(config.Key), ReadOnly: config.ReadOnly,
 		Timeout: cmp.Or(config.Timeout, defaultTimeout), Logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 	}
-	return &Client{wire: client, peers: newPeers(client, config.OpenAhead), recorder: config.Recorder, approve: config.Approve, relayedChange: make(chan struct{}, 1)}
+	return &Client{wire: client, peers: newPeers(client, config.OpenAhead), recorder: config.Recorder, approve: config.Approve}
 }
 
 // WithRecorder gives a client that shares this one's connections and key, and tells another recorder.

@@ -57,8 +57,11 @@ type Error struct {
 	NeedsForce bool `json:"needsForce,omitempty"`
 	// Index is the place in its set, from 0, of the change that the image has refused.
 	Index *int `json:"index,omitempty"`
-	// Problems are all the compile errors of a change set. Message lists them too. A pointer keeps Error comparable.
+	// Problems are all the compile errors of a change set. Message lists them too.
 	Problems *Problems `json:"problems,omitempty"`
+
+	// Reply is the whole reply as JSON, if the refusal is the image's.
+	Reply string `json:"-"`
 
 	hint  string
 	cause error
@@ -136,6 +139,7 @@ func errorOf(refusal *wire.Error) *Error {
 	var public Error
 	_ = json.Unmarshal(refusal.Reply, &public) // The details are extras: there may be none, or some of another shape.
 	public.Code, public.Message, public.hint, public.cause = Code(refusal.Code), refusal.Message, refusal.Hint, refusal.Cause
+	public.Reply = string(refusal.Reply)
 	public.Message += describeProblems(public.Problems.All(), refusal.Message)
 	if public.RolledBack {
 		public.sayRolledBack()
@@ -162,22 +166,10 @@ func rolledBack(err error) bool {
 	return ok && refusal.RolledBack
 }
 
-// afterApply notes that the image has put everything back, as APPLY promises whenever it answers with an error.
-func afterApply(err error) error {
-	if refusal, ok := errors.AsType[*Error](err); ok && refusal.cutShort() && !refusal.RolledBack {
-		refusal.RolledBack = true
-		refusal.sayRolledBack()
-	}
-	return err
-}
-
-// cutShort reports that the request was under way when it ended.
-func (e *Error) cutShort() bool {
-	return e.Code == CodeException || e.Code == CodeTimeout || e.Code == CodeCancelled
-}
-
+// sayRolledBack is for a request that was under way when it ended.
 func (e *Error) sayRolledBack() {
-	if e.cutShort() && !strings.Contains(e.Message, "rolled back") {
+	cutShort := e.Code == CodeException || e.Code == CodeTimeout || e.Code == CodeCancelled
+	if cutShort && !strings.Contains(e.Message, "rolled back") {
 		e.Message += "; all changes were rolled back"
 	}
 }

@@ -144,7 +144,7 @@ func TestReadOnlyAllowsOnlyWhatIsListed(t *testing.T) {
 		`CALL COMMENT {"comment":"x"}`, "CALL DELETECLASS {}", "CALL CANCEL {}", "CALL CALL PING", "FUTURE", "CALL FUTURE", "DIGEST",
 	}
 	for _, line := range refused {
-		if _, err := client.Raw(t.Context(), line); CodeOf(err) != CodeReadOnly {
+		if _, err := client.Forward(t.Context(), must(wire.ParseRequest(line))); CodeOf(err) != CodeReadOnly {
 			t.Errorf("%q: got %v", line, err)
 		}
 	}
@@ -152,7 +152,7 @@ func TestReadOnlyAllowsOnlyWhatIsListed(t *testing.T) {
 		t.Fatalf("sent %q, recorded %+v", peer.received(), recorder.outcomes)
 	}
 	for _, line := range []string{"ping", "COMMENT A", "CALL DIGEST {}", "AUTH:theirs SOURCE A b"} {
-		must(client.Raw(t.Context(), line))
+		must(client.Forward(t.Context(), must(wire.ParseRequest(line))))
 	}
 	if last := peer.received()[3]; last != "AUTH:"+testKey+" SOURCE A b" {
 		t.Fatalf("sent %q", last)

@@ -19,6 +19,8 @@ const MaxJobTime = time.Hour
 type Job struct {
 	// Timeout is the client's own if zero.
 	Timeout time.Duration
+	// ID, if set, is the name by which somebody else can cancel the job.
+	ID string
 	// Progress, if set, is called as tests finish.
 	Progress func(Progress)
 }
@@ -126,7 +128,7 @@ func (c *Client) run(ctx context.Context, r wire.Request, text string, job Job, 
 		return c.LoadKey(ctx)
 	}
 	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, prepare, func() (err error) {
-		reply, err = c.send(ctx, c.asJob(ctx, r, rand.Text(), job), wire.Run)
+		reply, err = c.send(ctx, c.asJob(ctx, r, cmp.Or(job.ID, rand.Text()), job), wire.Run)
 		return err
 	})
 	return reply, err
@@ -135,7 +137,7 @@ func (c *Client) run(ctx context.Context, r wire.Request, text string, job Job, 
 type evalArguments struct {
 	Expression string   `json:"expression"`
 	Path       []string `json:"path,omitempty"`
-	// Unprintable asks for a value whose printing fails. The first release's clients expect an error.
+	// Unprintable asks for a value whose printing fails.
 	Unprintable bool `json:"unprintable,omitempty"`
 }
 

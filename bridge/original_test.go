@@ -48,10 +48,9 @@ func TestOriginalNeverGetsANearMatch(t *testing.T) {
 			_, err := client.CreateClass(ctx, code.Class{Name: "Fresh", Superclass: "Ledger"})
 			return err
 		},
-		"raw delete": func() error { _, err := client.Raw(ctx, "DELETE Ledger"); return err },
 	} {
 		err := attempt()
-		if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Code != CodeNotFound || !strings.Contains(refusal.Hint(), "BankLedger") {
+		if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Code != CodeNotFound || !strings.Contains(refusal.Message+refusal.Hint(), "did you mean BankLedger?") {
 			t.Errorf("%s: got %v, want not found with a hint", name, err)
 		}
 	}
@@ -72,10 +71,6 @@ func TestBadArgumentsAreNotSent(t *testing.T) {
 		{Class: "BankLedger class", Selector: "open"}, {Selector: "total"}, {Class: strings.Repeat("A", 2000), Selector: "total"},
 	} {
 		_, err := client.DeleteMethod(t.Context(), ref, nil)
-		wantCode(t, err, CodeBadRequest)
-	}
-	for _, line := range []string{"DELETE BankLedger ", "DELETE  BankLedger", "PING\nDELETE BankLedger", "", "GET / HTTP/1.1"} {
-		_, err := client.Raw(t.Context(), line)
 		wantCode(t, err, CodeBadRequest)
 	}
 	if sent := slices.Concat(server.Requests("DELETE"), server.Requests("COMMENT")); len(sent) > 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"clibridge/internal/code"
 	"clibridge/internal/original"
 	"clibridge/internal/wire"
 )
@@ -30,10 +31,21 @@ func (p *peers) server() *wire.Server {
 	return p.own.Server()
 }
 
-// lacks reports that the server is known not to list a command.
-func (p *peers) lacks(command string) bool {
+// has reports that the server is known to list a command.
+func (p *peers) has(command string) bool {
 	server := p.server()
-	return server != nil && server.Commands[command] == ""
+	return server != nil && server.Commands[command] != ""
+}
+
+// checkSet refuses a set that the server could not apply, before anybody is asked to approve it.
+func (p *peers) checkSet(set code.Set) error {
+	if old := p.original.Load(); old != nil && !old.Replaced() {
+		return original.CheckSet(set)
+	}
+	if p.server() != nil && !p.has(changeSetCommand) {
+		return wire.NeedsUpgrade("change sets")
+	}
+	return nil
 }
 
 // Send implements [wire.Peer].

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
+	"clibridge/internal/changeset"
 	"clibridge/internal/code"
 )
 
@@ -17,46 +17,48 @@ type Guard func(code.Change) error
 // plan turns the steps of a set into changes. It reads what they replace in one request, unless the caller has
 // all of it in set.Seen; fromSeen tells which.
 func (c *Client) plan(ctx context.Context, set ChangeSet) (changes []code.Change, fromSeen bool, err error) {
-	numbered := func(at int, err error) error {
-		if len(set.Steps) == 1 {
-			return err
-		}
-		return fmt.Errorf("change %d: %w", at+1, err)
-	}
 	var queries []code.StateQuery
 	for at, step := range set.Steps {
 		if step.invalid != nil {
-			return nil, false, numbered(at, step.invalid)
+			return nil, false, set.numbered(at, step.invalid)
 		}
-		if step.next != nil {
-			queries = append(queries, code.StateQuery{Target: step.change.Target, WithMethods: step.deletesClass})
-		}
+		queries = append(queries, step.reads...)
 	}
-	found, fromSeen := c.seenStates(set, queries)
-	if !fromSeen {
-		if found, err = c.States(ctx, queries); err != nil {
+	var planned *draft
+	// What the caller has seen may be out of date, so only the image's own code can make a step fail.
+	if found, seen := c.seenStates(set, queries); seen {
+		planned, _ = newDraft(set, queries, found)
+	}
+	if fromSeen = planned != nil; !fromSeen {
+		found, err := c.States(ctx, queries)
+		if err != nil {
+			return nil, false, err
+		}
+		if planned, err = newDraft(set, queries, found); err != nil {
 			return nil, false, err
 		}
 	}
-	draft := draft{latest: map[code.Target]*code.State{}, edited: map[code.Target]bool{}}
-	for at, step := range set.Steps {
-		var present code.Found
-		if step.next != nil {
-			present, found = found[0], found[1:]
-		}
-		if err := draft.add(step, present); err != nil {
-			return nil, false, numbered(at, err)
+	for _, change := range planned.changes {
+		changes = append(changes, change.WithTexts(c.wire.Key.Hide))
+	}
+	for _, first := range planned.firsts {
+		if set.Guard != nil {
+			err = cmp.Or(err, set.Guard(first))
 		}
 	}
-	for at, change := range draft.changes {
-		draft.changes[at] = change.WithTexts(c.wire.Key.Hide)
+	return changes, fromSeen, err
+}
+
+func (s ChangeSet) numbered(at int, err error) error {
+	if len(s.Steps) == 1 {
+		return err
 	}
-	return draft.changes, fromSeen, draft.guard(set.Guard)
+	return fmt.Errorf("change %d: %w", at+1, err)
 }
 
 // seenStates is of use only with a server that checks the whole state, protocol included, before it changes it.
 func (c *Client) seenStates(set ChangeSet, queries []code.StateQuery) ([]code.Found, bool) {
-	if set.Seen == nil || len(queries) == 0 || c.peers.server() == nil || c.peers.lacks(changeSetCommand) {
+	if set.Seen == nil || len(queries) == 0 || !c.peers.has(changeSetCommand) {
 		return nil, false
 	}
 	found := make([]code.Found, len(queries))
@@ -71,95 +73,90 @@ func (c *Client) seenStates(set ChangeSet, queries []code.StateQuery) ([]code.Fo
 
 // draft follows the image through the steps of a set, since each begins where the earlier ones ended.
 type draft struct {
+	image   changeset.Snapshot
 	changes []code.Change
-	latest  map[code.Target]*code.State
-	edited  map[code.Target]bool
-	// created has the classes that the set makes, which the image cannot tell about yet.
-	created []string
 	// firsts has the first change of each target, with what the image has now as its Before.
-	firsts []code.Change
+	firsts  []code.Change
+	touched map[code.Target]bool
+	edited  map[code.Target]bool
+	// created and deleted are the classes that the steps so far make and remove.
+	created, deleted []string
 }
 
-func (d *draft) add(step Step, present code.Found) error {
-	change := step.change
-	if step.next != nil {
-		if err := d.begin(&change, present, step.deletesClass); err != nil {
-			return err
-		}
-		if err := step.next(&change); err != nil {
-			return err
-		}
+func newDraft(set ChangeSet, queries []code.StateQuery, found []code.Found) (*draft, error) {
+	qualified := slices.Clone(queries)
+	for at := range qualified {
+		qualified[at].Class = found[at].Class
 	}
-	if step.edits && d.edited[change.Target] {
-		return badRequest(fmt.Sprintf("%v is changed twice", change.Target))
-	}
-	if _, touched := d.latest[change.Target]; !touched {
-		first := change
-		if step.deletesClass && present.State != nil {
-			first.Before = present.State // The change's own has the set's earlier edits in it.
+	d := &draft{image: changeset.NewSnapshot(qualified, found), touched: map[code.Target]bool{}, edited: map[code.Target]bool{}}
+	for at, step := range set.Steps {
+		if err := d.add(step, found[:len(step.reads)]); err != nil {
+			return nil, set.numbered(at, err)
 		}
-		d.firsts = append(d.firsts, first)
+		found = found[len(step.reads):]
 	}
-	d.changes, d.latest[change.Target], d.edited[change.Target] = append(d.changes, change), change.After, step.edits
-	if step.createsClass {
-		d.created = append(d.created, change.Class)
-		d.latest[code.Target{Kind: code.KindComment, Class: change.Class}] = change.After.Class.CommentState()
-		for _, method := range change.After.Class.Methods {
-			method.Class = change.Class
-			d.latest[code.MethodTarget(method.MethodRef)] = method.State()
-		}
-	}
-	return nil
+	return d, nil
 }
 
-// begin gives a change its qualified class name, and the state that the earlier steps have left.
-func (d *draft) begin(change *code.Change, present code.Found, withMethods bool) error {
-	typed := change.Class
-	if at := slices.IndexFunc(d.created, func(name string) bool { return name == typed || strings.HasSuffix(name, "."+typed) }); at >= 0 {
-		present = code.Found{Class: d.created[at]}
+func (d *draft) add(step Step, found []code.Found) error {
+	present := make([]code.Change, len(found))
+	for at, query := range step.reads {
+		class := d.classNamed(query.Class, found[at])
+		if class == "" && !step.mayCreate {
+			return &Error{Code: CodeNotFound, Message: cmp.Or(found[at].Missing, "Class not found: "+query.Class)}
+		}
+		present[at].Target = query.Target
+		present[at].Class = cmp.Or(class, query.Class)
+		present[at].Before = d.image.State(present[at])
 	}
-	change.Class, change.Before = present.Class, present.State
-	class, classChanged := d.latest[code.Target{Kind: code.KindClass, Class: present.Class}]
-	if present.Class == "" || (classChanged && class == nil) {
-		return &Error{Code: CodeNotFound, Message: cmp.Or(present.Missing, "Class not found: "+typed)}
+	changes, err := step.changes(present)
+	if err != nil {
+		return err
 	}
-	if state, changed := d.latest[change.Target]; changed {
-		change.Before = state
-	}
-	if withMethods && len(d.changes) > 0 {
-		change.Before = d.wholeClass(change.Class, *change.Before.Class, cmp.Or(present.State, change.Before).Class)
-	}
-	return nil
-}
-
-// wholeClass joins a definition with the comment and the methods that were read, as the earlier steps have left them.
-func (d *draft) wholeClass(name string, class code.Class, read *code.Class) *code.State {
-	class.Comment, class.CommentExact, class.Methods = read.Comment, read.CommentExact, slices.Clone(read.Methods)
-	for _, change := range d.changes {
-		switch {
-		case change.Redefines() && change.Before.Class.Name != change.After.Class.Name &&
-			(class.Superclass == change.Before.Class.Name || class.Superclass == change.Class):
-			class.Superclass = cmp.Or(change.After.Class.FullName, change.After.Class.Name)
-		case change.Class != name:
-		case change.Kind == code.KindComment:
-			class.Comment, class.CommentExact = change.After.Text, change.After.Exact
-		case change.Kind == code.KindMethod:
-			class.Methods = slices.DeleteFunc(class.Methods, func(m code.Method) bool { return m.Side == change.Side && m.Selector == change.Selector })
-			if change.After != nil {
-				class.Methods = append(class.Methods, change.After.AsMethod(change.Method()))
+	for _, change := range changes {
+		if first := change; !d.touched[change.Target] {
+			if change.Kind == code.KindClass && change.After == nil && len(found) > 0 {
+				first.Before = found[0].State // The change's own has the set's earlier edits in it.
 			}
+			d.firsts = append(d.firsts, first)
+		}
+		if err := d.append(change, step.edit); err != nil {
+			return err
 		}
 	}
-	return &code.State{Class: &class}
+	return nil
 }
 
-// guard shows the guard each change that begins from the image's present code, and gives its first refusal.
-func (d *draft) guard(guard Guard) error {
-	var err error
-	for _, first := range d.firsts {
-		if guard != nil {
-			err = cmp.Or(err, guard(first))
-		}
+// classNamed gives the qualified name of a class as the earlier steps have left it, or "" if there is none.
+func (d *draft) classNamed(typed string, found code.Found) string {
+	if at := slices.IndexFunc(d.created, func(class string) bool { return changeset.IsNamed(class, typed) }); at >= 0 {
+		return d.created[at]
 	}
-	return err
+	if slices.Contains(d.deleted, found.Class) {
+		return ""
+	}
+	return found.Class
+}
+
+func (d *draft) append(change code.Change, edit editKind) error {
+	switch {
+	case edit == wholeEdit && d.edited[change.Target]:
+		return badRequest(fmt.Sprintf("%v is changed twice", change.Target))
+	case edit == partEdit && d.edited[change.Target]:
+		// The two become one, since the method need not compile in between.
+		at := len(d.changes) - 1
+		for d.changes[at].Target != change.Target {
+			at--
+		}
+		change.Before = d.changes[at].Before
+		d.changes = slices.Delete(d.changes, at, at+1)
+	case change.Kind == code.KindClass && change.Before == nil:
+		d.created = append(d.created, change.Class)
+	case change.Kind == code.KindClass && change.After == nil:
+		d.created = slices.DeleteFunc(d.created, func(class string) bool { return class == change.Class })
+		d.deleted = append(d.deleted, change.Class)
+	}
+	d.image.Apply(change)
+	d.changes, d.touched[change.Target], d.edited[change.Target] = append(d.changes, change), true, edit != noEdit
+	return nil
 }

@@ -35,8 +35,7 @@ func (r *reportedState) or(sent *code.State) *code.State {
 	case r.Same:
 		return sent
 	}
-	noteMissingSource(&r.State)
-	return &r.State
+	return r.Received()
 }
 
 // revise gives the planned changes as the image reports them.

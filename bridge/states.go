@@ -30,13 +30,8 @@ func (c *Client) readStates(ctx context.Context, queries []code.StateQuery) ([]c
 	r := wire.Call("STATES", struct {
 		Targets []code.StateQuery `json:"targets"`
 	}{queries})
-	if c.peers.lacks(r.Name) {
-		return c.statesOneByOne(ctx, queries)
-	}
 	found, err := dataOf[[]code.Found](c.read(ctx, r))
 	switch {
-	case CodeOf(err) == CodeUnsupported:
-		return c.statesOneByOne(ctx, queries)
 	case CodeOf(err) == CodeTooLarge && len(queries) > 1:
 		first, err := c.readStates(ctx, queries[:len(queries)/2])
 		if err != nil {
@@ -48,7 +43,7 @@ func (c *Client) readStates(ctx context.Context, queries []code.StateQuery) ([]c
 		return nil, cmp.Or[error](err, &Error{Code: CodeBadReply, Message: "the image answered for other code than was asked for"})
 	}
 	for _, each := range found {
-		noteMissingSource(each.State)
+		each.State.Received()
 	}
 	return found, nil
 }
@@ -91,20 +86,4 @@ func (c *Client) Peek(ctx context.Context, targets []code.Target) (map[code.Targ
 		}
 	}
 	return states, nil
-}
-
-// Current reads the present state of a target. It is nil when the target, or its class, does not exist.
-func (c *Client) Current(ctx context.Context, target code.Target) (*code.State, error) {
-	err := checkClass(target.Class)
-	if target.Kind == code.KindMethod {
-		err = checkMethod(target.Method())
-	}
-	if err != nil {
-		return nil, err
-	}
-	found, err := c.States(ctx, []code.StateQuery{{Target: target, WithMethods: true}})
-	if err != nil {
-		return nil, err
-	}
-	return found[0].State, nil
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
 	"clibridge/internal/testrig"
 )
 
@@ -30,7 +31,7 @@ func evaluated(t testing.TB, client *bridge.Client, expression string) string {
 }
 
 // codeApartFrom reads the classes whose hashes are not among the given ones, which a fresh image has.
-func codeApartFrom(t testing.TB, client *bridge.Client, fresh map[string]string) (contents bridge.Contents) {
+func codeApartFrom(t testing.TB, client *bridge.Client, fresh map[string]string) (contents code.Contents) {
 	for name, hash := range must(client.ClassHashes(t.Context(), "")) {
 		if fresh[name] != hash {
 			contents.Classes = append(contents.Classes, must(client.ClassWithMethods(t.Context(), name)))

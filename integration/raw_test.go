@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,11 +15,70 @@ func TestRawRequestsGetTheServersOwnAnswer(t *testing.T) {
 	address := u.start("tunnel", "--listen", "0").await(listening)
 	for _, line := range []string{
 		`CALL INSPECT {"expression":"#(#(5 6))","path":[1]}`, `CALL INSPECT {"expression":"#(5 6)","limit":0}`,
-		`CALL INSPECT {"expression":"#(5 6)","limit":"1"}`, `CALL EVAL {"expression":"1","EXPRESSION":"2"}`, `CALL EVAL {"expression":3}`,
-		`CALL TESTS {"class":7}`, "EVAL64 ", "CALL FUTURE {}",
+		`CALL INSPECT {"expression":"#(5 6)","limit":"1"}`,
+		`CALL TESTS {"class":7}`, "CALL FUTURE {}",
 	} {
 		ask(t, address, line+"\n").is(strings.TrimSpace(ask(t, image.Addr, "AUTH:"+imageKey+" "+line+"\n").text))
 	}
+}
+
+// Two images get the same lines, one of them through the tunnel, which decodes each and renders its reply.
+func TestRelayedWritesAnswerAsTheServerDoes(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	direct, address := startBank(t, testrig.GNU), u.start("tunnel", "--listen", "0").await(listening)
+	type reply struct {
+		Status, Code string
+		Current      *string
+		Data         map[string]json.RawMessage
+	}
+	// Members are compared one level down; below that, empty ones may be left out.
+	read := func(answer output) string {
+		var got reply
+		check(t, json.Unmarshal([]byte(answer.text), &got))
+		for name, member := range got.Data {
+			if member[0] == '{' || member[0] == '[' {
+				got.Data[name] = json.RawMessage(`"nested"`)
+			} else if string(member) == "null" {
+				delete(got.Data, name)
+			}
+		}
+		return string(must(json.Marshal(got)))
+	}
+	for _, line := range []string{
+		"EVAL 3 + 4", "EVAL 1/0", "EVAL64 " + encoded("'é€'"), "EVAL64 ", `CALL EVAL {"expression":"Transcript show: 'x'. 1"}`, `CALL EVAL {"expression":3}`,
+		"EDIT BankTeller cent instance " + encoded("cent ^'¢'"), "EDIT BankTeller cent INSTANCE " + encoded("cent ^2"), "UNDO BankTeller cent",
+		"UNDO BankTeller cent", "EDIT BankTeller cent instance " + encoded("cent ^("), "EDIT Nobody cent instance " + encoded("cent ^1"),
+		`CALL EDIT {"class":"BankTeller","source":"cent ^3","expect":"cent ^0"}`, `CALL EDIT {"class":"BankTeller","source":"cent ^3","expect":null}`,
+		`CALL EDIT {"class":"BankTeller","source":"cent ^3","expect":"cent ^'¢'"}`, `CALL UNDO {"class":"BankTeller","selector":"cent","expect":"cent ^3"}`,
+		"DELETE BankTeller cent", "DELETE BankTeller cent", "COMMENT BankTeller " + encoded("Counts."), `CALL SETCOMMENT {"class":"BankTeller","comment":"","expect":"Counts."}`,
+		"CREATECLASS " + encoded(`{"name":"BankVault","instanceVariables":["gold"]}`), "CREATECLASS " + encoded(`{"name":"BankVault"}`),
+		`CALL DELETECLASS {"class":"BankVault","expectHash":"other"}`, "DELETE BankVault", "DELETE BankAccount",
+		`CALL CREATECLASS {"name":"BankSafe","methods":[{"selector":"key","source":"key ^Lost"}]}`,
+		`CALL APPLY {"changes":[{"class":"BankSafe","source":"one ^1"},{"class":"BankSafe","source":"two ^2"}]}`,
+		`CALL APPLY {"changes":[{"class":"BankSafe","source":"one ^0"}],"tests":["BankAccountTest"]}`,
+		`CALL CHANGESET {"changes":[{"kind":"method","class":"BankSafe","selector":"one","before":{"unknown":true},"after":{"text":"one ^11"}}]}`,
+		`CALL CHANGESET {"changes":[{"kind":"method","class":"BankSafe","selector":"one","before":{"text":"one ^1"},"after":null}]}`,
+		"EVAL BankSafe new one",
+	} {
+		output{t, line, read(ask(t, address, line+"\n"))}.is(read(ask(t, direct.Addr, "AUTH:"+imageKey+" "+line+"\n")))
+	}
+}
+
+func TestStagedCodeNeverRunsBehindADryRun(t *testing.T) {
+	t.Parallel()
+	u, image := localBank(t, testrig.GNU)
+	const change = `{"kind":"method","class":"BankTeller","selector":"open","before":null,"after":{"text":"open ^1"}}`
+	stage := fmt.Sprintf(`CALL STAGE {"id":"s1","index":0,"text":%q}`, `{"changes":[`+change+`]}`)
+	run := `CALL CHANGESET {"staged":"s1","dryRun":true,"changes":[` + change + `]}`
+	address := u.start("tunnel", "--listen", "0").await(listening)
+	// Somebody with the key has staged it too.
+	ask(t, image.Addr, "AUTH:"+imageKey+" "+stage+"\n").has(`"ok"`)
+	for _, line := range []string{stage, run} {
+		u.fails(1, "raw", line).has("not relayed")
+		ask(t, address, line+"\n").has(`"code":"REFUSED"`, "not relayed")
+	}
+	u.run("eval", "BankTeller includesSelector: #open").has("false")
 }
 
 func TestEmptyLastArgumentClearsACommentThroughTheTunnel(t *testing.T) {

@@ -107,7 +107,8 @@ func CompareTargets(a, b code.Target) int {
 	return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
 }
 
-func (s Snapshot) apply(change code.Change) {
+// Apply makes a change in the snapshot.
+func (s Snapshot) Apply(change code.Change) {
 	switch name, renamed := code.Path(change.Class), NewName(change); {
 	case change.Kind == code.KindClass && !change.Redefines():
 		delete(s.classes, name)
@@ -122,9 +123,8 @@ func (s Snapshot) apply(change code.Change) {
 
 func (s Snapshot) renameSuperclass(from, to string) {
 	for _, parts := range s.classes {
-		parts[definitionPart] = underRenamed(parts[definitionPart], from, to)
-		if parts[definitionPart] == nil {
-			delete(parts, definitionPart)
+		if definition := parts[definitionPart]; definition != nil {
+			parts[definitionPart] = underRenamed(definition, from, to)
 		}
 	}
 }
@@ -159,7 +159,7 @@ func (s Snapshot) Has(changes []code.Change) []bool {
 		}
 		back := inverseOf(change)
 		if has[at] = matches(back, s.State(back), back.Before); has[at] {
-			s.apply(back)
+			s.Apply(back)
 		}
 		hasAll = hasAll && has[at]
 	}
@@ -204,7 +204,7 @@ func (s Snapshot) Fit(changes []code.Change) (fitted []code.Change, conflicts []
 			steps[0].Before = now
 		}
 		for _, step := range steps {
-			s.apply(step)
+			s.Apply(step)
 		}
 		fitted = append(fitted, steps...)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"clibridge/bridge"
+	"clibridge/internal/relay"
 	"clibridge/internal/text"
 )
 
@@ -88,7 +89,7 @@ type Raw struct {
 }
 
 func (r Raw) Run(ctx context.Context, c Call) (Result, error) {
-	reply, err := c.Client.Raw(ctx, r.Line)
+	reply, err := relay.Line(ctx, c.Client, r.Line)
 	if reply == "" {
 		return Result{}, err
 	}

@@ -6,61 +6,29 @@ import (
 	"slices"
 	"strings"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
-const (
-	instanceSide = "instance"
-	classSide    = "class"
-	noSource     = "(source not available)"
-)
-
-// method and definition are the shapes of docs/protocol.md, as far as the original server can fill them.
-type method struct {
-	Class    string `json:"class"`
-	FullName string `json:"fullName,omitempty"`
-	Side     string `json:"side"`
-	Selector string `json:"selector"`
-	// Source is nil for a method that does not exist.
-	Source *string `json:"source"`
-
-	Protocol   string `json:"protocol,omitempty"`
-	Decompiled bool   `json:"decompiled,omitempty"`
-}
-
-type definition struct {
-	Name                   string   `json:"name"`
-	FullName               string   `json:"fullName,omitempty"`
-	Superclass             string   `json:"superclass,omitempty"`
-	InstanceVariables      []string `json:"instanceVariables,omitzero"`
-	ClassVariables         []string `json:"classVariables,omitzero"`
-	ClassInstanceVariables []string `json:"classInstanceVariables,omitzero"`
-	Category               string   `json:"category,omitempty"`
-	Comment                string   `json:"comment,omitempty"`
-	Methods                []method `json:"methods,omitempty"`
-	// Inexact says why the class could not be made again from this.
-	Inexact string `json:"inexact,omitempty"`
-}
-
-func (d *definition) method(side, selector string) *method {
-	if d == nil {
+func methodOf(class *code.Class, side code.Side, selector string) *code.Method {
+	if class == nil {
 		return nil
 	}
-	at := slices.IndexFunc(d.Methods, func(m method) bool { return m.Side == side && m.Selector == selector })
+	at := slices.IndexFunc(class.Methods, func(m code.Method) bool { return m.Side == side && m.Selector == selector })
 	if at < 0 {
 		return nil
 	}
-	return &d.Methods[at]
+	return &class.Methods[at]
 }
 
 // readClass guards every command that names a class. The server takes an unknown name for any that ends with it, and
 // a name that several classes have for whichever it meets first.
-func (s *Server) readClass(ctx context.Context, name string) (*definition, error) {
+func (s *Server) readClass(ctx context.Context, name string) (*code.Class, error) {
 	if name == "" || strings.ContainsAny(name, " \r\n") {
 		return nil, &wire.Error{Code: wire.BadRequest, Message: fmt.Sprintf("%q is not a class name", name)}
 	}
-	short := name[strings.LastIndex(name, ".")+1:]
-	var class definition
+	short := code.ShortName(name)
+	var class code.Class
 	var similar []string
 	if err := together(into(ctx, s, &class, "CLASS", name), into(ctx, s, &similar, "CLASSES", short)); err != nil {
 		if wire.CodeOf(err) == wire.NotFound && short != name && slices.Contains(similar, short) {
@@ -97,11 +65,7 @@ func (s *Server) class(ctx context.Context, args arguments) (*wire.Reply, error)
 	if !args.WithMethods {
 		return answer(s.readClass(ctx, args.Class))
 	}
-	class, err := s.readWholeClass(ctx, args.Class)
-	if err == nil && args.WithHash {
-		class.Inexact, err = s.whyInexact(ctx, class)
-	}
-	return answer(class, err)
+	return answer(s.readWholeClass(ctx, args.Class))
 }
 
 // untold are the parts of a class that CLASS leaves out and CREATECLASS could not bring back, each with its test.
@@ -113,7 +77,7 @@ var untold = [][2]string{
 
 // whyInexact is asked only before a change that may delete the class. It evaluates a fixed expression that changes
 // nothing; where that is not allowed or fails, the class's superclass is all that can be checked.
-func (s *Server) whyInexact(ctx context.Context, class *definition) (string, error) {
+func (s *Server) whyInexact(ctx context.Context, class *code.Class) (string, error) {
 	var reasons []string
 	switch _, err := s.readClass(ctx, class.Superclass); wire.CodeOf(err) {
 	case wire.Ambiguous:
@@ -144,7 +108,7 @@ func (s *Server) whyInexact(ctx context.Context, class *definition) (string, err
 }
 
 // readWholeClass takes the methods out of FULLSOURCE, the only command that reaches all of the class side.
-func (s *Server) readWholeClass(ctx context.Context, name string) (*definition, error) {
+func (s *Server) readWholeClass(ctx context.Context, name string) (*code.Class, error) {
 	class, err := s.readClass(ctx, name)
 	if err != nil {
 		return nil, err
@@ -153,48 +117,48 @@ func (s *Server) readWholeClass(ctx context.Context, name string) (*definition, 
 	var instanceSelectors, classSelectors []string
 	err = together(
 		into(ctx, s, &text, "FULLSOURCE", name),
-		into(ctx, s, &instanceSelectors, "METHODS", name, instanceSide),
-		into(ctx, s, &classSelectors, "METHODS", name, classSide),
+		into(ctx, s, &instanceSelectors, "METHODS", name, "instance"),
+		into(ctx, s, &classSelectors, "METHODS", name, "class"),
 	)
 	if err != nil {
 		return nil, err
 	}
 	instanceText, classText, _ := strings.Cut(text, "\n\"== Class Methods ==\"\n")
 	class.Methods = slices.Concat(
-		splitMethods(instanceText+"\n", class, instanceSide, instanceSelectors),
-		splitMethods(classText, class, classSide, classSelectors),
+		splitMethods(instanceText+"\n", class, code.InstanceSide, instanceSelectors),
+		splitMethods(classText, class, code.ClassSide, classSelectors),
 	)
 	return class, nil
 }
 
 // splitMethods finds each selector's heading in turn. A method with no source has none.
-func splitMethods(text string, class *definition, side string, selectors []string) []method {
+func splitMethods(text string, class *code.Class, side code.Side, selectors []string) []code.Method {
 	owner := class.Name
-	if side == classSide {
+	if side == code.ClassSide {
 		owner += " class"
 	}
-	methods := make([]method, len(selectors))
-	var open *method
+	methods := make([]code.Method, len(selectors))
+	var open *code.Method
 	for i, selector := range selectors {
-		methods[i] = method{Class: class.FullName, FullName: class.FullName, Side: side, Selector: selector, Source: new(noSource)}
+		methods[i] = code.Method{MethodRef: code.MethodRef{Class: class.FullName, Side: side, Selector: selector}, FullName: class.FullName}
 		before, after, found := strings.Cut(text, "\n--- "+owner+" >> "+selector+" ---\n")
 		if !found {
 			continue
 		}
 		if open != nil {
-			*open.Source = strings.TrimSuffix(before, "\n")
+			open.Source = strings.TrimSuffix(before, "\n")
 		}
 		open, text = &methods[i], after
 	}
 	if open != nil {
-		*open.Source = strings.TrimSuffix(text, "\n\n")
+		open.Source = strings.TrimSuffix(text, "\n\n")
 	}
 	return methods
 }
 
 // sources reads class by class.
 func (s *Server) sources(ctx context.Context, args arguments) (*wire.Reply, error) {
-	read := map[string]*definition{}
+	read := map[string]*code.Class{}
 	names := slices.Clone(args.Classes)
 	for _, wanted := range args.Methods {
 		names = append(names, wanted.Class)
@@ -207,11 +171,11 @@ func (s *Server) sources(ctx context.Context, args arguments) (*wire.Reply, erro
 		read[name] = class
 	}
 	var sources struct {
-		Methods []*method     `json:"methods"`
-		Classes []*definition `json:"classes"`
+		Methods []*code.Method `json:"methods"`
+		Classes []*code.Class  `json:"classes"`
 	}
 	for _, wanted := range args.Methods {
-		sources.Methods = append(sources.Methods, read[wanted.Class].method(wanted.Side, wanted.Selector))
+		sources.Methods = append(sources.Methods, methodOf(read[wanted.Class], wanted.Side, wanted.Selector))
 	}
 	for _, name := range args.Classes {
 		sources.Classes = append(sources.Classes, read[name])

@@ -14,8 +14,8 @@ import (
 	"clibridge/internal/wire"
 )
 
-// latin1 gives the bytes that the original server reads as this text.
-func latin1(text string) (string, error) {
+// Bytes gives the bytes that the original server reads as this text.
+func Bytes(text string) (string, error) {
 	encoded, err := charmap.ISO8859_1.NewEncoder().String(text)
 	if err != nil {
 		beyond := []rune(strings.TrimLeftFunc(text, func(char rune) bool { return char <= 0xff }))[0]
@@ -35,8 +35,8 @@ func Text(bytes []byte) []byte {
 }
 
 // encodeCode encodes source or a comment, with the CR line ends that VisualWorks uses.
-func encodeCode(code string) (string, error) {
-	encoded, err := latin1(strings.ReplaceAll(text.WithLF(code), "\n", "\r"))
+func encodeCode(source string) (string, error) {
+	encoded, err := Bytes(strings.ReplaceAll(text.WithLF(source), "\n", "\r"))
 	// An empty argument might turn setting a comment into reading it; the server's decoder skips padding.
 	return cmp.Or(base64.StdEncoding.EncodeToString([]byte(encoded)), "="), err
 }

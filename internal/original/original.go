@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -28,29 +29,22 @@ const upgradeHint = wire.UpgradeHint
 
 // arguments are those of the CALLs in the table.
 type arguments struct {
-	definition
-	Class       string   `json:"class"`
-	Side        string   `json:"side"`
-	Selector    string   `json:"selector"`
-	Pattern     string   `json:"pattern"`
-	WithMethods bool     `json:"withMethods"`
-	WithHash    bool     `json:"withHash"`
-	Optional    bool     `json:"optional"`
-	Limit       int      `json:"limit"`
-	Offset      int      `json:"offset"`
-	Source      string   `json:"source"`
-	Expression  string   `json:"expression"`
-	Classes     []string `json:"classes"`
-	// The original cannot check what a change expects, set a protocol or keep a deadline, and goes without.
-	Expect          json.RawMessage `json:"expect"`
-	ExpectHash      string          `json:"expectHash"`
-	Protocol        string          `json:"protocol"`
-	AllowUndeclared bool            `json:"allowUndeclared"`
-	Settled         bool            `json:"settled"`
-	ID              string          `json:"id"`
-	TimeoutMs       int64           `json:"timeoutMs"`
-	Progress        bool            `json:"progress"`
-	Unprintable     bool            `json:"unprintable"`
+	code.MethodRef
+	code.Set
+	Targets     []code.StateQuery `json:"targets"`
+	Methods     []code.MethodRef  `json:"methods"`
+	Classes     []string          `json:"classes"`
+	Pattern     string            `json:"pattern"`
+	WithMethods bool              `json:"withMethods"`
+	Limit       int               `json:"limit"`
+	Offset      int               `json:"offset"`
+	Expression  string            `json:"expression"`
+	// The original cannot check what an undo expects, or keep a deadline, and goes without.
+	Expect      json.RawMessage `json:"expect"`
+	ID          string          `json:"id"`
+	TimeoutMs   int64           `json:"timeoutMs"`
+	Progress    bool            `json:"progress"`
+	Unprintable bool            `json:"unprintable"`
 	// Nor can it add inherited variables to a class, or sources to senders. Its replies are right without them.
 	WithInherited bool `json:"withInherited"`
 	Sources       int  `json:"sources"`
@@ -73,12 +67,9 @@ var handlers = map[string]handler{
 	"SENDERS":      (*Server).senders,
 	"IMPLEMENTORS": (*Server).implementors,
 	"EVAL":         (*Server).eval,
-	"EDIT":         (*Server).edit,
+	"STATES":       (*Server).states,
+	"CHANGESET":    (*Server).changeSet,
 	"UNDO":         (*Server).undo,
-	"DELETEMETHOD": (*Server).deleteMethod,
-	"DELETECLASS":  (*Server).deleteClass,
-	"CREATECLASS":  (*Server).createClass,
-	"SETCOMMENT":   (*Server).setComment,
 }
 
 // Send implements [wire.Peer]. A line that somebody else wrote goes as it is.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"clibridge/internal/code"
 	"clibridge/internal/wire"
 )
 
@@ -72,7 +73,7 @@ func (s *Server) globals(ctx context.Context, args arguments) (*wire.Reply, erro
 
 func (s *Server) methods(ctx context.Context, args arguments) (*wire.Reply, error) {
 	var selectors []string
-	err := together(s.checkName(ctx, args.Class), into(ctx, s, &selectors, "METHODS", args.Class, args.Side))
+	err := together(s.checkName(ctx, args.Class), into(ctx, s, &selectors, "METHODS", args.Class, string(args.Side)))
 	type entry struct {
 		Selector string `json:"selector"`
 	}
@@ -90,22 +91,22 @@ func (s *Server) hierarchy(ctx context.Context, args arguments) (*wire.Reply, er
 }
 
 // askAboutMethod runs SOURCE or MESSAGES, which take no side, and says which side has answered.
-func askAboutMethod[Data any](ctx context.Context, s *Server, command string, args arguments) (data Data, side string, err error) {
+func askAboutMethod[Data any](ctx context.Context, s *Server, command string, args code.MethodRef) (data Data, side code.Side, err error) {
 	var instanceSelectors []string
 	err = together(
 		s.checkName(ctx, args.Class),
-		into(ctx, s, &instanceSelectors, "METHODS", args.Class, instanceSide),
+		into(ctx, s, &instanceSelectors, "METHODS", args.Class, "instance"),
 		into(ctx, s, &data, command, args.Class, args.Selector),
 	)
 	switch {
 	case err != nil:
 		return data, "", err
 	case slices.Contains(instanceSelectors, args.Selector):
-		return data, instanceSide, nil
-	case args.Side == instanceSide:
+		return data, code.InstanceSide, nil
+	case args.Side == code.InstanceSide:
 		return data, "", methodNotFound(args.Selector)
 	}
-	return data, classSide, nil
+	return data, code.ClassSide, nil
 }
 
 const methodNotFoundPrefix = "Method not found: "
@@ -115,34 +116,31 @@ func methodNotFound(selector string) error {
 }
 
 func (s *Server) source(ctx context.Context, args arguments) (*wire.Reply, error) {
-	found, err := s.readMethod(ctx, args)
-	if err != nil && args.Optional && strings.HasPrefix(err.Error(), methodNotFoundPrefix) {
-		return answer(method{Class: args.Class, FullName: args.Class, Side: args.Side, Selector: args.Selector}, nil)
-	}
-	return answer(found, err)
+	return answer(s.readMethod(ctx, args.MethodRef))
 }
 
-func (s *Server) readMethod(ctx context.Context, args arguments) (*method, error) {
-	source, side, err := askAboutMethod[string](ctx, s, "SOURCE", args)
+func (s *Server) readMethod(ctx context.Context, ref code.MethodRef) (*code.Method, error) {
+	source, side, err := askAboutMethod[string](ctx, s, "SOURCE", ref)
 	if err != nil {
 		return nil, err
 	}
-	if args.Side != classSide || side == classSide {
-		return &method{Class: args.Class, FullName: args.Class, Side: side, Selector: args.Selector, Source: &source}, nil
+	if ref.Side != code.ClassSide || side == code.ClassSide {
+		ref.Side = side
+		return &code.Method{MethodRef: ref, FullName: ref.Class, Source: source}, nil
 	}
-	class, err := s.readWholeClass(ctx, args.Class)
-	if found := class.method(classSide, args.Selector); found != nil {
+	class, err := s.readWholeClass(ctx, ref.Class)
+	if found := methodOf(class, code.ClassSide, ref.Selector); found != nil {
 		return found, nil
 	}
-	return nil, cmp.Or(err, methodNotFound(args.Selector))
+	return nil, cmp.Or(err, methodNotFound(ref.Selector))
 }
 
 func (s *Server) messages(ctx context.Context, args arguments) (*wire.Reply, error) {
-	messages, side, err := askAboutMethod[map[string]json.RawMessage](ctx, s, "MESSAGES", args)
+	messages, side, err := askAboutMethod[map[string]json.RawMessage](ctx, s, "MESSAGES", args.MethodRef)
 	if err != nil {
 		return nil, err
 	}
-	if args.Side == classSide && side != classSide {
+	if args.Side == code.ClassSide && side != code.ClassSide {
 		return nil, &wire.Error{
 			Code: wire.Unsupported,
 			Message: fmt.Sprintf("the original CLI Bridge server cannot reach %s class>>%s, because the instance side has that selector",
@@ -151,7 +149,7 @@ func (s *Server) messages(ctx context.Context, args arguments) (*wire.Reply, err
 		}
 	}
 	if messages != nil {
-		messages["side"] = json.RawMessage(strconv.Quote(side))
+		messages["side"] = json.RawMessage(strconv.Quote(string(side)))
 	}
 	return answer(messages, nil)
 }

@@ -48,7 +48,7 @@ func (s *Server) Replaced() bool { return s.replaced.Load() }
 func (s *Server) Close() { s.pool.Close() }
 
 func plainRequest(command string, words ...string) (wire.Request, error) {
-	rest, err := latin1(strings.Join(append([]string{""}, words...), " "))
+	rest, err := Bytes(strings.Join(append([]string{""}, words...), " "))
 	return wire.Request{Name: command, Form: wire.Plain, Rest: rest}, err
 }
 

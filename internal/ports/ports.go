@@ -13,8 +13,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"clibridge/bridge"
 	"clibridge/internal/config"
 	"clibridge/internal/images"
+	"clibridge/internal/relay"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -137,7 +139,7 @@ func (p *Ports) Serve(ctx context.Context) error {
 		}
 		serving.Go(func() error {
 			if !p.raw {
-				return each.image.Client.Relay(ctx, each.listener)
+				return relay.Serve(ctx, each.listener, func(context.Context) (*bridge.Client, error) { return each.image.Client, nil }, func(error) {})
 			}
 			return tunnel.Forward(ctx, each.listener, func(ctx context.Context) (net.Conn, error) {
 				ctx, cancel := context.WithTimeout(ctx, each.image.Timeout)

@@ -1,4 +1,4 @@
-package bridge
+package relay
 
 import (
 	"bufio"
@@ -7,23 +7,26 @@ import (
 	"net"
 	"strings"
 	"testing"
+
+	"clibridge/bridge"
 )
 
 func TestRelayRefusesPastItsLimitAndEndsCleanly(t *testing.T) {
-	peer := startFaultyPeer(t, func(string, int, net.Conn) string { return pong })
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
-	client := clientOf(t, peer.addr)
-	go func() { ended <- client.Relay(ctx, listener) }()
+	client, _ := recordingClient(t)
+	go func() {
+		ended <- Serve(ctx, listener, func(context.Context) (*bridge.Client, error) { return client, nil }, func(error) {})
+	}()
 
 	var replies []*bufio.Reader
-	for count := 1; count <= maxRelayConns+1; count++ {
+	for count := 1; count <= maxConns+1; count++ {
 		socket := must(net.Dial("tcp", listener.Addr().String()))
 		defer socket.Close()
 		must(io.WriteString(socket, "HELLO\n"))
 		replies = append(replies, bufio.NewReader(socket))
-		if reply := must(replies[count-1].ReadString('\n')); strings.Contains(reply, "BUSY") != (count > maxRelayConns) {
+		if reply := must(replies[count-1].ReadString('\n')); strings.Contains(reply, "BUSY") != (count > maxConns) {
 			t.Fatalf("connection %d got %s", count, reply)
 		}
 	}
