@@ -63,7 +63,7 @@ func TestSetThatFailsChangesNothing(t *testing.T) {
 			`"timeout_seconds":2,"tests":["BankAccountTest>>testForEver"],"changes":[{"class_name":"BankAccountTest","source":"testForEver Semaphore new wait"}]`,
 			"Timed out|rolled back",
 		},
-		"stray argument":  {`"changes":[{"class_name":"BankTeller","source":"one ^1","add_variables":["a"]}]`, "change 1: the action edit takes no add_variables"},
+		"stray argument":  {`"changes":[{"class_name":"BankTeller","source":"one ^1","add_variables":["a"]}]`, `change 1: the action edit has no argument "add_variables"`},
 		"empty selector":  {`"changes":[{"action":"delete","class_name":"BankSavings","selector":""}]`, "selector is empty"},
 		"no comment":      {`"changes":[{"action":"comment","class_name":"BankTeller"}]`, "comment is missing"},
 		"deleted earlier": {`"changes":[{"action":"delete","class_name":"BankSavings"},{"class_name":"BankSavings","source":"one ^1"}]`, "change 2: Class not found"},

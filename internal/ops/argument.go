@@ -19,7 +19,7 @@ import (
 //	Format string `arg:"format,required" choices:"list,filein" help:"What to show"`
 //
 // The field is a string, a *string (nil if left out), a bool, an int (0 or more), a time.Duration (given in seconds),
-// or a slice of strings, of ints or of structs that have such tags. The arguments of an embedded struct count too.
+// or a slice of strings, of ints or of [Action]. The arguments of an embedded struct count too.
 // A string is trimmed, and a list of strings is also split at spaces and commas. These options may follow the name:
 //
 //	required  it must be given
@@ -127,9 +127,8 @@ func argumentOf(field reflect.StructField) (a Argument, err error) {
 		a.Type = "boolean"
 	case kind == reflect.Int:
 		a.Type = "integer"
-	case kind == reflect.Struct && a.List:
-		a.Type, a.NoFlag = "object", true
-		a.Fields, err = argumentsOf(value)
+	case value == reflect.TypeFor[Action]() && a.List:
+		a.Type, a.NoFlag, a.Fields = "object", true, actionFields()
 	default:
 		err = fmt.Errorf("has the unsupported type %v", field.Type)
 	}

@@ -107,10 +107,11 @@ func (a Argument) decodeList(field reflect.Value, list json.RawMessage) error {
 		word, err := scalarText(item)
 		switch {
 		case a.Type == "object" && json.Unmarshal(item, &given) == nil:
-			field.Set(reflect.Append(field, reflect.Zero(field.Type().Elem())))
-			if err := decodeObject("it", a.Fields, nil, given, field.Index(field.Len()-1)); err != nil {
-				return fmt.Errorf("is wrong in item %d: %w", at+1, err)
+			action, err := decodeAction(given)
+			if err != nil {
+				return fmt.Errorf("is wrong in change %d: %w", at+1, err)
 			}
+			field.Set(reflect.Append(field, reflect.ValueOf(action)))
 		case a.Type == "object" || err != nil:
 			return malformed
 		default:

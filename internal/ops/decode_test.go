@@ -25,7 +25,11 @@ func TestArgumentsAreCoerced(t *testing.T) {
 			Name: "A", InstanceVariables: []string{"a", "b"}, ClassVariables: []string{"C", "D"},
 		},
 		`{"changes":"[{\"class_name\":\"A\",\"source\":\"x ^1\"}]","tests":"ATest"}`: &ApplyChanges{
-			Changes: []SetItem{{Class: "A", Source: "x ^1"}}, Tests: []string{"ATest"},
+			Changes: []Action{&EditMethod{Class: "A", Source: "x ^1"}}, Tests: []string{"ATest"},
+		},
+		`{"changes":[{"action":"Create_Class","class_name":"A","name":"","side":"instance","source":"","add_variables":[],"force":false},
+			{"action":"comment","class_name":"A","comment":"","selector":"","kind":"instance"}]}`: &ApplyChanges{
+			Changes: []Action{&CreateClass{Name: "A"}, &ClassComment{Class: "A", Comment: new("")}},
 		},
 	} {
 		if got, _, err := OperationOf(want).Decode(json.RawMessage(arguments)); err != nil || !reflect.DeepEqual(got, want) {
@@ -56,7 +60,11 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 		{Classes{}, `{"offset":"NaN"}`, "whole number"},
 		{Revert{}, `{"id":0}`, "from 1"},
 		{Eval{}, `{"expression":"1","timeout_seconds":"NaN"}`, "above 0"},
-		{ApplyChanges{}, `{"changes":[{"class":"A","source":"x ^1"}]}`, `item 1: it has no argument "class"`},
+		{ApplyChanges{}, `{"changes":[{"class":"A","source":"x ^1"}]}`, `change 1: the action edit has no argument "class"`},
+		{ApplyChanges{}, `{"changes":[{"action":"delete","class_name":"A","source":"x ^1"}]}`, `the action delete has no argument "source"`},
+		{ApplyChanges{}, `{"changes":[{"action":"edit_class","class_name":"A","category":"B","dry_run":true}]}`, `no argument "dry_run"`},
+		{ApplyChanges{}, `{"changes":[{"action":"create_class","class_name":"A","name":"B"}]}`, "name and class_name differ"},
+		{ApplyChanges{}, `{"changes":[{"action":"explode","class_name":"A"}]}`, `"edit" or "delete"`},
 		{ApplyChanges{}, `{"changes":"x ^1"}`, "list of objects"},
 		{CreateClass{}, `{"name":"A","instance_variables":[{"name":"a"}]}`, "list of strings"},
 	} {

@@ -29,8 +29,12 @@ func init() {
 }
 
 // applyStep makes one change. Command is its name in the journal.
-func (c Call) applyStep(ctx context.Context, command string, step bridge.Step) (Result, error) {
-	data, err := c.applySet(ctx, bridge.ChangeSet{Command: command, Steps: []bridge.Step{step}}, Deadline{})
+func (c Call) applyStep(ctx context.Context, command string, action Action) (Result, error) {
+	step, err := action.step()
+	if err != nil {
+		return Result{}, err
+	}
+	data, err := c.applySet(ctx, bridge.ChangeSet{Command: command, Steps: []bridge.Step{step}, AllowPiecemeal: true}, Deadline{})
 	if err != nil {
 		return Result{}, err
 	}
@@ -39,18 +43,20 @@ func (c Call) applyStep(ctx context.Context, command string, step bridge.Step) (
 
 // EditMethod adds or replaces a method.
 type EditMethod struct {
-	MethodName
-	Source   string `arg:"source,required,verbatim"`
-	Protocol string `arg:"protocol" help:"Default: its present one"`
-	Package  string `arg:"package" help:"In Store. Default: its own, or its class's"`
+	Class    string    `arg:"class_name,required"`
+	Selector string    `arg:"selector,selector"`
+	Side     code.Side `arg:"side"`
+	Source   string    `arg:"source,required,verbatim"`
+	Protocol string    `arg:"protocol" help:"Default: its present one"`
+	Package  string    `arg:"package" help:"In Store. Default: its own, or its class's"`
 }
 
-func (r EditMethod) step() bridge.Step {
-	return bridge.EditStep(bridge.Edit{MethodRef: r.ref(), Source: r.Source, Protocol: r.Protocol, Package: r.Package})
+func (r EditMethod) step() (bridge.Step, error) {
+	return bridge.EditStep(bridge.Edit{MethodRef: code.MethodRef{Class: r.Class, Side: r.Side, Selector: r.Selector}, Source: r.Source, Protocol: r.Protocol, Package: r.Package}), nil
 }
 
 func (r EditMethod) Run(ctx context.Context, c Call) (Result, error) {
-	return c.applyStep(ctx, "EDIT", r.step())
+	return c.applyStep(ctx, "EDIT", r)
 }
 
 // UndoEdit takes back the last edit of a method.
@@ -91,14 +97,10 @@ func (r Delete) step() (bridge.Step, error) {
 }
 
 func (r Delete) Run(ctx context.Context, c Call) (Result, error) {
-	step, err := r.step()
-	if err != nil {
-		return Result{}, err
-	}
 	if r.Selector == nil {
-		return c.applyStep(ctx, "DELETECLASS", step)
+		return c.applyStep(ctx, "DELETECLASS", r)
 	}
-	return c.applyStep(ctx, "DELETEMETHOD", step)
+	return c.applyStep(ctx, "DELETEMETHOD", r)
 }
 
 // ClassComment shows a class's comment, or replaces it.
@@ -108,11 +110,18 @@ type ClassComment struct {
 	TextPage
 }
 
+func (r ClassComment) step() (bridge.Step, error) {
+	if r.Comment == nil {
+		return bridge.Step{}, refusal(bridge.CodeBadRequest, "the argument comment is missing", "")
+	}
+	return bridge.CommentStep(r.Class, *r.Comment), nil
+}
+
 func (r ClassComment) Run(ctx context.Context, c Call) (Result, error) {
 	if r.Comment == nil {
 		return r.show(ctx, c)
 	}
-	data, err := c.applySet(ctx, bridge.ChangeSet{Command: "SETCOMMENT", Steps: []bridge.Step{bridge.CommentStep(r.Class, *r.Comment)}}, Deadline{})
+	data, err := c.applySet(ctx, bridge.ChangeSet{Command: "SETCOMMENT", Steps: []bridge.Step{bridge.CommentStep(r.Class, *r.Comment)}, AllowPiecemeal: true}, Deadline{})
 	if err != nil {
 		return Result{}, err
 	}
@@ -133,4 +142,14 @@ func (r ClassComment) show(ctx context.Context, c Call) (Result, error) {
 		result.note(class.Name + " has no comment.")
 	}
 	return result, nil
+}
+
+// SetProtocol moves a method to another protocol. It is only an action of a set.
+type SetProtocol struct {
+	MethodName
+	Protocol string `arg:"protocol,required"`
+}
+
+func (r SetProtocol) step() (bridge.Step, error) {
+	return bridge.ProtocolStep(r.ref(), r.Protocol), nil
 }

@@ -35,15 +35,15 @@ type CreateClass struct {
 	Package                string   `arg:"package" help:"In Store; elsewhere, the category"`
 }
 
-func (r CreateClass) step() bridge.Step {
+func (r CreateClass) step() (bridge.Step, error) {
 	return bridge.CreateClassStep(code.Class{
 		Name: r.Name, Superclass: r.Superclass, Category: cmp.Or(r.Category, r.Package), Package: r.Package,
 		InstanceVariables: r.InstanceVariables, ClassVariables: r.ClassVariables, ClassInstanceVariables: r.ClassInstanceVariables,
-	})
+	}), nil
 }
 
 func (r CreateClass) Run(ctx context.Context, c Call) (Result, error) {
-	return c.applyStep(ctx, "CREATECLASS", r.step())
+	return c.applyStep(ctx, "CREATECLASS", r)
 }
 
 // EditClass changes the definition of a class in place.
