@@ -1,22 +1,24 @@
 package integration
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"clibridge/internal/testrig"
+	"clibridge/internal/wire"
 )
 
-const pendingKey = ".local/state/clibridge/keys/bank.pending"
+const (
+	keysFolder = ".local/state/clibridge/keys"
+	pendingKey = keysFolder + "/bank.pending"
+)
 
 var generatedKey = regexp.MustCompile(`vw_[0-9a-f]{32}`)
 
@@ -38,51 +40,16 @@ func pingWith(t *testing.T, port int, key string) output {
 	return ask(t, fmt.Sprintf("127.0.0.1:%d", port), "AUTH:"+key+" PING\n")
 }
 
-// cut breaks a connection at the first request that has its word, before or after the image has answered it.
-type cut struct {
-	word     string
-	answered bool
-}
-
-// startCutter relays to a port, and makes the cut that next holds.
-func startCutter(t *testing.T, port int, next *atomic.Pointer[cut]) int {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	t.Cleanup(func() { _ = listener.Close() })
-	relay := func(near net.Conn) {
-		defer near.Close()
-		far, err := net.Dial("tcp", fmt.Sprintf("127.0.0.1:%d", port))
-		if err != nil {
-			return
-		}
-		defer far.Close()
-		for requests, replies := bufio.NewReader(near), bufio.NewReader(far); ; {
-			request, err := requests.ReadString('\n')
-			pending := next.Load()
-			cuts := pending != nil && strings.Contains(request, pending.word) && next.CompareAndSwap(pending, nil)
-			if err != nil || (cuts && !pending.answered) {
-				return
-			}
-			_, _ = io.WriteString(far, request)
-			if reply, err := replies.ReadString('\n'); err == nil && !cuts {
-				_, _ = io.WriteString(near, reply)
-			} else {
-				return
-			}
-		}
-	}
-	go func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			go relay(near)
-		}
-	}()
-	return listener.Addr().(*net.TCPAddr).Port
+// rotatedKeyFile is where the bridge on a port keeps a rotated key.
+func rotatedKeyFile(home string, port int) string {
+	return filepath.Join(home, ".clibridge", strconv.Itoa(port), "api-key")
 }
 
 func TestRotateKeyOverSSH(t *testing.T) {
 	t.Parallel()
 	s := newHops(t)
-	port, keyFile := startWithKeyFile(t, s.app.Home), filepath.Join(s.app.Home, ".clibridge", "api-key")
-	check(t, os.Chmod(keyFile, 0o644))
+	port := startWithKeyFile(t, s.app.Home)
+	keyFile := rotatedKeyFile(s.app.Home, port)
 	s.write(configFile, remoteProfile("bank", port))
 	a := s.startAgent()
 	a.eval("3 + 4")
@@ -93,69 +60,29 @@ func TestRotateKeyOverSSH(t *testing.T) {
 
 	stdout, stderr := s.exits(0, "rotate-key", "--yes", "--verbose")
 	key := keyIn(t, keyFile)
-	if !generatedKey.MatchString(key) || must(os.Stat(keyFile)).Mode().Perm() != 0o600 || s.exists(pendingKey) {
-		t.Fatalf("the key file holds %q, or others can read it, or the key has stayed on this machine", key)
+	if !generatedKey.MatchString(key) || must(os.Stat(keyFile)).Mode().Perm() != 0o600 || len(must(os.ReadDir(s.path(keysFolder)))) > 0 {
+		t.Fatalf("the key file holds %q, or others can read it, or a key has stayed on this machine", key)
 	}
 	stdout.has("refuses the old one").lacks("To do", key)
 	stderr.lacks(key)
 	s.read(bankJournal).has("SETKEY").lacks(key, "hidden-key")
 	pingWith(t, port, imageKey).has("AUTH_FAILED")
 	a.eval("3 + 4").is("7 (SmallInteger)")
-}
 
-func TestRotateKeySurvivesACutAtEachStep(t *testing.T) {
-	t.Parallel()
-	s := newHops(t)
-	var next atomic.Pointer[cut]
-	port, keyFile := startWithKeyFile(t, s.app.Home), filepath.Join(s.app.Home, ".clibridge", "api-key")
-	cutter := startCutter(t, port, &next)
-	for _, profile := range []func() string{
-		func() string { return remoteProfile("bank", cutter) },
-		func() string {
-			return fmt.Sprintf("[images.bank]\nport = %d\napi_key = %q\n", cutter, keyIn(t, keyFile))
-		},
-	} {
-		for _, step := range []string{`"add"`, `"store"`, `"finish"`} {
-			for _, answered := range []bool{false, true} {
-				old := keyIn(t, keyFile)
-				s.write(configFile, profile())
-				next.Store(&cut{step, answered})
-				s.fails(1, "rotate-key", "--yes").has("outcome unknown", s.path(pendingKey), "again")
-				s.run("ping")
-				key := keyIn(t, s.path(pendingKey))
-				// A restart would read the key file.
-				if stored := keyIn(t, keyFile); stored != old && stored != key {
-					t.Fatalf("after a cut at %s, the key file holds %q", step, stored)
-				}
-				s.run("rotate-key", "--yes")
-				s.run("ping")
-				pingWith(t, port, key).has("pong")
-				pingWith(t, port, old).has("AUTH_FAILED")
-			}
-		}
-	}
-}
-
-func TestRotateKeyGoesOnWhenTheImageHasForgottenTheOldKey(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	u.write(".clibridge/api-key", imageKey)
-	var next atomic.Pointer[cut]
-	u.write(configFile, directProfile("bank", startCutter(t, startWithKeyFile(t, u.home), &next)))
-	next.Store(&cut{`"store"`, true})
-	u.fails(1, "rotate-key", "--yes")
-
-	restarted := startWithKeyFile(t, u.home)
-	u.write(configFile, directProfile("bank", restarted))
-	u.fails(3, "ping").has("Invalid API key")
-	u.run("rotate-key", "--yes")
-	u.run("ping")
+	// The colleague has nothing of this user's state. Only the first command tries the account's key.
+	colleague := s.with("XDG_STATE_HOME=" + s.path("colleague"))
+	colleague.run("ping")
+	s.run("rotate-key", "--yes")
+	colleague.run("ping")
+	colleague.run("doctor")
+	output{t, "the account's key file", keyIn(t, filepath.Join(s.app.Home, ".clibridge", "api-key"))}.is(imageKey)
 }
 
 func TestRotateKeyUpdatesEachKindOfProfile(t *testing.T) {
 	t.Parallel()
 	s := newHops(t)
-	port, keyFile := startWithKeyFile(t, s.app.Home), filepath.Join(s.app.Home, ".clibridge", "api-key")
+	port := startWithKeyFile(t, s.app.Home)
+	keyFile := rotatedKeyFile(s.app.Home, port)
 	use := func(lines string) {
 		s.write(configFile, fmt.Sprintf("# Mine.\n[images.bank]\nport = %d\n%s\n", port, lines))
 	}
@@ -172,17 +99,21 @@ func TestRotateKeyUpdatesEachKindOfProfile(t *testing.T) {
 	copied := filepath.Join(s.app.Home, "copy")
 	writeFile(t, copied, keyIn(t, keyFile))
 	use("api_key_remote_file = 'copy'\nssh = { host = 'app', jump = ['bastion'] }")
-	s.run("rotate-key", "--yes").has("Wrote the new key to copy on app")
+	before := keyIn(t, copied)
+	s.run("rotate-key", "--yes").has("reads the new key")
+	output{t, "a file that other images may need", keyIn(t, copied)}.is(before)
 	s.run("ping")
 
-	s.write("key", keyIn(t, keyFile))
+	before = keyIn(t, keyFile)
+	s.write("key", before)
 	use("api_key_file = '~/key'")
 	s.run("rotate-key", "--yes").has("Wrote the new key to ~/key")
 	s.wantPrivate("key")
+	s.read(keysFolder + "/bank.old").has(before)
 	s.run("ping")
 
 	// An image on another host has the same file, and keeps the old key.
-	before := keyIn(t, keyFile)
+	before = keyIn(t, keyFile)
 	use("api_key_file = '~/key'\n[images.other]\napi_key_file = '~/key'\nssh.host = 'bastion'")
 	s.run("rotate-key", "bank", "--yes")
 	s.read("key").is(before)
@@ -202,39 +133,119 @@ func TestRotateKeyUpdatesEachKindOfProfile(t *testing.T) {
 	output{t, "the file", keyIn(t, said.group(`the key in (\S+)\. `))}.is(keyIn(t, keyFile))
 }
 
-func TestRotateKeyKeepsImagesThatShareTheKeyFileTogether(t *testing.T) {
+func TestRotateKeyLeavesOtherImagesOfTheAccountAlone(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.write(".clibridge/api-key", imageKey)
-	one, two, apart := startWithKeyFile(t, u.home), startWithKeyFile(t, u.home), startWithKeyFile(t, u.home, "CLIBRIDGE_API_KEY=another-key")
-	profiles := directProfile("one", one) + directProfile("view", one, "read_only = true") + directProfile("down", closedPort(t)) +
-		fmt.Sprintf("[images.apart]\nport = %d\napi_key = 'another-key'\n", apart)
+	one, two := startWithKeyFile(t, u.home), startWithKeyFile(t, u.home)
+	sharing := func(name string, port int) string {
+		return fmt.Sprintf("[images.%s]\nport = %d\napi_key_file = '~/.clibridge/api-key'\n", name, port)
+	}
+	u.write(configFile, sharing("one", one)+directProfile("view", one, "read_only = true")+sharing("two", two)+sharing("down", closedPort(t)))
+	u.run("rotate-key", "one", "--yes").has("still works for two:", "may still work for down,")
+	u.read(".clibridge/api-key").is(imageKey)
+	pingWith(t, two, imageKey).has("pong")
+	u.run("--each", "one,view,two", "ping")
 
-	u.write(configFile, profiles+directProfile("two", two, "read_only = true"))
-	u.fails(1, "rotate-key", "one", "--yes").has("two shares the key, and would be locked out")
-
-	u.write(configFile, profiles+directProfile("two", two, "confirm = true"))
-	u.run("rotate-key", "--each", "one,two", "--yes", "--move-key").has("It has got its new key together with one")
-	u.read(configFile).lacks(imageKey, "vw_")
+	u.run("rotate-key", "--each", "one,view,two", "--yes", "--dry-run")
+	u.write(configFile, sharing("one", one)+sharing("again", one)+sharing("two", two)+sharing("down", closedPort(t)))
+	stdout, stderr := u.exits(1, "rotate-key", "--each", "*", "--yes")
+	stdout.has("It has got its new key together with").lacks("To do")
+	stderr.has("Failed: down")
+	u.run("--each", "one,two", "ping")
 	pingWith(t, two, imageKey).has("AUTH_FAILED")
-
-	shared := keyIn(t, u.path(".clibridge/api-key"))
-	u.run("rotate-key", "apart", "--yes").has("To do: Set CLIBRIDGE_API_KEY")
-	u.read(".clibridge/api-key").is(shared)
-	u.run("--each", "one,view,two,apart", "ping")
 }
 
-func TestRotateKeyLeavesNoKeyInTheChangesFile(t *testing.T) {
+func TestRotatedKeyOutlastsARestartAndIsInNoSnapshot(t *testing.T) {
+	t.Parallel()
+	u, image := newUser(t), startRestartable(t, "CLIBRIDGE_API_KEY="+imageKey)
+	u.write(configFile, directProfile("bank", image.port))
+	ana := strings.TrimSpace(u.run("access", "add", "ana").text)
+	u.run("rotate-key", "--yes").has("no need to save").lacks("To do")
+	key := keyIn(t, rotatedKeyFile(image.home.Dir, image.port))
+	pingWith(t, image.port, ana).has("pong")
+	u.run("save-image")
+	image.restart()
+	_, saved := image.home.Save()
+	for _, secret := range []string{key, ana, wire.Digest(ana), imageKey} {
+		if bytes.Contains(must(os.ReadFile(saved)), []byte(secret)) {
+			t.Errorf("the saved image holds %s", secret)
+		}
+	}
+	u.run("ping")
+	u.run("access", "list").has("ana", "last used")
+	pingWith(t, image.port, ana).has("pong")
+	pingWith(t, image.port, imageKey).has("AUTH_FAILED")
+
+	image.home.Env = []string{"CLIBRIDGE_API_KEY=set-on-purpose"}
+	image.restart()
+	pingWith(t, image.port, "set-on-purpose").has("pong")
+	pingWith(t, image.port, key).has("AUTH_FAILED")
+}
+
+func TestRotateKeyThatCannotBeStoredChangesNothing(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write(".clibridge/api-key", imageKey)
+	port := startWithKeyFile(t, u.home)
+	u.write(configFile, directProfile("bank", port))
+	u.run("rotate-key", "--yes")
+	key := keyIn(t, rotatedKeyFile(u.home, port))
+	writeFile(t, rotatedKeyFile(u.home, port)+".new/in the way", "")
+	u.fails(1, "rotate-key", "--yes").has("Cannot write", "nothing was changed")
+	output{t, "the key file", keyIn(t, rotatedKeyFile(u.home, port))}.is(key)
+	u.run("doctor").lacks("rotation")
+}
+
+func TestRotateKeyOnSqueak(t *testing.T) {
 	t.Parallel()
 	u, home := newUser(t), testrig.NewImageHome(t, testrig.Squeak)
-	u.write(configFile, fmt.Sprintf("[images.bank]\nport = %d\n", home.Run([]string{home.LoadBridge(), home.Report("(CliBridge startOn: 0) port printString")}).AwaitPort()))
-	keyless := u.read(configFile).text
+	port := home.Run([]string{home.LoadBridge(), home.Report("(CliBridge startOn: 0) port printString")}).AwaitPort()
+	u.write(configFile, fmt.Sprintf("[images.bank]\nport = %d\n", port))
+	u.fails(1, "access", "add", "ana").has("admits everybody")
+
+	check(t, os.Chmod(home.Dir, 0o755))
 	u.run("rotate-key", "--yes").has("in memory", "To do: Save bank")
-	key := keyIn(t, u.path(".local/state/clibridge/keys/bank.key"))
+	first := keyIn(t, u.path(keysFolder+"/bank.key"))
+	ask(t, fmt.Sprintf("127.0.0.1:%d", port), "PING\n").has("AUTH_REQUIRED")
+	u.fails(1, "access", "add", "ana").has("chmod 700")
+
+	check(t, os.Chmod(home.Dir, 0o700))
+	u.run("rotate-key", "--yes").lacks("To do")
+	second := keyIn(t, rotatedKeyFile(home.Dir, port))
 	u.run("eval", "3 + 4")
-	output{t, "the changes file", keyIn(t, filepath.Join(home.Dir, "etoys.changes"))}.lacks(key)
-	u.write(configFile, keyless)
-	u.fails(3, "ping").has("Authentication required")
+	output{t, "the changes file", keyIn(t, filepath.Join(home.Dir, "etoys.changes"))}.lacks(first, second)
+}
+
+func TestRotateKeyOfTheReleasedServerSparesTheSharedFile(t *testing.T) {
+	t.Parallel()
+	u, home := newUser(t), testrig.NewImageHome(t, testrig.GNU)
+	shared := home.Write(".clibridge/api-key", imageKey)
+	port := home.Run([]string{home.LoadReleasedBridge(testrig.LastRelease), home.Report("(CliBridge startWithAuthOn: 0) port printString")}).AwaitPort()
+	u.write(configFile, fmt.Sprintf("[images.bank]\nport = %d\napi_key_file = %q\n", port, shared))
+	u.run("rotate-key", "--yes").has("To do: Run `clibridge upgrade bank`")
+	u.run("ping")
+	pingWith(t, port, imageKey).has("AUTH_FAILED")
+	output{t, "the account's key file", keyIn(t, shared)}.is(imageKey)
+	u.fails(1, "access", "list").has("clibridge upgrade")
+}
+
+func TestPersonApprovesRotationOfAReadOnlyProfile(t *testing.T) {
+	t.Parallel()
+	u, image := localBank(t, testrig.GNU)
+	u.write(configFile, directProfile("bank", image.Port, "read_only = true"))
+	for _, answer := range []struct {
+		word, oldKey string
+		code         int
+	}{{"no", "pong", 1}, {"yes", "AUTH_FAILED", 0}} {
+		terminal := u.inTerminal("rotate-key", "--yes")
+		terminal.answer("Go on?", answer.word)
+		terminal.ends(answer.code)
+		pingWith(t, image.Port, imageKey).has(answer.oldKey)
+	}
+	u.read(bankJournal).has("approved at the terminal")
+	u.run("ping")
+	u.fails(1, "eval", "1").has("read-only")
 }
 
 func TestRotateKeyRefusesWhatItCannotDoSafely(t *testing.T) {

@@ -151,7 +151,7 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 		return ops.Result{}, err
 	}
 	upgrader := a.newUpgrader(image, options.report)
-	if upgrader.Target.Key, err = image.FreshKey(ctx); err != nil {
+	if upgrader.Target.Keys, err = image.FreshKeys(ctx); err != nil {
 		return ops.Result{}, err
 	}
 	run := upgrader.Run
@@ -166,7 +166,8 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 
 func (a *app) newUpgrader(image *images.Image, file *os.File) *upgrade.Upgrader {
 	upgrader := &upgrade.Upgrader{
-		Target: upgrade.Target{Port: image.Profile.Port, Dial: image.DialPort, Timeout: image.Timeout}, Sources: smalltalk.NewUpgrade,
+		Target:  upgrade.Target{Port: image.Profile.Port, Dial: image.DialPort, Timeout: image.Timeout, KnownServerFile: image.KnownServerFile()},
+		Sources: smalltalk.NewUpgrade,
 	}
 	var totals string
 	upgrader.Verify = func(ctx context.Context, target verify.Target) (verify.Report, error) {

@@ -11,6 +11,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/images"
+	"clibridge/internal/rotate"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -54,13 +55,14 @@ func CheckAll(ctx context.Context, pool *tunnel.Pool, source string, all []*imag
 func Check(ctx context.Context, pool *tunnel.Pool, source string, image *images.Image) Report {
 	w := walk{ctx: ctx, image: image, report: Report{Image: image.Profile.Name}, since: time.Now()}
 	w.pass("config", source+": "+image.Profile.Where(), "")
-	w.report.OK = w.reachPort(pool) && w.readKey() && w.askServer() && w.checkJournal()
+	w.report.OK = w.reachPort(pool) && w.readKey() && w.askServer() && w.checkKeys() && w.checkJournal()
 	return w.report
 }
 
 type walk struct {
 	ctx    context.Context
 	image  *images.Image
+	server bridge.Server
 	report Report
 	since  time.Time
 }
@@ -128,10 +130,14 @@ func (w *walk) askServer() bool {
 	server, err := w.image.Client.Ping(w.ctx)
 	switch code := bridge.CodeOf(err); {
 	case code == bridge.CodeAuthFailed || code == bridge.CodeAuthRequired:
+		if rotate.IsPending(w.image) && !strings.Contains(text.Hint(err), w.image.KnownServerFile()) {
+			err = text.WithHint(err, "a key rotation is half done: run `clibridge rotate-key "+w.image.Profile.Name+"` to complete it")
+		}
 		return w.fail("key", err)
 	case err != nil:
 		return w.fail("server", err)
 	}
+	w.server = server
 	detail := images.DescribeServer(server)
 	if len(server.Capabilities) > 0 {
 		detail += "; has " + strings.Join(server.Capabilities, ", ")

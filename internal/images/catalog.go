@@ -155,12 +155,13 @@ func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 		OpenAhead: c.options.LongRunning, Logger: c.options.Logger.With("image", profile.Name),
 	}
 	if profile.HasKey() {
-		settings.Key = image.Key
+		settings.Key = image.keyReader()
 	}
 	if profile.Confirm {
 		settings.Approve = image.approve
 	}
 	image.Client = bridge.New(settings)
+	image.Client.RememberServerIn(image.KnownServerFile())
 	return image
 }
 

@@ -28,8 +28,8 @@ func (i *Image) keyFault(problem, advice string) error {
 	return &config.Error{Key: strings.Join(i.Profile.Key.Names(), ""), Problem: problem, Advice: advice}
 }
 
-// Key reads the profile's API key from its source.
-func (i *Image) Key(ctx context.Context) (string, error) {
+// KeyFrom reads an API key for the profile.
+func (i *Image) KeyFrom(ctx context.Context, source config.KeySource) (string, error) {
 	if !i.Profile.IsLoopback() {
 		if !i.Profile.AllowCleartext {
 			return "", i.keyFault(
@@ -40,10 +40,10 @@ func (i *Image) Key(ctx context.Context) (string, error) {
 		i.logger.Warn(fmt.Sprintf("the key of %s travels unencrypted to %s; an ssh table in config.toml would protect it",
 			i.Profile.Name, i.Profile.Host))
 	}
-	mayBeStale := i.Profile.Key.RemoteFile != "" && !i.readsAfresh.Load()
-	key, err := i.readKey(ctx)
+	mayBeStale := source.RemoteFile != "" && !i.readsAfresh.Load()
+	key, err := i.readKey(ctx, source)
 	if _, atHost := errors.AsType[*tunnel.Error](err); mayBeStale && !atHost && !keyForm.MatchString(strings.TrimSpace(key)) {
-		key, err = i.readKey(ctx) // The file may have been mended since a holder read it.
+		key, err = i.readKey(ctx, source) // The file may have been mended since a holder read it.
 	}
 	switch key = strings.TrimSpace(key); {
 	case err != nil:
@@ -59,8 +59,8 @@ func (i *Image) Key(ctx context.Context) (string, error) {
 	return key, nil
 }
 
-func (i *Image) readKey(ctx context.Context) (string, error) {
-	switch source := i.Profile.Key; {
+func (i *Image) readKey(ctx context.Context, source config.KeySource) (string, error) {
+	switch {
 	case source.Env != "":
 		key, set := os.LookupEnv(source.Env)
 		if set {
@@ -88,17 +88,6 @@ func (i *Image) readKey(ctx context.Context) (string, error) {
 	default:
 		return source.Value, nil
 	}
-}
-
-// FreshKey reads the key from its source, within the image's timeout. It is empty for a profile with no key.
-func (i *Image) FreshKey(ctx context.Context) (string, error) {
-	if !i.Profile.HasKey() {
-		return "", nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, i.Timeout)
-	defer cancel()
-	i.ReadAfresh()
-	return i.Key(ctx)
 }
 
 // ReadAfresh has a remote key read from its file, even if a holder remembers it.

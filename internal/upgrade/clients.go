@@ -10,7 +10,9 @@ import (
 // mainClient is a new client for each request, so that nothing is known of the server that answered before.
 func (u *Upgrader) mainClient() *bridge.Client {
 	dial := func(ctx context.Context) (net.Conn, error) { return u.Target.Dial(ctx, u.Target.Port) }
-	return u.newClient(dial, u.Target.Key)
+	client := u.newClient(dial, u.Target.Keys...)
+	client.RememberServerIn(u.Target.KnownServerFile)
+	return client
 }
 
 func (u *Upgrader) dialTrial(ctx context.Context) (net.Conn, error) {
@@ -21,8 +23,12 @@ func (u *Upgrader) trialClient() *bridge.Client {
 	return u.newClient(u.dialTrial, u.trialKey)
 }
 
-func (u *Upgrader) newClient(dial func(context.Context) (net.Conn, error), key string) *bridge.Client {
-	readKey := func(context.Context) (string, error) { return key, nil }
+func (u *Upgrader) newClient(dial func(context.Context) (net.Conn, error), keys ...string) *bridge.Client {
+	reads := -1
+	readKey := func(context.Context) (string, error) {
+		reads++
+		return keys[reads%len(keys)], nil
+	}
 	return bridge.New(bridge.Config{Dial: dial, Key: readKey, Timeout: u.Target.Timeout})
 }
 

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"time"
 
@@ -47,9 +48,11 @@ type Target struct {
 	// Port is the running server's. Dial reaches that and other ports of the same host.
 	Port int
 	Dial func(ctx context.Context, port int) (net.Conn, error)
-	// Key is empty for a server that needs none.
-	Key     string
-	Timeout time.Duration
+	// Keys are tried in turn. The one key is empty for a server that needs none.
+	Keys []string
+	// KnownServerFile is as for [bridge.Client.RememberServerIn].
+	KnownServerFile string
+	Timeout         time.Duration
 }
 
 // Upgrader upgrades one image. Its requests are neither journalled nor approved one by one; the caller does that for the whole.
@@ -64,6 +67,8 @@ type Upgrader struct {
 
 	sources  smalltalk.Upgrade
 	trialKey string
+	// tookTokens is true if the old server is known to.
+	tookTokens bool
 	// trialPort is 0 until the trial copy listens.
 	trialPort int
 }
@@ -117,6 +122,8 @@ func HasLeftovers(ctx context.Context, client *bridge.Client) (bool, error) {
 // Run upgrades the image. Every error is a [*Failure].
 func (u *Upgrader) Run(ctx context.Context) error {
 	u.trialKey = rand.Text()
+	_, err := os.Stat(u.Target.KnownServerFile)
+	u.tookTokens = err == nil
 	failure := u.runSteps(ctx)
 	// An interrupt ends the steps, but the image is still put in order.
 	ctx = context.WithoutCancel(ctx)
@@ -221,6 +228,9 @@ func (u *Upgrader) confirm(ctx context.Context) error {
 	}
 	if err != nil {
 		_, notRolledBack := u.evaluate(ctx, u.trialClient(), installer+" rollBack. nil")
+		if notRolledBack == nil && !u.tookTokens {
+			_ = os.Remove(u.Target.KnownServerFile) // This downgrade is our own.
+		}
 		return errors.Join(err, notRolledBack)
 	}
 	return nil

@@ -28,7 +28,7 @@ func dial(ctx context.Context, port int) (net.Conn, error) {
 // newUpgrader has one evaluation in place of verify, which the tests of the command run in full.
 func newUpgrader(port int) *Upgrader {
 	return &Upgrader{
-		Target: Target{Port: port, Dial: dial, Key: imageKey, Timeout: time.Minute}, Sources: smalltalk.NewUpgrade, Done: func(Step, time.Duration) {},
+		Target: Target{Port: port, Dial: dial, Keys: []string{imageKey}, Timeout: time.Minute}, Sources: smalltalk.NewUpgrade, Done: func(Step, time.Duration) {},
 		Verify: func(ctx context.Context, target verify.Target) (verify.Report, error) {
 			value, err := target.Client.Eval(ctx, smalltalk.InTrial("Transcript showCr: 'trial'. CliBridgeServer current class"), bridge.Job{})
 			if err == nil && value.Result != "CliBridgeTrialServer" {
@@ -120,7 +120,7 @@ var faults = []struct {
 	}, "1 check failed"},
 	{"the server loads in part", Switch, editSources(func(s *smalltalk.Upgrade) { s.Server = firstHalf(s.Server) }), "did not load to its end"},
 	{"the new server refuses the key", Confirm, editSources(func(s *smalltalk.Upgrade) {
-		s.Server += "!CliBridgeKeys methodsFor: 'testing'!\naccessFor: bytes ^nil! !\n"
+		s.Server += "!CliBridgeKeys methodsFor: 'testing'!\ncredentialFor: bytes ^nil! !\n"
 	}), "Invalid API key"},
 }
 

@@ -11,6 +11,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"slices"
 	"time"
 )
 
@@ -24,6 +25,8 @@ const (
 
 	maxAttempts  = 5
 	firstBackoff = 25 * time.Millisecond
+	// maxKeys is how many are tried for one request: the one that was read earlier, and those of two key files.
+	maxKeys = 3
 )
 
 // Peer is a server that takes requests: ours, or the original.
@@ -32,7 +35,7 @@ type Peer interface {
 	Send(context.Context, Request) (*Reply, error)
 }
 
-// Transport sends a request once. Connecting bounds the dial, over all attempts.
+// Transport sends a request once, with a key or its token. Connecting bounds the dial, over all attempts.
 type Transport func(ctx, connecting context.Context, r Request, key string) (*Reply, error)
 
 // Client has the rules that hold for every request, whichever server gets it.
@@ -69,24 +72,46 @@ func (c *Client) Exchange(ctx context.Context, transport Transport, r Request) (
 	return reply, err
 }
 
-func (c *Client) exchangeWithKey(ctx context.Context, transport Transport, r Request) (*Reply, error) {
-	key, err := c.ReadKey(ctx, "")
-	if err != nil {
-		return nil, err
+// exchangeWithKey sends again after AUTH_FAILED, even a change, since the image has said that it ran nothing.
+func (c *Client) exchangeWithKey(ctx context.Context, transport Transport, r Request) (reply *Reply, err error) {
+	var rejected []string
+	for key := ""; len(rejected) < maxKeys; rejected = append(rejected, key) {
+		if key, err = c.ReadKey(ctx, key); err != nil {
+			return nil, err
+		}
+		if slices.Contains(rejected, key) {
+			break
+		}
+		if reply, err = c.logIn(ctx, transport, r, key); err != nil || reply.Code != AuthFailed {
+			break
+		}
 	}
-	reply, err := c.retry(ctx, transport, r, key)
-	if err != nil || reply.Code != AuthFailed {
-		return reply, err
+	return reply, err
+}
+
+// logIn sends the key only to a server that is not known to take tokens.
+func (c *Client) logIn(ctx context.Context, transport Transport, r Request, key string) (reply *Reply, err error) {
+	r.login = login{client: c, key: key}
+	if key != "" {
+		r.login.challenge = c.Key.Server.load()
 	}
-	// The image has said that it ran nothing, so even a change can go again with a newer key.
-	newer, err := c.ReadKey(ctx, key)
-	if err != nil {
-		return nil, err
+	for range 2 {
+		reply, err = c.retry(ctx, transport, r, r.login.credential())
+		switch {
+		case r.login.challenge == nil:
+			return reply, err
+		case errors.As(err, new(*NoHello)):
+			return nil, r.login.olderServer()
+		case err != nil || reply.Code != AuthFailed:
+			return reply, err
+		}
+		if r.login.challenge, err = r.login.nextChallenge(reply); err != nil {
+			return nil, err
+		} else if r.login.challenge == nil {
+			break
+		}
 	}
-	if newer == key {
-		return reply, nil
-	}
-	return c.retry(ctx, transport, r, newer)
+	return reply, nil
 }
 
 // ReadKey gives the key, and reads it anew if it is still the rejected one.
@@ -151,7 +176,11 @@ func explain(r Request, silence *NoReply) error {
 	}
 	switch {
 	case silence.Sent && !r.reads():
-		return outcomeUnknown(r.Name, cause)
+		unknown := outcomeUnknown(r.Name, cause)
+		if refusal, ok := errors.AsType[*Error](cause); ok && refusal.Code == AuthFailed {
+			unknown.Hint = refusal.Hint + "; then " + unknown.Hint
+		}
+		return unknown
 	case CodeOf(cause) != "":
 		return cause
 	}

@@ -40,6 +40,8 @@ type Command struct {
 	// CarriesCode marks a reply with code that may be written back. Only the client's own key is hidden there, as
 	// only that one can be put back. In every other reply, all that looks like a key is hidden.
 	CarriesCode bool
+	// CarriesKey marks a request that is sent only after the server has answered HELLO.
+	CarriesKey bool
 }
 
 // commands has every command of the server. A test holds it to the list that HELLO gives.
@@ -49,7 +51,9 @@ var commands = mustBeValid([]Command{
 	{Name: "PING", Forms: Plain | Named, Access: Read},
 	{Name: "CANCEL", Forms: Named, Access: Control},
 	{Name: "KEYS", Forms: Named, Access: Read},
-	{Name: "SETKEY", Forms: Named, Access: Run},
+	{Name: "SETKEY", Forms: Named, Access: Run, CarriesKey: true},
+	{Name: "ACCESS", Forms: Named, Access: Read},
+	{Name: "SETACCESS", Forms: Named, Access: Run, CarriesKey: true},
 
 	{Name: "CLASSES", Forms: Plain | Named, Access: Read},
 	{Name: "CLASS", Forms: Plain | Named, Access: Read, CarriesCode: true},

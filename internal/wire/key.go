@@ -11,6 +11,9 @@ var validKey = regexp.MustCompile(`^[!-~]*$`)
 
 // Key reads the API key once for all requests, and keeps it out of text.
 type Key struct {
+	// Server says whether the key itself may be sent.
+	Server KnownServer
+
 	read    func(context.Context) (string, error)
 	reading chan struct{}
 	current atomic.Pointer[string]

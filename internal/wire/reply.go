@@ -21,6 +21,9 @@ type Server struct {
 	Capabilities []string `json:"capabilities"`
 	// Commands gives "read" or "write" for each CALL. The first release of the server does not list them.
 	Commands map[string]string `json:"commands"`
+	// Challenge and Proof come from a server that takes tokens.
+	Challenge Challenge `json:"challenge"`
+	Proof     string    `json:"proof"`
 	// Original marks the stand-in for a server that has no HELLO.
 	Original bool `json:"-"`
 }

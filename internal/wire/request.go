@@ -24,6 +24,8 @@ type Request struct {
 	// Stop, if set, ends the work inside the image when the context is cancelled.
 	Stop     func()
 	Progress func(*Reply)
+
+	login login
 }
 
 // Call makes a CALL. The arguments are a struct.
@@ -110,3 +112,9 @@ func (r Request) InTable() bool {
 }
 
 func (r Request) reads() bool { return r.Access() == Read }
+
+// holdsKey reports a request that must wait until the server has proved who it is.
+func (r Request) holdsKey() bool {
+	row, _ := lookUp(r.Name, r.Form)
+	return row.CarriesKey || (len(r.login.key) >= minHiddenKey && strings.Contains(r.Rest, inJSON(r.login.key)))
+}

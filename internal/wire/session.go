@@ -69,11 +69,11 @@ func (s *Sessions) ask(ctx context.Context, conn *Conn, r Request, key string) (
 	// An upgrade keeps connections open, so a server that is due for one is asked each time who it is.
 	greets := conn.server == nil || conn.outdated
 	// The original server knows no CALL, so one may follow before we know who listens. That saves a round trip.
-	behindHello := greets && (r.Form == Named || r.reads()) && r.Image == "" && len(line) <= maxBehindHello
+	behindHello := greets && (r.Form == Named || r.reads()) && r.Image == "" && len(line) <= maxBehindHello && !r.holdsKey()
 	if greets && !behindHello {
 		greeting, cancel := WithTimeout(ctx, s.client.Timeout)
 		defer cancel()
-		if refusal, err := s.greet(greeting, conn, hello, false); refusal != nil || err != nil {
+		if refusal, err := s.greet(greeting, conn, r.login, hello, false); refusal != nil || err != nil {
 			return refusal, false, err
 		}
 	}
@@ -86,7 +86,7 @@ func (s *Sessions) ask(ctx context.Context, conn *Conn, r Request, key string) (
 	waiting, release := s.replyContext(ctx, r)
 	defer release()
 	if behindHello {
-		if refusal, err := s.greet(waiting, conn, hello+line, true); refusal != nil || err != nil {
+		if refusal, err := s.greet(waiting, conn, r.login, hello+line, true); refusal != nil || err != nil {
 			return refusal, false, err
 		}
 	} else if err := conn.Write(waiting, line); err != nil {
@@ -97,7 +97,7 @@ func (s *Sessions) ask(ctx context.Context, conn *Conn, r Request, key string) (
 }
 
 // greet finds out who listens. A refusal, such as of the key, comes back as the reply.
-func (s *Sessions) greet(ctx context.Context, conn *Conn, lines string, withRequest bool) (*Reply, error) {
+func (s *Sessions) greet(ctx context.Context, conn *Conn, login login, lines string, withRequest bool) (*Reply, error) {
 	if err := conn.Write(ctx, lines); err != nil {
 		return nil, &NoReply{Cause: err, Sent: withRequest}
 	}
@@ -114,6 +114,9 @@ func (s *Sessions) greet(ctx context.Context, conn *Conn, lines string, withRequ
 		return reply, nil
 	}
 	server, err := Data[Server](reply, nil)
+	if err == nil {
+		err = login.checkHello(&server)
+	}
 	if err != nil {
 		return nil, &NoReply{Cause: err, Sent: withRequest}
 	}

@@ -15,7 +15,8 @@ start
 	^self startOn: 9999!
 
 startOn: aPort
-	"On loopback. Needs no key unless one was given with apiKey: or readOnlyKey:. Port 0 is any free port."
+	"On loopback. Needs no key unless one was given with apiKey: or readOnlyKey:, or by a rotation.
+	Port 0 is any free port."
 	^self server listenOn: self server loopback port: aPort requiringKey: false!
 
 startWithAuthOn: aPort
@@ -32,8 +33,9 @@ default
 !CliBridge class methodsFor: 'keys'!
 
 apiKey
-	"The one given, else CLIBRIDGE_API_KEY, else ~/.clibridge/api-key, which is made if need be."
-	^self server keys requireKey copy!
+	"The one given, else CLIBRIDGE_API_KEY, else ~/.clibridge/api-key, which is made if need be. A rotated key takes the
+	place of the one that it has retired."
+	^(self server keys requireKeyIn: self server folder) copy!
 
 apiKey: aString
 	self server keys key: aString.

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeConnection
-	instanceVariableNames: 'socket listener reader deadline persistent busy idle held person'
+	instanceVariableNames: 'socket listener reader deadline persistent busy idle held person proof running dismissed'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -39,6 +39,10 @@ person
 	"Whose personal key the present request has, or nil."
 	^person!
 
+proof
+	"That this server has the key of the present request. Nil if it needs none."
+	^proof!
+
 isIdle
 	^idle!
 
@@ -67,6 +71,11 @@ expire
 	"Unlike closing, this never waits. The next tick closes the socket."
 	deadline := CliBridgeDeadline in: 0!
 
+dismiss
+	"Its person has lost access. What was sent is stopped, even if it is still arriving."
+	dismissed := true.
+	running isNil ifFalse: [running job cancel]!
+
 closeUnlessBusy
 	busy ifFalse: [self close]!
 
@@ -85,21 +94,34 @@ serveRequest
 	access := self readAccess.
 	access == #missing ifTrue: [^self turnAway: 'AUTH_REQUIRED' because: 'Authentication required'].
 	access == #wrong ifTrue: [^self turnAway: 'AUTH_FAILED' because: 'Invalid API key'].
+	access == #stale ifTrue: [^self challenge].
 	(listener admit: self) ifFalse: [^self turnAway: 'BUSY' because: 'Too many connections'].
 	self allow: #idleSeconds.
 	line := reader readLine ifNil: [
 		^self turnAway: 'TOO_LARGE' because: 'The request is larger than ', (self limit: #requestBytes) printString, ' bytes'].
+	dismissed == true ifTrue: [^self turnAway: 'AUTH_FAILED' because: 'Invalid API key'].
 	request := CliBridgeRequestLine on: line.
 	request isHttp ifTrue: [^false].
 	request isWellFormed ifFalse: [^self turnAway: 'BAD_REQUEST' because: 'Not a request'].
 	^self answer: (CliBridgeRequest for: request from: self readOnly: access == #read)!
 
 readAccess
-	| key |
+	"The credential is not kept, or a snapshot would save it."
+	| key credential |
 	key := reader readKey.
+	person := proof := nil.
+	dismissed := false.
 	listener requiresKey ifFalse: [^#write].
 	key isNil ifTrue: [^#missing].
-	^(self server keys accessFor: key) ifNil: [#wrong]!
+	credential := (self server keys credentialFor: key) ifNil: [^(CliBridgeCredential isToken: key) ifTrue: [#stale] ifFalse: [#wrong]].
+	person := credential person.
+	proof := credential proof.
+	person isNil ifFalse: [self server shield: [self platform atomically: [self server keys people noteUseBy: person]]].
+	^credential access!
+
+challenge
+	"The token is of another key, or for an earlier start of the bridge."
+	^self turnAway: ((CliBridgeRefusal code: 'AUTH_FAILED' message: 'Invalid API key') at: 'challenge' put: self server keys challenge; yourself)!
 
 answer: aRequest
 	"The reply to HELLO waits for that to a request which came with it. As a packet of its own, it would make
@@ -108,7 +130,9 @@ answer: aRequest
 	busy := true.
 	deadline := nil.
 	isFirst := persistent not.
+	running := aRequest.
 	reply := self replyTo: aRequest.
+	running := nil.
 	(isFirst and: [persistent and: [reader hasWholeLine]]) ifTrue: [held := reply] ifFalse: [self send: reply].
 	busy := false.
 	idle := persistent and: [reader hasUnread not].
@@ -122,7 +146,10 @@ replyTo: aRequest
 
 turnAway: aCode because: aString
 	(aCode = 'AUTH_REQUIRED' and: [(CliBridgeRequestLine on: reader lineSoFar) isHttp]) ifTrue: [^false].
-	self send: (CliBridgeJsonWriter lineFor: (CliBridgeRefusal code: aCode message: aString) reply).
+	^self turnAway: (CliBridgeRefusal code: aCode message: aString)!
+
+turnAway: aRefusal
+	self send: (CliBridgeJsonWriter lineFor: aRefusal reply).
 	self linger.
 	^false!
 

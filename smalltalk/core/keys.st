@@ -1,166 +1,14 @@
 CliBridgeObject subclass: #CliBridgeKeys
-	instanceVariableNames: 'givenKey givenReadKey found mayRemember otherKeys newKey newKeyDeadline'
+	instanceVariableNames: 'givenKey givenReadKey found mayRemember otherKeys newKey newKeyDeadline nonce credentials people'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeKeys comment: 'The key and the read-only key. One that is given in the image stays in it. One from the
-environment or the key file is forgotten before a snapshot, and found again afterwards. While the key is being
-replaced, the old and the new one are both accepted.'!
+CliBridgeKeys comment: 'Decides whom a key or a token admits. A key that is given in the image stays in it. One from the
+environment or a file is forgotten before a snapshot, and found again afterwards. While the key is being replaced, the
+old and the new one are both accepted.'!
 
-!CliBridgeKeys methodsFor: 'initialization'!
-
-initialize
-	mayRemember := true.
-	otherKeys := #()! !
-
-!CliBridgeKeys methodsFor: 'accessing'!
-
-key
-	^givenKey ifNil: [self foundKeys at: 1]!
-
-key: aString
-	givenKey := aString isNil ifTrue: [nil] ifFalse: [self check: aString from: 'apiKey:'].
-	found := nil!
-
-readKey
-	^givenReadKey ifNil: [self foundKeys at: 2]!
-
-readKey: aString
-	givenReadKey := aString isNil ifTrue: [nil] ifFalse: [self check: aString from: 'readOnlyKey:'].
-	found := nil!
-
-all
-	"Those that can be found."
-	| keys |
-	keys := OrderedCollection new.
-	self server shield: [keys addAll: otherKeys; add: self key; add: self readKey].
-	^keys reject: [:each | each isNil]!
-
-requireKey
-	"Answers the key, which is made and saved if there is none."
-	found := nil.
-	^self key ifNil: [self makeKey]! !
-
-!CliBridgeKeys methodsFor: 'testing'!
-
-areGiven
-	^givenKey notNil or: [givenReadKey notNil]!
-
-areConfigured
-	"An empty key file counts: somebody meant there to be a key."
-	^self key notNil or: [self readKey notNil or: [self fileBytes notNil]]!
-
-accessFor: bytes
-	"Answers #read, #write or nil. Keys that cannot be found admit nobody."
-	| reads writes |
-	reads := writes := false.
-	self server shield: [
-		reads := self is: bytes sameAs: self readKey.
-		writes := otherKeys inject: (self is: bytes sameAs: self key) into: [:any :each | any | (self is: bytes sameAs: each)]].
-	reads ifTrue: [^#read].
-	^writes ifTrue: [#write] ifFalse: [nil]! !
-
-!CliBridgeKeys methodsFor: 'replacing'!
-
-origin
-	givenKey isNil ifFalse: [^'given'].
-	(self variable: 'CLIBRIDGE_API_KEY') isNil ifFalse: [^'environment'].
-	^self key isNil ifTrue: ['none'] ifFalse: ['file']!
-
-ownFile
-	"Where a new key is to be written, or nil. A file that holds another key belongs to other images."
-	| held |
-	held := self fileKey.
-	held isNil ifTrue: [^(self variable: 'CLIBRIDGE_API_KEY') isNil ifTrue: [self path] ifFalse: [nil]].
-	^(self origin = 'file' or: [self accepts: held]) ifTrue: [self path] ifFalse: [nil]!
-
-accepts: aKey
-	^aKey = self key or: [otherKeys includes: aKey]!
-
-claimFor: aKey beginning: isFirstStep
-	"One replacement at a time, or the end of each would drop the other's key. One that has stalled can be taken over."
-	(newKey isNil or: [newKey = aKey or: [isFirstStep and: [newKeyDeadline hasPassed]]])
-		ifFalse: [self refuse: 'BUSY' because: 'Somebody else is replacing the key; try again in a few minutes'].
-	newKey := aKey.
-	newKeyDeadline := CliBridgeDeadline inSeconds: (self limit: #newKeySeconds)!
-
-alsoAccept: aKey
-	"The present key is noted too, so that it goes on working when the file changes. Only the latest few are kept."
-	| keys |
-	keys := OrderedCollection new addAll: otherKeys; yourself.
-	(Array with: self key with: aKey) do: [:each | (each isNil or: [keys includes: each]) ifFalse: [keys add: each]].
-	otherKeys := keys asArray copyFrom: (keys size - 7 max: 1) to: keys size!
-
-store: aKey
-	(self ownFile isNil or: [self fileKey = aKey]) ifTrue: [^self].
-	[self write: aKey]
-		on: Error do: [:error | self refuse: 'REFUSED' because: 'Cannot write ', self path, ': ', (self platform messageOf: error) asString]!
-
-acceptOnly: aKey
-	"A key that the environment or the file gives is not kept in the image, and so not saved with it."
-	| outside |
-	outside := (self variable: 'CLIBRIDGE_API_KEY') ifNil: [self fileKey].
-	self key: (outside = aKey ifTrue: [nil] ifFalse: [aKey]).
-	newKey := nil.
-	otherKeys := #()! !
-
-!CliBridgeKeys methodsFor: 'snapshots'!
-
-forget
-	mayRemember := false.
-	found := newKey := nil.
-	otherKeys := #()!
-
-remember
-	mayRemember := true! !
-
-!CliBridgeKeys methodsFor: 'private'!
-
-is: bytes sameAs: aKey
-	"Takes the same time wherever the two differ."
-	| difference |
-	aKey isNil ifTrue: [^false].
-	difference := bytes size bitXor: aKey size.
-	1 to: bytes size do: [:index |
-		difference := difference bitOr: ((bytes at: index) bitXor: (aKey at: index - 1 \\ aKey size + 1) asInteger)].
-	^difference = 0!
-
-foundKeys
-	| keys |
-	keys := found.
-	keys isNil ifFalse: [^keys].
-	keys := Array
-		with: (givenKey isNil ifTrue: [(self variable: 'CLIBRIDGE_API_KEY') ifNil: [self fileKey]] ifFalse: [nil])
-		with: (self variable: 'CLIBRIDGE_READ_KEY').
-	mayRemember ifTrue: [found := keys].
-	^keys!
-
-variable: aName
-	^self keyIn: ((self platform environmentAt: aName) ifNil: ['']) from: aName!
-
-path
-	"The key file that all images of an account share."
-	^self platform pathOf: 'api-key' in: (self platform pathOf: '.clibridge' in: (self platform homeFolder ifNil: [^nil]))!
-
-fileBytes
-	| size |
-	size := (self platform sizeOfFile: (self path ifNil: [^nil])) ifNil: [^nil].
-	^self platform read: (size min: 1024) from: self path after: 0!
-
-write: aKey
-	| draft |
-	draft := self path, '.new'.
-	self platform makeFolder: (self platform pathOf: '.clibridge' in: self platform homeFolder).
-	(self platform sizeOfFile: draft) isNil ifFalse: [self platform removeFile: draft].
-	self platform append: (self platform bytesFrom: aKey) toFile: draft; renameFile: draft to: self path!
-
-fileKey
-	| bytes |
-	bytes := self fileBytes ifNil: [^nil].
-	(bytes size >= 3 and: [(bytes copyFrom: 1 to: 3) asArray = #(239 187 191)])
-		ifTrue: [bytes := bytes copyFrom: 4 to: bytes size].
-	^self keyIn: (self platform decode: (CliBridgeUtf8 on: bytes)) from: self path!
+!CliBridgeKeys class methodsFor: 'checking'!
 
 keyIn: aString from: anOrigin
 	| key |
@@ -175,14 +23,198 @@ check: aString from: anOrigin
 isKey: aString
 	(aString isString and: [aString size between: 1 and: 256]) ifFalse: [^false].
 	aString do: [:each | (each asInteger between: 33 and: 126) ifFalse: [^false]].
+	^true! !
+
+!CliBridgeKeys methodsFor: 'initialization'!
+
+initialize
+	mayRemember := true.
+	otherKeys := #().
+	people := CliBridgePeople new!
+
+renew
+	"For each start of a listener. A token that a stranger got while the port was free is then of no use."
+	self changing: [nonce := nil]!
+
+changing: aBlock
+	"What was found is found anew for the next request, also if the block fails."
+	^self platform atomically: [aBlock ensure: [found := credentials := nil]]! !
+
+!CliBridgeKeys methodsFor: 'accessing'!
+
+key
+	^self foundKeys at: 1!
+
+key: aString
+	self changing: [givenKey := aString isNil ifTrue: [nil] ifFalse: [self class check: aString from: 'apiKey:']]!
+
+readKey
+	^self foundKeys at: 2!
+
+readKey: aString
+	self changing: [givenReadKey := aString isNil ifTrue: [nil] ifFalse: [self class check: aString from: 'readOnlyKey:']]!
+
+all
+	"Those that can be found."
+	| keys |
+	keys := OrderedCollection new.
+	self server shield: [keys addAll: otherKeys; add: givenKey; add: self key; add: self readKey; add: self ownKey].
+	^(keys reject: [:each | each isNil]) asSet!
+
+requireKeyIn: aFolder
+	"Answers the key of a bridge with that state folder. It is made and saved if there is none."
+	^self changing: [(self keyIn: aFolder) ifNil: [self files makeSharedKey]]!
+
+people
+	^people!
+
+nonce
+	^self platform atomically: [nonce ifNil: [nonce := self newNonce]]!
+
+challenge
+	"What a client makes its token from. It is no secret."
+	^CliBridgeJsonObject new at: 'port' put: self server listener port; at: 'nonce' put: self nonce; yourself! !
+
+!CliBridgeKeys methodsFor: 'testing'!
+
+areGiven
+	^givenKey notNil or: [givenReadKey notNil]!
+
+areGivenOrRotatedIn: aFolder
+	^self areGiven or: [(CliBridgeKeyFiles in: aFolder) rotatedKey notNil]!
+
+areConfigured
+	"An empty key file counts: somebody meant there to be a key."
+	^self key notNil or: [self readKey notNil or: [self files hasSharedFile]]!
+
+credentialFor: bytes
+	"For a key or a token; nil if it is wrong. Keys that cannot be found admit nobody."
+	self server shield: [^self platform atomically: [self findCredentialFor: bytes]].
+	^nil! !
+
+!CliBridgeKeys methodsFor: 'replacing'!
+
+origin
+	(self files rotatedKeyInPlaceOf: self ownKey) isNil ifFalse: [^'rotated'].
+	givenKey isNil ifFalse: [^'given'].
+	self ownKey isNil ifFalse: [^'environment'].
+	^self key isNil ifTrue: ['none'] ifFalse: ['file']!
+
+files
+	^CliBridgeKeyFiles in: self server folder!
+
+isReplacing
+	^otherKeys size > 0!
+
+accepts: aKey
+	^aKey = self key or: [otherKeys includes: aKey]!
+
+claimFor: aKey beginning: isFirstStep
+	"One replacement at a time, or the end of each would drop the other's key. One that has stalled can be taken over."
+	(newKey isNil or: [newKey = aKey or: [isFirstStep and: [newKeyDeadline hasPassed]]])
+		ifFalse: [self refuse: 'BUSY' because: 'Somebody else is replacing the key; try again in a few minutes'].
+	newKey := aKey.
+	newKeyDeadline := CliBridgeDeadline inSeconds: (self limit: #newKeySeconds)!
+
+alsoAccept: aKey
+	"The present key is noted too, so that it goes on working once the new one is stored. The first and the latest few are kept."
+	| keys |
+	keys := OrderedCollection new addAll: otherKeys; yourself.
+	(Array with: self key with: aKey) do: [:each | (each isNil or: [keys includes: each]) ifFalse: [keys add: each]].
+	[keys size > 8] whileTrue: [keys remove: (keys at: 2) ifAbsent: [nil]].
+	otherKeys := keys asArray!
+
+store: aKey
+	"Answers whether it is stored. Without a state folder, an image that keeps its key in itself keeps the new one so too."
+	| old |
+	(self files rotatedKeyInPlaceOf: self ownKey) = aKey ifTrue: [^true].
+	((#('given' 'none') includes: self origin) and: [(self server shield: [self server folder prepare]) not]) ifTrue: [^false].
+	old := otherKeys, (Array with: self key with: self ownKey) reject: [:each | each isNil or: [each = aKey]].
+	self files store: aKey retiring: old asSet.
 	^true!
 
-makeKey
-	| bytes |
-	self path isNil ifFalse: [bytes := [self platform randomBytes: 16] on: Error do: [:error | error return: nil]].
-	(bytes isNil or: [bytes size < 16]) ifTrue: [
-		^self error: 'This image cannot make and save a secure key. Give it one with CliBridge apiKey:'].
-	self write: 'vw_', (CliBridgeText hex: bytes).
-	self platform log: 'a new key is in ', self path.
-	found := nil.
-	^self key ifNil: [self error: 'The new key cannot be read from ', self path]! !
+acceptOnly: aKey
+	(self store: aKey) ifFalse: [givenKey := aKey].
+	newKey := nil.
+	otherKeys := #()!
+
+withdraw: aKey
+	"Ends a replacement whose key was never stored."
+	aKey = self key ifTrue: [self refuse: 'CONFLICT' because: 'The new key is stored already'].
+	newKey := nil.
+	otherKeys := otherKeys reject: [:each | each = aKey].
+	otherKeys = (Array with: self key) ifTrue: [otherKeys := #()]! !
+
+!CliBridgeKeys methodsFor: 'snapshots'!
+
+forget
+	self changing: [
+		mayRemember := false.
+		newKey := nil.
+		otherKeys := #()]!
+
+remember
+	mayRemember := true! !
+
+!CliBridgeKeys methodsFor: 'private'!
+
+findCredentialFor: bytes
+	"Hashing is slow, and no other process runs meanwhile. So only what has the size of a personal key is hashed."
+	| all isToken digest |
+	all := self credentials.
+	isToken := CliBridgeCredential isToken: bytes.
+	all do: [:each |
+		((self is: bytes sameAs: each key) or: [isToken and: [self is: bytes sameAs: each token]]) ifTrue: [^each]].
+	(bytes size = 35 and: [all size > 0 and: [all last person notNil]]) ifFalse: [^nil].
+	digest := self platform bytesFrom: (CliBridgeText hex: (CliBridgeSha256 hash: bytes)).
+	^all detect: [:each | each person notNil and: [self is: digest sameAs: each digest]] ifNone: [nil]!
+
+credentials
+	"The read-only key comes first, so it only reads even if it is a full key too. A damaged list of people does not keep
+	out the image's own keys."
+	| all |
+	credentials isNil ifFalse: [^credentials].
+	all := OrderedCollection new.
+	self readKey isNil ifFalse: [all add: (CliBridgeCredential key: self readKey access: #read)].
+	(otherKeys copyWith: self key) do: [:each | each isNil ifFalse: [all add: (CliBridgeCredential key: each access: #write)]].
+	self server shield: [all addAll: people credentials].
+	mayRemember ifTrue: [credentials := all].
+	^all!
+
+is: bytes sameAs: aKey
+	"Takes the same time wherever the two differ."
+	| difference |
+	aKey isNil ifTrue: [^false].
+	difference := bytes size bitXor: aKey size.
+	1 to: bytes size do: [:index |
+		difference := difference bitOr: ((bytes at: index) bitXor: (aKey at: index - 1 \\ aKey size + 1) asInteger)].
+	^difference = 0!
+
+foundKeys
+	| keys |
+	^found ifNil: [self platform atomically: [
+		keys := Array with: (self keyIn: self server folder) with: (givenReadKey ifNil: [self variable: 'CLIBRIDGE_READ_KEY']).
+		mayRemember ifTrue: [found := keys].
+		keys]]!
+
+keyIn: aFolder
+	| files |
+	files := CliBridgeKeyFiles in: aFolder.
+	^(files rotatedKeyInPlaceOf: self ownKey) ifNil: [self ownKey ifNil: [files sharedKey]]!
+
+ownKey
+	"The key that this image was started with, if it is not the account's."
+	^givenKey ifNil: [self variable: 'CLIBRIDGE_API_KEY']!
+
+variable: aName
+	^self class keyIn: ((self platform environmentAt: aName) ifNil: ['']) from: aName!
+
+newNonce
+	"With no random source, the key makes it one that a stranger cannot foresee, and the clocks make it a new one."
+	| bytes clocks |
+	self server shield: [bytes := self platform randomBytes: 16].
+	bytes isNil ifTrue: [
+		clocks := self server imageId, ' ', self platform unixSeconds printString, ' ', Time millisecondClockValue printString, ' ',
+			Object new identityHash printString.
+		bytes := CliBridgeSha256 hmac: (self platform bytesFrom: clocks) key: (self platform bytesFrom: (self key ifNil: [self readKey ifNil: ['']]))].
+	^CliBridgeText hex: (bytes copyFrom: 1 to: 16)! !

@@ -30,19 +30,6 @@ awaitRequest
 		first := first + 1].
 	^false!
 
-readKey
-	"Nil when the request has none. The buffer keeps no copy, which a snapshot would save."
-	| size key |
-	(self startsWith: 'AUTH:') ifFalse: [^nil].
-	first := first + 5.
-	size := 0.
-	[size < 512 and: [(self has: size + 1) and: [(self endsKey: (bytes at: first + size)) not]]]
-		whileTrue: [size := size + 1].
-	key := bytes copyFrom: first to: first + size - 1.
-	size timesRepeat: [bytes at: first put: 0. first := first + 1].
-	(self startsWith: ' ') ifTrue: [first := first + 1].
-	^key!
-
 readLine
 	"Nil when the line is over the limit."
 	| size limit line |

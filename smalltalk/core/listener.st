@@ -42,7 +42,11 @@ listenOn: fourBytes port: aPort requiringKey: aBoolean
 	opened := self platform socketClass new.
 	[opened listenOn: fourBytes port: aPort] ifCurtailed: [opened close].
 	port := opened port.
-	socket := opened.
+	socket := opened!
+
+start
+	| opened |
+	opened := socket.
 	self server fork: [self acceptFrom: opened] named: 'listener'!
 
 stop

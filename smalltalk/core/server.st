@@ -40,11 +40,13 @@ initialize
 installBuild: aString
 	"The build is set last, so a file-in that fails does not pass for the new one."
 	CliBridgeReload new update: self.
+	keys changing: [nil].
 	commands := CliBridgeCommandTable new.
 	imageId isNil ifTrue: [imageId := self newImageId].
 	(self shield: [self platform watchSnapshots]) ifFalse: [self platform log: 'cannot follow snapshots in this image'].
 	(listener notNil and: [listener isRunning]) ifTrue: [self tapTranscript].
-	build := aString! !
+	build := aString.
+	CliBridgeReload end! !
 
 !CliBridgeServer methodsFor: 'accessing'!
 
@@ -110,13 +112,16 @@ loopback
 
 listenOn: fourBytes port: aPort requiringKey: aBoolean
 	"The running listener is stopped only once the new one has started, unless both want the same port."
-	| fresh |
+	| folder fresh |
 	(aPort isInteger and: [aPort between: 0 and: 65535]) ifFalse: [^self error: 'A port is a number from 0 to 65535'].
-	aBoolean ifTrue: [keys requireKey].
+	folder := CliBridgeStateFolder forPort: aPort.
+	aBoolean ifTrue: [keys requireKeyIn: folder].
 	(listener notNil and: [listener port = aPort]) ifTrue: [listener stop].
-	fresh := CliBridgeListener new listenOn: fourBytes port: aPort requiringKey: (aBoolean or: [keys areGiven]).
+	fresh := CliBridgeListener new listenOn: fourBytes port: aPort requiringKey: (aBoolean or: [keys areGivenOrRotatedIn: folder]).
 	listener isNil ifFalse: [listener stop].
 	listener := fresh.
+	keys renew.
+	fresh start.
 	self tapTranscript.
 	self platform log: 'listening on ', (CliBridgeText join: (fourBytes asArray collect: [:each | each printString]) with: '.'),
 		':', fresh port printString, (fresh requiresKey ifTrue: [' with a key'] ifFalse: [' without a key']).

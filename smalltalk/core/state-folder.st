@@ -79,4 +79,7 @@ rename: aName to: newName
 	self platform renameFile: (self pathOf: aName) to: (self pathOf: newName)!
 
 remove: aName
-	(self sizeOf: aName) isNil ifFalse: [self platform removeFile: (self pathOf: aName)]! !
+	(self sizeOf: aName) isNil ifFalse: [self platform removeFile: (self pathOf: aName)]!
+
+refuseToWrite: aName after: anError
+	self refuse: 'REFUSED' because: 'Cannot write ', ((self pathOf: aName) ifNil: [aName]), ': ', (self platform messageOf: anError) asString! !

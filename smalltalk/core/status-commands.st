@@ -33,6 +33,8 @@ hello
 		at: 'build' put: self server build;
 		at: 'commands' put: self server commands namedAccess;
 		at: 'plainCommands' put: self server commands plainAccess;
+		at: 'challenge' put: self server keys challenge;
+		at: 'proof' put: request connection proof;
 		yourself!
 
 quit

@@ -92,6 +92,12 @@ hex: bytes
 
 !CliBridgeText class methodsFor: 'converting'!
 
+fromFile: bytes
+	"UTF-8, with or without a byte order mark."
+	| hasMark |
+	hasMark := bytes size >= 3 and: [(bytes copyFrom: 1 to: 3) asArray = #(239 187 191)].
+	^self platform decode: (CliBridgeUtf8 on: (hasMark ifTrue: [bytes copyFrom: 4 to: bytes size] ifFalse: [bytes]))!
+
 integerFrom: digits
 	^digits inject: 0 into: [:sum :each | sum * 10 + each asInteger - 48]!
 

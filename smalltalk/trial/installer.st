@@ -1,5 +1,5 @@
 Object subclass: #CliBridgeTrialInstaller
-	instanceVariableNames: 'finishing switching failure earlierClasses earlierMethods earlierState takeOver entryPoints transcriptTarget'
+	instanceVariableNames: 'finishing switching failure earlierClasses earlierMethods earlierState takeOver entryPoints transcriptTarget files'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -64,6 +64,7 @@ finish
 	load := entryPoints.
 	earlierClasses := entryPoints := nil.
 	load isNil ifFalse: [load value].
+	self removeFiles.
 	self removeClasses: (self classesFrom: 'VerifyScratch' in: 'CliBridge-Scratch').
 	self removeClasses: (self classesFrom: 'CliBridgeTrial')! !
 
@@ -96,10 +97,13 @@ noteMethodsOf: aBehavior
 
 restoreOlderServer
 	"The earlier methods still fit, because the classes have only gained variables at the end. New classes stay, unused."
-	| server |
+	| server reload |
 	earlierMethods keysAndValuesDo: [:behavior :methods | self restore: methods in: behavior].
 	server := self currentOf: #CliBridgeServer.
-	1 to: earlierState size do: [:index | server instVarAt: index put: (earlierState at: index)]!
+	1 to: earlierState size do: [:index | server instVarAt: index put: (earlierState at: index)].
+	reload := self globals at: #CliBridgeReload ifAbsent: [^self].
+	"Lets the requests go on that wait for the load. Their deadline is the last variable, and its setter may be gone."
+	reload instVarAt: reload class instSize put: nil!
 
 restore: methods in: aBehavior
 	methods keysAndValuesDo: [:selector :each | self platform reinstall: each key as: selector in: aBehavior protocol: each value].
@@ -113,6 +117,15 @@ awaitExpiry
 	deadline := (self globals at: #CliBridgeTrialDeadline) inSeconds: 1800.
 	[finishing == true or: [deadline hasPassed]] whileFalse: [(Delay forMilliseconds: 200) wait].
 	finishing == true ifFalse: [[[self finish] on: Error do: [:error | error return: nil]] forkAt: self platform jobPriority]!
+
+noteFile: aPath
+	files isNil ifTrue: [files := Set new].
+	files add: aPath!
+
+removeFiles
+	"The trial's state folder, which has the shortest path, goes last."
+	((files ifNil: [^self]) asSortedCollection: [:a :b | a size >= b size])
+		do: [:each | [self platform removeFile: each] on: Error do: [:error | error return: nil]]!
 
 stop: serverName platform: platformName
 	"Waits for the server's processes, which would fail without their classes. A listener may take half a second to end."
