@@ -111,7 +111,7 @@ func (s ChangeSet) check() error {
 	if len(s.Steps) == 0 {
 		return badRequest("give at least one change")
 	}
-	return checkEach(s.Tests, func(test string) error { return cmp.Or(checkCode("test", test), checkLabel("test", test)) })
+	return checkTests(s.Tests)
 }
 
 // encodeSet makes the request from the entry, so that what was approved and recorded is what is sent.

@@ -77,4 +77,3 @@ func (c *Client) Uses(ctx context.Context, query code.UseQuery) (code.Uses, erro
 	}
 	return dataOf[code.Uses](c.read(ctx, wire.Call("USES", query)))
 }
-

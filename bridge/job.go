@@ -61,6 +61,8 @@ type Slot struct {
 // Tests picks SUnit tests: a class, optionally one selector of it, or the packages that a pattern stands for.
 type Tests struct {
 	Class, Selector, Package string
+	// Names, in place of those, are classes, Class>>selector or packages, as a change set's tests are.
+	Names []string
 	// Subclasses adds the tests of the class's subclasses. An abstract class always stands for those.
 	Subclasses bool
 	// StartAt is a test, as Class>>selector. Those before it are left out.
@@ -160,8 +162,10 @@ func (c *Client) Inspect(ctx context.Context, expression string, path []string, 
 
 func (t Tests) check() error {
 	switch {
-	case (t.Class == "") == (t.Package == ""):
-		return badRequest("name either a test class or a package")
+	case len(t.Names) > 0 && t.Class+t.Selector+t.Package == "":
+		return checkTests(t.Names)
+	case len(t.Names) > 0 || (t.Class == "") == (t.Package == ""):
+		return badRequest("name either tests, a test class or a package")
 	case t.Class == "" && t.Selector != "":
 		return badRequest("a selector needs its test class")
 	case t.Class == "":
@@ -176,13 +180,14 @@ func (t Tests) check() error {
 // results so far.
 func (c *Client) RunTests(ctx context.Context, tests Tests, job Job) (TestResult, error) {
 	r := wire.Call("TESTS", struct {
-		Class      string `json:"class,omitempty"`
-		Selector   string `json:"selector,omitempty"`
-		Package    string `json:"package,omitempty"`
-		Subclasses bool   `json:"subclasses,omitempty"`
-		StartAt    string `json:"startAt,omitempty"`
+		Class      string   `json:"class,omitempty"`
+		Selector   string   `json:"selector,omitempty"`
+		Package    string   `json:"package,omitempty"`
+		Names      []string `json:"tests,omitempty"`
+		Subclasses bool     `json:"subclasses,omitempty"`
+		StartAt    string   `json:"startAt,omitempty"`
 	}(tests))
-	text := strings.TrimSpace(tests.Package + tests.Class + " " + tests.Selector)
+	text := strings.TrimSpace(strings.Join(tests.Names, " ") + tests.Package + tests.Class + " " + tests.Selector)
 	invalid := cmp.Or(tests.check(), checkLabel("test", tests.StartAt))
 	if tests.StartAt != "" {
 		text += " from " + tests.StartAt

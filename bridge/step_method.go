@@ -98,3 +98,30 @@ func ProtocolStep(ref code.MethodRef, protocol string) Step {
 	step.invalid = cmp.Or(step.invalid, checkCode("protocol", protocol), checkLabel("protocol", protocol))
 	return step
 }
+
+// MoveStep moves a method to another class or side, which must not have its selector yet.
+func MoveStep(from code.MethodRef, toClass string, toSide code.Side) Step {
+	to := code.MethodRef{Class: cmp.Or(toClass, from.Class), Side: cmp.Or(toSide, from.Side), Selector: from.Selector}
+	step := DeleteMethodStep(from)
+	deletion := step.changes
+	step.reads, step.invalid = append(step.reads, code.StateQuery{Target: code.MethodTarget(to)}), cmp.Or(step.invalid, checkMethod(to))
+	step.changes = func(present []code.Change) ([]code.Change, error) {
+		old, moved := present[0], present[1]
+		if _, err := deletion(present[:1]); err != nil {
+			return nil, err
+		}
+		switch {
+		case old.Target == moved.Target:
+			return nil, badRequest(fmt.Sprintf("%v would stay where it is: give another class as to, or the other side as to_side", old.Target))
+		case moved.Before != nil:
+			return nil, &Error{Code: CodeRefused, Message: fmt.Sprintf("%v exists already", moved.Target), hint: "delete it first, in the same set"}
+		}
+		moved.After = &code.State{Text: old.Before.Text, Protocol: old.Before.Protocol, Exact: old.Before.Exact}
+		if old.Class == moved.Class {
+			moved.After.Package = old.Before.Package
+		}
+		// The new one comes first, so that the application always finds one of the two.
+		return []code.Change{moved, old}, checkRewritable(old)
+	}
+	return step
+}

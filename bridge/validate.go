@@ -87,6 +87,10 @@ func checkLabel(kind, text string) error {
 	return checkText(kind, text)
 }
 
+func checkTests(names []string) error {
+	return checkEach(names, func(test string) error { return cmp.Or(checkCode("test", test), checkLabel("test", test)) })
+}
+
 func checkPattern(pattern string) error {
 	if strings.ContainsFunc(pattern, unicode.IsSpace) {
 		return badRequest(fmt.Sprintf("the pattern %.80q has white space, which no name has", pattern))

@@ -11,11 +11,13 @@ import (
 
 func init() {
 	operation[ops.EditMethod]{
-		group: changeGroup, use: "edit CLASS SELECTOR [FILE]", short: "Add or replace a method, from a file or standard input",
-		example: "  echo 'total ^items size' | clibridge edit Ledger total --protocol sums",
+		group: changeGroup, use: "edit CLASS [SELECTOR] [FILE]", short: "Add or replace a method, from a file or standard input",
+		example: "  echo 'total ^items size' | clibridge edit Ledger --protocol sums\n  clibridge edit Ledger total --old-text size --new-text sum",
 		words:   map[string]string{"FILE": ""}, prepared: []string{"source"},
 		prepare: func(ctx context.Context, in invocation, request *ops.EditMethod) (err error) {
-			request.Source, err = in.readInput(ctx, optional(in.args, 2))
+			if file := optional(in.args, 2); file != "" || (request.OldText == "" && request.NewText == nil) {
+				request.Source, err = in.readInput(ctx, file)
+			}
 			return err
 		},
 	}.register()

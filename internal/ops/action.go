@@ -27,6 +27,7 @@ type actionRow struct {
 var actions = []actionRow{
 	{"edit", func() Action { return new(EditMethod) }},
 	{"delete", func() Action { return new(Delete) }},
+	{"move", func() Action { return new(MoveMethod) }},
 	{"protocol", func() Action { return new(SetProtocol) }},
 	{"comment", func() Action { return new(ClassComment) }},
 	{"create_class", func() Action { return new(CreateClass) }},

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -11,7 +12,7 @@ import (
 func init() {
 	define[EditMethod](Operation{
 		Name: "edit_method", Title: "Edit method", Effect: Changes,
-		Description: "Add or replace a method. source is all of it, signature first, with no brackets or ! around it. " +
+		Description: "Add or replace a method: give source (all of it, signature first, no brackets or !), or selector, old_text and new_text. " +
 			"Refused if it does not compile, or has changed since you read it.",
 	})
 	define[UndoEdit](Operation{
@@ -41,18 +42,36 @@ func (c Call) applyStep(ctx context.Context, command string, action Action) (Res
 	return data.resultOfOne(), nil
 }
 
-// EditMethod adds or replaces a method.
+// EditMethod adds or replaces a method, or replaces a part of its source.
 type EditMethod struct {
 	Class    string    `arg:"class_name,required"`
 	Selector string    `arg:"selector,selector"`
 	Side     code.Side `arg:"side"`
-	Source   string    `arg:"source,required,verbatim"`
+	Source   string    `arg:"source,verbatim"`
+	OldText  string    `arg:"old_text,verbatim" help:"Must stand exactly once in the method"`
+	NewText  *string   `arg:"new_text,verbatim"`
 	Protocol string    `arg:"protocol" help:"Default: its present one"`
 	Package  string    `arg:"package" help:"In Store. Default: its own, or its class's"`
 }
 
 func (r EditMethod) step() (bridge.Step, error) {
-	return bridge.EditStep(bridge.Edit{MethodRef: code.MethodRef{Class: r.Class, Side: r.Side, Selector: r.Selector}, Source: r.Source, Protocol: r.Protocol, Package: r.Package}), nil
+	edit := bridge.Edit{MethodRef: code.MethodRef{Class: r.Class, Side: r.Side, Selector: r.Selector}, Source: r.Source, Protocol: r.Protocol, Package: r.Package}
+	refuse := func(message string) (bridge.Step, error) {
+		return bridge.Step{}, refusal(bridge.CodeBadRequest, message, "give source, or else selector, old_text and new_text")
+	}
+	switch inPart := r.OldText+*cmp.Or(r.NewText, new("")) != ""; {
+	case !inPart && r.Source == "":
+		return refuse("the source is empty or missing")
+	case !inPart:
+		return bridge.EditStep(edit), nil
+	case r.Source != "":
+		return refuse("source cannot be given with old_text or new_text")
+	case r.NewText == nil:
+		return refuse("new_text is missing; an empty one deletes old_text")
+	case r.Selector == "":
+		return refuse("the selector is missing")
+	}
+	return bridge.ReplaceStep(edit, r.OldText, *r.NewText), nil
 }
 
 func (r EditMethod) Run(ctx context.Context, c Call) (Result, error) {
@@ -152,4 +171,21 @@ type SetProtocol struct {
 
 func (r SetProtocol) step() (bridge.Step, error) {
 	return bridge.ProtocolStep(r.ref(), r.Protocol), nil
+}
+
+// MoveMethod moves a method to another class or side. It is only an action of a set.
+type MoveMethod struct {
+	MethodName
+	To     string    `arg:"to"`
+	ToSide code.Side `arg:"to_side"`
+}
+
+func (r MoveMethod) step() (bridge.Step, error) {
+	class, isClassSide := cutClassSide(r.To)
+	if isClassSide && r.ToSide == code.InstanceSide {
+		return bridge.Step{}, refusal(bridge.CodeBadRequest, r.To+" is the class side, but to_side is given as instance", "")
+	} else if isClassSide {
+		r.ToSide = code.ClassSide
+	}
+	return bridge.MoveStep(r.ref(), class, r.ToSide), nil
 }
