@@ -5,10 +5,12 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"sync"
 	"time"
 
 	"clibridge/internal/config"
 	"clibridge/internal/images"
+	"clibridge/tunnel"
 )
 
 // Options say which images a [Server] reaches. The zero value uses the user's configuration, as `clibridge mcp` does.
@@ -25,6 +27,10 @@ type Options struct {
 	Version string
 	// Logger gets warnings and, at the debug level, connections and requests. It may be nil.
 	Logger *slog.Logger
+	// SSH says how to log in. Its logger is not used.
+	SSH tunnel.Options
+	// AsVwcli has VWCLI_HOST and VWCLI_PORT pick the default image, as they do for the vwcli command.
+	AsVwcli bool
 }
 
 // Server offers the configured images to MCP clients.
@@ -37,14 +43,30 @@ type Server struct {
 func New(options Options) *Server {
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	options.Version = cmp.Or(options.Version, "devel")
-	return &Server{options: options, catalog: images.NewCatalog(&config.Loader{Path: options.ConfigFile}, images.Options{
-		Image: options.Image, ReadOnly: options.ReadOnly, Timeout: options.Timeout, Logger: options.Logger, LongRunning: true,
+	return &Server{options: options, catalog: images.NewCatalog(&config.Loader{Path: options.ConfigFile, AsVwcli: options.AsVwcli}, images.Options{
+		Image: options.Image, ReadOnly: options.ReadOnly, Timeout: options.Timeout, Logger: options.Logger, SSH: options.SSH, LongRunning: true,
 	})}
 }
 
-// Serve answers one client, a JSON-RPC message to a line, until the input, the output or the context ends.
+// Serve answers one client, a JSON-RPC message to a line, until the input, the output or the context ends. It writes
+// nothing but the protocol to out.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	return Serve(ctx, s.catalog, s.options.Version, s.options.Logger, in, out)
+	// The first answer does not wait for the configuration to be read.
+	var checking sync.WaitGroup
+	checking.Go(s.warnOfFaults)
+	defer checking.Wait()
+	return serve(ctx, s.catalog, s.options.Version, s.options.Logger, in, out)
+}
+
+// warnOfFaults logs a broken configuration. Clients do not restart a server, so it stays up, and each call reports the fault.
+func (s *Server) warnOfFaults() {
+	current, err := s.catalog.Config()
+	if err == nil && s.options.Image != "" {
+		_, err = current.Profile(s.options.Image)
+	}
+	if err != nil {
+		s.options.Logger.Warn(err.Error())
+	}
 }
 
 // Close ends the connections to the images, and the SSH logins.

@@ -45,9 +45,7 @@ type toolServer struct {
 	failures keptFailures
 }
 
-// Serve answers MCP requests until the input, the output or the context ends. It writes nothing but the protocol to out.
-// Code outside this module cannot make a catalog, and uses [New].
-func Serve(ctx context.Context, catalog ops.Catalog, version string, logger *slog.Logger, in io.Reader, out io.Writer) error {
+func serve(ctx context.Context, catalog ops.Catalog, version string, logger *slog.Logger, in io.Reader, out io.Writer) error {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
 	input, output := newRequestStream(in), newReplyStream(out, end)

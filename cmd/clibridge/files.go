@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clibridge/internal/config"
 	"clibridge/internal/filein"
+	"clibridge/internal/localfile"
 	"clibridge/internal/ops"
 )
 
@@ -33,7 +33,7 @@ func init() {
 			command.Flags().String("dir", "", "write a file for each class into this `folder`, for git")
 		},
 		prepare: func(_ context.Context, in invocation, request *ops.FileOut) error {
-			request.Dir = config.Expand(in.command.Flag("dir").Value.String())
+			request.Dir = localfile.ExpandHome(in.command.Flag("dir").Value.String())
 			request.AsBytes = !in.json && !isTerminal(in.console.stdout)
 			if request.Dir != "" && in.each != "" {
 				return usageError{error: errors.New("--dir takes the code of one image, so it does not go with --each")}
@@ -62,7 +62,7 @@ func addSource(sources *filein.Sources, path string, stdin *os.File) error {
 	if path == "-" {
 		return sources.AddStream(stdin, "stdin")
 	}
-	absolute, err := filepath.Abs(config.Expand(path))
+	absolute, err := filepath.Abs(localfile.ExpandHome(path))
 	if err != nil {
 		return err
 	}

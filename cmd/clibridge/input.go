@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
-	"clibridge/internal/config"
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
@@ -16,7 +16,7 @@ func (a *app) readInput(ctx context.Context, path string) (string, error) {
 	var content string
 	err := a.awaitInput(ctx, path, func() (err error) {
 		if path != "" && path != "-" {
-			content, err = text.ReadFile(config.Expand(path), bridge.MaxRequest)
+			content, err = text.ReadFile(localfile.ExpandHome(path), bridge.MaxRequest)
 		} else if content, err = text.Read(a.console.stdin, bridge.MaxRequest); err != nil {
 			err = fmt.Errorf("cannot read standard input: %w", err)
 		}

@@ -55,11 +55,35 @@ func (in invocation) isSet(flag string) bool {
 // operationAnnotation is the key under which a command names its operation.
 const operationAnnotation = "operation"
 
-func (o operation[R]) register() { register(o.group, o.command) }
+// operationCommand is an [operation] with no type parameter. The compiler copies generic code for each request type,
+// which for this code came to 4% of the program.
+type operationCommand struct {
+	operation[ops.Request]
+	// empty is a request with no arguments.
+	empty ops.Request
+}
+
+func (o operation[R]) register() {
+	plain := operation[ops.Request]{
+		use: o.use, short: o.short, long: o.long, example: o.example, alias: o.alias,
+		words: o.words, prepared: o.prepared, alsoFlags: o.alsoFlags, each: o.each, configure: o.configure,
+	}
+	if prepare := o.prepare; prepare != nil {
+		plain.prepare = func(ctx context.Context, in invocation, request *ops.Request) error { return prepare(ctx, in, any(*request).(*R)) }
+	}
+	if ask := o.ask; ask != nil {
+		plain.ask = func(ctx context.Context, in invocation, call ops.Call, request *ops.Request) error {
+			own := *any(*request).(*R) // With --each, every image has a copy.
+			*request = any(&own).(ops.Request)
+			return ask(ctx, in, call, &own)
+		}
+	}
+	register(o.group, operationCommand{plain, *new(R)}.command)
+}
 
 // command panics if the usage line and the request type do not fit, so that the mistake shows at any start.
-func (o operation[R]) command(a *app) *cobra.Command {
-	definition := ops.OperationOf(*new(R))
+func (o operationCommand) command(a *app) *cobra.Command {
+	definition := ops.OperationOf(o.empty)
 	command := &cobra.Command{
 		Use: o.use, Short: o.short, Example: o.example, Aliases: strings.Fields(o.alias),
 		Args: arguments(o.use), ValidArgsFunction: a.completeArguments,
@@ -68,7 +92,7 @@ func (o operation[R]) command(a *app) *cobra.Command {
 	if o.long != "" {
 		command.Long = o.short + ". " + o.long
 	}
-	if _, sometimesReads := any(*new(R)).(interface{ OnlyReads() bool }); !definition.NoImage && (o.each || sometimesReads || definition.Effect == ops.Reads) {
+	if _, sometimesReads := o.empty.(interface{ OnlyReads() bool }); !definition.NoImage && (o.each || sometimesReads || definition.Effect == ops.Reads) {
 		allowEach(command)
 	}
 	positional := o.positionalArguments(definition)
@@ -105,7 +129,7 @@ func (o operation[R]) command(a *app) *cobra.Command {
 }
 
 // positionalArguments gives the argument for each word of the usage line. One with no name stands for a word left to prepare.
-func (o operation[R]) positionalArguments(definition ops.Operation) []ops.Argument {
+func (o operationCommand) positionalArguments(definition ops.Operation) []ops.Argument {
 	var positional []ops.Argument
 	for _, word := range strings.Fields(o.use)[1:] {
 		word = strings.Trim(word, "[].")
@@ -125,29 +149,28 @@ func (o operation[R]) positionalArguments(definition ops.Operation) []ops.Argume
 	return positional
 }
 
-func (o operation[R]) decode(ctx context.Context, in invocation, positional []ops.Argument) (R, error) {
-	pointer := ops.OperationOf(*new(R)).NewRequest()
-	request := any(pointer).(*R)
-	in.applyFlags(pointer)
+func (o operationCommand) decode(ctx context.Context, in invocation, positional []ops.Argument) (ops.Request, error) {
+	request := ops.OperationOf(o.empty).NewRequest()
+	in.applyFlags(request)
 	for at, word := range in.args {
 		// The last word of the usage line may repeat.
 		if argument := positional[min(at, len(positional)-1)]; argument.Name != "" {
-			if err := argument.Set(pointer, word); err != nil {
-				return *request, usageError{error: fmt.Errorf("%q: the %s %w", word, argument.Name, err)}
+			if err := argument.Set(request, word); err != nil {
+				return nil, usageError{error: fmt.Errorf("%q: the %s %w", word, argument.Name, err)}
 			}
 		}
 	}
-	if err := ops.OperationOf(*request).TakeClassSide(pointer); err != nil {
-		return *request, usageError{error: err}
+	if err := ops.OperationOf(request).TakeClassSide(request); err != nil {
+		return nil, usageError{error: err}
 	}
 	var err error
 	if o.prepare != nil {
-		err = o.prepare(ctx, in, request)
+		err = o.prepare(ctx, in, &request)
 	}
-	return *request, err
+	return request, err
 }
 
-func (o operation[R]) run(ctx context.Context, in invocation, request R) error {
+func (o operationCommand) run(ctx context.Context, in invocation, request ops.Request) error {
 	if ops.OperationOf(request).NoImage {
 		done := in.console.waitFor("the images")
 		result, err := request.Run(ctx, ops.Call{Session: ops.NewSession(in.open(in.atTerminal()))})

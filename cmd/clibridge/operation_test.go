@@ -48,7 +48,7 @@ func TestCommandThatDoesNotFitItsRequestFailsAtStart(t *testing.T) {
 					t.Errorf("%s: got %s", use, got)
 				}
 			}()
-			operation[ops.Messages]{use: use}.command(testApp())
+			operationCommand{operation[ops.Request]{use: use}, ops.Messages{}}.command(testApp())
 		}()
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -28,7 +29,7 @@ func emptyHome(t *testing.T) string {
 
 func write(t *testing.T, path, content string) string {
 	t.Helper()
-	path = Expand(path)
+	path = localfile.ExpandHome(path)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"clibridge/internal/jsonobject"
+	"github.com/tailscale/hujson"
+
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
@@ -25,17 +27,21 @@ func (v jsonValue) decode(target any) bool {
 }
 
 func (v jsonValue) members() ([]member, bool) {
-	object, ok := jsonobject.Parse(v)
-	members := make([]member, len(object))
-	for at, entry := range object {
-		members[at] = member{entry.Name, jsonValue(entry.Value)}
+	parsed, _ := hujson.Parse(v)
+	object, ok := parsed.Value.(*hujson.Object)
+	if !ok {
+		return nil, false
 	}
-	return members, ok
+	var members []member
+	for _, entry := range object.Members {
+		members = append(members, member{entry.Name.Value.(hujson.Literal).String(), jsonValue(entry.Value.Pack())})
+	}
+	return members, true
 }
 
 // LegacyPaths are where the original tool looks for servers.json.
 func LegacyPaths() []string {
-	return []string{Expand("~/.config/clibridge/servers.json"), Expand("~/.clibridge/servers.json")}
+	return []string{localfile.ExpandHome("~/.config/clibridge/servers.json"), localfile.ExpandHome("~/.clibridge/servers.json")}
 }
 
 // IsServersJSON tells the two formats apart. No TOML document begins with a brace.

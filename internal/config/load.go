@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
@@ -27,28 +28,15 @@ type Loader struct {
 	loaded  *Config
 }
 
-// Expand replaces a leading ~ with $HOME.
-func Expand(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, "~"+string(filepath.Separator)) {
-		return filepath.Join(home(), path[1:])
-	}
-	return path
-}
-
-func home() string {
-	if folder := os.Getenv("HOME"); folder != "" {
-		return folder
-	}
-	folder, _ := os.UserHomeDir()
-	return folder
-}
+// Expand is [localfile.ExpandHome].
+func Expand(path string) string { return localfile.ExpandHome(path) }
 
 // XDGHome gives the folder that an XDG variable names. Its specification says to ignore a relative path.
 func XDGHome(variable, fallback string) string {
-	if folder := Expand(os.Getenv(variable)); filepath.IsAbs(folder) {
+	if folder := localfile.ExpandHome(os.Getenv(variable)); filepath.IsAbs(folder) {
 		return folder
 	}
-	return Expand(fallback)
+	return localfile.ExpandHome(fallback)
 }
 
 // DefaultPath is where config.toml is looked for.
@@ -59,9 +47,9 @@ func DefaultPath() string {
 // NamedPath is the file that the flag or $CLIBRIDGE_CONFIG names, or "".
 func (l *Loader) NamedPath() string {
 	if l.Path != "" {
-		return Expand(l.Path)
+		return localfile.ExpandHome(l.Path)
 	}
-	return Expand(strings.TrimSpace(os.Getenv("CLIBRIDGE_CONFIG")))
+	return localfile.ExpandHome(strings.TrimSpace(os.Getenv("CLIBRIDGE_CONFIG")))
 }
 
 // find gives the file to read, or "" for the environment.

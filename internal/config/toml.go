@@ -13,36 +13,40 @@ import (
 	"clibridge/tunnel"
 )
 
-type tomlDocument struct {
-	meta toml.MetaData
-	// place is where each key, or table that a longer key implies, first stands.
-	place map[string]int
-}
-
+// tomlValue is a value as the decoder gives it.
 type tomlValue struct {
-	document *tomlDocument
-	// path is the value's key, with a NUL before each part.
-	path      string
-	primitive toml.Primitive
+	decoded any
+	// order gives the place in the file of each image's name.
+	order map[string]int
 }
 
-func (v tomlValue) decode(target any) bool {
-	return v.document.meta.PrimitiveDecode(v.primitive, target) == nil
+func (v tomlValue) decode(target any) (ok bool) {
+	switch target := target.(type) {
+	case *string:
+		*target, ok = v.decoded.(string)
+	case *bool:
+		*target, ok = v.decoded.(bool)
+	case *int:
+		number, isNumber := v.decoded.(int64)
+		*target, ok = int(number), isNumber
+	case *[]string:
+		items, isList := v.decoded.([]any)
+		*target, ok = make([]string, len(items)), isList
+		for at, item := range items {
+			ok = ok && tomlValue{decoded: item}.decode(&(*target)[at])
+		}
+	}
+	return ok
 }
 
 func (v tomlValue) members() ([]member, bool) {
-	var entries map[string]toml.Primitive
-	// The decoder leaves a map nil, with no error, for a value that is no table.
-	if !v.decode(&entries) || entries == nil {
-		return nil, false
+	entries, ok := v.decoded.(map[string]any)
+	members := make([]member, 0, len(entries))
+	for name, decoded := range entries {
+		members = append(members, member{name, tomlValue{decoded, v.order}})
 	}
-	var members []member
-	for name, primitive := range entries {
-		members = append(members, member{name, tomlValue{v.document, v.path + "\x00" + name, primitive}})
-	}
-	place := func(m member) int { return v.document.place[m.value.(tomlValue).path] }
-	slices.SortFunc(members, func(a, b member) int { return place(a) - place(b) })
-	return members, true
+	slices.SortFunc(members, func(a, b member) int { return cmp.Or(v.order[a.name]-v.order[b.name], cmp.Compare(a.name, b.name)) })
+	return members, ok
 }
 
 const maxDepth = 100
@@ -73,21 +77,19 @@ func parseTOML(content string) (*Config, *Error) {
 	if tooDeep(content) {
 		return nil, &Error{Problem: "its lists, tables or keys are nested too deeply"}
 	}
-	var root toml.Primitive
+	var root any
 	meta, err := toml.Decode(content, &root)
 	if err != nil {
 		return nil, syntaxError(content, err)
 	}
-	document := &tomlDocument{meta: meta, place: map[string]int{}}
+	order := map[string]int{}
 	for at, key := range slices.Backward(meta.Keys()) {
-		var path string
-		for _, part := range key {
-			path += "\x00" + part
-			document.place[path] = at
+		if len(key) > 1 {
+			order[key[1]] = at
 		}
 	}
 	config := &Config{}
-	return config, readTable("", tomlValue{document: document, primitive: root}, []field{
+	return config, readTable("", tomlValue{root, order}, []field{
 		textField("default", &config.Default),
 		readProfiles("images", config, readImage),
 	})

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"clibridge/internal/config"
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
@@ -26,7 +28,7 @@ func (r *run) commandWords(program string) []string {
 }
 
 func commandWords(program, path string, loader *config.Loader) []string {
-	if path == config.Expand("~/.config/clibridge/config.toml") && loader.NamedPath() == "" {
+	if path == filepath.Join(localfile.Home(), ".config", "clibridge", "config.toml") && loader.NamedPath() == "" {
 		return []string{program}
 	}
 	return []string{program, "--config", path}

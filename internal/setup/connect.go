@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"clibridge/internal/config"
 	"clibridge/internal/doctor"
 	"clibridge/internal/images"
+	"clibridge/internal/localfile"
 	"clibridge/internal/prompt"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
@@ -143,7 +143,7 @@ func (r *run) writeFileIn(image *images.Image, dialect smalltalk.Dialect, remote
 		return "", err
 	}
 	if !remote || image.Profile.SSH == nil {
-		return config.Expand(fileInPath), WriteFile(config.Expand(fileInPath), fileIn)
+		return localfile.ExpandHome(fileInPath), WriteFile(localfile.ExpandHome(fileInPath), fileIn)
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, image.Timeout)
 	defer cancel()

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"clibridge/internal/config"
+	"clibridge/internal/localfile"
 )
 
 // WriteFile replaces a file all at once, with mode 600. A symbolic link stays one.
@@ -47,7 +47,7 @@ func saveBackup(path, content string) (string, error) {
 
 // AbsolutePath makes a relative path absolute, as the MCP server runs in another folder. A leading ~ stays.
 func AbsolutePath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil && path != "" && config.Expand(path) == path {
+	if absolute, err := filepath.Abs(path); err == nil && path != "" && localfile.ExpandHome(path) == path {
 		return absolute
 	}
 	return path

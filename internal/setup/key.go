@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"clibridge/internal/config"
+	"clibridge/internal/localfile"
 )
 
 const usualKeyFile = "~/.clibridge/api-key"
@@ -53,7 +54,7 @@ func (r *run) keySource(profile config.Profile, exists bool) config.KeySource {
 		choices = append([]string{"keep"}, choices...)
 	}
 	byDefault := choices[0]
-	if _, err := os.Stat(config.Expand(usualKeyFile)); byDefault == "file" && err != nil && !r.isInteractive() {
+	if _, err := os.Stat(localfile.ExpandHome(usualKeyFile)); byDefault == "file" && err != nil && !r.isInteractive() {
 		byDefault = "none"
 	}
 	switch r.oneOf("Where does the API key come from?", byDefault, choices...) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clibridge/internal/config"
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
@@ -43,7 +44,7 @@ func readLegacy(path string) (*config.Config, error) {
 // importLegacy is offered while there is no config.toml, which would hide the original's configuration from then on,
 // and whenever --config names a servers.json.
 func (r *run) importLegacy() error {
-	wanted := len(r.old.Profiles) == 0 || isServersJSON(config.Expand(r.Loader.Path))
+	wanted := len(r.old.Profiles) == 0 || isServersJSON(localfile.ExpandHome(r.Loader.Path))
 	if r.Import.Given {
 		wanted = r.Import.Yes
 	}

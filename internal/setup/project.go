@@ -1,10 +1,13 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
-	"clibridge/internal/jsonobject"
+	"github.com/tailscale/hujson"
+
 	"clibridge/internal/text"
 )
 
@@ -36,10 +39,10 @@ func (r *run) registerInProject() error {
 			return err
 		}
 	}
-	root, _ := jsonobject.Parse([]byte(content))
-	servers, _ := jsonobject.Parse(root.Get("mcpServers"))
-	merged := root.With("mcpServers", servers.With(r.ServerName, []byte(own.entryJSON(append([]string{projectCommand}, args...)))).JSON())
-	if err := WriteFile(projectFile, string(merged.JSON())+"\n"); err != nil {
+	if content, err = withServer(content, r.ServerName, own.entryJSON(append([]string{projectCommand}, args...))); err == nil {
+		err = WriteFile(projectFile, content)
+	}
+	if err != nil {
 		return err
 	}
 	r.Say(fmt.Sprintf("Set %q in %s. Each member of the team needs clibridge on the PATH, and a configuration.", r.ServerName, projectFile))
@@ -48,4 +51,39 @@ func (r *run) registerInProject() error {
 		r.Say("For it to find " + r.path + ", set CLIBRIDGE_CONFIG to that before you start Claude Code.")
 	}
 	return nil
+}
+
+// withServer sets one server in the text of a .mcp.json, and leaves every other byte as it is.
+func withServer(content, name, entry string) (string, error) {
+	root, err := hujson.Parse([]byte(content))
+	value := &root
+	for depth, key := range []string{"mcpServers", name} {
+		object, isObject := value.Value.(*hujson.Object)
+		if !isObject {
+			return "", cmp.Or(err, notServers(projectFile))
+		}
+		value = memberOf(object, key, "\n"+strings.Repeat("  ", depth))
+	}
+	written, err := hujson.Parse([]byte(entry))
+	value.Value = written.Value
+	return root.String(), err
+}
+
+// memberOf finds the last member of a name, which is the one that JavaScript keeps, or adds it as an empty object.
+func memberOf(object *hujson.Object, name, margin string) *hujson.Value {
+	for at, member := range slices.Backward(object.Members) {
+		if member.Name.Value.(hujson.Literal).String() == name {
+			return &object.Members[at].Value
+		}
+	}
+	added := hujson.ObjectMember{
+		Name: hujson.Value{BeforeExtra: []byte(margin + "  "), Value: hujson.String(name)}, Value: hujson.Value{BeforeExtra: []byte(" "), Value: &hujson.Object{}},
+	}
+	if len(object.Members) > 0 {
+		added.Name.BeforeExtra = object.Members[0].Name.BeforeExtra
+	} else {
+		object.AfterExtra = []byte(margin)
+	}
+	object.Members = append(object.Members, added)
+	return &object.Members[len(object.Members)-1].Value
 }

@@ -30,12 +30,16 @@ type claudeFile struct {
 func readClaudeFile(path string) (file claudeFile, content string, err error) {
 	content, err = text.ReadFile(path, maxClaudeFile)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && strings.TrimSpace(content) == "") {
-		return file, "{}", nil
+		return file, "{}\n", nil
 	}
 	if err == nil && json.Unmarshal([]byte(content), &file) != nil {
-		err = &config.Error{File: path, Problem: "not a JSON object of MCP servers; it was left as it is"}
+		err = notServers(path)
 	}
 	return file, content, err
+}
+
+func notServers(path string) error {
+	return &config.Error{File: path, Problem: "not a JSON object of MCP servers; it was left as it is"}
 }
 
 func userFile() string {

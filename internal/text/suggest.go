@@ -1,6 +1,11 @@
 package text
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
@@ -14,32 +19,12 @@ func Suggest(word string, known []string) string {
 
 // Nearest gives the known word that a word is probably a misspelling of, or "".
 func Nearest(word string, known []string) string {
-	plain := func(word string) []rune { return []rune(separators.Replace(strings.ToLower(Head(word, 64)))) }
-	best, bestDistance := "", min(3, len(plain(word))/2+1)
+	plain := func(word string) string { return separators.Replace(strings.ToLower(Head(word, 64))) }
+	best, bestDistance := "", min(3, utf8.RuneCountInString(plain(word))/2+1)
 	for _, candidate := range known {
-		if distance := editDistance(plain(word), plain(candidate)); distance < bestDistance {
+		if distance := levenshtein.ComputeDistance(plain(word), plain(candidate)); distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best
-}
-
-func editDistance(from, to []rune) int {
-	row := make([]int, len(to)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range from {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range to {
-			replace := diagonal
-			if from[i] != to[j] {
-				replace++
-			}
-			diagonal = row[j+1]
-			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(to)]
 }
