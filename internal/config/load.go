@@ -28,9 +28,6 @@ type Loader struct {
 	loaded  *Config
 }
 
-// Expand is [localfile.ExpandHome].
-func Expand(path string) string { return localfile.ExpandHome(path) }
-
 // XDGHome gives the folder that an XDG variable names. Its specification says to ignore a relative path.
 func XDGHome(variable, fallback string) string {
 	if folder := localfile.ExpandHome(os.Getenv(variable)); filepath.IsAbs(folder) {

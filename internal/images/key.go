@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"clibridge/internal/config"
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -72,7 +73,7 @@ func (i *Image) readKey(ctx context.Context, source config.KeySource) (string, e
 		}
 		return "", i.keyFault("the environment variable "+name+" is not set", "an MCP client passes on only some of its environment")
 	case source.File != "":
-		path := config.Expand(source.File)
+		path := localfile.ExpandHome(source.File)
 		if warning := config.ExposureWarning(path); warning != "" {
 			i.logger.Warn(warning)
 		}
@@ -125,7 +126,7 @@ func (h *head) Write(output []byte) (int, error) {
 func (i *Image) runKeyCommand(ctx context.Context, words []string) (string, error) {
 	expanded := make([]string, len(words))
 	for at, word := range words {
-		expanded[at] = config.Expand(word)
+		expanded[at] = localfile.ExpandHome(word)
 	}
 	var stdout, stderr head
 	command := exec.CommandContext(ctx, expanded[0], expanded[1:]...)

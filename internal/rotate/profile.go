@@ -57,12 +57,12 @@ func (r *Rotation) updateProfile(ctx context.Context, image *images.Image) error
 }
 
 func (r *Rotation) isImagesOwn(path string) bool {
-	return path != "" && config.Expand(path) == r.now.File
+	return path != "" && localfile.ExpandHome(path) == r.now.File
 }
 
 // mayWrite reports that a port's key file holds no key that another image could need.
 func (r *Rotation) mayWrite(ctx context.Context, image *images.Image, own config.KeySource) bool {
-	if _, err := os.Lstat(config.Expand(own.File)); own.File != "" && errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(localfile.ExpandHome(own.File)); own.File != "" && errors.Is(err, fs.ErrNotExist) {
 		return true
 	}
 	ctx, cancel := context.WithTimeout(ctx, image.Timeout)
@@ -73,9 +73,9 @@ func (r *Rotation) mayWrite(ctx context.Context, image *images.Image, own config
 
 // isNamedByOthers reports whether a file is also the key file of a profile that keeps the old key.
 func (r *Rotation) isNamedByOthers(path string) bool {
-	file, _ := os.Stat(config.Expand(path))
+	file, _ := os.Stat(localfile.ExpandHome(path))
 	return slices.ContainsFunc(r.config.Profiles, func(other config.Profile) bool {
-		theirs, err := os.Stat(config.Expand(other.Key.File))
+		theirs, err := os.Stat(localfile.ExpandHome(other.Key.File))
 		return err == nil && os.SameFile(file, theirs) && !slices.Contains(r.report.Images, other.Name)
 	})
 }
@@ -108,7 +108,7 @@ func (r *Rotation) handOver(image *images.Image, instruction string) error {
 func (r *Rotation) writeFile(ctx context.Context, image *images.Image, file config.KeySource) error {
 	if file.File != "" {
 		r.did("Wrote the new key to " + file.File + ".")
-		return localfile.Replace(config.Expand(file.File), r.newKey+"\n")
+		return localfile.Replace(localfile.ExpandHome(file.File), r.newKey+"\n")
 	}
 	r.did("Wrote the new key to " + file.RemoteFile + " on " + image.Profile.SSH.Host + ".")
 	ctx, cancel := context.WithTimeout(ctx, image.Timeout)

@@ -183,7 +183,7 @@ func (r *run) swap(old entry) error {
 	if err = r.add(old.scope, r.settingsOf(old)); err == nil {
 		return nil
 	}
-	if unwritten := WriteFile(userFile(), string(before)); unwritten != nil {
+	if unwritten := localfile.Replace(userFile(), string(before)); unwritten != nil {
 		return errors.Join(err, fmt.Errorf("the old entry could not be put back: %w", unwritten))
 	}
 	return fmt.Errorf("the old entry was put back: %w", err)

@@ -13,6 +13,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"clibridge/internal/config"
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
@@ -73,7 +74,7 @@ func (r *run) writeConfig() error {
 		}
 		r.Say("Kept the old configuration as " + backup + ".")
 	}
-	if err := WriteFile(r.path, content); err != nil {
+	if err := localfile.Replace(r.path, content); err != nil {
 		return err
 	}
 	r.Say("Wrote " + r.path + ".")
@@ -103,7 +104,7 @@ func SetKeySource(path, name string, source config.KeySource) error {
 	if content, err = rewrite(path, content, old, wanted); err != nil {
 		return err
 	}
-	return WriteFile(path, content)
+	return localfile.Replace(path, content)
 }
 
 // keyValue runs to the end of the statement, as a key may be on the next line, or in an inline table or a comment.

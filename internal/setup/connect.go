@@ -143,7 +143,7 @@ func (r *run) writeFileIn(image *images.Image, dialect smalltalk.Dialect, remote
 		return "", err
 	}
 	if !remote || image.Profile.SSH == nil {
-		return localfile.ExpandHome(fileInPath), WriteFile(localfile.ExpandHome(fileInPath), fileIn)
+		return localfile.ExpandHome(fileInPath), localfile.Replace(localfile.ExpandHome(fileInPath), fileIn)
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, image.Timeout)
 	defer cancel()

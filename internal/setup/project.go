@@ -8,6 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
@@ -40,7 +41,7 @@ func (r *run) registerInProject() error {
 		}
 	}
 	if content, err = withServer(content, r.ServerName, own.entryJSON(append([]string{projectCommand}, args...))); err == nil {
-		err = WriteFile(projectFile, content)
+		err = localfile.Replace(projectFile, content)
 	}
 	if err != nil {
 		return err
