@@ -36,6 +36,8 @@ type Config struct {
 	Key func(context.Context) (string, error)
 	// ReadOnly refuses every request that is not known to be a read.
 	ReadOnly bool
+	// ReadData lets [Client.Objects] and the debugger's frames through in spite of ReadOnly, and without Approve.
+	ReadData bool
 	// Timeout bounds each request, and is the default deadline of evaluations. Zero means 30 seconds.
 	Timeout time.Duration
 	// Recorder is told of every request that is not a read, before it is sent. It may be nil.
@@ -60,7 +62,7 @@ type Client struct {
 // New returns a client. It does no I/O.
 func New(config Config) *Client {
 	client := &wire.Client{
-		Dial: config.Dial, Key: wire.NewKey(config.Key), ReadOnly: config.ReadOnly,
+		Dial: config.Dial, Key: wire.NewKey(config.Key), ReadOnly: config.ReadOnly, ReadData: config.ReadData,
 		Timeout: cmp.Or(config.Timeout, defaultTimeout), Logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 	}
 	return &Client{wire: client, peers: newPeers(client, config.OpenAhead), recorder: config.Recorder, approve: config.Approve}

@@ -111,6 +111,11 @@ func (r DebugRequest) String() string {
 // still running at the job's deadline is held where it is.
 func (c *Client) Debug(ctx context.Context, request DebugRequest, job Job) (DebugReport, error) {
 	request.Test = strings.TrimSpace(request.Test)
+	if request.Action == DebugFrames && c.wire.ReadData && request.check() == nil {
+		r := wire.Call("DEBUG", request)
+		r.ShowsData = true
+		return dataOf[DebugReport](c.showData(ctx, c.withDeadline(r), request.String()))
+	}
 	return dataOf[DebugReport](c.run(ctx, wire.Call("DEBUG", request), request.String(), job, request.check()))
 }
 

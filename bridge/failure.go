@@ -27,6 +27,7 @@ type Failure struct {
 	Frames     []Frame `json:"frames"`
 	Transcript string  `json:"transcript,omitempty"`
 	// The rest is set for a recorded error. Count is set if it has come more than once; the others are then of the last time.
+	Number      int    `json:"number,omitempty"`
 	Time        string `json:"time,omitempty"`
 	ProcessName string `json:"processName,omitempty"`
 	Count       int    `json:"count,omitempty"`

@@ -14,6 +14,9 @@ func (c *Client) Forward(ctx context.Context, r wire.Request) (reply *wire.Reply
 	if access := r.Access(); access == wire.Read || access == wire.Control {
 		return c.send(ctx, r, access)
 	}
+	if r.Access() == wire.ReadData {
+		return c.showData(ctx, r, strings.TrimSpace(r.Rest))
+	}
 	// With no timeoutMs, the image takes its own default.
 	r.RunFor = min(max(r.RunFor, c.wire.Timeout, defaultTimeout), MaxJobTime)
 	entry := code.Entry{Command: r.Name, Text: strings.TrimSpace(r.Rest)}

@@ -173,7 +173,7 @@ func TestReadOnlyServerOffersOnlyReads(t *testing.T) {
 	u := newUser(t)
 	u.write(configFile, directProfile("bank", closedPort(t)))
 	want := "changes class_info classes diff_images file_out fullsource globals hierarchy implementors instances list_images messages methods " +
-		"namespaces packages ping processes profile recent_errors references search senders source transcript"
+		"namespaces objects packages ping processes profile recent_errors references search senders source transcript"
 	output{t, "tools/list", strings.Join(u.startAgent("--read-only").toolNames(), " ")}.is(want)
 }
 

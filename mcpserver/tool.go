@@ -28,7 +28,7 @@ func objectSchema(arguments []ops.Argument) schema {
 	object := schema{Type: "object", Properties: map[string]schema{}}
 	for _, argument := range arguments {
 		value := schema{Type: argument.Type, Enum: argument.Choices}
-		if argument.Type == "object" {
+		if len(argument.Fields) > 0 {
 			value = objectSchema(argument.Fields)
 		}
 		if argument.List {

@@ -44,7 +44,7 @@ func addArgumentFlag(command *cobra.Command, operation ops.Operation, argument o
 		}
 		help = append(help, about)
 	}
-	if argument.List {
+	if argument.List || argument.Type == "object" {
 		help = append(help, "repeat the flag for several")
 	}
 	flag := command.Flags().VarPF(value, name, "", strings.Join(help, "; "))
@@ -61,6 +61,8 @@ func (f *argumentFlag) Type() string {
 	switch {
 	case f.argument.List:
 		return "list"
+	case f.argument.Type == "object":
+		return "slot=value"
 	case f.argument.Type == "boolean":
 		return "bool"
 	case f.argument.Type == "integer":

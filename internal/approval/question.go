@@ -26,7 +26,7 @@ type Question struct {
 var actions = map[string]string{
 	"EVAL": "Evaluate this", "EVAL64": "Evaluate this", "INSPECT": "Evaluate and inspect this", "TESTS": "Run these tests",
 	"DEBUG": "Do this in the debugger", "PROFILEEVAL": "Evaluate and profile this", "HOLDERS": "Search the memory for the holders of this class",
-	"SAVE": "Overwrite the image's file with its present state",
+	"OBJECTS": "Read these objects", "SAVE": "Overwrite the image's file with its present state",
 }
 
 var invisible = regexp.MustCompile(`\p{Cf}`)

@@ -44,7 +44,9 @@ type Profile struct {
 	Port     int
 	ReadOnly bool
 	// Confirm has a person approve each change and evaluation. ReadOnly is stronger.
-	Confirm        bool
+	Confirm bool
+	// ReadData lets objects and frames be read in spite of those two.
+	ReadData       bool
 	AllowCleartext bool
 	Timeout        time.Duration
 	Listen         string

@@ -19,7 +19,7 @@ import (
 //	Format string `arg:"format,required" choices:"list,filein" help:"What to show"`
 //
 // The field is a string, a *string (nil if left out), a bool, an int (0 or more), a time.Duration (given in seconds),
-// or a slice of strings, of ints or of [Action]. The arguments of an embedded struct count too.
+// a [Where], or a slice of strings, of ints or of [Action]. The arguments of an embedded struct count too.
 // A string is trimmed, and a list of strings is also split at spaces and commas. These options may follow the name:
 //
 //	required  it must be given
@@ -113,6 +113,10 @@ func argumentOf(field reflect.StructField) (a Argument, err error) {
 		a.Choices = strings.Split(choices, ",")
 	}
 	value := field.Type
+	if value == reflect.TypeFor[Where]() {
+		a.Type = "object"
+		return a, nil
+	}
 	if a.List = value.Kind() == reflect.Slice; a.List || value.Kind() == reflect.Pointer {
 		value = value.Elem()
 	}
@@ -152,6 +156,9 @@ func (a Argument) Set(request Request, text string) error {
 }
 
 func (a Argument) set(field reflect.Value, text string) error {
+	if where, ok := field.Addr().Interface().(*Where); ok {
+		return where.add(text)
+	}
 	if field.Kind() == reflect.Pointer {
 		field.Set(reflect.New(field.Type().Elem()))
 		field = field.Elem()

@@ -11,7 +11,7 @@ import (
 
 func init() {
 	define[Debug](Operation{
-		Name: "debug", Title: "Debug", Effect: Evaluates,
+		Name: "debug", Title: "Debug", Effect: Evaluates, OfferedWithData: true,
 		Description: "start runs an expression or a test, and holds its process at the first error or halt. suspend holds a process of the application. " +
 			"eval sees a frame's self, fields and temporaries. Steps go by lines. After an edit, restart reruns a frame with the new code. " +
 			"End with resume or terminate.",

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,6 +86,8 @@ func (a Argument) decode(field reflect.Value, value json.RawMessage) error {
 		return a.decodeList(field, json.RawMessage(word))
 	}
 	switch {
+	case a.Type == "object" && !a.List:
+		return a.set(field, cmp.Or(word, string(value)))
 	case a.Type == "object" || (a.List && err != nil):
 		return a.decodeList(field, value)
 	case err != nil:

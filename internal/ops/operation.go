@@ -39,6 +39,8 @@ type Operation struct {
 	NoTool bool
 	// OfferedReadOnly keeps a tool that can write in the list of a read-only server, as some of its uses are reads.
 	OfferedReadOnly bool
+	// OfferedWithData does that where a profile has read_data.
+	OfferedWithData bool
 	// Arguments are read from the request type's tags.
 	Arguments []Argument
 

@@ -124,6 +124,9 @@ func (r RecentErrors) Run(ctx context.Context, c Call) (Result, error) {
 
 func describeRecorded(failure bridge.Failure) string {
 	line := failure.Time + " " + failure.Exception + ": " + failure.Message
+	if failure.Number > 0 {
+		line = fmt.Sprintf("error %d at %s", failure.Number, line)
+	}
 	if failure.ProcessName != "" {
 		line += fmt.Sprintf(" (in the process %q)", text.OneLine(failure.ProcessName, 200))
 	}

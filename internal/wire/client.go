@@ -43,12 +43,19 @@ type Client struct {
 	Dial     func(context.Context) (net.Conn, error)
 	Key      *Key
 	ReadOnly bool
+	ReadData bool
 	Timeout  time.Duration
 	Logger   *slog.Logger
 }
 
 // Permit applies the read-only rule.
 func (c *Client) Permit(r Request) error {
+	if c.ReadOnly && !c.ReadData && r.Access() == ReadData {
+		return &Error{
+			Code: ReadOnly, Message: fmt.Sprintf("%s refused: this image is read-only here, and that keeps its data closed too", r.Name),
+			Hint: "a person can allow it with read_data = true in the profile",
+		}
+	}
 	if c.ReadOnly && !r.reads() {
 		return &Error{
 			Code:    ReadOnly,

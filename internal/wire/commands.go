@@ -12,6 +12,9 @@ type Access int
 const (
 	// Read changes nothing. It is retried, allowed on a read-only profile, and not journalled.
 	Read Access = iota + 1
+	// ReadData changes nothing either, and is retried. But it shows the application's objects, so a read-only profile needs
+	// read_data for it, and the image's read-only keys never get it.
+	ReadData
 	// Control steers another request, and does nothing by itself. It is sent at most once, and not journalled.
 	Control
 	// Run runs code. It is sent at most once, and journalled with its text.
@@ -91,6 +94,7 @@ var commands = mustBeValid([]Command{
 	{Name: "PROFILEEVAL", Forms: Named, Access: Run},
 	{Name: "INSTANCES", Forms: Named, Access: Read},
 	{Name: "HOLDERS", Forms: Named, Access: Run},
+	{Name: "OBJECTS", Forms: Named, Access: ReadData},
 
 	{Name: "EDIT", Forms: Plain | Named, Access: Change, CarriesCode: true},
 	{Name: "UNDO", Forms: Plain | Named, Access: Change, CarriesCode: true},

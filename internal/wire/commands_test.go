@@ -29,7 +29,7 @@ func TestTableAgreesWithTheServer(t *testing.T) {
 		for _, row := range commands {
 			if row.Forms&form != 0 {
 				inGo[row.Name] = "write"
-				if (Request{Name: row.Name, Form: form}).reads() {
+				if (Request{Name: row.Name, Form: form}).Access() == Read {
 					inGo[row.Name] = "read"
 				}
 			}

@@ -16,6 +16,8 @@ type Request struct {
 	Rest string
 	// Relayed marks a line that somebody else wrote. It is sent as it is, or not at all.
 	Relayed bool
+	// ShowsData gives the access [ReadData] to one use of a command whose other uses run code.
+	ShowsData bool
 
 	// Image, if set, is the only image that may get the request.
 	Image string
@@ -98,6 +100,9 @@ func (r Request) Words() []string {
 
 // Access tells what the request may do.
 func (r Request) Access() Access {
+	if r.ShowsData {
+		return ReadData
+	}
 	row, _ := lookUp(r.Name, r.Form)
 	if r.Form == Plain && row.ReadsUpTo > 0 && len(r.Words()) <= row.ReadsUpTo {
 		return Read
@@ -111,7 +116,7 @@ func (r Request) InTable() bool {
 	return known
 }
 
-func (r Request) reads() bool { return r.Access() == Read }
+func (r Request) reads() bool { return r.Access() == Read || r.Access() == ReadData }
 
 // holdsKey reports a request that must wait until the server has proved who it is.
 func (r Request) holdsKey() bool {

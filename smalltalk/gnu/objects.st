@@ -1,0 +1,87 @@
+!CliBridgeGnuPlatform methodsFor: 'reading objects'!
+
+classOfObject: anObject
+	^self primitiveClassOf: anObject!
+
+slot: index of: anObject
+	^self primitiveOf: anObject slot: index!
+
+indexedSizeOf: anObject
+	^self primitiveSizeOf: anObject!
+
+element: index of: anObject
+	^self primitiveOf: anObject run: (CliBridgeGnuPlatform compiledMethodAt: #primitiveElement:) with: (Array with: index)!
+
+setSlot: index of: anObject to: aValue
+	^self primitiveOf: anObject slot: index put: aValue!
+
+instancesOf: aClass do: aBlock
+	| each |
+	each := self firstInstanceOf: aClass.
+	[each == nil] whileFalse: [aBlock value: each. each := self instanceAfter: each]!
+
+nameOfClass: aBehavior
+	| name |
+	name := self slot: (Class allInstVarNames indexOf: #name) of: aBehavior.
+	^(self classOfObject: name) == Symbol ifTrue: [name asString] ifFalse: ['Object']!
+
+slotNamesOf: aBehavior
+	^(self slot: (Class allInstVarNames indexOf: #instanceVariables) of: aBehavior) ifNil: [#()]!
+
+isInKernelSpace: aClass
+	^(self slot: (Class allInstVarNames indexOf: #environment) of: aClass) == Smalltalk!
+
+write: aCharacter on: aStream
+	aCharacter class == Character
+		ifTrue: [aStream nextPut: aCharacter]
+		ifFalse: [aStream nextPutAll: (self textFromAscii: (CliBridgeBuffer new addCodePoint: aCharacter codePoint; contents))]!
+
+entryAt: index in: storage of: aDictionary shape: aShape
+	"A lookup table has each value after its key."
+	| key |
+	key := self element: index of: storage.
+	(key == nil or: [(aShape inherits: LookupTable) not]) ifTrue: [^key].
+	^index odd ifTrue: [Association key: key value: (self element: index + 1 of: storage)] ifFalse: [nil]! !
+
+!CliBridgeGnuPlatform methodsFor: 'primitives'!
+
+firstInstanceOf: aClass
+	^self primitiveFirstOf: aClass!
+
+instanceAfter: anObject
+	^self primitiveNextOf: anObject!
+
+primitiveClassOf: anObject
+	"A primitive takes its receiver from the top of the stack, where it finds the first argument here. It leaves the true
+	receiver behind, so each of these is sent only from a method that returns at once."
+	<primitive: VMpr_Object_class>
+	^nil!
+
+primitiveOf: anObject slot: index
+	<primitive: VMpr_Object_instVarAt>
+	^nil!
+
+primitiveSizeOf: anObject
+	<primitive: VMpr_Object_basicSize>
+	^0!
+
+primitiveOf: anObject run: aMethod with: arguments
+	<primitive: VMpr_Object_performWithArguments>
+	^nil!
+
+primitiveElement: index
+	"This primitive counts its arguments, so the method is run on the object itself."
+	<primitive: VMpr_Object_basicAt>
+	^nil!
+
+primitiveOf: anObject slot: index put: aValue
+	<primitive: VMpr_Object_instVarAtPut>
+	^self error: 'The object is read-only'!
+
+primitiveFirstOf: aClass
+	<primitive: VMpr_Behavior_someInstance>
+	^nil!
+
+primitiveNextOf: anObject
+	<primitive: VMpr_Object_nextInstance>
+	^nil! !
