@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeSqueakSources
-	instanceVariableNames: 'reader identity blocks'
+	instanceVariableNames: 'reader identity blocks texts'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -26,7 +26,7 @@ fingerprintAt: aPointer
 	^aPointer + identity!
 
 close
-	reader := identity := blocks := nil! !
+	reader := identity := blocks := texts := nil! !
 
 !CliBridgeSqueakSources methodsFor: 'private'!
 
@@ -34,9 +34,11 @@ isShared: aPointer
 	^(SourceFiles fileIndexFromSourcePointer: aPointer) = 1!
 
 sharedChunkAt: position
+	"The file never changes, and a search reads a few methods from each of many segments. So the latest texts are kept."
 	| text |
 	reader isNil ifTrue: [reader := ((SourceFiles at: 1) ifNil: [^nil]) readOnlyCopy].
-	text := self chunkIn: reader at: position.
+	(texts isNil or: [texts size >= 1000]) ifTrue: [texts := Dictionary new: 1500].
+	text := texts at: position ifAbsentPut: [self chunkIn: reader at: position].
 	^text copyFrom: ((text findFirst: [:each | each isSeparator not]) max: 1) to: text size!
 
 changedChunkAt: position
