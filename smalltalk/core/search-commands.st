@@ -70,7 +70,7 @@ senders
 		page: (self methodsSelectedBy: [:behavior | platform sendersOf: selector in: behavior])
 		collect: [:each |
 			sender := self object at: 'class' put: (catalog labelOf: each behavior); at: 'selector' put: each selector; yourself.
-			(sources := sources - 1) >= 0 ifTrue: [sender at: 'source' put: each version text].
+			(sources := sources - 1) >= 0 ifTrue: [sender at: 'source' put: (self textOf: each)].
 			sender]!
 
 implementors
@@ -87,7 +87,7 @@ references
 	finder := CliBridgeReferences in: catalog.
 	packages := self packagesOrNil.
 	found := (arguments text: 'class' ifAbsent: nil) isNil
-		ifTrue: [(self usersOf: name with: finder) collect: [:method | method -> nil]]
+		ifTrue: [self referencesTo: name with: finder]
 		ifFalse: [finder toVariable: name of: self targetSide].
 	^self
 		page: (found select: [:each | packages isNil or: [packages includesMethod: each key]])
@@ -142,6 +142,11 @@ linesOf: aString
 targetSelector
 	^self platform symbolFor: (arguments word: 'selector')!
 
+textOf: aMethod
+	| source |
+	source := self platform textOf: aMethod compiled as: aMethod selector asSymbol in: aMethod behavior.
+	^source isNil ifTrue: [''] ifFalse: [(CliBridgeSource ofCode: source) text]!
+
 nothing
 	self packagesOrNil.
 	^self page: #() collect: [:each | each]!
@@ -151,6 +156,16 @@ methodsSelectedBy: aBlock
 	packages := self packagesOrNil.
 	methods := catalog methodsIn: catalog classes selectedBy: aBlock.
 	^packages isNil ifTrue: [methods] ifFalse: [methods select: [:each | packages includesMethod: each]]!
+
+referencesTo: aName with: aFinder
+	"Code uses a pool without naming it."
+	| named pool |
+	named := self usersOf: aName with: aFinder.
+	pool := (catalog classNamedOrNil: aName) ifNil: [
+		(self platform nameSpaceAt: (CliBridgeCatalog pathIn: aName))
+			ifNil: [self platform globals at: (CliBridgeCatalog pathIn: aName) last asSymbol ifAbsent: [nil]]].
+	^(named asArray collect: [:each | each -> nil]), ((aFinder toVariablesOfPool: pool) asArray reject: [:use |
+		(named detect: [:each | each behavior == use key behavior and: [each selector = use key selector]] ifNone: [nil]) notNil])!
 
 usersOf: aName with: aFinder
 	"A name that nothing defines may still be used, as that of a deleted class is."

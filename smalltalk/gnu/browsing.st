@@ -12,6 +12,18 @@ usersOf: aSymbol in: aBehavior
 			ifTrue: [found add: selector]].
 	^found!
 
+bindingOf: aSymbol in: aClass
+	aClass allSharedPoolDictionariesDo: [:pool | (pool hereAssociationAt: aSymbol ifAbsent: [nil]) ifNotNil: [:binding | ^binding]].
+	^nil!
+
+poolsOf: aClass
+	^aClass sharedPoolDictionaries!
+
+bindingsIn: aPool
+	"The associations of a name space include those of the spaces around it."
+	aPool isNamespace ifTrue: [^aPool definedKeys asArray collect: [:each | aPool hereAssociationAt: each]].
+	^(aPool isClass ifTrue: [aPool classPool] ifFalse: [aPool]) associations!
+
 does: aSource hide: aName
 	^(aName first isUppercase or: [aSource includes: $#]) and: [CliBridgeText does: aSource contain: aName]!
 

@@ -41,12 +41,12 @@ does: aMethod read: index
 	^aMethod flags = 2 ifTrue: [aMethod primitive = index] ifFalse: [aMethod reads: index]!
 
 sendersOf: aSelector in: aBehavior
-	"whichSelectorsReferTo: misses most special selectors."
+	"whichSelectorsReferTo: misses most special selectors, and literal arrays."
 	| found isSpecial |
 	found := OrderedCollection new.
 	isSpecial := CompiledCode specialSelectors identityIncludes: aSelector.
 	aBehavior selectorsAndMethodsDo: [:selector :method |
-		((method literals identityIncludes: aSelector) or: [isSpecial and: [(self messagesOf: method) includes: aSelector]])
+		((self does: method literals hold: aSelector depth: 50) or: [isSpecial and: [(self messagesOf: method) includes: aSelector]])
 			ifTrue: [found add: selector]].
 	^found! !
 
