@@ -73,7 +73,7 @@ func parseServers(content string) (*Config, *Error) {
 
 // knownKeys are the keys of either format. One of them, or a misspelling of one, must never be passed over.
 var knownKeys = []string{
-	"servers", "images", "default", "host", "port", "apiKey", "key", "ssh", "read_only", "confirm", "timeout", "listen",
+	"servers", "images", "default", "host", "port", "apiKey", "key", "ssh", "read_only", "read_data", "confirm", "timeout", "listen",
 	"api_key_env", "api_key_file", "api_key_command", "api_key_remote_file",
 }
 

@@ -133,6 +133,7 @@ func readImage(key string, table value, profile *Profile) *Error {
 		portField(&profile.Port),
 		boolField("read_only", &profile.ReadOnly),
 		boolField("confirm", &profile.Confirm),
+		boolField("read_data", &profile.ReadData),
 		durationField("timeout", &profile.Timeout),
 		listenField(&profile.Listen),
 		boolField("allow_cleartext", &profile.AllowCleartext),

@@ -45,6 +45,7 @@ func settingsOf(p config.Profile) []setting {
 		{"port", unless(p.Port == 0, strconv.Itoa(p.Port))},
 		{"read_only", unless(!p.ReadOnly, "true")},
 		{"confirm", unless(!p.Confirm, "true")},
+		{"read_data", unless(!p.ReadData, "true")},
 		{"timeout", unless(p.Timeout == 0, literal(p.Timeout.String()))},
 		{"listen", literal(p.Listen)},
 		{"allow_cleartext", unless(!p.AllowCleartext, "true")},
