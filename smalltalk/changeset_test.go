@@ -143,7 +143,7 @@ func checkRunningCodeKeepsItsVariables(s server) {
 	s.scratch("Scratch", "Object", "reader slotScratch := 7. ^[slotScratch]")
 	s.eval("Smalltalk at: #Kept put: Scratch new reader")
 	defer s.eval("Kept := nil")
-	s.says(s.fails("REFUSED", changeSet("", redefine("Scratch", `"instanceVariables":["first","slotScratch"]`))), "stored blocks", `"needsForce":true`)
+	s.says(s.fails("REFUSED", changeSet("", redefine("Scratch", `"instanceVariables":["first","slotScratch"]`))), "stored blocks", "held by Kept")
 	s.ok(changeSet("", redefine("Scratch", `"instanceVariables":["slotScratch","last"]`)))
 	s.evaluatesTo("Kept value", "7")
 }

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeChangeSet
-	instanceVariableNames: 'request transaction options changes catalog edits values problems leftovers created deleted namesTargets number'
+	instanceVariableNames: 'request transaction options changes catalog edits values problems leftovers created deleted namesTargets number guard restored'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -20,15 +20,21 @@ setRequest: aRequest options: someArguments
 	transaction := aRequest transaction.
 	options := someArguments.
 	changes := OrderedCollection new.
+	namesTargets := false.
+	self reset.
+	guard := CliBridgeGuard of: self.
+	self isDryRun ifTrue: [transaction beDryRun]!
+
+reset
+	"Forgets all that applying has found out. The guard may undo the set, and have it applied again."
 	catalog := CliBridgeCatalog new.
 	edits := CliBridgeEdits in: transaction.
 	values := CliBridgeValues new.
 	problems := CliBridgeProblems new.
 	leftovers := CliBridgeLeftovers of: self.
 	created := IdentitySet new.
-	deleted := IdentitySet new.
-	namesTargets := false.
-	self isDryRun ifTrue: [transaction beDryRun]!
+	restored := IdentitySet new.
+	deleted := IdentitySet new!
 
 identifyAs: anId
 	self server history admit: anId.
@@ -64,11 +70,21 @@ problems
 leftovers
 	^leftovers!
 
+guard
+	^guard!
+
 number
 	^number ifNil: [number := self server history newKey]!
 
 isDryRun
 	^options flag: 'dryRun'!
+
+takesBack
+	"A revert does what it safely can, where another set is refused."
+	^options flag: 'takesBack'!
+
+changesOneClass
+	^(changes select: [:each | each isKindOf: CliBridgeClassChange]) size = 1!
 
 isBrief
 	^options flag: 'brief'!
@@ -93,6 +109,9 @@ editableClassNamed: aName
 isDeleted: aClass
 	^aClass notNil and: [deleted includes: aClass]!
 
+isNew: aClass
+	^(created includes: aClass) or: [restored includes: aClass]!
+
 isLive: aClass
 	"A class that was deleted, in this set or earlier, may still have instances."
 	^(self isDeleted: aClass) not and: [(self platform classesNamed: aClass name asString) includes: aClass]! !
@@ -100,6 +119,7 @@ isLive: aClass
 !CliBridgeChangeSet methodsFor: 'changing'!
 
 step: aBlock
+	transaction checkDeadline.
 	^request job uninterruptibly: aBlock!
 
 step: aBlock orSay: aString
@@ -126,6 +146,7 @@ noteDeleted: aClass
 	catalog := CliBridgeCatalog new!
 
 noteRestored: aClass
+	restored add: aClass.
 	deleted remove: aClass ifAbsent: [nil].
 	catalog := CliBridgeCatalog new!
 
@@ -135,11 +156,15 @@ warn: aString
 !CliBridgeChangeSet methodsFor: 'applying'!
 
 apply
+	guard run: [self applyOnce]!
+
+applyOnce
 	self isDryRun ifTrue: [transaction holdApplication].
 	self forgetUndeclaredOnRollback.
 	changes do: [:each | self blame: each do: [self applyChange: each]].
 	changes do: [:each | self blame: each do: [each checkAtEnd]].
-	edits all do: [:each | problems check: each].
+	guard checkSlots.
+	edits all do: [:each | transaction checkDeadline. problems check: each].
 	problems refuseIfAny: namesTargets.
 	changes do: [:each | self blame: each do: [each checkUsers]].
 	self isDryRun ifFalse: [self install].

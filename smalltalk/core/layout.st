@@ -89,6 +89,9 @@ isClassSide
 movesSlots
 	^oldSlots ~= newSlots!
 
+onlyAppends
+	^oldSlots size <= newSlots size and: [oldSlots = (newSlots copyFrom: 1 to: oldSlots size)]!
+
 isChanged
 	^self movesSlots or: [renamed size > 0 or: [self lostNames size + self gainedNames size > 0]]! !
 

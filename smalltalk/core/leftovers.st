@@ -62,6 +62,7 @@ warnings
 	edits := set edits all select: [:each | set isLive: each method owner].
 	self warnOfUndeclared: edits; warnOfUnimplemented: edits; warnOfSenders: edits; warnOfUsers; warnOfInstances; warnOfProcesses: edits.
 	nameChecks warn.
+	sentences addAll: set guard warnings.
 	sentences size <= 100 ifTrue: [^sentences].
 	^(sentences asArray copyFrom: 1 to: 100) copyWith: (sentences size - 100) printString, ' more warnings are left out.'!
 

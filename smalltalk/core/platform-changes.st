@@ -96,10 +96,6 @@ instancesOf: aClass
 weakCopyOf: anArray
 	^anArray!
 
-activationsOf: methods
-	"How many frames and stored blocks run one of these compiled methods, as far as that is known."
-	^0!
-
 collectGarbage
 	"Without it, counts of instances include some that nothing refers to."
 	^self! !

@@ -92,17 +92,18 @@ describeBusiest
 		(CliBridgeText join: (contexts collect: [:each | self platform labelOf: each]) with: ' < ')!
 
 warningsAbout: methods
-	"A sentence for each process that is inside one of the compiled methods, and so goes on running that code."
-	| wanted warnings context |
+	"A sentence for each of the compiled methods that a process is inside, the outermost first: that one may be a loop."
+	| wanted frames warnings sentence |
 	wanted := IdentitySet new.
 	methods do: [:each | each isNil ifFalse: [wanted add: each]].
 	wanted isEmpty ifTrue: [^#()].
+	frames := self platform urgently: [CliBridgeLiveCode knownFramesWhere: [:code | wanted includes: code method]].
 	warnings := OrderedCollection new.
-	self platform liveProcesses do: [:each |
-		context := each == Processor activeProcess ifFalse: [self in: each findAny: wanted].
-		(context notNil and: [warnings size < 20]) ifTrue: [
-			warnings add: (self titleOf: each), ' is still inside the old ', (self methodLabelOf: context),
-				', and runs the new code only when it calls that method again.']].
+	frames size to: 1 by: -1 do: [:index |
+		sentence := (self titleOf: (frames at: index) process), ' is still inside the old ', (frames at: index) label,
+			', and runs the new code only when it calls that method again.'.
+		(warnings includes: sentence) ifFalse: [warnings add: sentence].
+		warnings size = 40 ifTrue: [^warnings]].
 	^warnings!
 
 listMatching: aPattern withBridge: aBoolean
@@ -122,19 +123,7 @@ wasRunning: aProcess
 	"One that is ready in the middle of a wait has only just been woken, perhaps by the same timer as the bridge."
 	| class |
 	class := (aProcess suspendedContext ifNil: [^false]) receiver class.
-	^class ~~ Delay and: [class ~~ Semaphore and: [(self isBridge: aProcess) not and: [(self platform isVital: aProcess) not]]]!
-
-in: aProcess findAny: methods
-	| context platform |
-	platform := self platform.
-	context := aProcess suspendedContext.
-	100000 timesRepeat: [
-		(context isNil or: [methods includes: (platform homeMethodOf: context)]) ifTrue: [^context].
-		context := platform senderOf: context].
-	^nil!
-
-methodLabelOf: aContext
-	^(CliBridgeCatalog labelOf: (self platform ownerOf: aContext)), '>>', (self platform selectorOf: aContext)! !
+	^class ~~ Delay and: [class ~~ Semaphore and: [(self isBridge: aProcess) not and: [(self platform isVital: aProcess) not]]]! !
 
 CliBridgeObject subclass: #CliBridgeProcessEntry
 	instanceVariableNames: 'process number name priority state isBridge labels places semaphore locks waitsFor holder'

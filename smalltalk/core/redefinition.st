@@ -26,12 +26,15 @@ setClass: aClass change: aChange
 changeTo: aDefinition renaming: newNames
 	| old layouts isRescoped |
 	old := CliBridgeDefinition of: class.
+	newNames isEmpty ifTrue: [set guard keepSlotsOf: class in: aDefinition].
 	((old isSameAs: aDefinition) and: [newNames isEmpty]) ifTrue: [^self].
 	self check: newNames from: old to: aDefinition.
 	layouts := CliBridgeLayout allFor: class as: aDefinition renaming: newNames.
 	isRescoped := (old hasScopeOf: aDefinition) not.
 	(isRescoped or: [(old hasIndexingOf: aDefinition) not or: [(layouts detect: [:each | each isChanged] ifNone: [nil]) notNil]])
-		ifTrue: [self prepare: layouts from: old to: aDefinition].
+		ifTrue: [
+			self prepare: layouts from: old to: aDefinition.
+			set guard redefining: class from: old to: aDefinition renaming: newNames layouts: layouts].
 	set
 		step: [
 			self move: layouts to: aDefinition.
@@ -68,18 +71,6 @@ checkElementsOf: layouts
 	(self hasLive: [layouts inject: 0 into: [:sum :each | sum + (each instances select: [:one | one basicSize > 0]) size]]) = 0
 		ifFalse: [self refuse: 'REFUSED' because: 'Live instances have indexed elements, which the new shape could not hold']!
 
-checkRunning: methods
-	"Old code that still runs would read and write the wrong variables."
-	| count |
-	methods isEmpty ifTrue: [^self].
-	count := self hasLive: [self platform activationsOf: methods].
-	count = 0 ifTrue: [^self].
-	change isForced ifFalse: [change needsForce: (self describeRunning: count)].
-	set warn: change target, ': ', (self describeRunning: count), '.'!
-
-describeRunning: count
-	^count printString, ' running methods or stored blocks use variables whose positions change, and would go on with the old ones'!
-
 hasLive: aCountingBlock
 	"Garbage is collected only when there is something that might be garbage."
 	aCountingBlock value = 0 ifTrue: [^0].
@@ -89,32 +80,22 @@ hasLive: aCountingBlock
 !CliBridgeRedefinition methodsFor: 'private'!
 
 prepare: layouts from: old to: aDefinition
-	| moved |
 	(layouts detect: [:each | self platform isSystemClass: each owner] ifNone: [nil]) isNil ifFalse: [self refuseSystemClass].
 	(old hasIndexingOf: aDefinition) ifFalse: [self checkElementsOf: layouts].
-	moved := IdentitySet new.
 	layouts do: [:each |
 		addedNames addAll: each gainedNames.
 		set problems noteLost: each lostNames.
-		self noteStale: each all: (old hasScopeOf: aDefinition) not moved: moved].
-	self checkRunning: moved.
-	self hasLive: [layouts inject: 0 into: [:sum :each | sum + (self valuesAtRiskIn: each)]].
-	set transaction holdApplication!
+		self noteStale: each all: (old hasScopeOf: aDefinition) not].
+	self hasLive: [layouts inject: 0 into: [:sum :each | sum + (self valuesAtRiskIn: each)]]!
 
 valuesAtRiskIn: aLayout
 	^(aLayout takeValues select: [:each | each newName isNil and: [each isShared not]]) size!
 
-noteStale: aLayout all: isRescoped moved: moved
-	| users stale |
+noteStale: aLayout all: isRescoped
+	| stale |
 	(isRescoped or: [aLayout isChanged]) ifFalse: [^self].
-	users := aLayout usersOfMovedSlots.
-	(CliBridgeMethod all: users in: aLayout behavior) do: [:each | (self isFresh: each) ifTrue: [moved add: each compiled]].
-	stale := isRescoped ifTrue: [aLayout behavior selectors] ifFalse: [users addAll: aLayout usersOfChangedNames; yourself].
+	stale := isRescoped ifTrue: [aLayout behavior selectors] ifFalse: [aLayout usersOfMovedSlots addAll: aLayout usersOfChangedNames; yourself].
 	(CliBridgeMethod all: stale in: aLayout behavior) do: [:each | self noteStale: each]!
-
-isFresh: aMethod
-	"After an earlier change of the set, the positions in a stale method say nothing."
-	^((set edits existingAt: aMethod) ifNil: [^true]) isStale not!
 
 noteStale: aMethod
 	"A deleted class may still have instances. It loses what no longer fits, and gets it back with a revert."

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeTransaction
-	instanceVariableNames: 'turn hasBegun undoActions commitActions isDryRun isWhole job isHolding'
+	instanceVariableNames: 'turn hasBegun undoActions commitActions isDryRun isWhole job isHolding isFrozen rollback'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -12,13 +12,16 @@ take everything back wherever the job was stopped.'!
 
 initialize
 	turn := Semaphore new.
-	hasBegun := isDryRun := isHolding := false.
+	hasBegun := isDryRun := isHolding := isFrozen := false.
 	isWhole := true.
 	undoActions := OrderedCollection new.
 	commitActions := OrderedCollection new!
 
 job: aJobRunner
 	job := aJobRunner!
+
+rollback: aRollback
+	rollback := aRollback!
 
 beDryRun
 	isDryRun := true! !
@@ -47,7 +50,15 @@ onRollback: aBlock
 	undoActions addFirst: aBlock!
 
 onCommit: aBlock
-	commitActions add: aBlock! !
+	commitActions add: aBlock!
+
+mark
+	^commitActions size!
+
+undoTo: aMark
+	"Takes back every change at once, and drops the commit actions that came after the mark."
+	[undoActions isEmpty] whileFalse: [self attempt: undoActions removeFirst orLog: 'could not take back a change: '].
+	[commitActions size > aMark] whileTrue: [commitActions removeLast]! !
 
 !CliBridgeTransaction methodsFor: 'holding the application'!
 
@@ -55,19 +66,44 @@ holdApplication
 	"The application must not run on half of a set. A job that fails keeps this priority, so the rollback comes first too."
 	isHolding := true.
 	job watcher forbidBoosts.
-	Processor activeProcess priority: self platform urgentPriority!
+	isFrozen ifFalse: [Processor activeProcess priority: self platform urgentPriority]!
+
+freezeApplication
+	"Stops even its most urgent processes, for a step in which one wrong instruction would corrupt an object. That stops
+	the ticker too, so the job watches its own deadline."
+	self holdApplication.
+	isFrozen := true.
+	Processor activeProcess priority: self platform freezingPriority!
+
+checkDeadline
+	(isFrozen == true and: [job watcher isOverdue]) ifTrue: [self refuse: 'TIMEOUT' because: 'Timed out after ', job allowed printString, ' ms']!
+
+patience
+	"For how many milliseconds to wait for running code."
+	^(job allowed // 2 max: 1) min: 2000!
+
+undoIfFrozen
+	"Sent by the job as it ends, because the application may run between the job and the connection."
+	isFrozen == true ifTrue: [self undoTo: 0]!
 
 releaseApplication
 	isHolding ifFalse: [^self].
-	isHolding := false.
+	isHolding := isFrozen := false.
 	job watcher allowBoosts.
 	job goBelowApplication! !
 
 !CliBridgeTransaction methodsFor: 'describing'!
 
 describeRollbackIn: aRefusal
+	| left |
+	left := rollback isNil ifTrue: [nil] ifFalse: [rollback describe].
+	(rollback notNil and: [rollback isRefused]) ifTrue: [
+		^(aRefusal without: ', so no change was kept')
+			at: 'rolledBack' put: false;
+			prefixedBy: 'THE CHANGES ARE STILL IN PLACE; revert them once this code has ended. ', left, '. They failed: '].
 	hasBegun ifTrue: [aRefusal at: 'rolledBack' put: isWhole].
-	^isWhole ifTrue: [aRefusal] ifFalse: [aRefusal prefixedBy: 'Not all was put back; see the Transcript. ']! !
+	isWhole ifFalse: [^aRefusal prefixedBy: 'Not all was put back; see the Transcript. '].
+	^left isNil ifTrue: [aRefusal] ifFalse: [aRefusal prefixedBy: 'The changes were rolled back, except that ', left, '. They failed: ']! !
 
 !CliBridgeTransaction methodsFor: 'private'!
 
@@ -75,7 +111,10 @@ commit
 	commitActions do: [:each | self attempt: each orLog: 'could not finish a change: ']!
 
 rollBack
-	undoActions do: [:each | self attempt: each orLog: 'could not take back a change: ']!
+	"An application that has been held all along has entered none of the new code."
+	(isHolding or: [rollback isNil or: [undoActions isEmpty]]) ifTrue: [^self undoTo: 0].
+	self attempt: [rollback run] orLog: 'could not take back a change: '.
+	rollback isRefused ifTrue: [self commit] ifFalse: [self undoTo: 0]!
 
 attempt: aBlock orLog: aString
 	self platform guard: aBlock onFailure: [:exception |

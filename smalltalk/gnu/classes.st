@@ -50,17 +50,6 @@ instancesOf: aClass
 weakCopyOf: anArray
 	^anArray copy makeWeak; yourself!
 
-activationsOf: methods
-	"A block whose flags are 0 uses neither self nor the variables around it."
-	| count context |
-	count := (self instancesOf: BlockClosure) count: [:each | each block flags > 0 and: [methods includes: each block method]].
-	(self instancesOf: Process) do: [:process |
-		context := process suspendedContext.
-		[context isNil] whileFalse: [
-			(context isBlock not and: [methods includes: context method]) ifTrue: [count := count + 1].
-			context := context parentContext]].
-	^count!
-
 collectGarbage
 	ObjectMemory globalGarbageCollect! !
 

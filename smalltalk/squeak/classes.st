@@ -46,16 +46,6 @@ subclassesOf: aClass
 weakCopyOf: anArray
 	^WeakArray withAll: anArray!
 
-activationsOf: methods
-	| count context |
-	count := (BlockContext allInstances select: [:each | each home notNil and: [methods includes: each method]]) size.
-	Process allInstances do: [:process |
-		context := process suspendedContext.
-		[context isNil] whileFalse: [
-			(context class == MethodContext and: [methods includes: context method]) ifTrue: [count := count + 1].
-			context := context sender]].
-	^count!
-
 collectGarbage
 	Smalltalk garbageCollect! !
 

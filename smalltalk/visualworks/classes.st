@@ -35,11 +35,7 @@ classVariableBindingsOf: aClass
 	^(self classVariablesOf: aClass) asArray collect: [:each | aClass asNameSpace localBindingFor: each asSymbol]!
 
 weakCopyOf: anArray
-	^WeakArray withAll: anArray!
-
-activationsOf: methods
-	"Blocks that are stored, and not running, are not found."
-	^(CliBridgeProcesses new warningsAbout: methods) size! !
+	^WeakArray withAll: anArray! !
 
 !CliBridgeVisualWorksPlatform methodsFor: 'changing classes'!
 

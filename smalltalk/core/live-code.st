@@ -1,0 +1,249 @@
+CliBridgeObject subclass: #CliBridgeLiveCode
+	instanceVariableNames: 'process context block method behavior'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeLiveCode comment: 'Code that can still run, whether its method is installed or has been replaced: a frame of a
+process, or a stored block. It was compiled with the positions that variables had then, and nothing can compile it again.
+
+An answer holds only for as long as the application does not run. A change set therefore asks through its guard.'!
+
+!CliBridgeLiveCode class methodsFor: 'finding'!
+
+where: aBlock
+	"All that the block selects. This walks the heap, and collects garbage if anything is found."
+	(self mayBeWhere: aBlock) ifFalse: [^#()].
+	self platform collectGarbage.
+	^(self framesIn: CliBridgeKnownProcesses search where: aBlock), (self stored: (self blocksWhere: aBlock))!
+
+existsWhere: aBlock
+	"The frames that are cheap to find come first."
+	^(self knownFramesWhere: aBlock) size > 0 or: [(self where: aBlock) size > 0]!
+
+knownFramesWhere: aBlock
+	"Without walking the heap, so some may be missing. Good for a warning."
+	^self framesIn: CliBridgeKnownProcesses all where: aBlock! !
+
+!CliBridgeLiveCode class methodsFor: 'instance creation'!
+
+method: aCompiledMethod in: aBehavior
+	"Stands for a method that stays installed as it is."
+	^self new setMethod: aCompiledMethod behavior: aBehavior! !
+
+!CliBridgeLiveCode class methodsFor: 'describing'!
+
+describe: codes
+	"Names each process and the holder of each block. Finding a holder can take seconds."
+	| blocks paths places |
+	blocks := (codes asArray collect: [:each | each block]) reject: [:each | each isNil].
+	paths := CliBridgeBlockHolders new pathsTo: blocks.
+	places := (codes asArray collect: [:each | each describeWith: paths]) asSet.
+	(codes detect: [:each | each process notNil] ifNone: [nil]) isNil
+		ifFalse: [places := places reject: [:each | CliBridgeText does: each contain: ', held by process ']].
+	places := CliBridgeText sort: places.
+	^(CliBridgeText join: (places asArray copyFrom: 1 to: (places size min: 8)) with: '; '),
+		(places size > 8 ifTrue: ['; and ', (places size - 8) printString, ' more'] ifFalse: [''])! !
+
+!CliBridgeLiveCode class methodsFor: 'private'!
+
+mayBeWhere: aBlock
+	"In a method of its own, so that nothing found here is kept from the garbage collector."
+	^(self framesIn: CliBridgeKnownProcesses search where: aBlock) size > 0 or: [(self blocksWhere: aBlock) size > 0]!
+
+framesIn: processes where: aBlock
+	"The innermost frame of each process comes first."
+	| found platform context code |
+	found := OrderedCollection new.
+	platform := self platform.
+	processes do: [:each |
+		context := each == Processor activeProcess ifTrue: [nil] ifFalse: [each suspendedContext].
+		[context isNil] whileFalse: [
+			code := self new setProcess: each context: context.
+			(aBlock value: code) ifTrue: [found add: code].
+			context := platform senderOf: context]].
+	^found asArray!
+
+blocksWhere: aBlock
+	^(self platform allBlocks collect: [:each | self new setBlock: each]) select: aBlock!
+
+stored: codes
+	"A block that is a literal of its method exists whether or not anybody has stored it."
+	| literals search paths |
+	literals := codes select: [:each | self platform isLiteralBlock: each block].
+	search := CliBridgeBlockHolders new.
+	paths := search pathsTo: (literals collect: [:each | each block]).
+	search isComplete ifFalse: [^codes].
+	^codes reject: [:each | (self platform isLiteralBlock: each block) and: [(paths includesKey: each block) not]]! !
+
+!CliBridgeLiveCode methodsFor: 'initialization'!
+
+setProcess: aProcess context: aContext
+	process := aProcess.
+	context := aContext!
+
+setBlock: aBlock
+	block := aBlock!
+
+setMethod: aCompiledMethod behavior: aBehavior
+	method := aCompiledMethod.
+	behavior := aBehavior! !
+
+!CliBridgeLiveCode methodsFor: 'accessing'!
+
+process
+	"Nil unless it is a frame."
+	^process!
+
+block
+	"Nil unless it is a stored block."
+	^block!
+
+method
+	"The compiled method whose source has this code."
+	^method ifNil: [method := self platform homeMethodOf: (context ifNil: [block])]!
+
+receiver
+	"Nil where it has none, or that cannot be told."
+	context isNil ifFalse: [^self platform receiverOf: context].
+	^block isNil ifTrue: [nil] ifFalse: [self platform receiverOfBlock: block]!
+
+behavior
+	"The class of its receiver, or else the one that defines it."
+	| receiver |
+	behavior isNil ifFalse: [^behavior].
+	receiver := self receiver.
+	^behavior := receiver == nil ifTrue: [self platform ownerOf: (context ifNil: [block])] ifFalse: [receiver class]!
+
+label
+	(context isNil and: [block isNil]) ifTrue: [^'a method of ', (CliBridgeCatalog labelOf: behavior)].
+	^(CliBridgeCatalog labelOf: (self platform ownerOf: (context ifNil: [block]))), '>>',
+		(context isNil ifTrue: [self platform selectorOfBlock: block] ifFalse: [self platform selectorOf: context])! !
+
+!CliBridgeLiveCode methodsFor: 'testing'!
+
+usesAnySlotOf: indices
+	| code |
+	indices isEmpty ifTrue: [^false].
+	code := context isNil
+		ifTrue: [block isNil ifTrue: [method] ifFalse: [self platform codeOfBlock: block]]
+		ifFalse: [self platform codeOfFrame: context].
+	^self platform does: code useAnySlotOf: indices! !
+
+!CliBridgeLiveCode methodsFor: 'describing'!
+
+describeWith: paths
+	process isNil ifFalse: [^(CliBridgeProcesses new titleOf: process), ' in ', self label].
+	block isNil ifTrue: [^self label, ' that has to stay'].
+	^'a stored block of ', self label, ', held by ', (paths at: block ifAbsent: ['an object that was not found'])! !
+
+CliBridgeObject subclass: #CliBridgeKnownProcesses
+	instanceVariableNames: ''
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeKnownProcesses class instanceVariableNames: 'known mark'!
+
+CliBridgeKnownProcesses comment: 'Only a walk through the heap is sure to find every process, and the application waits
+for it. This remembers the last walk, weakly, and adds the processes that the dialect can name without one.'!
+
+!CliBridgeKnownProcesses class methodsFor: 'accessing'!
+
+search
+	| next |
+	next := self platform newProcessMark.
+	^self remember: self platform liveProcesses mark: next!
+
+all
+	| found next |
+	known isNil ifTrue: [^self search].
+	next := self platform newProcessMark.
+	found := IdentitySet new.
+	(known asArray, (self platform processesSince: mark) asArray, self platform readyProcesses asArray, self jobProcesses) do: [:each |
+		((each isKindOf: Process) and: [each priority notNil and: [each suspendedContext notNil]]) ifTrue: [found add: each]].
+	^self remember: found asArray mark: next! !
+
+!CliBridgeKnownProcesses class methodsFor: 'private'!
+
+remember: processes mark: aMark
+	known := self platform weakCopyOf: processes.
+	mark := aMark.
+	^processes!
+
+jobProcesses
+	| server |
+	server := CliBridgeServer current.
+	^server jobs clients, server debugger all collect: [:each | each process]! !
+
+CliBridgeHolders subclass: #CliBridgeBlockHolders
+	instanceVariableNames: 'wanted found deadline blockClass'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeBlockHolders comment: 'Finds what holds each of some blocks. It gives up after three seconds.'!
+
+!CliBridgeBlockHolders methodsFor: 'searching'!
+
+pathsTo: blocks
+	"A dictionary from block to text, without the blocks that were not found."
+	wanted := IdentitySet new addAll: blocks; yourself.
+	found := IdentityDictionary new.
+	blockClass := [nil] class.
+	missing := wanted size.
+	deadline := CliBridgeDeadline inSeconds: 3.
+	missing > 0 ifTrue: [self isNew: platform globals; visitGlobals; drain; visitProcesses; drain].
+	^found!
+
+isComplete
+	^missing = 0 or: [queue isEmpty]! !
+
+!CliBridgeBlockHolders methodsFor: 'private'!
+
+drain
+	[missing > 0 and: [queue size > 0 and: [deadline hasPassed not]]] whileTrue: [self visitSlotsOf: queue removeFirst by: queue removeFirst]!
+
+visit: anObject by: aPath
+	anObject class == blockClass ifFalse: [^super visit: anObject by: aPath].
+	((wanted includes: anObject) and: [(found includesKey: anObject) not]) ifTrue: [
+		found at: anObject put: aPath text.
+		missing := missing - 1].
+	super visit: anObject by: aPath! !
+
+!CliBridgePlatform methodsFor: 'live code'!
+
+allBlocks
+	"An array that may include garbage. homeMethodOf: and ownerOf: take a block as they take a context."
+	^[nil] class allInstances asArray!
+
+isLiteralBlock: aBlock
+	"Whether the compiler made it, once, because it uses nothing around it."
+	^false!
+
+receiverOfBlock: aBlock
+	"Nil if it has none, or that cannot be told."
+	^nil!
+
+selectorOfBlock: aBlock
+	^self selectorOf: aBlock!
+
+codeOfBlock: aBlock
+	"For does:useAnySlotOf:."
+	^self homeMethodOf: aBlock!
+
+codeOfFrame: aContext
+	^self homeMethodOf: aContext!
+
+does: code useAnySlotOf: indices
+	"Whether a compiled method, or what one of the two messages above answers, reads or writes one of these instance
+	variables. The blocks inside it count."
+	^(indices detect: [:each | (code readsField: each) or: [code writesField: each]] ifNone: [nil]) notNil!
+
+newProcessMark
+	^nil!
+
+processesSince: aMark
+	"Those made since newProcessMark answered the mark, as far as they can be found without walking the heap. Other
+	objects may be among them."
+	^#()! !

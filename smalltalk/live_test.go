@@ -1,0 +1,190 @@
+package smalltalk_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"clibridge/internal/testrig"
+)
+
+// Each check has an image's application run, or keep, code that a change would harm.
+func TestLiveCode(t *testing.T) {
+	t.Parallel()
+	checks := []struct {
+		name string
+		run  func(server)
+	}{
+		{"rollback keeps variables that a process will write", checkRollbackKeepsAddedVariables},
+		{"rollback keeps a variable of a superclass", checkRollbackKeepsSuperclassVariable},
+		{"rollback appends a variable that cannot have its place", checkRollbackAppendsRemovedVariable},
+		{"set stays if no rollback is safe", checkSetStaysWithoutSafeRollback},
+		{"rollback is exact once the code has left", checkRollbackWaitsForCode},
+		{"block of a replaced method keeps its variables", checkBlockOfReplacedMethod},
+		{"held process keeps its variables", checkHeldProcessKeepsItsVariables},
+		{"class change waits for code to leave", checkClassChangeWaitsForCode},
+		{"code that uses no moved variable is not in the way", checkUnaffectedCodeIsNotInTheWay},
+		{"class side is guarded too", checkClassSideIsGuarded},
+		{"revert does the safe part", checkRevertDoesTheSafePart},
+		{"urgent process sees no moved variable", checkUrgentProcessSeesNoMovedVariable},
+		{"warning names every old method on a stack", checkWarningNamesEveryOldMethod},
+	}
+	onEach(t, dialects, func(t *testing.T, runtime testrig.Runtime) {
+		image := testrig.StartImage(t, runtime, testrig.ImageOptions{SUnit: true})
+		for _, check := range checks {
+			t.Run(check.name, func(t *testing.T) {
+				s := serverAt(t, runtime, image.Port, "")
+				s.openLedger()
+				check.run(s)
+			})
+		}
+	})
+}
+
+// openLedger makes a ledger with the variables slotBook, ticks and balance. The test Entering lets it settle in a
+// process of its own, and fails.
+func (s server) openLedger() {
+	s.eval("Smalltalk at: #Kept put: nil; at: #Hook put: nil; at: #Gate put: Semaphore new; at: #Settled put: false; at: #Finished put: false")
+	s.scratch("Book", "Object")
+	s.scratch("Ledger", "Book")
+	s.ok(changeSet("", redefine("Ledger", `"instanceVariables":["ticks","balance"]`),
+		setMethod("Ledger", "open ticks := 0. balance := 100"),
+		setMethod("Ledger", "state ^ticks printString, ' ', balance printString"),
+		setMethod("Ledger", "counter ^[ticks := ticks + 1]"),
+		setMethod("Ledger", "settle Gate wait. ticks := ticks + 1"),
+		setMethod("Ledger", "start ([self settle. Settled := true] newProcess name: 'settler'; priority: Processor userInterruptPriority; yourself) resume. "+
+			"(Delay forMilliseconds: 1) wait")))
+	s.scratch("Entering", "TestCase", "testEnters Kept start. self assert: false")
+	s.eval("Kept := Ledger new open")
+	s.Cleanup(func() { s.ask(evalCall("Finished := true. Gate signal; signal. Hook := Kept := nil", "")) })
+}
+
+func (s server) finishSettling() {
+	s.Helper()
+	s.eval("Gate signal")
+	s.await("Settled")
+}
+
+func (s server) ledgerIs(variables, state string) {
+	s.Helper()
+	s.evaluatesTo("(Kept class allInstVarNames inject: '' into: [:all :each | all, each, ' ']), Kept state", "'"+variables+" "+state+"'")
+}
+
+const entering = `,"tests":["Entering"]`
+
+var variableInFront = redefine("Book", `"instanceVariables":["slotBook","note"]`)
+
+func checkRollbackKeepsAddedVariables(s server) {
+	s.says(s.fails("TESTS_FAILED", changeSet(entering, redefine("Ledger", `"instanceVariables":["ticks","balance","fee","tax"]`),
+		setMethod("Ledger", "settle fee := 1. Gate wait. tax := fee + 1. ticks := tax"))),
+		"rolled back, except that Ledger keeps the variables fee, tax", `\"settler\" in Ledger>>settle`, `"rolledBack":true`)
+	s.finishSettling()
+	s.ledgerIs("slotBook ticks balance fee tax", "2 100")
+	s.gives("SOURCE Ledger settle", `"settle Gate wait. ticks := ticks + 1"`)
+}
+
+func checkRollbackKeepsSuperclassVariable(s server) {
+	s.says(s.fails("TESTS_FAILED", changeSet(entering, variableInFront)), "Book keeps the variable note", "Ledger>>settle")
+	s.finishSettling()
+	s.eval("Kept counter value")
+	s.ledgerIs("slotBook note ticks balance", "2 100")
+}
+
+func checkRollbackAppendsRemovedVariable(s server) {
+	s.says(s.fails("TESTS_FAILED", changeSet(entering, forced(redefine("Ledger", `"instanceVariables":["balance"]`)),
+		setMethod("Ledger", "open"), setMethod("Ledger", "state"), setMethod("Ledger", "counter"),
+		setMethod("Ledger", "settle Gate wait. balance := balance + 5"))), "Ledger keeps its variables in another order")
+	s.finishSettling()
+	s.ledgerIs("slotBook balance ticks", "0 105")
+}
+
+func checkSetStaysWithoutSafeRollback(s server) {
+	r := s.fails("TESTS_FAILED", changeSet(entering, redefine("Book", `"instanceVariables":[]`)))
+	s.says(r, "STILL IN PLACE", "Ledger>>settle", `"rolledBack":false`)
+	if strings.Contains(r.Message, "no change was kept") {
+		s.Error(r.Message)
+	}
+	s.finishSettling()
+	s.ledgerIs("ticks balance", "1 100")
+}
+
+func checkRollbackWaitsForCode(s server) {
+	s.ok(changeSet("", setMethod("Ledger", "settle (Delay forMilliseconds: 50) wait. ticks := ticks + 1")))
+	s.fails("TESTS_FAILED", changeSet(entering, variableInFront))
+	s.ledgerIs("slotBook ticks balance", "1 100")
+}
+
+func checkBlockOfReplacedMethod(s server) {
+	s.eval("Hook := Kept counter")
+	s.ok(changeSet("", setMethod("Ledger", `counter "Counts." ^[ticks := ticks + 1]`)))
+	s.says(s.fails("REFUSED", changeSet("", forced(variableInFront))), "a stored block of Ledger>>counter, held by Hook")
+	s.eval("Hook value. Hook := nil")
+	s.ok(changeSet("", variableInFront))
+	s.ledgerIs("slotBook note ticks balance", "1 100")
+}
+
+func checkHeldProcessKeepsItsVariables(s server) {
+	s.ok(changeSet("", setMethod("Ledger", "pause self halt. ticks := ticks + 1")))
+	held := data[struct{ Process int }](s, s.ok(`CALL DEBUG {"action":"start","expression":"Kept pause"}`))
+	s.ok(changeSet("", setMethod("Ledger", "pause ticks := ticks + 1")))
+	s.says(s.fails("REFUSED", changeSet("", variableInFront)), fmt.Sprint("process ", held.Process), "Ledger>>pause")
+	s.ok(fmt.Sprintf(`CALL DEBUG {"action":"resume","process":%d}`, held.Process))
+	s.ledgerIs("slotBook ticks balance", "1 100")
+}
+
+func checkClassChangeWaitsForCode(s server) {
+	// The process leaves only once the set has been tried and is waiting.
+	s.ok(changeSet("", setMethod("Ledger", "settle [CliBridgeServer current editors isEmpty] whileTrue: [(Delay forMilliseconds: 5) wait]. "+
+		"(Delay forMilliseconds: 100) wait. ticks := ticks + 1")))
+	s.eval("Kept start")
+	s.ok(changeSet("", variableInFront, redefine("Ledger", `"instanceVariables":["balance","ticks"]`)))
+	s.ledgerIs("slotBook note balance ticks", "1 100")
+}
+
+func checkUnaffectedCodeIsNotInTheWay(s server) {
+	s.ok(changeSet("", setMethod("Ledger", "counter balance := balance + 0. ^[ticks := ticks + 1]")))
+	s.eval("Hook := Kept counter. Kept start")
+	s.ok(changeSet("", redefine("Ledger", `"instanceVariables":["ticks","fee","balance"]`)))
+	s.finishSettling()
+	s.eval("Hook value")
+	s.ledgerIs("slotBook ticks fee balance", "2 100")
+}
+
+func checkClassSideIsGuarded(s server) {
+	s.ok(changeSet("", redefine("Book", `"instanceVariables":["slotBook"],"classInstanceVariables":["count"]`),
+		`{"kind":"method","class":"Book","side":"class","after":{"text":"counter count := 7. ^[count]"}}`))
+	s.eval("Hook := Ledger counter")
+	s.says(s.fails("REFUSED", changeSet("", redefine("Book", `"instanceVariables":["slotBook"],"classInstanceVariables":["first","count"]`))),
+		"Book class>>counter, held by Hook")
+	s.evaluatesTo("Hook value", "7")
+}
+
+func checkRevertDoesTheSafePart(s server) {
+	s.ok(changeSet("", variableInFront, setMethod("Ledger", "settle Gate wait. note := 3. ticks := ticks + note")))
+	s.eval("Kept start")
+	s.says(s.ok(changeSet(`,"takesBack":true`, setMethod("Ledger", "settle ^#old"), redefine("Book", `"instanceVariables":["slotBook"]`))),
+		"Book keeps the variable note", `\"settler\" in Ledger>>settle`)
+	s.finishSettling()
+	s.ledgerIs("slotBook note ticks balance", "3 100")
+	s.evaluatesTo("Kept settle", "#old")
+}
+
+func checkUrgentProcessSeesNoMovedVariable(s server) {
+	s.ok(changeSet("", setMethod("Ledger", "tick ticks := ticks + 1")))
+	s.eval("[[Finished] whileFalse: [Kept tick. (Delay forMilliseconds: 1) wait]] forkAt: Processor lowIOPriority + 1")
+	swapped := redefine("Ledger", `"instanceVariables":["balance","ticks"]`)
+	for range 3 {
+		s.ok(changeSet(`,"dryRun":true`, swapped))
+		s.fails("COMPILE_ERROR", changeSet("", swapped, setMethod("Ledger", "broken ^(")))
+		s.ok(changeSet("", swapped))
+		s.ok(changeSet("", redefine("Ledger", `"instanceVariables":["ticks","balance"]`)))
+	}
+	s.evaluatesTo("Kept instVarAt: 3", "100")
+}
+
+func checkWarningNamesEveryOldMethod(s server) {
+	s.ok(changeSet("", setMethod("Ledger", "run [Finished] whileFalse: [self settle]")))
+	s.eval("[Kept run] forkAt: Processor userInterruptPriority. (Delay forMilliseconds: 1) wait")
+	s.says(s.ok(changeSet("", setMethod("Ledger", "run ^self"), setMethod("Ledger", "settle ^self"))),
+		"still inside the old Ledger>>run", "still inside the old Ledger>>settle")
+}

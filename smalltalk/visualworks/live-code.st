@@ -1,0 +1,4 @@
+!CliBridgeVisualWorksPlatform methodsFor: 'live code'!
+
+isLiteralBlock: aBlock
+	^aBlock outerContext isNil and: [aBlock method numCopiedValues = 0]! !
