@@ -53,19 +53,27 @@ mayBeWhere: aBlock
 
 framesIn: processes where: aBlock
 	"The innermost frame of each process comes first."
-	| found platform context code |
+	| found platform context probe |
 	found := OrderedCollection new.
+	probe := self new.
 	platform := self platform.
 	processes do: [:each |
 		context := each == Processor activeProcess ifTrue: [nil] ifFalse: [each suspendedContext].
 		[context isNil] whileFalse: [
-			code := self new setProcess: each context: context.
-			(aBlock value: code) ifTrue: [found add: code].
+			(aBlock value: (probe setProcess: each context: context block: nil)) ifTrue: [found add: probe copy].
 			context := platform senderOf: context]].
+	probe setProcess: nil context: nil block: nil.
 	^found asArray!
 
 blocksWhere: aBlock
-	^(self platform allBlocks collect: [:each | self new setBlock: each]) select: aBlock!
+	"One probe stands for each in turn. Where blocks are not closures, aBlock keeps its last argument alive."
+	| found probe |
+	found := OrderedCollection new.
+	probe := self new.
+	self platform allBlocks do: [:each |
+		(aBlock value: (probe setProcess: nil context: nil block: each)) ifTrue: [found add: probe copy]].
+	probe setProcess: nil context: nil block: nil.
+	^found asArray!
 
 stored: codes
 	"A block that is a literal of its method exists whether or not anybody has stored it."
@@ -78,12 +86,11 @@ stored: codes
 
 !CliBridgeLiveCode methodsFor: 'initialization'!
 
-setProcess: aProcess context: aContext
+setProcess: aProcess context: aContext block: aBlock
 	process := aProcess.
-	context := aContext!
-
-setBlock: aBlock
-	block := aBlock!
+	context := aContext.
+	block := aBlock.
+	method := behavior := nil!
 
 setMethod: aCompiledMethod behavior: aBehavior
 	method := aCompiledMethod.
