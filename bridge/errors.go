@@ -53,6 +53,8 @@ type Error struct {
 	Current *string `json:"current,omitempty"`
 	// RolledBack is true when the image says that it has put back everything that a change set had changed.
 	RolledBack bool `json:"rolledBack,omitempty"`
+	// StillInPlace is true when a set has failed, and running code kept the image from putting it back.
+	StillInPlace bool `json:"stillInPlace,omitempty"`
 	// NeedsForce is true when [code.Change.Force] would allow what was refused.
 	NeedsForce bool `json:"needsForce,omitempty"`
 	// Index is the place in its set, from 0, of the change that the image has refused.
@@ -159,6 +161,11 @@ func describeProblems(problems []Problem, message string) string {
 		}
 	}
 	return list.String()
+}
+
+func stillInPlace(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.StillInPlace
 }
 
 func rolledBack(err error) bool {

@@ -108,7 +108,7 @@ func statusOf(err error, changesCode bool) code.Status {
 		return code.StatusNotSent
 	case rolledBack(err):
 		return code.StatusFailed
-	case kind == CodeOutcomeUnknown, kind == CodeBadReply, kind == wire.Internal:
+	case kind == CodeOutcomeUnknown, kind == CodeBadReply, kind == wire.Internal, stillInPlace(err):
 		return code.StatusUnknown
 	case changesCode && (kind == CodeException || kind == CodeTimeout):
 		return code.StatusUnknown

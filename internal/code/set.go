@@ -9,6 +9,8 @@ type Set struct {
 	DryRun                 bool        `json:"dryRun,omitempty"`
 	AllowUndeclaredGlobals bool        `json:"allowUndeclaredGlobals,omitempty"`
 	Brief                  bool        `json:"brief,omitempty"`
+	// TakesBack lets the image leave variables that running code needs, where it would refuse another set.
+	TakesBack bool `json:"takesBack,omitempty"`
 	// OneByOne lets the original server, which cannot roll back, take the changes one at a time.
 	OneByOne bool `json:"oneByOne,omitempty"`
 }

@@ -312,7 +312,7 @@ func (p *promotion) takeBack(deadline Deadline) bool {
 	}
 	var back changed
 	if err == nil {
-		back, err = Revert{Deadline: deadline}.takeBack(context.WithoutCancel(p.ctx), p.call, items[0])
+		back, err = Revert{Deadline: deadline, ownsValues: true}.takeBack(context.WithoutCancel(p.ctx), p.call, items[0])
 	}
 	p.data.Changes = nil
 	switch {

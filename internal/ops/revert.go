@@ -27,6 +27,8 @@ type Revert struct {
 	ID    int  `arg:"id,positive" help:"Default: the newest not yet reverted"`
 	Force bool `arg:"force" help:"Even if the code has changed since, values are lost, or the image is another one"`
 	Deadline
+	// ownsValues lets the variables that the entry added go with their values, as when a promotion takes itself back.
+	ownsValues bool
 }
 
 func (r Revert) Run(ctx context.Context, c Call) (Result, error) {
@@ -231,7 +233,8 @@ func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []code.Cha
 		return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be reverted any further: %s", item.ID, strings.Join(inexact, " ")), "")
 	}
 	for at := range back {
-		back[at].Force = r.Force && back[at].Redefines()
+		change := &back[at]
+		change.Force = change.Redefines() && (r.Force || r.ownsValues && change.Before.Class.Name == change.After.Class.Name)
 	}
 	return back, inexact, nil
 }

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeJobRunner
-	instanceVariableNames: 'state process outcome result failure finished escape watcher stopper id transcript isDescribing'
+	instanceVariableNames: 'state process outcome result failure finished escape watcher stopper id transcript isDescribing lastAction'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -17,6 +17,10 @@ initialize
 	finished := Semaphore new.
 	watcher := CliBridgeJobWatcher for: self.
 	isDescribing := false!
+
+atEndDo: aBlock
+	"The job's own process runs it, at the priority that it has then."
+	lastAction := aBlock!
 
 beDescribing
 	isDescribing := true! !
@@ -170,6 +174,7 @@ main: aBlock
 	"The process ends at the priority of the connections. Below it, a stream of requests would deny it its last turn."
 	[self server shield: [self attempt: aBlock]] ensure: [
 		stopper processIsEnding.
+		lastAction isNil ifFalse: [lastAction value].
 		self isActive ifTrue: [process priority: self platform serverPriority].
 		self finish]!
 

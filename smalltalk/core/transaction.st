@@ -73,6 +73,7 @@ freezeApplication
 	the ticker too, so the job watches its own deadline."
 	self holdApplication.
 	isFrozen := true.
+	job atEndDo: [self undoIfFrozen].
 	Processor activeProcess priority: self platform freezingPriority!
 
 checkDeadline
@@ -83,7 +84,7 @@ patience
 	^(job allowed // 2 max: 1) min: 2000!
 
 undoIfFrozen
-	"Sent by the job as it ends, because the application may run between the job and the connection."
+	"The application may run between the end of the job and the connection's rollback."
 	isFrozen == true ifTrue: [self undoTo: 0]!
 
 releaseApplication
@@ -100,6 +101,7 @@ describeRollbackIn: aRefusal
 	(rollback notNil and: [rollback isRefused]) ifTrue: [
 		^(aRefusal without: ', so no change was kept')
 			at: 'rolledBack' put: false;
+			at: 'stillInPlace' put: true;
 			prefixedBy: 'THE CHANGES ARE STILL IN PLACE; revert them once this code has ended. ', left, '. They failed: '].
 	hasBegun ifTrue: [aRefusal at: 'rolledBack' put: isWhole].
 	isWhole ifFalse: [^aRefusal prefixedBy: 'Not all was put back; see the Transcript. '].
