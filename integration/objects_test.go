@@ -10,17 +10,17 @@ import (
 	"clibridge/internal/testrig"
 )
 
-//go:embed testdata/orders.st
-var orders string
+//go:embed testdata/purchases.st
+var purchases string
 
 const watcherKey = "a-key-that-only-reads"
 
-func startOrders(t testing.TB, runtime testrig.Runtime) *testrig.Image {
-	return testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, ReadOnlyKey: watcherKey, SUnit: true, FileIns: []string{orders}})
+func startPurchases(t testing.TB, runtime testrig.Runtime) *testrig.Image {
+	return testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, ReadOnlyKey: watcherKey, SUnit: true, FileIns: []string{purchases}})
 }
 
-// orderer gives each topic a user and six new purchases, in one image.
-func orderer(t *testing.T, image *testrig.Image) func(topic string, test func(*user, *agent)) {
+// purchaser gives each topic a user and six new purchases, in one image.
+func purchaser(t *testing.T, image *testrig.Image) func(topic string, test func(*user, *agent)) {
 	return func(topic string, test func(*user, *agent)) {
 		t.Run(topic, func(t *testing.T) {
 			u := newUser(t)
@@ -45,8 +45,8 @@ func touchy(class string) (fileIn string) {
 
 func TestObjects(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
-		image := startOrders(t, runtime)
-		topic := orderer(t, image)
+		image := startPurchases(t, runtime)
+		topic := purchaser(t, image)
 		topic("instances are filtered, and a path leads on from each or from one", func(u *user, a *agent) {
 			a.eval("Purchase open: 6. 1") // The first six are garbage now.
 			a.call("objects", `{"class_name":"Purchase","where":{"status":"lost"}}`).has("matching instances of Purchase (2)",
@@ -129,7 +129,7 @@ func TestObjects(t *testing.T) {
 
 func TestDataIsShownOnlyWhereTheProfileAllowsIt(t *testing.T) {
 	t.Parallel()
-	u, image := newUser(t), startOrders(t, testrig.GNU)
+	u, image := newUser(t), startPurchases(t, testrig.GNU)
 	guarded := directProfile("watched", image.Port, "read_only = true") + directProfile("asking", image.Port, "confirm = true")
 	u.write(configFile, directProfile("open", image.Port)+guarded+
 		directProfile("watched_data", image.Port, "read_only = true", "read_data = true")+directProfile("asking_data", image.Port, "confirm = true", "read_data = true")+

@@ -1,106 +1,123 @@
-Object subclass: #Buyer
-	instanceVariableNames: 'name orders'
+Object subclass: #ShopOrder
+	instanceVariableNames: 'prices discount'
 	classVariableNames: ''
 	poolDictionaries: ''
-	category: 'Orders'!
+	category: 'Shop'!
 
-!Buyer methodsFor: 'accessing'!
-
-name: aString
-	name := aString.
-	orders := OrderedCollection new!
-
-name
-	^name!
-
-orders
-	^orders!
-
-= another
-	^another class == self class and: [name = another name]!
-
-hash
-	^name hash! !
-
-Object subclass: #Purchase
-	instanceVariableNames: 'id status total buyer'
-	classVariableNames: 'Book'
+Object subclass: #ShopWorker
+	instanceVariableNames: 'log'
+	classVariableNames: 'Sessions Locks Gate'
 	poolDictionaries: ''
-	category: 'Orders'!
+	category: 'Shop'!
 
-Purchase class instanceVariableNames: 'last'!
-
-!Purchase class methodsFor: 'making'!
-
-book
-	^Book!
-
-open: count
-	| buyers |
-	buyers := #('Ann' 'Bo') collect: [:each | Buyer new name: each].
-	Book := OrderedCollection new.
-	1 to: count do: [:each | last := Book add: (self new id: each buyer: (buyers at: each \\ 2 + 1))]! !
-
-!Purchase methodsFor: 'accessing'!
-
-id: anInteger buyer: aBuyer
-	id := anInteger.
-	status := anInteger \\ 3 = 0 ifTrue: [#lost] ifFalse: [#open].
-	total := anInteger * 10.
-	buyer := aBuyer.
-	aBuyer orders add: self!
-
-id
-	^id!
-
-status
-	^status!
-
-total
-	^total!
-
-total: aNumber
-	total := aNumber!
-
-share: parts
-	| note |
-	note := Array with: 'dividing' with: buyer.
-	^total // parts!
-
-waitFor: aSemaphore
-	| note |
-	note := 'waiting'.
-	aSemaphore wait! !
-
-Object subclass: #Touchy
-	instanceVariableNames: 'row'
-	classVariableNames: 'Touches'
+Object subclass: #ShopSession
+	instanceVariableNames: 'cart'
+	classVariableNames: ''
 	poolDictionaries: ''
-	category: 'Orders'!
+	category: 'Shop'!
 
-!Touchy class methodsFor: 'making'!
-
-touch
-	Touches := (Touches ifNil: [0]) + 1!
-
-touches
-	^Touches ifNil: [0]! !
-
-!Touchy methodsFor: 'accessing'!
-
-row: anObject
-	row := anObject! !
-
-TestCase subclass: #PurchaseTest
+Object subclass: #ShopCart
 	instanceVariableNames: ''
 	classVariableNames: ''
 	poolDictionaries: ''
-	category: 'Orders-Tests'!
+	category: 'Shop'!
 
-!PurchaseTest methodsFor: 'tests'!
+!ShopOrder class methodsFor: 'instance creation'!
 
-testTotals
-	self assert: (Purchase book inject: 0 into: [:sum :each | sum + each total]) > 0!
+of: someNumbers
+	^self new setPrices: someNumbers! !
 
-testFails
-	self assert: false! !
+!ShopOrder methodsFor: 'accessing'!
+
+setPrices: someNumbers
+	prices := someNumbers.
+	discount := 2!
+
+total
+	| sum |
+	sum := 0.
+	prices do: [:each |
+		sum := sum + each].
+	^sum - discount!
+
+count
+	"The fault: the last price is not counted."
+	| count |
+	count := prices size - 1.
+	^count!
+
+average
+	| total count |
+	total := self total.
+	count := self count.
+	^total / count! !
+
+!ShopSession methodsFor: 'accessing'!
+
+open
+	cart := ShopCart new! !
+
+!ShopWorker class methodsFor: 'running'!
+
+fork: aSelector with: anObject
+	| process |
+	process := [self new perform: aSelector with: anObject] newProcess.
+	process name: aSelector asString; priority: Processor userSchedulingPriority; resume!
+
+deadlock
+	Locks := Array with: Semaphore forMutualExclusion with: Semaphore forMutualExclusion.
+	Gate := Semaphore new.
+	self fork: #pack: with: Locks.
+	self fork: #ship: with: (Array with: Locks last with: Locks first).
+	Gate signal; signal!
+
+leak: count
+	Sessions := Dictionary new.
+	1 to: count do: [:each | Sessions at: each put: ShopSession new open]! !
+
+!ShopWorker methodsFor: 'working'!
+
+bill: prices
+	Transcript show: 'billing'; cr.
+	^(ShopOrder of: prices) average!
+
+spin: aCollection
+	"It lets the evaluation that forks it end first."
+	[CliBridgeServer current jobs isEmpty] whileFalse: [(Delay forMilliseconds: 5) wait].
+	[[true] whileTrue: [self checksum]]
+		ensure: [aCollection add: #unwound]!
+
+checksum
+	| sum |
+	sum := 0.
+	1 to: 2000 do: [:each | sum := sum + each \\ 7].
+	^sum!
+
+poll: aCollection
+	[true] whileTrue: [
+		aCollection at: 1 put: self version.
+		(Delay forMilliseconds: 50) wait]!
+
+version
+	^1!
+
+audit: marks
+	| step |
+	step := 1.
+	[self halt.
+	step := step + 1.
+	self halt]
+		ensure: [marks add: #closed].
+	^step!
+
+pack: locks
+	locks first critical: [
+		Gate wait.
+		locks last critical: [log := #packed]]!
+
+ship: locks
+	locks first critical: [
+		Gate wait.
+		locks last critical: [log := #shipped]]! !
+
+Smalltalk at: #ShopMarks put: OrderedCollection new!
