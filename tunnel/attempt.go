@@ -20,8 +20,8 @@ type slot struct {
 
 	failures    int
 	notBefore   time.Time
-	refusal     error  // set if the last failure was a refused login
-	refusedKeys string // the keySummary at that time
+	refusal     error  // set if the last failure was a refused login or host key
+	refusedKeys string // the KeySummary at that time
 	refusals    int
 }
 
@@ -88,7 +88,7 @@ func (p *Pool) attemptFor(h *login.Hop, keep holder.Keep, who *prompt.Person) *a
 
 // establish takes the first of these that it can have: a holder's login, a ControlMaster, a login of its own.
 func (p *Pool) establish(s *slot, a *attempt, tryMaster bool) (*link, error) {
-	// Servers lock out an address that keeps failing, so only new keys may cut the pause after a refusal short.
+	// Servers lock out an address that keeps failing, so only new keys, or known hosts, may cut the pause after a refusal short.
 	paused := s.refusal != nil && time.Now().Before(s.notBefore) && a.Hop.KeySummary(p.ctx) == s.refusedKeys
 	if s.refusal == nil && !sleep(p.ctx, time.Until(s.notBefore)) {
 		return nil, context.Cause(p.ctx)
@@ -140,10 +140,10 @@ func (p *Pool) handshakeWithRetries(a *attempt, previous *link) (*link, error) {
 // noteOutcome sets the pause before the slot's next attempt.
 func (p *Pool) noteOutcome(s *slot, h *login.Hop, err error) {
 	s.refusal = nil
-	switch failure, _ := errors.AsType[*Error](err); {
+	switch {
 	case err == nil:
 		s.failures, s.refusals, s.notBefore = 0, 0, time.Time{}
-	case failure != nil && failure.Refused:
+	case needsPerson(err):
 		s.refusals++
 		s.refusal, s.refusedKeys, s.notBefore = err, h.KeySummary(p.ctx), time.Now().Add(p.refusedPause.after(s.refusals))
 	default:

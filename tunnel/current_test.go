@@ -5,22 +5,11 @@
 package tunnel
 
 import (
-	"os/exec"
 	"testing"
 
 	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
-
-// wantSameAsSSH requires that ssh and this package both log in, or that neither does.
-func wantSameAsSSH(t *testing.T, want bool, server *testrig.SSHD, settings ...string) {
-	t.Helper()
-	config := configFileOf(t, hostBlock(t, "box", server, append(settings, "BatchMode yes")...))
-	said, theirs := exec.Command("ssh", "-F", config, "box", "true").CombinedOutput()
-	if ours := try(t, resolve(t, Spec{Host: "box", ConfigFile: config})); (theirs == nil) != want || (ours == nil) != want {
-		t.Fatalf("with %q, ssh gives %v %s, and we give %v", settings, theirs, said, ours)
-	}
-}
 
 func TestWildcardPrincipalsAreReadAsSSHDoes(t *testing.T) {
 	t.Parallel()

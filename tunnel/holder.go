@@ -58,7 +58,8 @@ func (p *Pool) joinHolder(a *attempt, mayLogIn bool) (*link, error) {
 		return p.client.Prompter.Relay(ctx, q)
 	}
 	l := p.newLink(a.Hop, nil)
-	attachment, err := p.options.Holder.Attach(l.ctx, holder.AttachOptions{Target: a.Hop, Keep: a.keep, MayLogIn: mayLogIn}, caller)
+	options := holder.AttachOptions{Target: a.Hop, Keep: a.keep, MayLogIn: mayLogIn, Stripped: !p.options.Terminal}
+	attachment, err := p.options.Holder.Attach(l.ctx, options, caller)
 	if err != nil {
 		l.end(err)
 		if !errors.Is(err, holder.ErrUnavailable) {

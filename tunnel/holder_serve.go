@@ -31,6 +31,10 @@ type holderPool struct {
 }
 
 func (p holderPool) LogIn(ctx context.Context, target *login.Hop, who *prompt.Person, report func(login.Progress)) (holder.Login, []Step, error) {
+	// A KnownHostsCommand may take longer than the caller waits for a silent holder.
+	for checked := p.checkHostKeys(ctx, target); sleep(checked, progressInterval); {
+		report(login.Progress{Hop: target.Name(), Stage: login.StageHostKey})
+	}
 	began := time.Now()
 	a := p.pool.attemptFor(target, holder.Keep{}, who)
 	for !a.finished() {
@@ -53,6 +57,16 @@ func (p holderPool) LogIn(ctx context.Context, target *login.Hop, who *prompt.Pe
 		p.stopWithProxyCommand(a.link)
 	}
 	return sharedLogin{a.link}, walked.steps, nil
+}
+
+// checkHostKeys gives a context that ends when the logins that are no longer trusted have ended.
+func (p holderPool) checkHostKeys(ctx context.Context, target *login.Hop) context.Context {
+	checked, finish := context.WithCancel(context.Background())
+	go func() {
+		defer finish()
+		p.pool.endUntrusted(ctx, target, 0)
+	}()
+	return checked
 }
 
 // stopWithProxyCommand ends the holder when a ProxyCommand has ended. The next one should run with the variables and the
@@ -91,7 +105,11 @@ func (l sharedLogin) Dial(ctx context.Context, address string) (net.Conn, error)
 	return l.forward(ctx, address)
 }
 
-func (l sharedLogin) Verify() error         { return l.verify(l.probeTimeout()) }
+func (l sharedLogin) Verify() error {
+	l.pool.endUntrusted(l.ctx, l.hop, 0)
+	return l.verify(l.probeTimeout())
+}
+
 func (l sharedLogin) Overdue() bool         { return time.Since(l.lastHeard()) > l.quietTime()+slowOpen }
 func (l sharedLogin) Done() <-chan struct{} { return l.ctx.Done() }
 func (l sharedLogin) Err() error            { return l.lost() }

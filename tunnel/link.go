@@ -21,6 +21,7 @@ type link struct {
 	hop       *login.Hop
 	previous  *link
 	transport transport
+	hostKey   hostKeyWatch
 
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -53,6 +54,8 @@ type transport interface {
 
 func (p *Pool) newLink(h *login.Hop, previous *link) *link {
 	l := &link{pool: p, hop: h, previous: previous, opened: time.Now()}
+	l.hostKey.stamp, _ = h.KnownKeysStamp()
+	l.hostKey.checked = l.opened
 	parent := p.ctx
 	if previous != nil {
 		parent = previous.ctx

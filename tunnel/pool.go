@@ -167,6 +167,7 @@ func (p *Pool) attemptOn(ctx context.Context, route *Route) (*attempt, error) {
 	case <-ctx.Done():
 		return nil, route.target().Failure(login.StageConnect, fmt.Errorf("still waiting: %w", ctx.Err()), "Check any `Match exec` command in ssh_config.")
 	}
+	p.EndUntrusted(ctx, route)
 	latest := route.latest.Load()
 	if !p.hasLogin(latest.target) && !p.closed.Load() && (latest.used || time.Since(latest.made) > maxResolutionAge) {
 		var err error

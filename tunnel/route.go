@@ -3,6 +3,7 @@ package tunnel
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,7 @@ type Spec struct {
 // login, as ssh would: ssh_config may have changed, and a `Match exec` line may have to push a key.
 type Route struct {
 	spec   Spec
+	first  [sha256.Size]byte // the last hop's key as Resolve found it
 	latest atomic.Pointer[resolution]
 	turn   chan struct{} // held while a login is chosen or the route is resolved again
 }
@@ -47,6 +49,7 @@ type Route struct {
 type resolution struct {
 	target   *login.Hop
 	keep     holder.Keep
+	config   *sshconfig.Config
 	settings sshconfig.Settings
 	loop     error // a loop among the jump hosts alone
 	made     time.Time
@@ -71,6 +74,7 @@ func Resolve(ctx context.Context, spec Spec) (*Route, error) {
 	if err != nil {
 		return nil, asConfigError(err)
 	}
+	route.first = first.target.Key
 	route.latest.Store(first)
 	return route, nil
 }
@@ -97,7 +101,25 @@ func (r *Route) resolve(ctx context.Context) (*resolution, error) {
 	}
 	keep := holder.Keep{For: spec.KeepLogin, ForAll: spec.forAll, Label: spec.String()}
 	// The age goes by the wall clock, because the other one stands still while a laptop sleeps.
-	return &resolution{target: target, keep: keep, settings: s, loop: asConfigError(hops.loop), made: time.Now().Round(0)}, nil
+	return &resolution{target: target, keep: keep, config: config, settings: s, loop: asConfigError(hops.loop), made: time.Now().Round(0)}, nil
+}
+
+// Outdated reports whether ssh_config has been edited so that [Resolve] would now give another route, or fail. It costs a
+// reading of the files, and resolves again only if they have changed.
+func (r *Route) Outdated(ctx context.Context) bool {
+	latest := r.latest.Load()
+	if latest.target.Key != r.first {
+		return true
+	}
+	if !latest.config.Changed() {
+		return false
+	}
+	now, err := r.resolve(ctx)
+	if err != nil || now.target.Key != r.first {
+		return true
+	}
+	r.latest.CompareAndSwap(latest, now)
+	return false
 }
 
 // String gives every member that bears on the route, which KeepLogin does not.

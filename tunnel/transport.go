@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"clibridge/internal/login"
+
 	"golang.org/x/crypto/ssh"
 )
 
@@ -14,7 +16,7 @@ const keepaliveRequest = "keepalive@openssh.com"
 // sshTransport is an SSH connection of this process.
 type sshTransport struct {
 	wire *wire
-	conn ssh.Conn
+	conn *login.Conn
 	used atomic.Bool // a channel has been asked for
 }
 
@@ -77,7 +79,7 @@ func (t *sshTransport) roundTrip() error {
 
 func (t *sshTransport) stillConnected() bool { return t.wire.stillReading() }
 
-func (t *sshTransport) disconnect() { disconnect(t.conn, t.wire) }
+func (t *sshTransport) disconnect() { disconnect(t.conn.Conn, t.wire) }
 
 // ackQuickly sends a small packet whenever data has arrived, until stop is called. sshd answers a login's first channel,
 // and a command, with several small writes. Nagle's algorithm holds the later ones back until TCP acknowledges the

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"clibridge/internal/login"
@@ -25,6 +26,8 @@ type AttachOptions struct {
 	Target   *login.Hop
 	Keep     Keep
 	MayLogIn bool // If false, only a login that is up will do.
+	// Stripped is true of a process that may have been started with only some of its user's variables, as by an MCP client.
+	Stripped bool
 }
 
 // Caller hears from a holder while that logs in.
@@ -44,7 +47,10 @@ type Attachment struct {
 // [ErrReleased], or else [ErrUnavailable], whatever is wrong with the holder itself.
 func (p Program) Attach(ctx context.Context, options AttachOptions, caller Caller) (*Attachment, error) {
 	asked := attachRequest{AttachOptions: options, Version: p.Version, Person: caller.Abilities}
-	own, others := p.sockets(options.Target.Path())
+	if options.Target.Path()[0].ProxyCommand != "" {
+		asked.Environment = login.CurrentEnvironment()
+	}
+	own, others := p.sockets(asked)
 	for _, socket := range others {
 		if at, err := p.attachAt(ctx, socket, asked, caller); !errors.Is(err, ErrUnavailable) {
 			return at, err
@@ -59,31 +65,39 @@ func (p Program) Attach(ctx context.Context, options AttachOptions, caller Calle
 	}
 }
 
-// sockets gives the socket of the route's holder, and those of others that may serve it. Holders with different agents
-// in $SSH_AUTH_SOCK are kept apart. But a process with none, as under some MCP clients, may use any of them.
-func (p Program) sockets(route []*login.Hop) (own string, others []string) {
-	agent := ""
-	for _, hop := range route {
-		if hop.AgentFromEnv {
-			agent = cmp.Or(agent, hop.AgentSocket)
-		}
-	}
-	own = socketPath(fmt.Sprintf("%s %x", p.Version, route[0].Key), agent)
-	if agent == "" {
+// sockets gives the socket of the route's holder, and those of others that may serve it. Holders are kept apart by the
+// agent in $SSH_AUTH_SOCK, and by the environment that their ProxyCommand gets.
+func (p Program) sockets(asked attachRequest) (own string, others []string) {
+	agent := agentOf(asked.Target)
+	own = socketPath(fmt.Sprintf("%s %x", p.Version, asked.Target.Path()[0].Key), fmt.Sprintf("%q %q", agent, asked.Environment))
+	if agent == "" || asked.Stripped && asked.Environment != nil {
 		others = siblings(own)
 	}
 	return own, others
 }
 
+// agentOf gives $SSH_AUTH_SOCK, if a hop of the route uses that.
+func agentOf(target *login.Hop) (agent string) {
+	for _, hop := range target.Path() {
+		if hop.AgentFromEnv {
+			agent = cmp.Or(agent, hop.AgentSocket)
+		}
+	}
+	return agent
+}
+
 func (p Program) attachAt(ctx context.Context, socket string, asked attachRequest, caller Caller) (*Attachment, error) {
 	conn, err := dial(ctx, socket)
-	if errors.Is(err, errAbsent) && asked.MayAdd {
+	if (errors.Is(err, errAbsent) || errors.Is(err, errSilent)) && asked.MayAdd {
 		conn, err = start(ctx, p.Command, socket, caller.HasTerminal && asked.Target.Path()[0].ProxyCommand != "")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	last, err := awaitLogin(ctx, conn, asked, caller)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		conn.setAside()
+	}
 	switch {
 	case err != nil:
 		err = fmt.Errorf("%w: %w", ErrUnavailable, ErrGone)
@@ -166,7 +180,7 @@ func (at *Attachment) Ping(ctx context.Context) error {
 	return err
 }
 
-// Verify goes as far as the server.
+// Verify is as in [Login].
 func (at *Attachment) Verify(ctx context.Context) error {
 	_, err := at.call(ctx, request{Verify: true})
 	return err

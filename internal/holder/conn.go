@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"sync"
 	"time"
@@ -18,6 +19,10 @@ type Conn struct {
 	*net.UnixConn
 	unwatch func() bool
 	sending sync.Mutex
+
+	// These are what a caller has dialled.
+	socket string
+	file   fs.FileInfo
 }
 
 func newConn(ctx context.Context, raw net.Conn) *Conn {

@@ -38,7 +38,7 @@ type Pool interface {
 type Login interface {
 	Dial(ctx context.Context, address string) (net.Conn, error)
 	UseFile(ctx context.Context, request FileRequest) ([]byte, error)
-	// Verify waits for a sign of life from the server.
+	// Verify checks the host keys again, and waits for a sign of life from the server.
 	Verify() error
 	// Overdue reports whether the server has been silent for longer than it should.
 	Overdue() bool

@@ -22,7 +22,8 @@ type Held struct {
 
 // List gives the logins of all this user's holders.
 func List(ctx context.Context) []Held {
-	held, _ := askAll(ctx, request{List: true}, answerTimeout) // What a silent holder has cannot be used.
+	// What a silent holder has cannot be used.
+	held, _ := askAll(ctx, slices.DeleteFunc(allSockets(), isSetAside), request{List: true})
 	return held
 }
 
@@ -30,20 +31,20 @@ func List(ctx context.Context) []Held {
 // returns those that it has ended. Connections that are open on them end with an error. The error names holders that are
 // silent, and so may still have such a login.
 func Release(ctx context.Context, names ...string) ([]Held, error) {
-	return askAll(ctx, request{Release: &releaseRequest{names}}, answerTimeout+releaseTimeout)
+	return askAll(ctx, allSockets(), request{Release: &releaseRequest{names}})
 }
 
-func askAll(ctx context.Context, asked request, limit time.Duration) ([]Held, error) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
+func askAll(ctx context.Context, sockets []string, asked request) ([]Held, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout+releaseTimeout)
 	defer cancel()
-	sockets := allSockets()
 	answers, silences := make([][]Held, len(sockets)), make([]error, len(sockets))
 	var asking sync.WaitGroup
 	for i, socket := range sockets {
 		asking.Go(func() {
 			_, answered, err := exchange(ctx, socket, asked)
 			if errors.Is(err, errSilent) { // Any other socket has only outlived its holder.
-				silences[i] = fmt.Errorf("%w, so its logins may still be open: end the process `clibridge hold-logins %s`", errSilent, socket)
+				silences[i] = fmt.Errorf("%w, so its logins may still be open: end the process `clibridge hold-logins %s`",
+					errSilent, withSeparator(socket, "-"))
 			}
 			answers[i] = answered.Logins
 		})

@@ -31,9 +31,10 @@ type request struct {
 
 type attachRequest struct {
 	AttachOptions
-	MayAdd  bool // false if the caller takes only a route that the holder has already
-	Version string
-	Person  prompt.Abilities
+	MayAdd      bool // false if the caller takes only a route that the holder has already
+	Version     string
+	Environment login.Environment // nil unless the route begins with a ProxyCommand
+	Person      prompt.Abilities
 }
 
 // releaseRequest names routes by label or by their hops. With no name, it means all.

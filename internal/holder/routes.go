@@ -2,8 +2,10 @@ package holder
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"clibridge/internal/login"
@@ -28,27 +30,37 @@ type sharedRoute struct {
 	cache routeCache
 }
 
-// enter counts a caller as a user of its route, and gives the hops to log in with. It gives nil if the route is not held.
-func (s *server) enter(asked *attachRequest) (*sharedRoute, *login.Hop) {
+// enter counts a caller as a user of its route, and gives the hops to log in with. It gives nil if the route is not held
+// for this caller, with a warning if only its variables are the reason.
+func (s *server) enter(asked *attachRequest) (shared *sharedRoute, target *login.Hop, warning string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	target := asked.Target
+	target = asked.Target
 	if target == nil || s.ctx.Err() != nil {
-		return nil, nil
+		return nil, nil, ""
 	}
-	shared := s.routes[target.Key]
-	switch {
+	shared = s.routes[target.Key]
+	sameVariables := asked.Environment == nil || maps.Equal(asked.Environment, s.environment)
+	switch extra := asked.Environment.NotIn(s.environment); {
 	case shared == nil && asked.MayAdd:
 		shared = &sharedRoute{target: target, version: asked.Version, cache: routeCache{ready: map[readyKey]*readyConns{}, files: map[string][]byte{}}}
 		shared.ctx, shared.end = context.WithCancelCause(s.ctx)
 		s.routes[target.Key] = shared
 	case shared == nil, asked.Keep.For == 0 && !shared.forAll, !asked.MayLogIn && !shared.isUp():
-		return nil, nil
-	case !asked.MayAdd:
+		return nil, nil, ""
+	case asked.MayAdd: // This is the caller's own holder.
+	case agentOf(target) != "" && agentOf(target) != agentOf(shared.target):
+		return nil, nil, ""
+	// Any variable may choose a ProxyCommand's host. Only `clibridge login` speaks for a process that has lost some.
+	case !sameVariables && (!asked.Stripped || !shared.forAll):
+		return nil, nil, ""
+	case len(extra) > 0:
+		return nil, nil, "the login of `clibridge login` is not used: its ProxyCommand ran without this process's " + strings.Join(extra, ", ")
+	default:
 		target = shared.target // The caller may lack the agent that this one has.
 	}
 	shared.users++
-	return shared, target
+	return shared, target, ""
 }
 
 // register notes a login that works, and returns what undoes the attachment.

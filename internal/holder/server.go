@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"os"
 	"sync"
@@ -26,9 +27,10 @@ const (
 
 // server is the state of a holder process.
 type server struct {
-	pool Pool
-	ctx  context.Context
-	stop context.CancelFunc
+	pool        Pool
+	environment login.Environment
+	ctx         context.Context
+	stop        context.CancelFunc
 
 	mu     sync.Mutex
 	routes map[[sha256.Size]byte]*sharedRoute // by the last hop's key
@@ -44,20 +46,38 @@ func Serve(ctx context.Context, socket string, listen func(path string) (net.Lis
 	if err != nil {
 		return err
 	}
-	s := &server{pool: pool, routes: map[[sha256.Size]byte]*sharedRoute{}, users: map[string]*user{}}
+	s := &server{pool: pool, environment: login.CurrentEnvironment(), routes: map[[sha256.Size]byte]*sharedRoute{}, users: map[string]*user{}}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	defer s.stop()
-	go s.watchSocket(socket, listener.(*net.UnixListener))
+	file, _ := os.Lstat(socket)
+	own := &ownSocket{UnixListener: listener.(*net.UnixListener), file: file}
+	go s.watchSocket(own)
 	defer time.AfterFunc(firstRequestTimeout, func() { s.drop(ErrGone, func(*sharedRoute) bool { return false }) }).Stop()
-	return accept.Each(s.ctx, listener, maxClients, func(_ context.Context, raw net.Conn) { s.serve(raw) }, func(error) {})
+	return accept.Each(s.ctx, own, maxClients, func(_ context.Context, raw net.Conn) { s.serve(raw) }, func(error) {})
 }
 
-// watchSocket ends a holder that nobody could reach any more, not even to log out.
-func (s *server) watchSocket(socket string, listener *net.UnixListener) {
-	own, _ := os.Lstat(socket)
+// ownSocket is a holder's listener, and the file that it has made.
+type ownSocket struct {
+	*net.UnixListener
+	file    fs.FileInfo
+	closing sync.Once
+}
+
+func (o *ownSocket) isGone() bool {
+	now, err := os.Lstat(o.Addr().String())
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(o.file, now)
+}
+
+// Close leaves the path alone if that is another holder's by now.
+func (o *ownSocket) Close() error {
+	o.closing.Do(func() { o.SetUnlinkOnClose(!o.isGone()) })
+	return o.UnixListener.Close()
+}
+
+// watchSocket ends a holder that nobody could reach any more.
+func (s *server) watchSocket(own *ownSocket) {
 	for sleep(s.ctx, watchInterval) {
-		if now, err := os.Lstat(socket); errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(own, now) {
-			listener.SetUnlinkOnClose(false) // The path may be another holder's by now.
+		if own.isGone() {
 			s.stop()
 		}
 	}
@@ -94,7 +114,10 @@ func (s *server) serve(raw net.Conn) {
 
 // attach logs in where needed, and then keeps the route in use until the caller or the login goes.
 func (s *server) attach(conn *Conn, asked *attachRequest) {
-	shared, target := s.enter(asked)
+	shared, target, warning := s.enter(asked)
+	if warning != "" {
+		_ = send(conn, reply{Warning: warning})
+	}
 	if shared == nil {
 		if s.ctx.Err() == nil { // Otherwise the caller should start another holder.
 			_ = send(conn, reply{NotHeld: true})

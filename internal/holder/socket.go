@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -57,7 +58,7 @@ func allSockets() (paths []string) {
 	dir := socketDir()
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if strings.Contains(entry.Name(), "-") {
+		if strings.ContainsAny(entry.Name(), "-+") {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
@@ -80,11 +81,16 @@ func dial(ctx context.Context, socket string) (*Conn, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	file, _ := os.Lstat(socket)
 	raw, err := (&net.Dialer{Timeout: answerTimeout}).DialContext(ctx, "unix", socket)
 	if err != nil {
+		if isSetAside(socket) && errors.Is(err, syscall.ECONNREFUSED) {
+			_ = os.Remove(socket)
+		}
 		return nil, fmt.Errorf("%w: %w", errAbsent, err)
 	}
 	conn := newConn(ctx, raw)
+	conn.socket, conn.file = socket, file
 	if err = checkPeer(conn.UnixConn); err == nil {
 		err = conn.readGreeting()
 	}
@@ -95,11 +101,28 @@ func dial(ctx context.Context, socket string) (*Conn, error) {
 	return conn, nil
 }
 
+// setAside renames the socket of a holder that does not answer, so that no other command waits for it, and a new holder
+// can take its place. `clibridge logout` still finds it, and it ends by itself if it wakes up.
+func (c *Conn) setAside() {
+	if now, err := os.Lstat(c.socket); err == nil && os.SameFile(c.file, now) {
+		_ = os.Rename(c.socket, withSeparator(c.socket, "+"))
+	}
+}
+
+func isSetAside(socket string) bool { return strings.Contains(filepath.Base(socket), "+") }
+
+// withSeparator spells a socket's name as in use, with "-", or as set aside, with "+". A longer path may not be allowed.
+func withSeparator(socket, separator string) string {
+	dir, name := filepath.Split(socket)
+	return dir + strings.NewReplacer("-", separator, "+", separator).Replace(name)
+}
+
 func (c *Conn) readGreeting() error {
 	_ = c.SetReadDeadline(time.Now().Add(answerTimeout))
 	heard := make([]byte, len(greeting))
 	switch _, err := io.ReadFull(c, heard); {
 	case errors.Is(err, os.ErrDeadlineExceeded):
+		c.setAside()
 		return errSilent
 	case err != nil:
 		return fmt.Errorf("%w: %w", errAbsent, err) // It was just ending.

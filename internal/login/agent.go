@@ -16,26 +16,30 @@ type agentListing struct {
 	close context.CancelFunc // ends the connection, through which the keys also sign
 }
 
-func listAgent(ctx context.Context, socket string) *agentListing {
+func listAgent(ctx context.Context, socket string, binding *sessionBinding) *agentListing {
 	done, finish := context.WithCancel(context.Background())
 	listing := &agentListing{done: done}
 	ctx, listing.close = context.WithCancel(ctx)
 	go func() {
 		defer finish()
 		if socket != "" {
-			listing.keys, listing.err = agentKeys(ctx, socket)
+			listing.keys, listing.err = agentKeys(ctx, socket, binding)
 		}
 	}()
 	return listing
 }
 
-func agentKeys(ctx context.Context, socket string) (keys []identity, err error) {
+func agentKeys(ctx context.Context, socket string, binding *sessionBinding) (keys []identity, err error) {
 	conn, err := dialAgent(ctx, socket)
 	if err != nil {
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { conn.Close() })
-	signers, err := agent.NewClient(conn).Signers()
+	client := agent.NewClient(conn)
+	if binding != nil {
+		_, _ = client.Extension("session-bind@openssh.com", ssh.Marshal(binding)) // An agent that lacks it has no such keys.
+	}
+	signers, err := client.Signers()
 	for _, signer := range signers {
 		if public, err := ssh.ParsePublicKey(signer.PublicKey().Marshal()); err == nil {
 			keys = append(keys, identity{source: "the agent's " + describeKey(public), public: public, signer: signer, inAgent: true})

@@ -37,7 +37,8 @@ var (
 // does not take the others with it.
 type authenticator struct {
 	*handshake
-	ring *keyring
+	ring    *keyring
+	binding sessionBinding
 
 	nextKey        int
 	tries          map[string]int // of the methods that ask a person
@@ -52,6 +53,7 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 	if err := context.Cause(a.ctx); err != nil {
 		return nil, err
 	}
+	a.binding.SessionID = state.Metadata.SessionID()
 	a.serverAllows, a.partialSuccess, a.awaitsPerson = state.AllowedMethods, len(state.PartialSuccessMethods) > 0, false
 	for _, method := range a.Hop.Methods {
 		if a.gaveUp || !slices.Contains(state.AllowedMethods, method) {
@@ -89,7 +91,7 @@ func (a *authenticator) awaitPerson() {
 // hasNextKey reads the keys when the first is needed, because a ProxyCommand may only just have made them.
 func (a *authenticator) hasNextKey() bool {
 	if a.ring.agent == nil {
-		a.ring.load(a.ctx)
+		a.ring.load(a.ctx, new(a.binding))
 	}
 	if a.nextKey == len(a.ring.identities) && a.ring.awaitsAgent {
 		a.Asked.Store(true)
@@ -111,6 +113,10 @@ func (a *authenticator) nextIdentity(string) ssh.AuthMethod {
 				continue
 			}
 			id.public = id.signer.PublicKey()
+		}
+		if err := a.Hop.checkRSASize(id.public); err != nil {
+			a.ring.note("%v: %v", id, err)
+			continue
 		}
 		a.tried = append(a.tried, id.String())
 		return ssh.PublicKeys(offer{id, a})

@@ -42,6 +42,7 @@ type handshake struct {
 	client    *Client
 	transport Transport
 	banner    banner
+	listed    bool // as in Conn
 
 	watchdog     *time.Timer
 	allowed      atomic.Int64 // the time.Duration that the watchdog was last set to
@@ -50,7 +51,7 @@ type handshake struct {
 }
 
 // LogIn logs in over a new connection. A failure leaves nothing open.
-func (c *Client) LogIn(ctx context.Context, a *Attempt, transport Transport) (ssh.Conn, error) {
+func (c *Client) LogIn(ctx context.Context, a *Attempt, transport Transport) (*Conn, error) {
 	hs := &handshake{Attempt: a, ctx: ctx, client: c, transport: transport, stepBegan: time.Now()}
 	hs.watchdog = time.AfterFunc(personTimeout, func() { transport.Abort(TimeoutError(hs.allowed.Load())) })
 	defer hs.watchdog.Stop()
@@ -78,9 +79,9 @@ func (c *Client) LogIn(ctx context.Context, a *Attempt, transport Transport) (ss
 	return nil, err
 }
 
-func (hs *handshake) run() (ssh.Conn, error) {
+func (hs *handshake) run() (*Conn, error) {
 	h := hs.Hop
-	known, err := hs.loadKnownKeys()
+	known, err := hs.Hop.loadKnownKeys(hs.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,10 +94,11 @@ func (hs *handshake) run() (ssh.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	exchange := &exchangeRecorder{Conn: stream}
 	auth := &authenticator{handshake: hs, ring: &keyring{hop: h}, tries: map[string]int{}}
 	defer auth.ring.close()
-	verified := false
-	conn, channels, requests, err := ssh.NewClientConn(stream, h.Address(), &ssh.ClientConfig{
+	var hostKey ssh.PublicKey
+	conn, channels, requests, err := ssh.NewClientConn(exchange, h.Address(), &ssh.ClientConfig{
 		Config:            ssh.Config{Ciphers: h.Algorithms.Ciphers, MACs: h.Algorithms.MACs, KeyExchanges: h.Algorithms.KeyExchanges},
 		HostKeyAlgorithms: known.order(h.Algorithms.HostKeys),
 		User:              h.User,
@@ -106,10 +108,10 @@ func (hs *handshake) run() (ssh.Conn, error) {
 			return nil
 		},
 		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
-			if verified {
+			if hostKey != nil {
 				return h.Failure(StageHostKey, errors.New("the key changed in the middle of the connection"), "")
 			}
-			verified = true
+			hostKey, auth.binding.HostKey, auth.binding.Signature = key, key.Marshal(), exchange.signature()
 			return hs.checkHostKey(known, key)
 		},
 	})
@@ -125,21 +127,13 @@ func (hs *handshake) run() (ssh.Conn, error) {
 	}
 	hs.passed(StageLogin, how, StageLogin)
 	ssh.NewClient(conn, channels, requests) // The client turns down whatever the server asks for.
-	return conn, nil
-}
-
-func (hs *handshake) loadKnownKeys() (*knownKeys, error) {
-	known, err := hs.Hop.loadKnownKeys(hs.ctx)
-	if err != nil {
-		return nil, hs.Hop.Failure(StageHostKey, err, "No host is trusted until its known keys can be read.")
-	}
-	return known, nil
+	return &Conn{conn, h, hostKey, hs.listed}, nil
 }
 
 func (hs *handshake) checkHostKey(known *knownKeys, key ssh.PublicKey) (err error) {
 	hs.passed(StageConnect, hs.transport.ServerVersion(), StageHostKey)
 	if hs.Hop.ProxyCommand != "" { // The command may have fetched the host's key.
-		if known, err = hs.loadKnownKeys(); err != nil {
+		if known, err = hs.Hop.loadKnownKeys(hs.ctx); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -57,6 +56,7 @@ type Config struct {
 	RevokedHostKeys   []string
 	HashKnownHosts    bool
 	TrustLocalhost    bool
+	RequiredRSASize   int
 
 	Methods         []string
 	KeyFiles        []string
@@ -85,6 +85,7 @@ func NewHop(s sshconfig.Settings, previous *Hop) (*Hop, error) {
 		UserKnownHosts:  withoutNone(s["userknownhostsfile"]),
 		HashKnownHosts:  s.Enabled("hashknownhosts"),
 		TrustLocalhost:  s.Enabled("nohostauthenticationforlocalhost") && s.Get("hostkeyalias") == "",
+		RequiredRSASize: s.Number("requiredrsasize"),
 		Methods:         loginMethods(s),
 		DefaultKeys:     s.UsesDefaultKeys(),
 		IdentitiesOnly:  s.Enabled("identitiesonly"),
@@ -127,26 +128,15 @@ func (h *Hop) makePathsAbsolute() {
 	}
 }
 
-// destinationVariables choose the account or cluster of the usual ProxyCommand programs, and so where one line leads.
-var destinationVariables = strings.Fields(`AWS_PROFILE AWS_DEFAULT_PROFILE AWS_REGION AWS_DEFAULT_REGION AWS_ACCESS_KEY_ID AWS_CONFIG_FILE
-	AWS_SHARED_CREDENTIALS_FILE AZURE_CONFIG_DIR CLOUDSDK_ACTIVE_CONFIG_NAME CLOUDSDK_CORE_PROJECT DOCKER_CONTEXT DOCKER_HOST
-	KUBECONFIG TELEPORT_CLUSTER TELEPORT_PROXY`)
-
 // sharingKey covers the hops before this one, its settings, and what its commands take from their surroundings.
-// It leaves out the agent of $SSH_AUTH_SOCK, which is the same throughout a process; package holder tells those apart.
+// It leaves out the agent of $SSH_AUTH_SOCK, which is the same throughout a process; package holder tells those apart,
+// and so it does with the rest of a ProxyCommand's [Environment].
 func (h *Hop) sharingKey() [sha256.Size]byte {
 	config := h.Config
 	if config.AgentFromEnv {
 		config.AgentSocket = ""
 	}
-	described := fmt.Appendf(nil, "%#v %q", config, os.ExpandEnv(h.ProxyCommand))
-	if words := strings.Fields(strings.TrimPrefix(h.ProxyCommand, "exec ")); len(words) > 0 {
-		program, _ := exec.LookPath(words[0]) // Another PATH may give another program.
-		described = fmt.Appendf(described, "%q", program)
-		for _, name := range destinationVariables {
-			described = fmt.Appendf(described, "%q", os.Getenv(name))
-		}
-	}
+	described := fmt.Appendf(nil, "%#v %q", config, commandInputs(h.ProxyCommand))
 	if commands := h.ProxyCommand + fmt.Sprint(h.KnownHostsCommand); strings.Contains(commands, "./") {
 		dir, _ := os.Getwd()
 		described = append(described, dir...)

@@ -3,6 +3,7 @@ package login
 import (
 	"cmp"
 	"context"
+	"crypto/rsa"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -20,12 +21,28 @@ import (
 
 // verifyHostKey returns why the offered key is trusted, or an *Error.
 func (hs *handshake) verifyHostKey(known *knownKeys, offered ssh.PublicKey) (reason string, err error) {
-	h := hs.Hop
+	if reason, err = hs.Hop.checkKnown(hs.ctx, known, offered); reason != "" || err != nil {
+		hs.listed = true
+		return reason, err
+	}
+	if reason, err = hs.decideOnUnknown(plainKey(offered)); err == nil {
+		if known, err := hs.Hop.loadKnownKeys(hs.ctx); err == nil { // The key may not have been saved.
+			_, hs.listed = findKey(known.pinned, plainKey(offered))
+		}
+	}
+	return reason, err
+}
+
+// checkKnown returns neither a reason nor an error for a host that is unknown.
+func (h *Hop) checkKnown(ctx context.Context, known *knownKeys, offered ssh.PublicKey) (reason string, err error) {
+	if err := h.checkRSASize(offered); err != nil {
+		return "", h.Failure(StageHostKey, err, "The host needs a longer key, or one of another type, from its administrator.")
+	}
 	if address, _ := netip.ParseAddr(h.Host); h.TrustLocalhost && h.Previous == nil && h.ProxyCommand == "" &&
 		(h.Host == "localhost" || address.IsLoopback()) {
 		return "not checked (NoHostAuthenticationForLocalhost)", nil
 	}
-	if err := h.checkRevocation(hs.ctx, known, offered); err != nil {
+	if err := h.checkRevocation(ctx, known, offered); err != nil {
 		return "", err
 	}
 	key := plainKey(offered)
@@ -44,7 +61,7 @@ func (hs *handshake) verifyHostKey(known *knownKeys, offered ssh.PublicKey) (rea
 		return "", h.Failure(StageHostKey, fmt.Errorf("its certificate is not valid: %s", text.Excerpt(badCertificate.Error())),
 			"Have the host's certificate renewed, or set HostKeyAlias to a name that it lists.")
 	}
-	return hs.decideOnUnknown(key)
+	return "", nil
 }
 
 func plainKey(key ssh.PublicKey) ssh.PublicKey {
@@ -52,6 +69,16 @@ func plainKey(key ssh.PublicKey) ssh.PublicKey {
 		return certificate.Key
 	}
 	return key
+}
+
+// checkRSASize applies RequiredRSASize, which holds for the user's keys as for the host's.
+func (h *Hop) checkRSASize(key ssh.PublicKey) error {
+	if plain, ok := plainKey(key).(ssh.CryptoPublicKey); ok {
+		if public, ok := plain.CryptoPublicKey().(*rsa.PublicKey); ok && public.N.BitLen() < h.RequiredRSASize {
+			return fmt.Errorf("the RSA key has %d bits, and RequiredRSASize is %d", public.N.BitLen(), h.RequiredRSASize)
+		}
+	}
+	return nil
 }
 
 func describeKey(key ssh.PublicKey) string {

@@ -40,8 +40,8 @@ type keyring struct {
 	awaitsAgent bool          // the agent is slow, and only the keys that need no passphrase are listed so far
 }
 
-func (r *keyring) load(ctx context.Context) {
-	r.agent = listAgent(ctx, r.hop.AgentSocket)
+func (r *keyring) load(ctx context.Context, binding *sessionBinding) {
+	r.agent = listAgent(ctx, r.hop.AgentSocket, binding)
 	if r.awaitsAgent = !r.agent.wait(agentGrace); !r.awaitsAgent {
 		r.waitForAgent(0)
 		return
@@ -132,15 +132,17 @@ func (r *keyring) note(format string, arguments ...any) {
 	}
 }
 
-// KeySummary changes when the user adds or unlocks a key for any hop up to this one.
+// KeySummary changes when the user adds or unlocks a key for any hop up to this one, or edits its known hosts.
 func (h *Hop) KeySummary(ctx context.Context) string {
 	var summary strings.Builder
+	stamp, _ := h.KnownKeysStamp()
+	summary.WriteString(stamp)
 	for _, each := range h.Path() {
 		if !slices.Contains(each.Methods, methodKey) {
 			continue
 		}
 		ring := &keyring{hop: each}
-		ring.load(ctx)
+		ring.load(ctx, nil)
 		ring.close()
 		for _, id := range ring.identities {
 			fmt.Fprintln(&summary, id.source, id.inAgent, id.signer != nil)

@@ -52,19 +52,20 @@ func findKey(keys []knownKey, key ssh.PublicKey) (knownKey, bool) {
 func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }
 
 func (h *Hop) loadKnownKeys(ctx context.Context) (*knownKeys, error) {
+	const hint = "No host is trusted until its known keys can be read."
 	known := &knownKeys{}
 	for _, path := range slices.Concat(h.UserKnownHosts, h.GlobalKnownHosts) {
 		data, err := localfile.Read(path, maxKnownHostsBytes)
 		// An unreadable file of the user's may pin or revoke this very key.
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && slices.Contains(h.UserKnownHosts, path) {
-			return nil, err
+			return nil, h.Failure(StageHostKey, err, hint)
 		}
 		known.read(h, path, string(data))
 	}
 	if len(h.KnownHostsCommand) > 0 {
 		output, err := subprocess.Output(ctx, h.KnownHostsCommand[0], h.KnownHostsCommand[1:]...)
 		if err != nil {
-			return nil, fmt.Errorf("KnownHostsCommand: %w", err)
+			return nil, h.Failure(StageHostKey, fmt.Errorf("KnownHostsCommand: %w", err), hint)
 		}
 		known.read(h, "KnownHostsCommand", output)
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -28,6 +29,29 @@ func CanOpenTerminal() bool {
 		terminal.Close()
 	}
 	return err == nil
+}
+
+// OnInterrupt hears of a Ctrl-C at a question, for which a terminal in raw mode sends no signal. A program sets it as it
+// starts.
+var OnInterrupt = func() {}
+
+// NewEditor reads lines from a terminal that is in raw mode.
+func NewEditor(input io.Reader, output io.Writer) *term.Terminal {
+	return term.NewTerminal(keyboard{input, output}, "")
+}
+
+type keyboard struct {
+	input io.Reader
+	io.Writer
+}
+
+func (k keyboard) Read(buffer []byte) (int, error) {
+	const ctrlC = 3
+	n, err := k.input.Read(buffer)
+	if slices.Contains(buffer[:n], ctrlC) {
+		OnInterrupt()
+	}
+	return n, err
 }
 
 // askOnTerminal reads in raw mode, so that the terminal is restored after Ctrl-C and when ctx ends.
@@ -60,10 +84,7 @@ func askOnTerminal(ctx context.Context, question string, echo bool) (string, err
 
 	question = text.Printable(question)
 	lastLine := strings.LastIndex(question, "\n") + 1
-	editor := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{input, output}, "")
+	editor := NewEditor(input, output)
 	_, _ = io.WriteString(editor, question[:lastLine])
 	var answer string
 	var readErr error

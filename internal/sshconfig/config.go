@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"clibridge/internal/localfile"
 	"clibridge/internal/text"
@@ -26,9 +27,10 @@ const (
 
 // Config is every ssh_config file that ssh would read. It is not safe for concurrent use.
 type Config struct {
-	named string // as with ssh -F
-	roots []*file
-	files []*file // in the order in which they were found
+	named  string // as with ssh -F
+	loaded time.Time
+	roots  []*file
+	files  []*file // in the order in which they were found
 
 	needsSSH     error  // the first reason to leave the files to ssh; nil if they are plain
 	needsSSHFile string // the file that it is in, if any
@@ -52,7 +54,7 @@ var systemDir = func() string {
 
 // Load reads the named file, as ssh -F does. An empty name means the user's file and the system's.
 func Load(named string) (*Config, error) {
-	c := &Config{named: localfile.ExpandHome(named)}
+	c := &Config{named: localfile.ExpandHome(named), loaded: time.Now()}
 	paths := []string{userConfigPath(), filepath.Join(systemDir, "ssh_config")}
 	switch named {
 	case "":
@@ -86,6 +88,14 @@ func (c *Config) Lookup(ctx context.Context, to Destination) (Settings, error) {
 		}
 	}
 	return c.askSSH(ctx, to)
+}
+
+// Changed reports whether Load would now read other files or other text. Where ssh may include files that Load cannot
+// find, it is true whenever some seconds have passed.
+func (c *Config) Changed() bool {
+	now, err := Load(c.named)
+	return err != nil || c.incomplete && time.Since(c.loaded) > 5*time.Second ||
+		!slices.EqualFunc(c.files, now.files, func(a, b *file) bool { return a.path == b.path && a.text == b.text })
 }
 
 // Hosts lists the aliases without wildcards, file by file. Files that cannot be read have none.

@@ -35,6 +35,7 @@ var plainValues = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"hostname":                 `([\w.:-]|%h)+`,
 		"user hostkeyalias":        `[\w.@-]+|"[\w.@-]+"`,
 		"port":                     `[1-9]\d{0,4}`,
+		"requiredrsasize":          `[1-9]\d{3}`,
 		"proxyjump":                plainHop + `(,` + plainHop + `)*`,
 		"addressfamily":            `any|inet|inet6`,
 		"bindaddress":              `[0-9a-fA-F:.]+`,

@@ -23,7 +23,7 @@ const defaultKeysMark = "default identity files"
 var printedKeywords = strings.Fields(`host user hostname port addressfamily batchmode hashknownhosts identitiesonly
 	kbdinteractiveauthentication nohostauthenticationforlocalhost passwordauthentication proxyusefdpass
 	pubkeyauthentication stricthostkeychecking numberofpasswordprompts serveralivecountmax serveraliveinterval
-	bindaddress controlpath hostkeyalias identityagent preferredauthentications revokedhostkeys knownhostscommand
+	requiredrsasize bindaddress controlpath hostkeyalias identityagent preferredauthentications revokedhostkeys knownhostscommand
 	identityfile certificatefile globalknownhostsfile userknownhostsfile connecttimeout proxycommand proxyjump`)
 
 // defaultKeyNames are the files in ~/.ssh that some version of ssh tries when no IdentityFile is set.
@@ -210,6 +210,7 @@ func (s Settings) addDefaults() {
 	s.add("user", localfile.Account().Username)
 	s.add("hostname", "%h")
 	s.add("connecttimeout", "none")
+	s.add("requiredrsasize", "1024")
 	for _, keyword := range printedKeywords {
 		// ssh prints no default for PreferredAuthentications.
 		if value := ssh_config.Default(keyword); value != "" && s[keyword] == nil && keyword != "preferredauthentications" {
