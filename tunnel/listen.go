@@ -25,6 +25,9 @@ type ListenOptions struct {
 	OnRefuse func(error)
 }
 
+// ErrAddressInUse matches the error for a port that is taken, on every system.
+const ErrAddressInUse = addressInUse
+
 const listenHint = "Write PORT, HOST:PORT or unix:PATH."
 
 // Listen listens on "PORT", "HOST:PORT" or "unix:PATH". A port alone, or at localhost, is at both 127.0.0.1 and ::1, as

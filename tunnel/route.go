@@ -104,11 +104,17 @@ func (r *Route) resolve(ctx context.Context) (*resolution, error) {
 	return &resolution{target: target, keep: keep, config: config, settings: s, loop: asConfigError(hops.loop), made: time.Now().Round(0)}, nil
 }
 
+// ID is equal for routes that were resolved to the same hops and settings.
+func (r *Route) ID() string { return string(r.first[:]) }
+
+// HasMoved reports whether a later login has found other hops or settings than [Resolve] did.
+func (r *Route) HasMoved() bool { return r.target().Key != r.first }
+
 // Outdated reports whether ssh_config has been edited so that [Resolve] would now give another route, or fail. It costs a
 // reading of the files, and resolves again only if they have changed.
 func (r *Route) Outdated(ctx context.Context) bool {
 	latest := r.latest.Load()
-	if latest.target.Key != r.first {
+	if r.HasMoved() {
 		return true
 	}
 	if !latest.config.Changed() {

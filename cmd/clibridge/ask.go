@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"golang.org/x/term"
 
+	"clibridge/internal/prompt"
 	"clibridge/internal/text"
 )
 
@@ -27,10 +27,7 @@ func (c *console) Ask(ctx context.Context, question string, secret bool) (string
 		}
 		defer func() { _ = term.Restore(int(c.stdin.Fd()), before) }()
 		readAnswer = func() (string, error) {
-			return term.NewTerminal(struct {
-				io.Reader
-				io.Writer
-			}{c.stdin, c.stderr}, "").ReadPassword(question)
+			return prompt.NewEditor(c.stdin, c.stderr).ReadPassword(question)
 		}
 	}
 	answers := make(chan string, 1)

@@ -1,23 +1,26 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"os/signal"
 	"runtime/debug"
 	"strconv"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"clibridge/internal/config"
-	"clibridge/internal/images"
 	"clibridge/internal/ports"
+	"clibridge/internal/prompt"
 	"clibridge/tunnel"
 )
 
 type tunnelOptions struct {
 	ports.Options
-	all  bool
 	spec tunnel.Spec
 	to   string
 }
@@ -43,7 +46,7 @@ for a local image; otherwise a free port is picked.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Listen, "listen", "", "where to listen: PORT, HOST:PORT or unix:PATH")
-	flags.BoolVar(&options.all, "all", false, "every image whose profile has a listen address")
+	flags.BoolVar(&options.All, "all", false, "every image whose profile has a listen address")
 	flags.BoolVar(&options.Raw, "raw", false, "forward bytes only: no key, no read-only rule, no journal")
 	flags.BoolVar(&options.AllowRemote, "allow-remote", false, "allow a listen address that is not loopback")
 	flags.BoolVar(&options.AllowOtherUsers, "allow-other-users", false, "let other users of this machine use the key-adding port")
@@ -60,25 +63,33 @@ func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, args []st
 		return err
 	}
 	switch adHoc := command.Flag("ssh").Changed; {
-	case (adHoc || options.all) && len(names) > 0, adHoc && options.all:
+	case (adHoc || options.All) && len(names) > 0, adHoc && options.All:
 		return usageError{error: errors.New("name images, or give --all, or give --ssh, but only one of these")}
 	case (adHoc || command.Flag("to").Changed) && (options.spec.Host == "" || options.to == ""):
 		return usageError{errors.New("--ssh and --to go together, and neither can be empty"), "as in --ssh app-prod --to 127.0.0.1:9999"}
 	case !adHoc && (len(options.spec.Jump) > 0 || options.spec.ConfigFile != ""):
 		return usageError{errors.New("--jump and --ssh-config go with --ssh"), "a profile has them in its ssh table"}
-	case (len(names) > 1 || options.all) && options.Listen != "":
+	case (len(names) > 1 || options.All) && options.Listen != "":
 		return usageError{errors.New("--listen is for one image"), "give each profile a listen key"}
 	}
 	status := ports.NewStatus(func(line string) { a.console.tell("clibridge: " + line) })
 	settings := a.atTerminal()
 	settings.Unattended = true
 	settings.LongRunning, settings.SSH.OnState, settings.OnDial = true, status.Route, status.Dialled
-	catalog := a.open(settings)
-	offered, err := options.pick(catalog, names)
-	if err != nil {
-		return err
+	if options.Names = names; len(names) == 0 && !options.All {
+		options.Names = []string{""}
 	}
-	open, err := ports.Open(command.Context(), catalog, offered, options.Options, status)
+	if options.to != "" {
+		if options.Forward, err = options.forward(); err != nil {
+			return err
+		}
+		options.Raw = true
+	}
+	// SIGHUP ends other commands. A child would inherit an ignored signal, so that is only to take it from main.
+	reload := make(chan os.Signal, 1)
+	signal.Ignore(syscall.SIGHUP)
+	signal.Notify(reload, syscall.SIGHUP)
+	open, err := ports.Open(command.Context(), a.open(settings), options.Options, status)
 	if err != nil {
 		return err
 	}
@@ -91,36 +102,19 @@ func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, args []st
 		// x/crypto allocates each packet. With a heap this small, collecting at the usual rate is a third of a transfer's work.
 		debug.SetGCPercent(400)
 	}
-	return open.Serve(command.Context())
+	open.Serve(command.Context(), reload)
+	if cause := context.Cause(command.Context()); errors.Is(cause, prompt.ErrCancelled) {
+		return cause // A signal is the usual way to end a tunnel, but a Ctrl-C at a question is not.
+	}
+	return nil
 }
 
-func (options *tunnelOptions) pick(catalog *images.Catalog, names []string) ([]*images.Image, error) {
-	current, err := catalog.Config()
-	if err == nil && current.Path != "" {
-		options.Profiles = current.Profiles
+// forward is the profile that --ssh and --to describe.
+func (options *tunnelOptions) forward() (*config.Profile, error) {
+	host, port, err := net.SplitHostPort(options.to)
+	number, _ := strconv.ParseUint(port, 10, 16)
+	if err != nil || host == "" || strconv.FormatUint(number, 10) != port || number == 0 {
+		return nil, usageError{error: fmt.Errorf("--to is HOST:PORT, such as 127.0.0.1:9999, not %q", options.to)}
 	}
-	if options.to != "" {
-		host, port, err := net.SplitHostPort(options.to)
-		number, _ := strconv.ParseUint(port, 10, 16)
-		if err != nil || host == "" || strconv.FormatUint(number, 10) != port || number == 0 {
-			return nil, usageError{error: fmt.Errorf("--to is HOST:PORT, such as 127.0.0.1:9999, not %q", options.to)}
-		}
-		options.Raw = true
-		return []*images.Image{catalog.OpenProfile(config.Profile{Name: options.spec.Host, Host: host, Port: int(number), SSH: &options.spec})}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	options.Profiles = current.Profiles
-	for _, profile := range current.Profiles {
-		if options.all && profile.Listen != "" {
-			names = append(names, profile.Name)
-		}
-	}
-	if options.all && len(names) == 0 {
-		return nil, &config.Error{File: current.Source(), Problem: "no image has a listen address", Advice: `add one, such as listen = "19999"`}
-	} else if len(names) == 0 {
-		names = []string{""}
-	}
-	return catalog.OpenAll(names)
+	return &config.Profile{Name: options.spec.Host, Host: host, Port: int(number), SSH: &options.spec}, nil
 }

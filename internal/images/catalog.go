@@ -1,4 +1,4 @@
-// Package images turns the profiles of the configuration into connected clients, and follows edits to it.
+// Package images turns the profiles of the configuration into connected clients, and follows edits to it and to ssh_config.
 package images
 
 import (
@@ -88,8 +88,7 @@ func (c *Catalog) reload() (*config.Config, error) {
 	}
 	for name, image := range c.open {
 		if profile, err := current.Profile(name); err != nil || !reflect.DeepEqual(profile, image.Profile) {
-			_ = image.Client.Close()
-			delete(c.open, name)
+			c.forget(image)
 		}
 	}
 	c.inUse.keepOnly(current.Profiles)
@@ -98,6 +97,26 @@ func (c *Catalog) reload() (*config.Config, error) {
 
 // Open gives the image of that name, or the default one. It does not connect.
 func (c *Catalog) Open(name string) (*Image, error) {
+	image, err := c.openAsConfigured(name)
+	if err != nil || !c.options.LongRunning || image.routeIsCurrent() {
+		return image, err
+	}
+	c.mu.Lock()
+	if c.open[image.Profile.Name] == image {
+		c.forget(image)
+	}
+	c.mu.Unlock()
+	return c.openAsConfigured(name)
+}
+
+// forget lets the requests that are under way finish. The next one gets a new client.
+func (c *Catalog) forget(image *Image) {
+	image.replaced.Store(true)
+	_ = image.Client.Close()
+	delete(c.open, image.Profile.Name)
+}
+
+func (c *Catalog) openAsConfigured(name string) (*Image, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	current, err := c.reload()
@@ -163,6 +182,21 @@ func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 	image.Client = bridge.New(settings)
 	image.Client.RememberServerIn(image.KnownServerFile())
 	return image
+}
+
+// Follow is [Catalog.Open] for a profile that is not in the configuration. Its result is safe for concurrent use.
+func (c *Catalog) Follow(profile config.Profile) func() *Image {
+	var mu sync.Mutex
+	image := c.OpenProfile(profile)
+	return func() *Image {
+		mu.Lock()
+		defer mu.Unlock()
+		if !image.routeIsCurrent() {
+			_ = image.Client.Close()
+			image = c.OpenProfile(profile)
+		}
+		return image
+	}
 }
 
 // StateFolder is where the journals are.

@@ -32,7 +32,9 @@ type Image struct {
 	onDial  func(image string, err error)
 	// isOutdated reports whether the configuration no longer has this profile as it was.
 	isOutdated func() bool
-	route      atomic.Pointer[tunnel.Route]
+	// replaced is set once the catalog has another image for this name.
+	replaced atomic.Bool
+	route    atomic.Pointer[tunnel.Route]
 	// readsAfresh is set once a remote key must come from its file, and not from a holder's memory.
 	readsAfresh atomic.Bool
 }
@@ -43,11 +45,23 @@ func (i *Image) Route(ctx context.Context) (*tunnel.Route, error) {
 		return route, nil
 	}
 	route, err := tunnel.Resolve(ctx, *i.Profile.SSH)
-	if err == nil {
-		i.route.Store(route)
+	if err == nil && i.route.CompareAndSwap(nil, route) {
 		i.catalog.inUse.put(i.Profile.SSH, route)
 	}
-	return route, err
+	return i.route.Load(), err
+}
+
+// routeIsCurrent reports whether ssh_config still gives the route that the client's connections have taken. It also ends
+// those connections if a host on it is no longer trusted.
+func (i *Image) routeIsCurrent() bool {
+	route := i.route.Load()
+	if route == nil {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), i.Timeout)
+	defer cancel()
+	i.pool.EndUntrusted(ctx, route)
+	return !route.Outdated(ctx)
 }
 
 // address is where the profile leads once aliases are resolved.
@@ -68,6 +82,9 @@ func (i *Image) Dial(ctx context.Context) (net.Conn, error) {
 	return socket, err
 }
 
+// errMoved keeps an operation that has begun on one host from going on at another.
+var errMoved = text.WithHint(&bridge.Error{Code: bridge.CodeUnreachable, Message: "ssh_config was changed during this call"}, "call again")
+
 // DialPort opens a connection to a port of the image's host.
 func (i *Image) DialPort(ctx context.Context, port int) (net.Conn, error) {
 	address := net.JoinHostPort(i.Profile.Host, strconv.Itoa(port))
@@ -84,15 +101,15 @@ func (i *Image) DialPort(ctx context.Context, port int) (net.Conn, error) {
 		return nil, err
 	}
 	socket, err := i.pool.Dial(ctx, route, address)
+	if err == nil && i.replaced.Load() && route.HasMoved() {
+		_ = socket.Close()
+		return nil, errMoved
+	}
 	return socket, i.Explain(err)
 }
 
-// Explain adds the profile's advice to an SSH error. It also forgets the route, because the user may fix ssh_config next.
+// Explain adds the profile's advice to an SSH error.
 func (i *Image) Explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	i.route.Store(nil)
 	if hop, ok := errors.AsType[*tunnel.Error](err); ok && hop.Stage == tunnel.StagePort {
 		return text.WithHint(err, i.startHint())
 	}

@@ -132,7 +132,7 @@ func (r *routesInUse) put(spec *tunnel.Spec, route *tunnel.Route) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	replaced := r.routes[spec.String()]
-	if r.routes[spec.String()] = route; replaced != nil && replaced.String() != route.String() {
+	if r.routes[spec.String()] = route; replaced != nil {
 		r.pool.CloseUnused(slices.Collect(maps.Values(r.routes)))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 
+	"clibridge/bridge"
+	"clibridge/internal/config"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -56,5 +58,32 @@ func (s *Status) Dialled(image string, err error) {
 	case errors.Is(err, context.Canceled):
 	case !atHop || hop.Stage == tunnel.StagePort || hop.Stage == tunnel.StageForward:
 		s.change("port "+image, image+": "+withHint(err))
+	}
+}
+
+// problem tells what keeps an image from being served, unless that has just been told of its port.
+func (s *Status) problem(image string, err error) {
+	line := image + ": " + withHint(err)
+	s.mu.Lock()
+	told := s.last["port "+image] == line
+	s.mu.Unlock()
+	if !told && !errors.Is(err, context.Canceled) {
+		s.change("problem "+image, line)
+	}
+}
+
+func (s *Status) forgetProblem(image string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.last, "problem "+image)
+}
+
+// failed hears every error that a client gets, and tells those that no client can help: of the key and the configuration.
+func (s *Status) failed(image string, err error) {
+	hop, atHop := errors.AsType[*tunnel.Error](err)
+	switch code := bridge.CodeOf(err); {
+	case atHop && hop.Stage != tunnel.StageFile: // Route or Dialled has told it.
+	case code == "", code == bridge.CodeUnreachable, code == bridge.CodeAuthFailed, code == bridge.CodeAuthRequired, errors.As(err, new(*config.Error)):
+		s.problem(image, err)
 	}
 }

@@ -34,6 +34,7 @@ type Config struct {
 
 	needsSSH     error  // the first reason to leave the files to ssh; nil if they are plain
 	needsSSHFile string // the file that it is in, if any
+	hasTokens bool // an Include names its files by a token or a variable
 	incomplete   bool   // ssh may include files that are not among these
 }
 
@@ -90,11 +91,11 @@ func (c *Config) Lookup(ctx context.Context, to Destination) (Settings, error) {
 	return c.askSSH(ctx, to)
 }
 
-// Changed reports whether Load would now read other files or other text. Where ssh may include files that Load cannot
-// find, it is true whenever some seconds have passed.
+// Changed reports whether Load would now read other files or other text. Where only ssh can find an included file,
+// it is true whenever ten seconds have passed.
 func (c *Config) Changed() bool {
 	now, err := Load(c.named)
-	return err != nil || c.incomplete && time.Since(c.loaded) > 5*time.Second ||
+	return err != nil || c.hasTokens && time.Since(c.loaded) > 10*time.Second ||
 		!slices.EqualFunc(c.files, now.files, func(a, b *file) bool { return a.path == b.path && a.text == b.text })
 }
 
@@ -143,6 +144,7 @@ func (c *Config) load(path, includeDir string, depth int) (*file, error) {
 // include finds the files of an Include line. The library's own search ignores $HOME, and fails on a folder.
 func (c *Config) include(from string, line int, patterns, includeDir string, depth int) (files []*file) {
 	c.incomplete = c.incomplete || !isPlain("include", patterns)
+	c.hasTokens = c.hasTokens || strings.ContainsAny(patterns, "%$")
 	if depth > maxIncludeDepth {
 		c.leaveToSSH(from, line, "nests Include too deeply")
 		return nil
