@@ -43,6 +43,9 @@ func (c *console) Ask(ctx context.Context, question string, secret bool) (string
 			return answer, nil
 		}
 	case <-ctx.Done():
+		if errors.Is(ctx.Err(), context.Canceled) {
+			prompt.OnInterrupt()
+		}
 	}
 	_, _ = fmt.Fprint(c.stderr, "\r\n")
 	return "", errors.New("stopped at a question")

@@ -8,11 +8,13 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"clibridge/bridge"
 	"clibridge/internal/approval"
 	"clibridge/internal/config"
+	"clibridge/internal/prompt"
 	"clibridge/tunnel"
 )
 
@@ -28,7 +30,13 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args, newConsole(os.Stdin, os.Stdout, os.Stderr)))
+	var interrupted atomic.Bool
+	prompt.OnInterrupt = func() { interrupted.Store(true); stop() }
+	code := run(ctx, os.Args, newConsole(os.Stdin, os.Stdout, os.Stderr))
+	if interrupted.Load() {
+		code = exitInterrupted // The command may have taken the missing answer for a no.
+	}
+	os.Exit(code)
 }
 
 func run(ctx context.Context, args []string, console *console) int {

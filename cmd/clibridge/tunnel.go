@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -15,7 +14,6 @@ import (
 
 	"clibridge/internal/config"
 	"clibridge/internal/ports"
-	"clibridge/internal/prompt"
 	"clibridge/tunnel"
 )
 
@@ -103,9 +101,6 @@ func (a *app) runTunnel(command *cobra.Command, options tunnelOptions, args []st
 		debug.SetGCPercent(400)
 	}
 	open.Serve(command.Context(), reload)
-	if cause := context.Cause(command.Context()); errors.Is(cause, prompt.ErrCancelled) {
-		return cause // A signal is the usual way to end a tunnel, but a Ctrl-C at a question is not.
-	}
 	return nil
 }
 
