@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build install demo tools lint test test-openssh generate dist bench soak suites fuzz
+.PHONY: build install demo tools lint test test-openssh test-windows generate dist bench soak suites fuzz
 
 build:
 	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge
@@ -38,6 +38,10 @@ test: lint
 test-openssh:
 	@scripts/tools sshd dropbear
 	bin=$$(scripts/current-openssh) && CLIBRIDGE_TEST_TOOLS=$$bin go test -count=1 -tags currentopenssh ./internal/sshconfig ./tunnel
+
+test-windows:
+	@scripts/tools gst sshd wine
+	go test -count=1 -tags wine -run '^TestWindows' ./integration
 
 generate:
 	CLIBRIDGE_GENERATE=1 go test -count=1 -run '^TestGenerated' ./cmd/clibridge ./mcpserver
