@@ -89,7 +89,7 @@ source
 	| method |
 	method := self targetMethod.
 	(arguments flag: 'optional') ifFalse: [method mustExist].
-	^method describeIn: catalog!
+	^self describe: method!
 
 sources
 	| writer |
@@ -155,7 +155,12 @@ methodOf: aClass with: someArguments
 methodOrNil: someArguments
 	| method |
 	method := self methodOf: ((catalog classNamedOrNil: (someArguments word: 'class')) ifNil: [^nil]) with: someArguments.
-	^method exists ifTrue: [method describeIn: catalog] ifFalse: [nil]!
+	^method exists ifTrue: [self describe: method] ifFalse: [nil]!
+
+describe: aMethod
+	| described |
+	described := aMethod describeIn: catalog.
+	^(arguments flag: 'withAuthor') ifTrue: [self server log authors addAuthorTo: described] ifFalse: [described]!
 
 definitionOrNil: aName
 	^CliBridgeDefinition describe: ((catalog classNamedOrNil: aName) ifNil: [^nil]) in: catalog!

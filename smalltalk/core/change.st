@@ -76,6 +76,20 @@ describe
 		at: 'irreversible' putUnlessEmpty: self whyIrreversible;
 		yourself!
 
+describeWhole
+	"For the history: both states in full, and what is needed to make the change again."
+	| whole renamed |
+	whole := CliBridgeJsonObject new at: 'kind' put: (arguments at: 'kind'); at: 'class' put: className; yourself.
+	self describePlaceIn: whole.
+	whole at: 'before' put: self describeBefore; at: 'after' put: self describeAfter; at: 'irreversible' putUnlessEmpty: self whyIrreversible.
+	self isForced ifTrue: [whole at: 'force' put: true].
+	(arguments flag: 'makeNameSpace') ifTrue: [whole at: 'makeNameSpace' put: true].
+	(self allowsUndeclared or: [set allowsUndeclaredGlobals]) ifTrue: [whole at: 'allowUndeclared' put: true].
+	renamed := (self sent: 'renamed') ifNil: [^whole].
+	renamed values keysAndValuesDo: [:old :new |
+		whole at: 'renamedVariable' put: (CliBridgeJsonObject new at: 'from' put: old; at: 'to' put: new; yourself)].
+	^whole!
+
 describePlaceIn: aJsonObject
 	^self!
 

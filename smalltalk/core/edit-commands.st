@@ -38,6 +38,7 @@ plainUndo
 		of: (self set editableClassNamed: (arguments word: 'class')).
 	copy := (self server undoCopies for: method)
 		ifNil: [self refuse: 'NOT_FOUND' because: 'Nothing to undo for ', (catalog labelOf: method behavior), '>>', method selector].
+	self server log authors checkUndoOf: (method describeIn: catalog) by: request entry author.
 	(self add: 'method' from: arguments after: nil) restore: copy.
 	^self applyToMethod at: 'restored' put: true; yourself!
 
@@ -93,7 +94,7 @@ setComment
 
 set
 	set isNil ifFalse: [^set].
-	set := CliBridgeChangeSet for: request options: (CliBridgeArguments on: Dictionary new).
+	set := request newSet: (CliBridgeArguments on: Dictionary new).
 	(arguments has: 'id') ifTrue: [set identifyAs: arguments id].
 	^set!
 

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeHistory
-	instanceVariableNames: 'outcomes ids hasForgotten savedSets serial nameSpaces'
+	instanceVariableNames: 'outcomes ids hasForgotten savedSets serial nameSpaces log'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -15,7 +15,13 @@ initialize
 	hasForgotten := false.
 	savedSets := OrderedCollection new.
 	serial := 0.
-	nameSpaces := IdentitySet new! !
+	nameSpaces := IdentitySet new.
+	log := CliBridgeLog new! !
+
+!CliBridgeHistory methodsFor: 'accessing'!
+
+log
+	^log! !
 
 !CliBridgeHistory methodsFor: 'ids'!
 

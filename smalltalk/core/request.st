@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeRequest
-	instanceVariableNames: 'line connection readOnly job reply transaction progress evaluating messagePrefix hasStarted fallback details'
+	instanceVariableNames: 'line connection readOnly job reply transaction progress evaluating messagePrefix hasStarted fallback details entry'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -31,6 +31,9 @@ connection
 job
 	^job!
 
+entry
+	^entry ifNil: [entry := CliBridgeLogEntry for: self line: line]!
+
 person
 	"The name of its personal key. Nil for the image's own keys."
 	^connection person!
@@ -58,6 +61,12 @@ transaction
 		transaction job: job; begin.
 		hasStarted := true].
 	^transaction!
+
+newSet: options
+	| set |
+	set := CliBridgeChangeSet for: self options: options.
+	self entry set: set.
+	^set!
 
 beginEvaluating
 	"The application's code runs only when the application leaves the processor free, and never starts late."
@@ -98,24 +107,28 @@ answer
 	[job run: [self execute: command] at: command priority]
 		ensure: [transaction isNil ifFalse: [transaction end: job outcome == #done]].
 	progress isNil ifFalse: [progress finish].
-	job outcome == #done ifTrue: [^job result].
-	(fallback isNil or: [job outcome == #cancelled or: [job failure isRefusal]]) ifTrue: [^self encode: self refusalAfterRollback].
-	^CliBridgeJsonWriter lineFor: (CliBridgeJsonObject new
+	job outcome == #done ifTrue: [self entry finish: nil. ^job result].
+	(fallback isNil or: [job outcome == #cancelled or: [job failure isRefusal]]) ifTrue: [^self encode: (self entry finish: self refusalAfterRollback)].
+	self entry finish: nil.
+	^CliBridgeJsonWriter lineFor: (self entry tell: (CliBridgeJsonObject new
 		at: 'status' put: 'ok';
 		at: 'data' put: (fallback value: job failure describe);
-		yourself)! !
+		yourself))! !
 
 !CliBridgeRequest methodsFor: 'private'!
 
 execute: aCommand
 	| arguments |
 	self checkJobIsCurrent.
+	self entry command: aCommand.
 	aCommand writes ifTrue: [self checkWritable].
 	arguments := aCommand argumentsIn: line.
 	self configureJobFor: aCommand with: arguments.
 	aCommand isCancellable ifFalse: [self markStarted].
+	self entry arguments: arguments.
 	reply at: 'data' put: (aCommand runFor: self with: arguments).
-	^CliBridgeJsonWriter lineFor: reply!
+	self entry prepareCommit.
+	^CliBridgeJsonWriter lineFor: (self entry tell: reply)!
 
 checkJobIsCurrent
 	"A request that an older server accepted has that server's kind of job, which today's commands cannot use."

@@ -19,7 +19,7 @@ changeSet
 	options := (arguments has: 'staged')
 		ifTrue: [CliBridgeArguments on: (CliBridgeJsonReader read: (self server staging take: (arguments text: 'staged')))]
 		ifFalse: [arguments].
-	set := (CliBridgeChangeSet for: request options: options) nameTargets; yourself.
+	set := (request newSet: options) nameTargets; yourself.
 	(arguments has: 'id') ifTrue: [set identifyAs: arguments id].
 	(options objects: 'changes') do: [:each | set add: each].
 	set changes isEmpty ifTrue: [self badRequest: 'Missing argument: changes'].
