@@ -1,6 +1,7 @@
 package smalltalk
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,47 @@ const (
 	Squeak      Dialect = "squeak"
 )
 
+// Default is the dialect that is assumed where none is named. The original server was written for it.
+const Default = VisualWorks
+
+// Format is a kind of source file.
+type Format string
+
+// The formats that the dialects write.
+const (
+	Chunks   Format = "chunks"
+	XML      Format = "XML"
+	Brackets Format = "brackets" // It comes with $<13>, ##(...), and chunks that do not double an exclamation mark.
+)
+
+// Traits tell other packages how a dialect differs. The zero value has the syntax that most dialects share.
+type Traits struct {
+	// Format is that of its own file-outs.
+	Format Format
+	// LineEnd ends the lines of its strings.
+	LineEnd string
+	// NoNameSpaces also means that a period always ends a statement.
+	NoNameSpaces bool
+	// UnderscoreAssigns holds even inside a word. UnderscoreQualifies allows _.Name.
+	UnderscoreAssigns, UnderscoreQualifies bool
+	// HasPackages is for packages that are not class categories.
+	HasPackages bool
+	// HasBindings is for imports, private classes, and shared variables with flags and initializers.
+	HasBindings bool
+	// Indexed has its words for classes with indexed objects, bytes and words.
+	Indexed [3]string
+	// InNameSpace, if set, evaluates the first string in the name space that the second names.
+	InNameSpace string
+
+	// The rest is for verify. SampleShape uses each part of a class's shape, and SnapshotNotice has the messages that the
+	// adapter gets around a save. UnhandledError is the class that reports one, and UnhandledSetter gives it the error.
+	SampleShape, SnapshotNotice, UnhandledError, UnhandledSetter string
+	NoDecompiler                                                 bool
+}
+
 // adapter is what Go knows of a dialect. Its Smalltalk sources are in the folder of the dialect's name.
 type adapter struct {
+	Traits
 	dialect       Dialect
 	platformClass string
 	lineEnd       string
@@ -26,9 +66,8 @@ type adapter struct {
 	load string
 	// startAdvice is what else a user must do for the bridge to answer.
 	startAdvice string
-	// loadText is the Smalltalk that files in the string in the variable text, whose lines end in textLineEnd.
-	loadText    string
-	textLineEnd byte
+	// loadText is the Smalltalk that files in the string in the variable text.
+	loadText string
 	// versionMark is a word in what `Smalltalk version` answers.
 	versionMark string
 }
@@ -44,14 +83,25 @@ var adapters = []adapter{
 	{
 		dialect: VisualWorks, platformClass: "CliBridgeVisualWorksPlatform", lineEnd: "\n", define: class.inNameSpace,
 		load:     "%s asFilename fileIn.\n",
-		loadText: loadInStore, textLineEnd: '\r', versionMark: "VisualWorks",
+		loadText: loadInStore, versionMark: "VisualWorks",
+		Traits: Traits{
+			Format: XML, LineEnd: "\r", UnderscoreQualifies: true, HasPackages: true, HasBindings: true, Indexed: [3]string{"objects", "bytes"},
+			SampleShape:    "indexed: objects; imports: private Kernel.*",
+			SnapshotNotice: "update: #aboutToSnapshot with: nil from: nil; update: #finishedSnapshot with: nil from: nil",
+		},
 	},
 	{
 		dialect: GNU, platformClass: "CliBridgeGnuPlatform", lineEnd: "\n", define: class.classic,
 		load: "FileStream fileIn: %s.\n",
 		startAdvice: "At its prompt gst runs no other process, and after a script it quits. Unless your program keeps it running, end with:\n\n" +
 			"  Processor activeProcess suspend.\n",
-		loadText: "text readStream fileIn", textLineEnd: '\n', versionMark: "GNU",
+		loadText: "text readStream fileIn", versionMark: "GNU",
+		Traits: Traits{
+			Format: Brackets, LineEnd: "\n", Indexed: [3]string{"pointer", "byte", "word"},
+			InNameSpace: "CliBridgePlatform current evaluate: %s inNameSpace: %s",
+			SampleShape: "indexed: pointer; pools: SystemExceptions", SnapshotNotice: "update: #aboutToSnapshot; update: #finishedSnapshot",
+			UnhandledError: "SystemExceptions.UnhandledException", UnhandledSetter: "originalException:", NoDecompiler: true,
+		},
 	},
 	{
 		dialect: Squeak, platformClass: "CliBridgeSqueakPlatform", lineEnd: "\r", define: class.classic,
@@ -61,8 +111,36 @@ var adapters = []adapter{
 		// A stream's own fileIn draws a progress bar.
 		loadText: "text := ReadStream on: text. [text skipSeparators. text atEnd] whileFalse: [(text peekFor: $!) " +
 			"ifTrue: [(Compiler evaluate: text nextChunk) scanFrom: text] ifFalse: [Compiler evaluate: text nextChunk]]",
-		textLineEnd: '\r', versionMark: "Squeak",
+		versionMark: "Squeak",
+		Traits: Traits{
+			Format: Chunks, LineEnd: "\r", NoNameSpaces: true, UnderscoreAssigns: true, Indexed: [3]string{"variable", "bytes", "words"},
+			SampleShape: "indexed: variable; pools: TextConstants", SnapshotNotice: "class shutDown: false; startUp: false",
+			UnhandledError: "UnhandledError", UnhandledSetter: "exception:",
+		},
 	},
+}
+
+// Traits gives the dialect's row. For an unknown dialect it is empty.
+func (d Dialect) Traits() *Traits {
+	for at := range adapters {
+		if adapters[at].dialect == d {
+			return &adapters[at].Traits
+		}
+	}
+	return &Traits{}
+}
+
+// IndexedKind translates any dialect's word for a kind of indexed class. One that this dialect lacks stays as it is.
+func (t *Traits) IndexedKind(word string) string {
+	if word == "" || word == "none" || word == "normal" {
+		return ""
+	}
+	for _, adapter := range adapters {
+		if at := slices.Index(adapter.Indexed[:], word); at >= 0 {
+			return cmp.Or(t.Indexed[at], word)
+		}
+	}
+	return word
 }
 
 // DialectNames lists the dialects, VisualWorks first.

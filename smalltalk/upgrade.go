@@ -59,7 +59,7 @@ func InTrial(code string) string {
 func (u Upgrade) LoadBlock(text string) string {
 	lines := strings.ReplaceAll(strings.ReplaceAll(text, "'", "''"), "\n", "' '")
 	return fmt.Sprintf("[| text | text := (#('%s') inject: (WriteStream on: String new) into: [:stream :line | "+
-		"stream nextPutAll: line; nextPut: (Character value: %d); yourself]) contents. %s. nil]", lines, u.adapter.textLineEnd, u.adapter.loadText)
+		"stream nextPutAll: line; nextPut: (Character value: %d); yourself]) contents. %s. nil]", lines, u.adapter.LineEnd[0], u.adapter.loadText)
 }
 
 // DialectOfVersion tells the dialect from what `Smalltalk version` answers. The original server does not name its
@@ -70,5 +70,5 @@ func DialectOfVersion(version string) Dialect {
 			return adapter.dialect
 		}
 	}
-	return VisualWorks
+	return Default
 }

@@ -76,7 +76,7 @@ func (a *app) smalltalkCommand() *cobra.Command {
 			return err
 		},
 	}
-	dialectFlag(command, &name, string(smalltalk.VisualWorks))
+	dialectFlag(command, &name, string(smalltalk.Default))
 	return command
 }
 

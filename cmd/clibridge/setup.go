@@ -138,7 +138,7 @@ func (options *setupOptions) check(command *cobra.Command) error {
 	case command.Flag("port").Changed && (options.Profile.Port < 1 || options.Profile.Port > 65535):
 		return errors.New("--port is a number from 1 to 65535")
 	}
-	_, err := smalltalk.ParseDialect(cmp.Or(options.Dialect, string(smalltalk.VisualWorks)))
+	_, err := smalltalk.ParseDialect(cmp.Or(options.Dialect, string(smalltalk.Default)))
 	return err
 }
 

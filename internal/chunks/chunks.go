@@ -13,20 +13,15 @@ import (
 	"clibridge/smalltalk"
 )
 
-// ChangeSet collects changes, which load in the order in which they were added.
-type ChangeSet struct {
-	dialect dialect
-	text    strings.Builder
-}
-
-// dialect gives the Smalltalk for each change. Text has LF line ends until the change set is complete.
+// dialect gives the Smalltalk for each change. Text has LF line ends until the file is complete.
 type dialect interface {
 	define(class code.Class, before *code.Class) string
-	// class is an expression for the class, or for nil if it is absent.
-	class(name) string
-	method(class name, classSide bool, method code.State) string
+	method(class code.Name, of code.Side, method code.State) string
 	// initializer runs the statements that set a class variable.
 	initializer(class, statements string) string
+	// class and classOrNil are expressions. For the second, the class may be absent.
+	class(code.Name) string
+	classOrNil(code.Name) string
 	// removeClass and renameClass have the class in the variable "class".
 	removeClass() string
 	renameClass(newName string) string
@@ -34,50 +29,64 @@ type dialect interface {
 	// exactText is an expression for a text that has a [code.State.Exact].
 	exactText(text, exact string) string
 	chunk(statements string) string
-	file(chunks string) string
+	file(header, chunks string, changes []code.Change) string
 }
 
-var dialects = map[smalltalk.Dialect]dialect{smalltalk.VisualWorks: visualWorks{}, smalltalk.GNU: gnu{}, smalltalk.Squeak: squeak{}}
+var dialects = map[smalltalk.Format]dialect{smalltalk.XML: visualWorks{}, smalltalk.Brackets: gnu{}, smalltalk.Chunks: squeak{}}
 
-// New starts an empty change set.
-func New(d smalltalk.Dialect) (*ChangeSet, error) {
-	if dialects[d] == nil {
-		return nil, fmt.Errorf("cannot write a file-in for the dialect %q", d)
+// ExportVersion is that of the statements in an export. The first had no header.
+const ExportVersion = 2
+
+// Export writes changes as [changeset.Net] gives them. What is to be removed may be absent where they are loaded.
+func Export(name smalltalk.Dialect, changes []code.Change) (string, error) {
+	d := dialects[name.Traits().Format]
+	if d == nil {
+		return "", fmt.Errorf("cannot write a file-in for the dialect %q", name)
 	}
-	return &ChangeSet{dialect: dialects[d]}, nil
+	// The image names a superclass briefly where no other class has that name.
+	fullNames := map[string]string{}
+	for _, change := range changes {
+		fullNames[code.ShortName(changeset.NewName(change))] = changeset.NewName(change)
+	}
+	var chunks strings.Builder
+	for _, change := range changes {
+		chunks.WriteString(write(d, change, fullNames))
+	}
+	header := fmt.Sprintf(`"CliBridge export, version %d, for %s. Load it with the image's own file-in, or with clibridge file-in."`, ExportVersion, name)
+	return d.file(d.chunk(header), chunks.String(), changes), nil
 }
 
-// Add adds a change. A class's comment and methods are changes of their own, as [changeset.Net] gives them.
-// What is to be removed may be absent.
-func (c *ChangeSet) Add(change code.Change) {
-	d, class, classSide := c.dialect, parseName(change.Class), change.Side == code.ClassSide
+func write(d dialect, change code.Change, fullNames map[string]string) string {
+	class := code.ParseName(change.Class)
+	ifPresent := func(statements string) string {
+		return d.chunk(`"` + strings.ReplaceAll(changeset.Describe(change), `"`, "") + "\"\n" +
+			"[:class | class isNil ifFalse: [\n\t" + statements + "]]\n\tvalue: " + d.classOrNil(class))
+	}
 	switch after := change.After; {
 	case change.Kind == code.KindInitializer && change.Selector == "":
-		c.add(code.Path(change.Class) + " initialize")
+		return d.chunk(class.Path() + " initialize")
 	case change.Kind == code.KindInitializer:
-		c.text.WriteString(d.initializer(code.Path(change.Class), after.Text))
+		return d.initializer(class.Path(), after.Text)
 	case change.Kind == code.KindComment:
-		c.add(d.class(class) + " comment: " + textOf(d, text.WithLF(after.Text), after.Exact))
+		return d.chunk(d.class(class) + " comment: " + textOf(d, text.WithLF(after.Text), after.Exact))
 	case change.Kind == code.KindMethod && after == nil:
-		target, selector := side("class", classSide), d.text(change.Selector)+" asSymbol"
-		c.ifPresent(class, "("+target+" includesSelector: "+selector+") ifTrue: ["+target+" removeSelector: "+selector+"]")
+		target, selector := side("class", change.Side), d.text(change.Selector)+" asSymbol"
+		return ifPresent("(" + target + " includesSelector: " + selector + ") ifTrue: [" + target + " removeSelector: " + selector + "]")
 	case change.Kind == code.KindMethod:
 		method := *after
 		method.Text, method.Protocol = text.WithLF(after.Text), cmp.Or(after.Protocol, "as yet unclassified")
-		c.text.WriteString(d.method(class, classSide, method))
+		return d.method(class, change.Side, method)
 	case after == nil:
-		c.ifPresent(class, d.removeClass())
+		return ifPresent(d.removeClass())
 	case changeset.NewName(change) != change.Class:
-		c.ifPresent(class, d.renameClass(parseName(changeset.NewName(change)).short))
-	default:
-		definition := *after.Class
-		definition.FullName, definition.Superclass = change.Class, cmp.Or(definition.Superclass, "Object")
-		var before *code.Class
-		if change.Before != nil {
-			before = change.Before.Class
-		}
-		c.add(d.define(definition, before))
+		return ifPresent(d.renameClass(code.ShortName(changeset.NewName(change))))
 	}
+	definition := *change.After.Class
+	definition.FullName = change.Class
+	if superclass := fullNames[definition.Superclass]; superclass != change.Class {
+		definition.Superclass = cmp.Or(superclass, definition.Superclass, "Object")
+	}
+	return d.define(definition, cmp.Or(change.Before, &code.State{}).Class)
 }
 
 func textOf(d dialect, text, exact string) string {
@@ -85,33 +94,6 @@ func textOf(d dialect, text, exact string) string {
 		return d.text(text)
 	}
 	return d.exactText(text, exact)
-}
-
-// String is the file-in, with the line ends that the dialect needs.
-func (c *ChangeSet) String() string {
-	return c.dialect.file(c.text.String())
-}
-
-func (c *ChangeSet) add(statements string) {
-	c.text.WriteString(c.dialect.chunk(statements))
-}
-
-// ifPresent runs statements that have the class in the variable "class".
-func (c *ChangeSet) ifPresent(class name, statements string) {
-	c.add("[:class | class isNil ifFalse: [\n\t" + statements + "]]\n\tvalue: " + c.dialect.class(class))
-}
-
-// name is the name of a class. One that is not qualified may be in any name space.
-type name struct {
-	spaces    []string // from below Smalltalk
-	short     string
-	qualified bool
-}
-
-func parseName(text string) name {
-	parts := strings.Split(strings.TrimPrefix(strings.TrimPrefix(text, "Root."), "Smalltalk."), ".")
-	last := len(parts) - 1
-	return name{parts[:last], parts[last], strings.Contains(text, ".")}
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
@@ -124,24 +106,22 @@ func symbol(d dialect, text string) string {
 	return d.text(text) + " asSymbol"
 }
 
-func side(class string, classSide bool) string {
-	if classSide {
+func side(class string, of code.Side) string {
+	if of == code.ClassSide {
 		return class + " class"
 	}
 	return class
-}
-
-func quote(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
 
 func words(d dialect, names []string) string {
 	return d.text(strings.Join(names, " "))
 }
 
-// classicKeywords follows the keyword that gives the kind of a subclass.
-func classicKeywords(d dialect, c code.Class) string {
-	return symbol(d, parseName(c.FullName).short) + classicVariables(d, c)
+func classSideVariables(d dialect, c code.Class, before *code.Class) string {
+	if len(c.ClassInstanceVariables) == 0 && (before == nil || len(before.ClassInstanceVariables) == 0) {
+		return ""
+	}
+	return d.chunk(d.class(code.ParseName(c.FullName)) + " class\n\tinstanceVariableNames: " + words(d, c.ClassInstanceVariables))
 }
 
 func classicVariables(d dialect, c code.Class) string {

@@ -12,7 +12,6 @@ import (
 
 	"clibridge/internal/chunks"
 	"clibridge/internal/code"
-	"clibridge/internal/syntax"
 	"clibridge/internal/testrig"
 	"clibridge/smalltalk"
 )
@@ -29,23 +28,24 @@ var methods = []method{
 }
 
 func changes(dialect smalltalk.Dialect, ledger code.Class) string {
-	set, _ := chunks.New(dialect)
+	var set []code.Change
+	add := func(change code.Change) { set = append(set, change) }
 	define := func(name string, class *code.Class) {
 		change := code.Change{Target: code.Target{Kind: code.KindClass, Class: name}}
 		if class != nil {
 			change.After = &code.State{Class: class}
 		}
-		set.Add(change)
+		add(change)
 	}
 	compile := func(class string, side code.Side, selector string, method *code.State) {
-		set.Add(code.Change{Target: code.Target{Kind: code.KindMethod, Class: class, Side: side, Selector: selector}, After: method})
+		add(code.Change{Target: code.Target{Kind: code.KindMethod, Class: class, Side: side, Selector: selector}, After: method})
 	}
 	define("Nowhere.Absent", nil)
 	compile("Absent", code.ClassSide, "absent", nil)
 	define(ledger.FullName, &ledger)
 	define("Journal", &code.Class{Name: "Journal", Superclass: "Ledger", Category: "Bank"})
 	define("Doomed", &code.Class{Name: "Doomed", Superclass: ledger.FullName, Category: "Bank"})
-	set.Add(code.Change{Target: code.Target{Kind: code.KindComment, Class: ledger.FullName}, After: &code.State{Text: "  " + awkward}})
+	add(code.Change{Target: code.Target{Kind: code.KindComment, Class: ledger.FullName}, After: &code.State{Text: "  " + awkward}})
 	for _, m := range methods {
 		compile(ledger.FullName, code.Side(m.Side), "", &code.State{Text: m.Source, Protocol: m.Protocol})
 	}
@@ -53,7 +53,8 @@ func changes(dialect smalltalk.Dialect, ledger code.Class) string {
 	compile(ledger.FullName, code.ClassSide, "at:put:", nil)
 	compile(ledger.FullName, code.InstanceSide, "absent", nil)
 	define("Doomed", nil)
-	return set.String()
+	text, _ := chunks.Export(dialect, set)
+	return text
 }
 
 func ledger(fullName, shape string) code.Class {
@@ -143,25 +144,10 @@ func ask[Data any](t *testing.T, port int, request string) Data {
 	return reply.Data
 }
 
-func TestEveryExpressionOfAnExportIsReadBack(t *testing.T) {
-	inStore := ledger("Bank.Ledger", "indexed: objects; private: true; imports: private OS.*")
-	inStore.Package = "Bank-Core"
-	for dialect, class := range map[smalltalk.Dialect]code.Class{
-		smalltalk.GNU:         ledger("Bank.Books.Ledger", "indexed: pointer; pools: SystemExceptions"),
-		smalltalk.Squeak:      ledger("Ledger", "indexed: variable; pools: TextConstants"),
-		smalltalk.VisualWorks: inStore,
-	} {
-		file, err := syntax.ReadFile(changes(dialect, class), dialect)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, each := range file.Declarations {
-			if _, isExported := chunks.ReadBack(each.Text, dialect); each.Kind == syntax.Evaluate && !isExported {
-				t.Errorf("%s: not read back:\n%s", dialect, each.Text)
-			}
-			if _, isExported := chunks.ReadBack(each.Text+". Smalltalk garbageCollect", dialect); isExported {
-				t.Errorf("%s: read back with a statement more:\n%s", dialect, each.Text)
-			}
+func TestEveryDialectAndNoOtherHasAWriter(t *testing.T) {
+	for _, name := range append(smalltalk.DialectNames(), "pharo") {
+		if _, err := chunks.Export(smalltalk.Dialect(name), nil); (err == nil) == (name == "pharo") {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clibridge/internal/code"
+	"clibridge/internal/syntax"
 )
 
 // Squeak and VisualWorks read chunks alike: an exclamation mark is doubled, and the encoding of a file is anybody's
@@ -21,7 +22,7 @@ var unprintable = regexp.MustCompile(`[^\t\n -~]`)
 // classicText is an expression for a string. The class character makes a character from a code point with value:.
 func classicText(text, character string) string {
 	if !unprintable.MatchString(text) {
-		return quote(text)
+		return syntax.Quote(text)
 	}
 	return byNumber([]rune(text), "\t\n", character)
 }
@@ -33,16 +34,16 @@ var (
 )
 
 // classicMethod writes an ordinary method chunk wherever that keeps the source as it is.
-func classicMethod(d dialect, class name, reference string, classSide bool, method code.State) string {
+func classicMethod(d dialect, class code.Name, reference string, of code.Side, method code.State) string {
 	if method.Exact == "" && plainName.MatchString(reference) && plainStart.MatchString(method.Text) && !unprintable.MatchString(method.Protocol+method.Text) {
-		methods := classicChunk(side(reference, classSide)+" methodsFor: "+quote(method.Protocol)) + classicChunk(method.Text)
+		methods := classicChunk(side(reference, of)+" methodsFor: "+syntax.Quote(method.Protocol)) + classicChunk(method.Text)
 		return "!" + strings.TrimSuffix(methods, "\n\n") + " !\n\n"
 	}
-	return classicChunk(compileStatement(d, class, classSide, method))
+	return classicChunk(compileStatement(d, class, of, method))
 }
 
-func compileStatement(d dialect, class name, classSide bool, method code.State) string {
-	return side(d.class(class), classSide) + "\n\tcompile: " + textOf(d, method.Text, method.Exact) + "\n\tclassified: " + d.text(method.Protocol)
+func compileStatement(d dialect, class code.Name, of code.Side, method code.State) string {
+	return side(d.class(class), of) + "\n\tcompile: " + textOf(d, method.Text, method.Exact) + "\n\tclassified: " + d.text(method.Protocol)
 }
 
 type squeak struct{}
@@ -52,30 +53,33 @@ var squeakKinds = map[string]string{
 }
 
 func (s squeak) define(c code.Class, before *code.Class) string {
-	kind, indexed := squeakKinds[c.ShapeParts()["indexed"]]
-	if !indexed {
-		kind = "subclass:"
+	name, indexed := code.ParseName(c.FullName), c.ShapeParts()["indexed"]
+	superclass, unlink := s.class(code.ParseName(c.Superclass)), ""
+	if c.Superclass == "nil" {
+		superclass, unlink = "ProtoObject", ".\n"+s.class(name)+" superclass: nil"
 	}
-	superclass, unlink := c.Superclass, ""
-	if superclass == "nil" {
-		superclass, unlink = "ProtoObject", ".\n"+s.class(parseName(c.FullName))+" superclass: nil"
-	}
-	parent := "(Smalltalk at: " + symbol(s, parseName(superclass).short) + ")"
-	definition := parent + " " + kind + " " + classicKeywords(s, c)
-	if indexing := c.ShapeParts()["indexed"]; before != nil && before.ShapeParts()["indexed"] != indexing {
+	definition := superclass + " " + cmp.Or(squeakKinds[indexed], "subclass:") + " " + symbol(s, name.Short) + classicVariables(s, c)
+	if before != nil && before.ShapeParts()["indexed"] != indexed {
 		// The usual message refuses to change whether a class is indexed.
-		definition = "ClassBuilder new name: " + symbol(s, parseName(c.FullName).short) + " inEnvironment: Smalltalk subclassOf: " + parent +
-			" type: " + symbol(s, cmp.Or(indexing, "normal")) + classicVariables(s, c) + "\n\tunsafe: true"
+		definition = "ClassBuilder new name: " + symbol(s, name.Short) + " inEnvironment: Smalltalk subclassOf: " + superclass +
+			" type: " + symbol(s, cmp.Or(indexed, "normal")) + classicVariables(s, c) + "\n\tunsafe: true"
 	}
-	return "(" + definition + ")\n\t\tclass instanceVariableNames: " + words(s, c.ClassInstanceVariables) + unlink
+	return classicChunk(definition+unlink) + classSideVariables(s, c, before)
 }
 
-func (s squeak) class(n name) string {
-	return "(Smalltalk at: " + symbol(s, n.short) + " ifAbsent: [nil])"
+func (s squeak) class(n code.Name) string {
+	if plainName.MatchString(n.Short) {
+		return n.Short
+	}
+	return "(Smalltalk at: " + symbol(s, n.Short) + ")"
 }
 
-func (s squeak) method(class name, classSide bool, method code.State) string {
-	return classicMethod(s, class, class.short, classSide, method)
+func (s squeak) classOrNil(n code.Name) string {
+	return "(Smalltalk at: " + symbol(s, n.Short) + " ifAbsent: [nil])"
+}
+
+func (s squeak) method(class code.Name, of code.Side, method code.State) string {
+	return classicMethod(s, class, class.Short, of, method)
 }
 
 // renameClass does what Class>>rename: does, which may open a dialog.
@@ -91,63 +95,62 @@ func (squeak) removeClass() string            { return "class removeFromSystem" 
 func (squeak) text(text string) string        { return classicText(text, "Unicode") }
 func (squeak) chunk(statements string) string { return classicChunk(statements) }
 
-// setInitials makes sure of the author's initials, which Squeak would ask for in a dialog.
-const setInitials = "Utilities authorInitialsPerSe isEmptyOrNil ifTrue: [Utilities setAuthorInitials: 'CliBridge']"
+// SetInitials makes sure of the author's initials, which Squeak would ask for in a dialog.
+const SetInitials = "Utilities authorInitialsPerSe isEmptyOrNil ifTrue: [Utilities setAuthorInitials: 'CliBridge']"
 
-func (squeak) file(chunks string) string {
-	return strings.ReplaceAll(classicChunk(setInitials)+chunks, "\n", "\r")
+func (squeak) file(header, chunks string, _ []code.Change) string {
+	return strings.ReplaceAll(header+classicChunk(SetInitials)+chunks, "\n", "\r")
 }
 
 type visualWorks struct{}
 
 func (v visualWorks) define(c code.Class, _ *code.Class) string {
-	place := parseName(c.FullName)
+	place := code.ParseName(c.FullName)
 	statements, space := "", "Root.Smalltalk"
-	for _, each := range place.spaces {
+	for _, each := range place.Spaces() {
 		statements += "(" + space + " includesKey: " + symbol(v, each) + ") ifFalse: [" + space + " defineNameSpace: " +
 			symbol(v, each) + " private: false imports: 'private Smalltalk.*' category: " + v.text(c.Category) + "].\n"
 		space = "(" + space + " at: " + symbol(v, each) + ")"
 	}
-	superclass, indexed := "nil", c.ShapeParts()["indexed"]
+	superclass, indexed := "nil", cmp.Or(c.ShapeParts()["indexed"], "none")
 	if c.Superclass != "nil" {
-		superclass = v.class(parseName(c.Superclass)) + " fullyQualifiedReference"
+		superclass = v.class(code.ParseName(c.Superclass)) + " fullyQualifiedReference"
 	}
-	if indexed == "" {
-		indexed = "none"
-	}
-	statements += space + " defineClass: " + symbol(v, place.short) + "\n\tsuperclass: " + superclass +
+	statements += space + " defineClass: " + symbol(v, place.Short) + "\n\tsuperclass: " + superclass +
 		"\n\tindexedType: " + symbol(v, indexed) + fmt.Sprintf("\n\tprivate: %t", c.ShapeParts()["private"] == "true") +
 		"\n\tinstanceVariableNames: " + words(v, c.InstanceVariables) +
 		"\n\tclassInstanceVariableNames: " + words(v, c.ClassInstanceVariables) +
 		"\n\timports: " + v.text(c.ShapeParts()["imports"]) + "\n\tcategory: " + v.text(c.Category)
 	for _, each := range c.ClassVariables {
 		// A variable that is there keeps its initializer.
-		class := "(" + space + " at: " + symbol(v, place.short) + ")"
+		class := "(" + space + " at: " + symbol(v, place.Short) + ")"
 		statements += ".\n(" + class + " asNameSpace localBindingFor: " + symbol(v, each) + ") isNil ifTrue: [" + class +
 			" defineSharedVariable: " + symbol(v, each) + " private: false constant: false category: 'As yet unclassified' initializer: nil]"
 	}
-	return v.inPackage(c.Package, statements)
+	return classicChunk(v.inPackage(c.Package, statements))
 }
 
-func (v visualWorks) class(n name) string {
-	if !n.qualified {
-		return "(Root.Smalltalk allClasses detect: [:each | each name == " + symbol(v, n.short) + "] ifNone: [nil])"
+func (v visualWorks) class(n code.Name) string { return v.classOrNil(n) }
+
+func (v visualWorks) classOrNil(n code.Name) string {
+	if !n.Qualified {
+		return "(Root.Smalltalk allClasses detect: [:each | each name == " + symbol(v, n.Short) + "] ifNone: [nil])"
 	}
 	return "(" + v.text(v.reference(n)) + " asQualifiedReference valueOrDo: [nil])"
 }
 
-func (visualWorks) reference(n name) string {
-	if !n.qualified {
-		return n.short
+func (visualWorks) reference(n code.Name) string {
+	if !n.Qualified {
+		return n.Short
 	}
-	return strings.Join(append(append([]string{"Root", "Smalltalk"}, n.spaces...), n.short), ".")
+	return "Root.Smalltalk." + n.Path()
 }
 
-func (v visualWorks) method(class name, classSide bool, method code.State) string {
+func (v visualWorks) method(class code.Name, of code.Side, method code.State) string {
 	if method.Package == "" {
-		return classicMethod(v, class, v.reference(class), classSide, method)
+		return classicMethod(v, class, v.reference(class), of, method)
 	}
-	return classicChunk(v.inPackage(method.Package, compileStatement(v, class, classSide, method)))
+	return classicChunk(v.inPackage(method.Package, compileStatement(v, class, of, method)))
 }
 
 // inPackage runs statements with a Store package forced, if the image has Store.
@@ -171,7 +174,8 @@ func (visualWorks) exactText(text, exact string) string {
 func (visualWorks) removeClass() string            { return "class removeFromSystem" }
 func (visualWorks) text(text string) string        { return classicText(text, "Character") }
 func (visualWorks) chunk(statements string) string { return classicChunk(statements) }
-func (visualWorks) file(chunks string) string      { return chunks }
+
+func (visualWorks) file(header, chunks string, _ []code.Change) string { return header + chunks }
 
 func (s squeak) initializer(class, statements string) string {
 	return classicChunk("Compiler evaluate: " + s.text(statements) + " for: " + class + " logged: false")

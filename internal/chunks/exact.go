@@ -11,14 +11,10 @@ import (
 
 // asInImage applies a [code.State.Exact] to a text: it gives the very string that the image has.
 func asInImage(text, exact, usualLineEnd string) string {
-	return withLineEnds(encoded(text, exact), exact, map[string]string{"": usualLineEnd, "cr": "\r", "lf": "\n", "crlf": "\r\n"})
-}
-
-func encoded(text, exact string) string {
 	if slices.Contains(strings.Fields(exact), "latin1") {
 		text, _ = charmap.ISO8859_1.NewEncoder().String(text) // It was decoded from Latin-1.
 	}
-	return text
+	return withLineEnds(text, exact, map[string]string{"": usualLineEnd, "cr": "\r", "lf": "\n", "crlf": "\r\n"})
 }
 
 // withLineEnds ends each line with what ends has for its kind in exact, or for "" if it is not named there.

@@ -17,8 +17,6 @@ type FileOut struct {
 	Dialect smalltalk.Dialect
 	// UsesLF ends lines with LF where the dialect has CR, as git needs, but for the line ends inside literals.
 	UsesLF bool
-	// IsUnicode writes as UTF-8 what GNU Smalltalk has as other bytes.
-	IsUnicode bool
 }
 
 // Part is a class with its comment and methods, or else only methods that extend a class.
@@ -52,25 +50,27 @@ type layout interface {
 	file(parts string) string
 }
 
-var layouts = map[smalltalk.Dialect]layout{smalltalk.VisualWorks: xmlLayout{}, smalltalk.GNU: bracketLayout{}, smalltalk.Squeak: chunkLayout{}}
+var layouts = map[smalltalk.Format]layout{smalltalk.XML: xmlLayout{}, smalltalk.Brackets: bracketLayout{}, smalltalk.Chunks: chunkLayout{}}
 
 // lineEndMarks are noncharacters, so no source has them. They stand for line ends that must stay as they are.
 var lineEndMarks = map[string]string{"": "\n", "cr": "\uFDE0", "lf": "\uFDE1", "crlf": "\uFDE2"}
 
 // Text gives one file. A class's superclass must have its full name.
 func (f FileOut) Text(parts []Part) (string, error) {
-	layout := layouts[f.Dialect]
+	traits := f.Dialect.Traits()
+	layout := layouts[traits.Format]
 	if layout == nil {
 		return "", fmt.Errorf("cannot write a file for the dialect %q", f.Dialect)
 	}
 	var body, last strings.Builder
 	for _, part := range InLoadOrder(parts) {
-		part.Comment = f.exactly(part.Comment, part.CommentExact)
 		part.Methods = slices.SortedFunc(slices.Values(part.Methods), func(a, b code.Method) int {
 			return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Protocol, b.Protocol), cmp.Compare(a.Selector, b.Selector))
 		})
 		for i, method := range part.Methods {
-			part.Methods[i].Source = f.markLiterals(f.exactly(method.Source, method.Exact))
+			if traits.Format != smalltalk.Brackets { // That layout gives odd characters by number.
+				part.Methods[i].Source = f.markLiterals(withLineEnds(method.Source, method.Exact, lineEndMarks))
+			}
 			if method.Side == code.ClassSide && method.Selector == "initialize" && !part.IsExtension {
 				last.WriteString(layout.initialize(part))
 			}
@@ -78,24 +78,16 @@ func (f FileOut) Text(parts []Part) (string, error) {
 		body.WriteString(layout.part(part))
 	}
 	lineEnd := "\n"
-	if f.Dialect == smalltalk.Squeak && !f.UsesLF {
-		lineEnd = "\r"
+	if traits.Format == smalltalk.Chunks && !f.UsesLF {
+		lineEnd = traits.LineEnd
 	}
 	ends := strings.NewReplacer("\n", lineEnd, lineEndMarks["cr"], "\r", lineEndMarks["lf"], "\n", lineEndMarks["crlf"], "\r\n")
 	return ends.Replace(layout.file(body.String() + last.String())), nil
 }
 
-// exactly applies a [code.State.Exact].
-func (f FileOut) exactly(text, exact string) string {
-	if !f.IsUnicode {
-		text = encoded(text, exact)
-	}
-	return withLineEnds(text, exact, lineEndMarks)
-}
-
 // markLiterals keeps the CRs of Squeak's literals in a file whose lines end with LF, since its loader converts none.
 func (f FileOut) markLiterals(source string) string {
-	if f.Dialect != smalltalk.Squeak || !f.UsesLF {
+	if f.Dialect.Traits().Format != smalltalk.Chunks || !f.UsesLF {
 		return source
 	}
 	parsed, err := syntax.ParseMethod(source, f.Dialect)

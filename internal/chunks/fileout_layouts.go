@@ -16,22 +16,13 @@ type chunkLayout struct{}
 func (chunkLayout) part(p Part) string {
 	var text strings.Builder
 	if !p.IsExtension {
-		shape, superclass, unlink := p.ShapeParts(), p.Superclass, ""
-		if superclass == "nil" {
-			superclass, unlink = "ProtoObject", ".\n"+p.Name+" superclass: nil"
-		}
-		text.WriteString(classicChunk(fmt.Sprintf("%s %s #%s\n\tinstanceVariableNames: %s\n\tclassVariableNames: %s\n\tpoolDictionaries: %s\n\tcategory: %s%s",
-			superclass, cmp.Or(squeakKinds[shape["indexed"]], "subclass:"), p.Name, quotedWords(p.InstanceVariables), quotedWords(p.ClassVariables),
-			syntax.Quote(shape["pools"]), syntax.Quote(p.Category), unlink)))
-		if len(p.ClassInstanceVariables) > 0 {
-			text.WriteString(classicChunk(p.Name + " class\n\tinstanceVariableNames: " + quotedWords(p.ClassInstanceVariables)))
-		}
+		text.WriteString(squeak{}.define(p.Class, nil))
 		if strings.TrimSpace(p.Comment) != "" {
-			text.WriteString("!" + p.Name + " commentStamp: '' prior: 0!\n" + classicChunk(p.Comment))
+			text.WriteString("!" + p.Name + " commentStamp: '' prior: 0!\n" + classicChunk(withLineEnds(p.Comment, p.CommentExact, lineEndMarks)))
 		}
 	}
 	for _, run := range byProtocol(p.Methods) {
-		header := side(p.Name, run[0].Side == code.ClassSide) + " methodsFor: " + syntax.Quote(run[0].Protocol) + " stamp: ''"
+		header := side(p.Name, run[0].Side) + " methodsFor: " + syntax.Quote(run[0].Protocol) + " stamp: ''"
 		methods := "!" + classicChunk(header)
 		for _, method := range run {
 			methods += classicChunk(method.Source)
@@ -40,8 +31,6 @@ func (chunkLayout) part(p Part) string {
 	}
 	return text.String()
 }
-
-func quotedWords(words []string) string { return syntax.Quote(strings.Join(words, " ")) }
 
 func (chunkLayout) initialize(p Part) string { return classicChunk(p.Name + " initialize") }
 
@@ -73,7 +62,7 @@ func (b bracketLayout) part(p Part) string {
 		add(len(p.InstanceVariables) > 0, "    | %s |", strings.Join(p.InstanceVariables, " "))
 		add(shape["indexed"] != "" && shape["indexed"] != "none", "    <shape: #%s>", shape["indexed"])
 		add(p.Category != "", "    <category: %s>", syntax.Quote(p.Category))
-		add(p.Comment != "", "    <comment: %s>", syntax.Quote(p.Comment))
+		add(p.Comment != "" && p.CommentExact == "", "    <comment: %s>", syntax.Quote(p.Comment))
 		for pool := range strings.FieldsSeq(shape["pools"]) {
 			add(true, "    <import: %s>", pool)
 		}
@@ -82,15 +71,24 @@ func (b bracketLayout) part(p Part) string {
 		}
 		add(len(p.ClassInstanceVariables) > 0, "    %s class [ | %s | ]", name, strings.Join(p.ClassInstanceVariables, " "))
 	}
+	class, statements := code.ParseName("Smalltalk."+code.Path(p.FullName)), ""
+	if p.CommentExact != "" {
+		statements = inEval(class.Path() + " comment: " + gnu{}.exactText(p.Comment, p.CommentExact))
+	}
 	for _, method := range p.Methods {
-		add(method.Side != code.ClassSide, "\n    %s", b.method(method))
-		add(method.Side == code.ClassSide, "\n    %s class >> %s", code.Path(p.FullName), b.method(method))
+		if state := *method.State(); !fitsBrackets(state) {
+			statements += gnu{}.method(class, method.Side, state)
+		} else if method.Side == code.ClassSide {
+			add(true, "\n    %s class >> %s", class.Path(), inBrackets(state))
+		} else {
+			add(true, "\n    %s", inBrackets(state))
+		}
 	}
 	text := strings.Join(lines, "\n") + "\n]\n"
 	for space := code.NameSpaceOf(p.FullName); space != "" && !p.IsExtension; space = code.NameSpaceOf(space) {
 		text = "Namespace current: " + code.ShortName(space) + " [\n" + text + "]\n"
 	}
-	return text + "\n"
+	return text + "\n" + statements
 }
 
 // superclass qualifies a name that one in the class's own name space could hide.
@@ -101,10 +99,16 @@ func (bracketLayout) superclass(p Part) string {
 	return p.Superclass
 }
 
-// method puts the category after the method's comment, from where the bridge takes it out again without a trace.
-func (bracketLayout) method(method code.Method) string {
-	header, _ := syntax.ReadHeader(method.Source)
-	signature, body := method.Source[:header.End], method.Source[header.End:]
+// fitsBrackets is false where the image's loader would drop a comment before the selector, or a file could not hold the
+// very bytes.
+func fitsBrackets(method code.State) bool {
+	return method.Exact == "" && strings.TrimLeft(method.Text, "\" \t\n") == method.Text
+}
+
+// inBrackets puts the category after the method's comment, from where the bridge takes it out again without a trace.
+func inBrackets(method code.State) string {
+	header, _ := syntax.ReadHeader(method.Text)
+	signature, body := method.Text[:header.End], method.Text[header.End:]
 	comments := strings.TrimRightFunc(body[:header.Body-header.End], unicode.IsSpace)
 	closing := "\n    ]"
 	if strings.TrimRightFunc(body, unicode.IsSpace) != body {
@@ -113,10 +117,9 @@ func (bracketLayout) method(method code.Method) string {
 	return signature + " [" + comments + "\n\t<category: " + syntax.Quote(method.Protocol) + ">" + body[len(comments):] + closing
 }
 
-func (bracketLayout) initialize(p Part) string {
-	return "Eval [\n    " + code.Path(p.FullName) + " initialize\n]\n\n"
-}
+func inEval(statement string) string { return "Eval [\n    " + statement + "\n]\n\n" }
 
+func (bracketLayout) initialize(p Part) string { return inEval(code.Path(p.FullName) + " initialize") }
 func (bracketLayout) file(parts string) string { return parts }
 
 // xmlLayout is that of VisualWorks, which keeps packages and says what its encoding is.
@@ -140,7 +143,7 @@ func (x xmlLayout) part(p Part) string {
 		text.WriteString(x.definition(p))
 	}
 	for _, run := range byProtocol(p.Methods) {
-		text.WriteString("<methods>\n" + elements("class-id", side(id, run[0].Side == code.ClassSide), "category", run[0].Protocol))
+		text.WriteString("<methods>\n" + elements("class-id", side(id, run[0].Side), "category", run[0].Protocol))
 		for _, method := range run {
 			text.WriteString("\n<body" + xmlAttribute("package", method.Package) + xmlAttribute("selector", method.Selector) + ">" +
 				xmlEscapes.Replace(method.Source) + "</body>\n")
@@ -177,7 +180,7 @@ func (xmlLayout) definition(p Part) (text string) {
 		"indexed-type", cmp.Or(shape["indexed"], "none"), "inst-vars", strings.Join(p.InstanceVariables, " "),
 		"class-inst-vars", strings.Join(p.ClassInstanceVariables, " "), "imports", shape["imports"], "category", p.Category) + attributes + "</class>\n\n"
 	if p.Comment != "" {
-		text += "<comment>\n" + elements("class-id", id, "body", p.Comment) + "</comment>\n\n"
+		text += "<comment>\n" + elements("class-id", id, "body", withLineEnds(p.Comment, p.CommentExact, lineEndMarks)) + "</comment>\n\n"
 	}
 	for _, variable := range p.ClassVariables {
 		text += "<shared-variable>\n" + elements("name", variable, "environment", id, "private", "false", "constant", "false", "category", "As yet unclassified") +

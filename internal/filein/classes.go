@@ -10,7 +10,6 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
-	"clibridge/smalltalk"
 )
 
 // class is a class of the image or of the files.
@@ -43,7 +42,7 @@ func (p *planner) at(path string) *class {
 
 // find looks a name up as code in the declaration's name space would.
 func (p *planner) find(name string, d Origin) (*class, error) {
-	if p.dialect != smalltalk.VisualWorks { // What VisualWorks has in these name spaces, the others have in Smalltalk.
+	if !p.image.HasBindings { // What VisualWorks has in these name spaces, the others have in Smalltalk.
 		name = strings.TrimPrefix(strings.TrimPrefix(name, "Core."), "XProgramming.SUnit.")
 	}
 	var all, defined []string
@@ -113,9 +112,9 @@ func (p *planner) introduce(d Origin) error {
 		}
 	case !syntax.IsIdentifier(d.Class):
 		return d.refuse(bridge.CodeBadRequest, "%.40q cannot be the name of a class", d.Class)
-	case path != d.Class && p.dialect == smalltalk.Squeak:
+	case path != d.Class && p.image.NoNameSpaces:
 		return d.refuse(bridge.CodeUnsupported, "%s is in a name space, and this image has none", path)
-	case path == d.Class && p.dialect != smalltalk.Squeak:
+	case path == d.Class && !p.image.NoNameSpaces:
 		p.register(&class{now: code.Class{Name: d.Class, FullName: "Smalltalk." + path}})
 	default:
 		p.register(&class{now: code.Class{Name: d.Class, FullName: path}})
@@ -148,7 +147,7 @@ func (p *planner) define(c *class, d Origin) (err error) {
 	c.now.ClassVariables = merged(c.now.ClassVariables, definition.ClassVariables)
 	c.now.ClassInstanceVariables = merged(c.now.ClassInstanceVariables, definition.ClassInstanceVariables)
 	if c.now.Package = cmp.Or(d.Package, c.now.Package); definition.Category != nil {
-		c.now.Category = asUnicode(*definition.Category)
+		c.now.Category = *definition.Category
 	}
 	shape := c.now.ShapeParts()
 	indexed := shape["indexed"]
@@ -273,7 +272,7 @@ func (p *planner) planRemovals(isLast bool) {
 			return
 		}
 		next := pending[max(at, 0)]
-		p.Steps, p.Origins = append(p.Steps, bridge.DeleteClassStep(next.before.FullName)), append(p.Origins, *next.removal)
+		p.add(*next.removal, code.Change{Target: code.Target{Kind: code.KindClass, Class: next.before.FullName}})
 		next.isPlanned = true
 	}
 }

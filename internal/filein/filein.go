@@ -2,6 +2,7 @@
 package filein
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -33,6 +34,8 @@ type File struct {
 type Origin struct {
 	File File
 	syntax.Declaration
+	// oddEnds, if set, stands for the file's, by the lines of the declaration's text.
+	oddEnds map[int]string
 }
 
 // At gives the place of a line of the declaration's text, as name:line.
@@ -44,7 +47,8 @@ func (o Origin) refuse(code bridge.Code, format string, values ...any) error {
 
 // Plan is what loading some files comes to. It leaves out what the image has already.
 type Plan struct {
-	Steps []bridge.Step
+	// changes has neither state for a class that is removed.
+	changes []code.Change
 	// Origins has the origin of each step.
 	Origins []Origin
 	// Expressions are to run after the steps, in this order.
@@ -61,12 +65,15 @@ type Plan struct {
 	Notes []string
 
 	dialect smalltalk.Dialect
+	image   *smalltalk.Traits
 }
 
 // Options say how files are loaded.
 type Options struct {
 	// Force allows the loss of variables, and names that nothing declares.
 	Force bool
+	// Encoding is that of the files that have no byte order mark.
+	Encoding string
 	// Initialize also runs the initializers of classes and variables that the image has already.
 	Initialize bool
 	// EvaluateInitializers is for a server whose change sets cannot run them.
@@ -88,28 +95,27 @@ type planner struct {
 
 // New plans the loading of files, as one. Their order matters only where they contradict each other.
 func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []Source, options Options) (*Plan, error) {
-	p := &planner{Plan: Plan{Imports: map[int][]bridge.Step{}, dialect: dialect}, Options: options, classes: map[string][]*class{}, methods: map[methodKey]*method{}}
+	p := &planner{Plan: Plan{Imports: map[int][]bridge.Step{}, dialect: dialect, image: dialect.Traits()}, Options: options, classes: map[string][]*class{}, methods: map[methodKey]*method{}}
 	var declarations []Origin
 	names := map[string]bool{}
 	for _, source := range sources {
-		file, err := source.Parse(dialect)
+		file, err := source.parse(dialect, options.Encoding)
 		if err != nil {
 			return nil, err
 		}
 		for _, note := range file.Notes {
 			p.Notes = append(p.Notes, file.Name+", "+note)
 		}
-		for _, d := range withExportsAsCode(file.Declarations, dialect) {
-			d.Protocol = asUnicode(d.Protocol)
-			if dialect != smalltalk.VisualWorks {
+		for _, d := range file.origins(dialect) {
+			if !p.image.HasPackages {
 				d.Package = ""
 			}
-			declarations = append(declarations, Origin{file, d})
+			declarations = append(declarations, d)
 			names[code.ShortName(d.Class)], names[code.ShortName(d.Definition.Superclass)] = true, true
 			if d.Kind == syntax.RenameClass {
 				names[d.Text] = true
 			}
-			for _, statement := range statementsOf(d, dialect) {
+			for _, statement := range statementsOf(d.Declaration, dialect) {
 				names[code.ShortName(statement.Class)] = true
 			}
 		}
@@ -146,7 +152,18 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 }
 
 func (p *planner) add(origin Origin, change code.Change) {
-	p.Steps, p.Origins = append(p.Steps, bridge.ExactStep(change)), append(p.Origins, origin)
+	p.changes, p.Origins = append(p.changes, change), append(p.Origins, origin)
+}
+
+// Steps gives the change set.
+func (p *Plan) Steps() []bridge.Step {
+	steps := make([]bridge.Step, len(p.changes))
+	for at, change := range p.changes {
+		if steps[at] = bridge.ExactStep(change); change.Kind == code.KindClass && change.After == nil {
+			steps[at] = bridge.DeleteClassStep(change.Class)
+		}
+	}
+	return steps
 }
 
 func (p *planner) fold(d Origin) error {
@@ -182,7 +199,7 @@ func (p *planner) foldWithoutClass(d Origin, err error) error {
 	switch {
 	case bridge.CodeOf(err) != bridge.CodeNotFound:
 		return err
-	case d.Kind == syntax.DefineShared && p.dialect == smalltalk.VisualWorks: // It is a name space's.
+	case d.Kind == syntax.DefineShared && p.image.HasBindings: // It is a name space's.
 		p.actions = append(p.actions, action{Origin: d})
 		return nil
 	case d.Kind == syntax.RemoveClass || d.Kind == syntax.RemoveMethod || d.Kind == syntax.RenameClass:
@@ -200,7 +217,6 @@ var risks = map[string]string{
 }
 
 func (p *planner) addExpression(d Origin) {
-	d.Text = asUnicode(d.Text)
 	if parsed, err := syntax.ParseExpression(d.Text, p.dialect); err == nil {
 		for _, send := range parsed.Sends {
 			keywords := syntax.Keywords(send.Selector)
@@ -224,32 +240,24 @@ func (p *Plan) ExpressionsText() string {
 
 // Evaluation gives what the image has to evaluate for one of the expressions.
 func (p *Plan) Evaluation(o Origin) string {
-	if p.dialect != smalltalk.GNU || code.Path(o.NameSpace) == "" {
+	if p.image.InNameSpace == "" || code.Path(o.NameSpace) == "" {
 		return o.Text
 	}
-	return fmt.Sprintf("CliBridgePlatform current evaluate: %s inNameSpace: %s", syntax.Quote(o.Text), syntax.Quote(code.Path(o.NameSpace)))
-}
-
-// asUnicode takes the bytes of a GNU Smalltalk file that are not UTF-8 for one character each, as the image shows them.
-func asUnicode(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	text, _ = charmap.ISO8859_1.NewDecoder().String(text)
-	return text
+	return fmt.Sprintf(p.image.InNameSpace, syntax.Quote(o.Text), syntax.Quote(code.Path(o.NameSpace)))
 }
 
 // textState gives the state for a source or a comment. Line ends that the file has on purpose are kept after the
 // lines for which keepsEnd is true.
 func textState(d Origin, keepsEnd func(line int) bool) *code.State {
 	var exact []string
-	if !utf8.ValidString(d.Text) {
+	if !utf8.ValidString(d.Text) { // An export gives by number the bytes of an image whose strings are bytes.
+		d.Text, _ = charmap.ISO8859_1.NewDecoder().String(d.Text)
 		exact = append(exact, "latin1")
 	}
 	for _, kind := range [][2]string{{"crlf", "\r\n"}, {"cr", "\r"}, {"lf", "\n"}} {
 		var lines []string
 		for line := range strings.Count(d.Text, "\n") {
-			if d.File.OddEnds[d.FileLine(line+2)-1] == kind[1] && keepsEnd(line+1) {
+			if cmp.Or(d.oddEnds[line+1], d.File.OddEnds[d.FileLine(line+2)-1]) == kind[1] && keepsEnd(line+1) {
 				lines = append(lines, fmt.Sprint(line+1))
 			}
 		}
@@ -257,5 +265,5 @@ func textState(d Origin, keepsEnd func(line int) bool) *code.State {
 			exact = append(exact, kind[0]+"="+strings.Join(lines, ","))
 		}
 	}
-	return &code.State{Text: asUnicode(d.Text), Exact: strings.Join(exact, " ")}
+	return &code.State{Text: d.Text, Exact: strings.Join(exact, " ")}
 }

@@ -25,7 +25,7 @@ type action struct {
 func (a action) step() code.Change {
 	return code.Change{
 		Target: code.Target{Kind: code.KindInitializer, Class: a.class.now.FullName, Selector: a.Name},
-		After:  &code.State{Text: asUnicode(a.Text), Deferred: a.isDeferred},
+		After:  &code.State{Text: a.Text, Deferred: a.isDeferred},
 	}
 }
 

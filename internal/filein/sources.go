@@ -31,11 +31,13 @@ type Source struct {
 	NameSpace string
 }
 
-// Parse reads the file for an image of the given dialect.
-func (s Source) Parse(dialect smalltalk.Dialect) (file File, err error) {
+func (s Source) parse(dialect smalltalk.Dialect, encoding string) (file File, err error) {
 	content := string(s.Content)
 	if !s.IsText {
-		content, err = syntax.Decode(s.Content, dialect)
+		content, err = syntax.Decode(s.Content, encoding)
+	}
+	if err == nil {
+		err = checkExport(content, dialect)
 	}
 	if file.Name = s.Name; err == nil {
 		file.File, err = syntax.ReadFileIn(s.NameSpace, content, dialect)

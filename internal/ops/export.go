@@ -114,22 +114,14 @@ func (e *exporting) write() (string, error) {
 	if len(net) == 0 {
 		return "", nil
 	}
-	dialect, err := smalltalk.ParseDialect(e.dialect)
-	if err != nil {
-		return "", err
-	}
-	set, err := chunks.New(dialect)
-	if err != nil {
-		return "", err
-	}
-	for _, change := range net {
-		if change.After != nil && change.After.Unknown {
+	fileIn, err := chunks.Export(smalltalk.Dialect(e.dialect), slices.DeleteFunc(slices.Clone(net), func(change code.Change) bool {
+		isUnknown := change.After != nil && change.After.Unknown
+		if isUnknown {
 			e.notes = append(e.notes, fmt.Sprintf("Left out %v: the image did not tell its source.", change.Target))
-		} else {
-			set.Add(change)
 		}
-	}
-	if strings.Contains(set.String(), wire.HiddenKey) {
+		return isUnknown
+	}))
+	if strings.Contains(fileIn, wire.HiddenKey) {
 		e.notes = append(e.notes, fmt.Sprintf("Some code holds the image's key. The file has %s in its place.", wire.HiddenKey))
 	}
 	if carried := changeset.CarriedVariables(e.changes); len(carried) > 0 {
@@ -142,7 +134,7 @@ func (e *exporting) write() (string, error) {
 	if len(e.addresses) > 1 {
 		e.notes = append(e.notes, fmt.Sprintf("The changes were made at several addresses: %s", strings.Join(e.addresses, "; ")))
 	}
-	return set.String(), nil
+	return fileIn, err
 }
 
 // compare notes where the image's code is not what the file gives, as after an evaluation or somebody else's edit.

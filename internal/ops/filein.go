@@ -30,6 +30,7 @@ type FileIn struct {
 	Tests      []string `arg:"tests" help:"Classes, Class>>selector or packages"`
 	Force      bool     `arg:"force" help:"Allow the loss of variables"`
 	Initialize bool     `arg:"initialize" help:"Also run the initializers of existing classes, which resets their variables"`
+	Encoding   string   `arg:"encoding" help:"Of files that are not UTF-8, such as latin1 or macintosh"`
 	DryRun     bool     `arg:"dry_run" help:"Only check it, and show the diff"`
 	Deadline
 	// Sources, if set, are files that a person has named, which may be anywhere.
@@ -45,7 +46,7 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	options := filein.Options{Force: r.Force, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
+	options := filein.Options{Force: r.Force, Encoding: r.Encoding, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
 	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources.Files, options)
 	if bridge.CodeOf(err) == bridge.CodeNotFound && len(sources.Prerequisites) > 0 {
 		return Result{}, text.WithHint(err, "the package needs these to be loaded first: "+strings.Join(sources.Prerequisites, ", "))
@@ -134,7 +135,7 @@ type filedExpression struct {
 
 func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, label string) (loaded filedIn, lines []string, err error) {
 	loaded = filedIn{changed: changed{Image: c.Name, DryRun: r.DryRun}, Unchanged: plan.Unchanged, NotInitialized: plan.Skipped}
-	if len(plan.Steps) == 0 {
+	if len(plan.Origins) == 0 {
 		lines = []string{fmt.Sprintf("%s changes no code in %s.", label, c.Name)}
 		if len(r.Tests) > 0 {
 			lines = append(lines, "So the tests were not run.")
@@ -142,7 +143,7 @@ func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, lab
 	} else {
 		// Files name globals that their own expressions, or later files, define.
 		set := bridge.ChangeSet{
-			Steps: plan.Steps, Tests: r.Tests, DryRun: r.DryRun, AllowUndeclaredGlobals: true, Image: image, Command: "FILEIN", Text: label,
+			Steps: plan.Steps(), Tests: r.Tests, DryRun: r.DryRun, AllowUndeclaredGlobals: true, Image: image, Command: "FILEIN", Text: label,
 		}
 		if loaded.changed, err = c.applySet(ctx, set, r.Deadline); err != nil {
 			if err = plan.Locate(err); bridge.CodeOf(err) == bridge.CodeTestsFailed && len(plan.Expressions) > 0 {

@@ -30,7 +30,7 @@ type FileOut struct {
 	Class   string `arg:"class_name"`
 	Package string `arg:"package"`
 	TextPage
-	// AsBytes keeps the dialect's line ends and encoding, for output that goes straight into a file.
+	// AsBytes keeps the dialect's line ends, for output that goes straight into a file.
 	AsBytes bool
 	// Dir, if set, is the folder that gets a file for each class.
 	Dir string
@@ -48,9 +48,9 @@ func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	format := chunks.FileOut{Dialect: smalltalk.Dialect(cmp.Or(server.Dialect, string(smalltalk.VisualWorks)))}
-	format.UsesLF, format.IsUnicode = r.Dir != "" || !r.AsBytes, r.Dir == "" && !r.AsBytes
-	notes := dropMethodsWithoutSource(parts, format)
+	format := chunks.FileOut{Dialect: smalltalk.Dialect(cmp.Or(server.Dialect, string(smalltalk.Default)))}
+	format.UsesLF = r.Dir != "" || !r.AsBytes
+	notes := dropMethodsWithoutSource(parts)
 	var result Result
 	if r.Dir != "" {
 		result, err = writeFolder(r.Dir, format, parts)
@@ -107,7 +107,7 @@ func (c Call) qualifySuperclasses(ctx context.Context, classes []code.Class) err
 }
 
 // dropMethodsWithoutSource gives a note for each way in which the file is not the code that runs.
-func dropMethodsWithoutSource(parts []chunks.Part, format chunks.FileOut) (notes []string) {
+func dropMethodsWithoutSource(parts []chunks.Part) (notes []string) {
 	affected := map[string][]string{}
 	for at, part := range parts {
 		if part.Inexact != "" {
@@ -122,8 +122,6 @@ func dropMethodsWithoutSource(parts []chunks.Part, format chunks.FileOut) (notes
 				what = "Decompiled, so without comments and the names of temporaries"
 			case method.Inexact != "":
 				what = "Not exact, because " + method.Inexact
-			case format.IsUnicode && strings.Contains(method.Exact, "latin1"):
-				what = "Shown as Unicode, though the image has Latin-1 bytes"
 			default:
 				return false
 			}

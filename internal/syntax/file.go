@@ -2,14 +2,13 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -95,29 +94,36 @@ func replacing(words string) Names { return Names{List: strings.Fields(words), R
 
 var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)`)
 
-// Decode gives the text of a file. A byte order mark or an XML declaration names its encoding. Otherwise it is
-// UTF-8, or for Squeak the Mac Roman that its chunk files are defined to have. The strings of GNU Smalltalk are
-// bytes, so its files stay as they are.
-func Decode(content []byte, dialect smalltalk.Dialect) (string, error) {
+// Decode gives the text of a file. A byte order mark tells its encoding, or else the given name, or else an XML
+// declaration. By default it is UTF-8.
+func Decode(content []byte, name string) (string, error) {
+	if declared := declaredEncoding.FindSubmatch(content); declared != nil && name == "" {
+		name = string(declared[1])
+	}
 	decoder := encoding.UTF8Validator
-	if declared := declaredEncoding.FindSubmatch(content); declared != nil && !bytes.EqualFold(declared[1], []byte("utf-8")) {
-		named, err := ianaindex.IANA.Encoding(string(declared[1]))
+	if name = strings.ToLower(strings.TrimSpace(name)); name != "" && name != "utf-8" && name != "utf8" {
+		named, err := ianaindex.IANA.Encoding(cmp.Or(encodingNames[strings.NewReplacer("-", "", " ", "").Replace(name)], name))
 		if err != nil || named == nil {
-			return "", &Error{Line: 1, Message: fmt.Sprintf("the encoding %.40q is unknown", declared[1])}
+			return "", &Error{Line: 1, Message: fmt.Sprintf("the encoding %.40q is unknown; use a name such as %s", name, usualEncodings)}
 		}
 		decoder = named.NewDecoder()
-	} else if dialect == smalltalk.GNU && !isXML(string(content)) {
-		decoder = transform.Nop
-	} else if dialect == smalltalk.Squeak && !isXML(string(content)) && !utf8.Valid(content) {
-		decoder = charmap.Macintosh.NewDecoder()
+	}
+	// After UTF-8's own mark, BOMOverride would let bad bytes pass.
+	if rest, isMarked := bytes.CutPrefix(content, []byte("\uFEFF")); isMarked {
+		content, decoder = rest, encoding.UTF8Validator
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(decoder), content)
 	if err != nil {
 		line, _ := LineAt(string(decoded), len(decoded))
-		return "", &Error{Line: line, Message: "this is not UTF-8; save the file as UTF-8"}
+		return "", &Error{Line: line, Message: "this is not UTF-8; give its encoding, such as " + usualEncodings + ", or save it as UTF-8"}
 	}
 	return string(decoded), nil
 }
+
+const usualEncodings = "latin1, windows-1252 or macintosh"
+
+// encodingNames has the usual names that are not registered.
+var encodingNames = map[string]string{"macroman": "macintosh", "cp1252": "windows-1252", "latin1": "latin1"}
 
 var (
 	bracketStart = regexp.MustCompile(`(?m)^[ \t]*(?:\S+\s+(?:subclass:\s*\S+|(?:class\s+)?extend)|Namespace\s+current:\s*\S+|Eval)\s*\[`)
@@ -135,15 +141,15 @@ func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
 
 // ReadFileIn is [ReadFile] for a file of a GNU Smalltalk package, which is loaded within a name space.
 func ReadFileIn(nameSpace, source string, dialect smalltalk.Dialect) (*File, error) {
-	file := File{OddEnds: oddEnds(source, dialect)}
+	file := File{OddEnds: oddEnds(source, dialect.Traits())}
 	source = text.WithLF(strings.TrimPrefix(source, "\uFEFF"))
-	reader := &fileReader{source: source, dialect: dialect, file: file, line: 1, nameSpace: nameSpace}
+	reader := &fileReader{source: source, image: dialect.Traits(), file: file, line: 1, nameSpace: nameSpace}
 	hasBrackets := bracketStart.MatchString(source)
 	var err error
 	switch {
 	case isXML(source):
 		err = reader.readXML()
-	case dialect == smalltalk.GNU && (hasBrackets || !classicMarks.MatchString(source)), hasBrackets && !methodsStart.MatchString(source):
+	case reader.image.Format == smalltalk.Brackets && (hasBrackets || !classicMarks.MatchString(source)), hasBrackets && !methodsStart.MatchString(source):
 		err = reader.readBrackets()
 	default:
 		err = reader.readChunks()
@@ -154,11 +160,17 @@ func ReadFileIn(nameSpace, source string, dialect smalltalk.Dialect) (*File, err
 	return &reader.file, nil
 }
 
-func oddEnds(source string, dialect smalltalk.Dialect) map[int]string {
-	usual, odd, lines := map[smalltalk.Dialect]string{smalltalk.GNU: "\n", smalltalk.Squeak: "\r"}[dialect], map[int]string{}, 0
-	if both := strings.Count(source, "\r\n"); usual == "" || strings.Count(source, usual)-both <= (strings.Count(source, "\r")+strings.Count(source, "\n")-both)/2 {
+func oddEnds(source string, image *smalltalk.Traits) map[int]string {
+	both := strings.Count(source, "\r\n")
+	if image.Format == smalltalk.XML || strings.Count(source, image.LineEnd)-both <= (strings.Count(source, "\r")+strings.Count(source, "\n")-both)/2 {
 		return nil
 	}
+	return EndsOtherThan(image.LineEnd, source)
+}
+
+// EndsOtherThan gives the ends of the lines that do not end as usual, by the lines' numbers.
+func EndsOtherThan(usual, source string) map[int]string {
+	odd, lines := map[int]string{}, 0
 	for at := strings.IndexAny(source, "\r\n"); at >= 0; at = strings.IndexAny(source, "\r\n") {
 		end := source[at : at+1]
 		if strings.HasPrefix(source[at:], "\r\n") {
@@ -177,9 +189,9 @@ func oddEnds(source string, dialect smalltalk.Dialect) map[int]string {
 
 // fileReader has what the readers of all formats share.
 type fileReader struct {
-	source  string
-	dialect smalltalk.Dialect
-	file    File
+	source string
+	image  *smalltalk.Traits
+	file   File
 	// nameSpace is the one that GNU Smalltalk's loader would be in.
 	nameSpace string
 	// line is the number of the line at the offset counted, which saves counting from the start each time.
@@ -221,22 +233,3 @@ func within(line int, err error) error {
 
 // Quote gives the literal for a string.
 func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
-// indexedKinds has a row for each kind of indexed class that the dialects share.
-var indexedKinds = []map[smalltalk.Dialect]string{
-	{smalltalk.VisualWorks: "none", smalltalk.GNU: "", smalltalk.Squeak: ""},
-	{smalltalk.VisualWorks: "objects", smalltalk.GNU: "pointer", smalltalk.Squeak: "variable"},
-	{smalltalk.VisualWorks: "bytes", smalltalk.GNU: "byte", smalltalk.Squeak: "bytes"},
-	{smalltalk.GNU: "word", smalltalk.Squeak: "words"},
-}
-
-// indexed translates a kind of indexed class for the image. One that the image may lack is left for it to refuse.
-func (r *fileReader) indexed(kind string, from smalltalk.Dialect) string {
-	for _, row := range indexedKinds {
-		if own, known := row[r.dialect]; known && row[from] == kind {
-			kind = own
-			break
-		}
-	}
-	return strings.TrimPrefix(kind, "none")
-}

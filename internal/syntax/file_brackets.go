@@ -3,8 +3,6 @@ package syntax
 import (
 	"slices"
 	"strings"
-
-	"clibridge/smalltalk"
 )
 
 // bracketReader reads the files of GNU Smalltalk, which mix bracketed definitions, statements and its own chunks.
@@ -17,7 +15,7 @@ type bracketReader struct {
 }
 
 func (r *fileReader) readBrackets() error {
-	reader := &bracketReader{parser: newParser(r.source, smalltalk.GNU), fileReader: r}
+	reader := &bracketReader{parser: newParser(r.source, bracketSyntax), fileReader: r}
 	if reader.readItems(); !reader.atEnd() {
 		reader.expected("a definition or a statement")
 	}
@@ -114,7 +112,7 @@ func (r *bracketReader) readClassBody(class Declaration, isDefinition bool) {
 }
 
 func (r *bracketReader) startsMethod() bool {
-	p := newParser(r.rest(), smalltalk.GNU)
+	p := newParser(r.rest(), bracketSyntax)
 	p.signature()
 	return p.peek() == '['
 }
@@ -149,7 +147,7 @@ func (r *bracketReader) readClassPragma(d Declaration) {
 	case "category:":
 		d.Definition.Category = new(categoryNamed(value))
 	case "shape:":
-		d.Definition.Shape = map[string]string{"indexed": r.indexed(strings.TrimPrefix(value, "inherit"), smalltalk.GNU)}
+		d.Definition.Shape = map[string]string{"indexed": r.image.IndexedKind(strings.TrimPrefix(value, "inherit"))}
 	case "import:":
 		d.Definition.Pools.List = strings.Fields(strings.TrimPrefix(strings.TrimSpace(message), selector))
 	default:
@@ -219,7 +217,7 @@ func (r *bracketReader) readMethod(d Declaration) {
 
 // findCategory finds the pragma that gives a method's protocol.
 func findCategory(body string) (protocol string, pragma Span, found bool) {
-	for p := newParser(body, smalltalk.GNU); p.peek() == '|' || p.peek() == '<'; {
+	for p := newParser(body, bracketSyntax); p.peek() == '|' || p.peek() == '<'; {
 		if start := p.at; p.peek() == '|' {
 			p.temporaries()
 		} else if p.pragma(); p.err == nil && p.method.Pragmas[len(p.method.Pragmas)-1].Selector == "category:" && len(p.method.Literals) > 0 {

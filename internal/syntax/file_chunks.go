@@ -66,7 +66,7 @@ func (r *chunkReader) nextRaw() chunk {
 }
 
 func (r *chunkReader) readSection(first chunk) error {
-	p := newParser(first.text, r.dialect)
+	p := newParser(first.text, r.image)
 	c, isCall := p.call()
 	if !isCall || !p.atEnd() {
 		return r.addStatements(first.text, first.line)

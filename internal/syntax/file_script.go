@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"clibridge/smalltalk"
 )
 
 // readStatement reads what stands outside any bracket of a GNU Smalltalk file.
@@ -66,7 +64,7 @@ func (r *bracketReader) readMethodChunks(method Declaration) {
 
 // addExpression declares the variables that the statements assign, as GNU Smalltalk does for those of a file.
 func (r *bracketReader) addExpression(line int, source string) {
-	parsed, err := ParseExpression(source, smalltalk.GNU)
+	parsed, err := newParser(source, bracketSyntax).finish()
 	if err != nil {
 		r.fail(within(line, err))
 		return
@@ -81,7 +79,7 @@ func (r *bracketReader) addExpression(line int, source string) {
 		}
 	}
 	if names := strings.Join(slices.Sorted(maps.Keys(undeclared)), " "); names != "" {
-		if first := newScanner(source, smalltalk.GNU); first.peek() == '|' {
+		if first := newScanner(source, bracketSyntax); first.peek() == '|' {
 			source = source[:first.at+1] + " " + names + " " + source[first.at+1:]
 		} else {
 			source = "| " + names + " | " + source

@@ -171,7 +171,7 @@ var files = []struct {
 
 func mustRead(t *testing.T, content string, dialect smalltalk.Dialect) *File {
 	t.Helper()
-	source, err := Decode([]byte(content), dialect)
+	source, err := Decode([]byte(content), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -220,23 +220,26 @@ func TestFormatIsToldWhateverTheImage(t *testing.T) {
 	}
 }
 
-func TestEncodingIsThatOfTheFormat(t *testing.T) {
-	for _, c := range []struct {
-		content string
-		dialect smalltalk.Dialect
-		want    string
-	}{
-		{"A comment: 'caf\x8e'!", smalltalk.Squeak, "café"},
-		{"A comment: 'café'!", smalltalk.Squeak, "café"},
-		{"A comment: 'caf\xe9'!", smalltalk.GNU, "caf\xe9"},
-		{"<?xml version='1.0' encoding='ISO-8859-1'?><st-source><comment><class-id>A</class-id><body>caf\xe9</body></comment></st-source>", smalltalk.VisualWorks, "café"},
+func TestEncodingIsDeclaredOrGivenAndNeverGuessed(t *testing.T) {
+	for _, c := range []struct{ content, encoding, want string }{
+		{"café", "", "café"},
+		{"caf\x8e", "macintosh", "café"},
+		{"caf\x8e", "Mac-Roman", "café"},
+		{"caf\xe9", " Latin-1", "café"},
+		{"\x80", "cp1252", "€"},
+		{"\uFEFFcafé", "latin1", "café"},
+		{"<?xml version='1.0' encoding='ISO-8859-1'?>\xe9", "", "?>é"},
+		{"größe\n\ncaf\xe9", "", "line 3: this is not UTF-8; give its encoding"},
+		{"\uFEFFgröße\rcaf\xe9", "", "line 2: this is not UTF-8"},
+		{"a", "klingon", `the encoding "klingon" is unknown`},
 	} {
-		if got := mustRead(t, c.content, c.dialect).Declarations[0].Text; got != c.want {
-			t.Errorf("%q in %s: got %q", c.content, c.dialect, got)
+		got, err := Decode([]byte(c.content), c.encoding)
+		if err != nil {
+			got = err.Error()
 		}
-	}
-	if _, err := Decode([]byte("\n\nA comment: 'caf\xe9'!"), smalltalk.VisualWorks); err == nil || !strings.HasPrefix(err.Error(), "line 3: this is not UTF-8") {
-		t.Errorf("got %v", err)
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%q as %q: got %q", c.content, c.encoding, got)
+		}
 	}
 }
 
@@ -275,7 +278,7 @@ func FuzzFile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		for _, dialect := range dialects {
-			source, _ := Decode(content, dialect)
+			source, _ := Decode(content, "")
 			file, err := ReadFile(source, dialect)
 			if err != nil {
 				if fault, ok := errors.AsType[*Error](err); !ok || fault.Line < 1 {

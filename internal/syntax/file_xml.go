@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"clibridge/internal/text"
-	"clibridge/smalltalk"
 )
 
 // xmlElement has the parts of any element of a VisualWorks file-out.
@@ -179,7 +178,7 @@ func (r *fileReader) addElement(tag string, e xmlElement, line int) error {
 
 // addForVisualWorks adds an expression about a name space, which no other dialect could run or has a use for.
 func (r *fileReader) addForVisualWorks(line int, expression string) {
-	if r.dialect == smalltalk.VisualWorks {
+	if r.image.HasBindings {
 		r.add(Declaration{Kind: Evaluate, Line: line, Text: expression})
 	}
 }

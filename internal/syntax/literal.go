@@ -54,7 +54,7 @@ func (p *parser) character() {
 		return
 	}
 	length := 1 + size
-	if p.dialect == smalltalk.GNU {
+	if p.traits.Format == smalltalk.Brackets {
 		length = max(length, len(numberedCharacter.FindString(p.rest())))
 	}
 	p.noteLiteral(Character, p.advance(length), "")
@@ -132,7 +132,7 @@ func (p *parser) hashed() {
 // symbol reads the letters or operators of a symbol. Squeak makes a symbol of any other character, too.
 func (p *parser) symbol(start int) {
 	end := p.at + p.wordAt(p.at)
-	for end > p.at && (byteAt(p.text, end) == ':' || (p.dialect != smalltalk.Squeak && byteAt(p.text, end) == '.' && p.wordAt(end+1) > 0)) {
+	for end > p.at && (byteAt(p.text, end) == ':' || (!p.traits.NoNameSpaces && byteAt(p.text, end) == '.' && p.wordAt(end+1) > 0)) {
 		end += 1 + p.wordAt(end+1)
 	}
 	_, size := utf8.DecodeRuneInString(p.rest())
@@ -167,7 +167,7 @@ func (p *parser) element() {
 		p.advance(len(word))
 	case p.peek() == '(':
 		p.array(p.at)
-	case p.dialect == smalltalk.GNU && p.accept("##("):
+	case p.traits.Format == smalltalk.Brackets && p.accept("##("):
 		p.block(")")
 	case p.peek() == '-' && !isDigit(byteAt(p.text, p.at+1)), !p.literal():
 		p.symbol(p.at)

@@ -95,14 +95,14 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Mes
 // ParseMethod parses a method in plain form: its signature, then its body with no brackets around it.
 // With an empty dialect it takes what VisualWorks and GNU Smalltalk have in common.
 func ParseMethod(source string, dialect smalltalk.Dialect) (*Method, error) {
-	p := newParser(source, dialect)
+	p := newParser(source, dialect.Traits())
 	p.method.Signature = p.signature()
 	return p.finish()
 }
 
 // ParseExpression parses statements, which may begin with temporaries.
 func ParseExpression(source string, dialect smalltalk.Dialect) (*Method, error) {
-	return newParser(source, dialect).finish()
+	return newParser(source, dialect.Traits()).finish()
 }
 
 // Header is what the start of a method's source tells, whatever the dialect and whether or not its body parses.
@@ -116,7 +116,7 @@ type Header struct {
 
 // ReadHeader reads the signature that a method's source begins with.
 func ReadHeader(source string) (Header, error) {
-	p := newParser(source, "")
+	p := newParser(source, commonSyntax)
 	header := Header{Selector: p.signature().Selector, End: p.last, Body: p.at}
 	if p.err != nil {
 		return Header{}, p.err

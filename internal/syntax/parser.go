@@ -19,8 +19,8 @@ type parser struct {
 	depth    int
 }
 
-func newParser(source string, dialect smalltalk.Dialect) *parser {
-	return &parser{scanner: newScanner(source, dialect), method: Method{Source: source}, locals: map[string]int{}}
+func newParser(source string, traits *smalltalk.Traits) *parser {
+	return &parser{scanner: newScanner(source, traits), method: Method{Source: source}, locals: map[string]int{}}
 }
 
 // finish reads a body that takes up the rest of the text.

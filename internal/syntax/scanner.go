@@ -15,15 +15,18 @@ import (
 //
 // The first error is kept and moves the scanner to the end, which ends every loop.
 type scanner struct {
-	text    string
-	dialect smalltalk.Dialect
+	text   string
+	traits *smalltalk.Traits
 	// at is the start of what comes next, and last is the end of what was read before it.
 	at, last int
 	err      error
 }
 
-func newScanner(text string, dialect smalltalk.Dialect) scanner {
-	s := scanner{text: text, dialect: dialect}
+// The syntax that most dialects share, and that of a file in brackets, whatever the image.
+var commonSyntax, bracketSyntax = &smalltalk.Traits{}, &smalltalk.Traits{Format: smalltalk.Brackets}
+
+func newScanner(text string, traits *smalltalk.Traits) scanner {
+	s := scanner{text: text, traits: traits}
 	s.advance(0)
 	return s
 }
@@ -135,8 +138,8 @@ func identifierLength(text string, withUnderscores bool) int {
 
 // wordAt gives the length of the identifier at an offset. An underscore on its own assigns, and in Squeak any does.
 func (s *scanner) wordAt(at int) int {
-	length := identifierLength(s.text[at:], s.dialect != smalltalk.Squeak)
-	isQualifier := s.dialect == smalltalk.VisualWorks && byteAt(s.text, at+1) == '.' // as in _.Name
+	length := identifierLength(s.text[at:], !s.traits.UnderscoreAssigns)
+	isQualifier := s.traits.UnderscoreQualifies && byteAt(s.text, at+1) == '.' // as in _.Name
 	if length == 1 && s.text[at] == '_' && !isQualifier {
 		return 0
 	}
@@ -164,7 +167,7 @@ func (s *scanner) unaryLength() int {
 // nameLength is like unaryLength, for a name that may be qualified. In Squeak a period always ends a statement.
 func (s *scanner) nameLength() int {
 	length := s.unaryLength()
-	for length > 0 && s.dialect != smalltalk.Squeak {
+	for length > 0 && !s.traits.NoNameSpaces {
 		separator := 1
 		if strings.HasPrefix(s.text[s.at+length:], "::") {
 			separator = 2
@@ -184,7 +187,7 @@ func (s *scanner) nameLength() int {
 func (s *scanner) binaryLength() int {
 	rest := s.rest()
 	for at, char := range rest {
-		endsChunk := char == '!' && s.dialect == smalltalk.GNU
+		endsChunk := char == '!' && s.traits.Format == smalltalk.Brackets
 		if !isOperator(char) || endsChunk || (at > 0 && char == '-' && isDigit(byteAt(rest, at+1))) {
 			return at
 		}

@@ -19,7 +19,7 @@ var variableInitializer = regexp.MustCompile(`^#\{\s*([\w.]+)\.(\w+)\s*\}\s*init
 
 // Statements gives the statements of an expression, or none if it does not parse.
 func Statements(source string, dialect smalltalk.Dialect) (statements []Statement) {
-	p := newParser(source, dialect)
+	p := newParser(source, dialect.Traits())
 	for p.peek() == '|' {
 		p.temporaries()
 	}

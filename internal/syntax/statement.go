@@ -19,15 +19,17 @@ type call struct {
 	arguments map[string]string
 	// packageName comes from the attributes of a VisualWorks definition.
 	packageName string
+	// hasName is true if an argument is not a literal.
+	hasName bool
 }
 
 // call reads such a statement, and otherwise stays where it is.
 func (p *parser) call() (call, bool) {
 	before := p.scanner
 	c := call{arguments: map[string]string{}}
-	p.dialect = "" // The file may come from a dialect that qualifies names.
+	p.traits = commonSyntax // The file may come from a dialect that qualifies names.
 	c.receiver, _ = p.take(p.nameLength())
-	p.dialect = before.dialect
+	p.traits = before.traits
 	c.classSide = p.acceptWord("class")
 	if p.acceptWord("organization") {
 		c.selector = "organization "
@@ -43,7 +45,7 @@ func (p *parser) call() (call, bool) {
 		first := len(p.method.Literals)
 		if !p.literal() {
 			name, _ := p.take(p.nameLength())
-			c.arguments[keyword], hasVariable = name, hasVariable || (!IsGlobalName(name) && !IsReserved(name))
+			c.arguments[keyword], c.hasName, hasVariable = name, true, hasVariable || (!IsGlobalName(name) && !IsReserved(name))
 		} else if literals := p.method.Literals[first:]; p.err == nil {
 			c.arguments[keyword] = literals[len(literals)-1].Value
 			if at := slices.IndexFunc(literals[:len(literals)-1], func(l Literal) bool { return l.Value == "package" }); at >= 0 {
@@ -98,7 +100,12 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 		d.Kind, d.ClassSide, d.Definition.ClassInstanceVariables = DefineClass, false, replacing(c.arguments[selector])
 	case selector == "superclass:" && !c.classSide && c.arguments[selector] == "nil": // Squeak's way to define a root class
 		d.Kind, d.Definition.Superclass = DefineClass, "nil"
-	case selector == "comment:":
+	case selector == "compile:classified:" && !c.hasName:
+		d.Text, d.Protocol = r.withoutBrackets(c.arguments["compile:"]), c.arguments["classified:"]
+		return r.addMethod(d) == nil
+	case selector == "renameTo:":
+		d.Kind, d.Text = RenameClass, c.arguments[selector]
+	case selector == "comment:" && !c.hasName:
 		d.Kind, d.Text = SetComment, c.arguments[selector]
 	case selector == "evaluate:for:logged:" && assignment.MatchString(c.arguments["evaluate:"]):
 		d.Kind, d.Class, d.Text = Initialize, c.arguments["for:"], c.arguments["evaluate:"]
@@ -122,11 +129,19 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 	return true
 }
 
+// withoutBrackets gives the plain form of a source that is handed to the image's compiler.
+func (r *fileReader) withoutBrackets(source string) string {
+	header, _ := ReadHeader(source)
+	if !header.IsBracketed || r.image.Format != smalltalk.Brackets {
+		return source
+	}
+	return strings.TrimSuffix(source[:header.Body], " ") + strings.TrimSuffix(source[header.Body+1:strings.LastIndexByte(source, ']')], "\n")
+}
+
 func (r *fileReader) addClassic(c call, first string, d Declaration) bool {
 	kind, known := subclassKinds[first]
-	kind, d.Class = r.indexed(kind, smalltalk.Squeak), c.arguments[first]
-	if first == "variable:subclass:" {
-		kind, d.Class = r.indexed(c.arguments["variable:"], smalltalk.GNU), c.arguments["subclass:"]
+	if d.Class = c.arguments[first]; first == "variable:subclass:" {
+		kind, d.Class = c.arguments["variable:"], c.arguments["subclass:"]
 	} else if !known {
 		return false
 	}
@@ -135,7 +150,7 @@ func (r *fileReader) addClassic(c call, first string, d Declaration) bool {
 		return Names{List: strings.Fields(words), Replaces: isGiven}
 	}
 	d.Kind, d.Definition = DefineClass, Definition{
-		Superclass: c.receiver, Shape: map[string]string{"indexed": kind}, Pools: names("poolDictionaries:"),
+		Superclass: c.receiver, Shape: map[string]string{"indexed": r.image.IndexedKind(kind)}, Pools: names("poolDictionaries:"),
 		InstanceVariables: names("instanceVariableNames:"), ClassVariables: names("classVariableNames:"),
 	}
 	if strings.HasSuffix(c.selector, "category:") || strings.HasSuffix(c.selector, "package:") {
@@ -160,9 +175,9 @@ func (r *fileReader) addVisualWorksClass(nameSpace string, parts map[string]stri
 	d.Definition = Definition{
 		Superclass: cmp.Or(parts["superclass:"], "nil"), Category: &category,
 		InstanceVariables: replacing(parts["instanceVariableNames:"]), ClassInstanceVariables: replacing(parts["classInstanceVariableNames:"]),
-		Shape: map[string]string{"indexed": r.indexed(parts["indexedType:"], smalltalk.VisualWorks)},
+		Shape: map[string]string{"indexed": r.image.IndexedKind(parts["indexedType:"])},
 	}
-	if r.dialect == smalltalk.VisualWorks {
+	if r.image.HasBindings {
 		d.Definition.Shape["private"] = strings.TrimPrefix(parts["private:"], "false")
 		d.Definition.Shape["imports"] = strings.Join(strings.Fields(parts["imports:"]), " ")
 	}
@@ -174,8 +189,8 @@ func (r *fileReader) addShared(parts map[string]string, d Declaration) {
 	initializer := strings.TrimSpace(parts["initializer:"])
 	hasValue := initializer != "" && initializer != "nil"
 	d.Kind, d.Name = DefineShared, parts["defineSharedVariable:"]
-	d.IsPlain = !hasValue && (r.dialect != smalltalk.VisualWorks || (parts["private:"] != "true" && parts["constant:"] != "true"))
-	if r.dialect != smalltalk.VisualWorks {
+	d.IsPlain = !hasValue && (!r.image.HasBindings || (parts["private:"] != "true" && parts["constant:"] != "true"))
+	if !r.image.HasBindings {
 		d.Text = d.Name + " := [" + cmp.Or(initializer, "nil") + "\n] value"
 	}
 	r.add(d)
@@ -183,7 +198,7 @@ func (r *fileReader) addShared(parts map[string]string, d Declaration) {
 
 // addOrganization reads lists such as ('accessing' size at:put:).
 func (r *fileReader) addOrganization(lists string, d Declaration) error {
-	p := newParser(lists, r.dialect)
+	p := newParser(lists, r.image)
 	d.Kind, d.Text = Classify, ""
 	for p.peek() == '(' {
 		p.array(p.at)
@@ -204,9 +219,16 @@ func (r *fileReader) addOrganization(lists string, d Declaration) error {
 	return nil
 }
 
+// ReadStatements gives the declarations for statements as a file would have them.
+func ReadStatements(source string, dialect smalltalk.Dialect) ([]Declaration, error) {
+	reader := &fileReader{image: dialect.Traits()}
+	err := reader.addStatements(source, 1)
+	return reader.file.Declarations, err
+}
+
 // addStatements adds a chunk of statements: first any definitions among them, and then the rest as one expression.
 func (r *fileReader) addStatements(source string, line int) error {
-	p := newParser(source, r.dialect)
+	p := newParser(source, r.image)
 	var rest strings.Builder
 	end, counted, statementLine, acts := 0, 0, line, false
 	for p.peek() == '|' {

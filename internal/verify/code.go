@@ -39,7 +39,7 @@ var codeChecks = []check{
 		p.evaluates("(ScratchPile new add: 3; add: 4; yourself) inject: 0 into: [:sum :each | sum + each]", "7")
 	}},
 	{name: "keep a class's shape", writes: true, ours: true, run: func(p *probe) {
-		shape := sampleShapes[smalltalk.Dialect(p.server.Dialect)]
+		shape := p.traits().SampleShape
 		p.create(code.Class{Name: p.class + "Shaped", Shape: shape})
 		p.create(code.Class{Name: p.class + "Root", Superclass: "nil"})
 		shaped, err := p.client.Class(p.ctx, p.class+"Shaped")
@@ -58,8 +58,8 @@ var codeChecks = []check{
 	{name: "decompile a method", writes: true, ours: true, run: func(p *probe) {
 		p.install("answer ^total + 1234")
 		value, err := p.client.Eval(p.ctx, p.scratch(platform+" decompile: (Scratch compiledMethodAt: #answer) as: #answer in: Scratch"), bridge.Job{})
-		if p.ok(err) && smalltalk.Dialect(p.server.Dialect) == smalltalk.GNU {
-			p.skipped = "GNU Smalltalk has no decompiler"
+		if p.ok(err) && p.traits().NoDecompiler {
+			p.skipped = "this Smalltalk has no decompiler"
 			return
 		}
 		p.contains("the source", value.Result, "total + 1234")
@@ -138,12 +138,7 @@ const (
 	scratchPackage   = "(Store.Registry packageNamed: '" + scratchCategory + "')"
 )
 
-// sampleShapes use each part of a class's shape.
-var sampleShapes = map[smalltalk.Dialect]string{
-	smalltalk.VisualWorks: "indexed: objects; imports: private Kernel.*",
-	smalltalk.GNU:         "indexed: pointer; pools: SystemExceptions",
-	smalltalk.Squeak:      "indexed: variable; pools: TextConstants",
-}
+func (p *probe) traits() *smalltalk.Traits { return smalltalk.Dialect(p.server.Dialect).Traits() }
 
 func (p *probe) packageOfClass() string {
 	class, err := p.client.Class(p.ctx, p.class)

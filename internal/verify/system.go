@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"clibridge/bridge"
-	"clibridge/smalltalk"
 )
 
 // platform is the adapter, in an expression.
@@ -75,7 +74,7 @@ var systemChecks = []check{
 			bytes asArray = #(13 10 255) and: [(folder read: 'Scratch') isNil]`, "true")
 	}},
 	{name: "follow a snapshot", writes: true, ours: true, run: func(p *probe) {
-		notice := snapshotNotice[smalltalk.Dialect(p.server.Dialect)]
+		notice := platform + " " + p.traits().SnapshotNotice
 		p.evaluates(platform+" watchSnapshots. "+notice+". CliBridge default isRunning", "true")
 	}},
 }
@@ -92,10 +91,3 @@ var saveCheck = check{name: "save the image", saves: true, command: "SAVE", run:
 		p.evaluates("CliBridge default isRunning", "true")
 	}
 }}
-
-// snapshotNotice is what the image tells the adapter before and after it saves itself.
-var snapshotNotice = map[smalltalk.Dialect]string{
-	smalltalk.VisualWorks: platform + " update: #aboutToSnapshot with: nil from: nil; update: #finishedSnapshot with: nil from: nil",
-	smalltalk.GNU:         platform + " update: #aboutToSnapshot; update: #finishedSnapshot",
-	smalltalk.Squeak:      platform + " class shutDown: false; startUp: false",
-}

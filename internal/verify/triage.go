@@ -8,7 +8,6 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/code"
-	"clibridge/smalltalk"
 )
 
 var triageChecks = []check{
@@ -93,13 +92,8 @@ var triageChecks = []check{
 // harmlessUnhandledError gives an expression that takes the way of an unhandled error whose message names the scratch
 // class. Where the image would open its debugger or quit, it answers 7.
 func (p *probe) harmlessUnhandledError() string {
-	var superclass, setter string
-	switch smalltalk.Dialect(p.server.Dialect) {
-	case smalltalk.GNU:
-		superclass, setter = "SystemExceptions.UnhandledException", "originalException:"
-	case smalltalk.Squeak:
-		superclass, setter = "UnhandledError", "exception:"
-	default:
+	superclass, setter := p.traits().UnhandledError, p.traits().UnhandledSetter
+	if superclass == "" {
 		p.skipped = "the hook can be set, but no harmless way is known to leave an error unhandled"
 		return ""
 	}
