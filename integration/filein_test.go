@@ -81,7 +81,6 @@ func TestFileIn(t *testing.T) {
 			a.refused("file_in", fromSource(classicClass("Object", "Cab", "")+classicClass("Nowhere", "Taxi", ""))).has("source:7: there is no class Nowhere")
 			a.refused("file_in", fromSource(classicClass("Object", "Cab", "")+classicClass("ShopItem", "Taxi", "price"))).has("source:7: ", "price is taken")
 			a.refused("file_in", fromSource(classicClass("Object", "Cab", "")+"Cab new (!")).has("source:7: ")
-			a.refused("file_in", fromSource("Smalltalk renameClassNamed: #ShopTill as: #Desk!\n"+classicClass("Object", "ShopTill", ""))).has("source:2: ShopTill has been renamed to Desk")
 			a.refused("file_in", fromSource(`"Only a comment"`)).has("no code")
 			a.refused("class_info", `{"class_name":"Cab"}`)
 		})

@@ -14,8 +14,9 @@ import (
 
 // class is a class of the image or of the files.
 type class struct {
-	// before is nil for a new class. Now is the definition as the files have it so far.
-	before *code.Class
+	// original is nil for a new class. Before is the definition after the steps that are planned, and now is as the
+	// files have it so far.
+	original, before *code.Class
 	now    code.Class
 	// superclass is nil unless the files name it.
 	superclass *class
@@ -86,7 +87,7 @@ func (p *planner) targetOf(d Origin) (target *class, err error) {
 		return nil, err
 	}
 	if target.removal != nil && d.Kind != syntax.RemoveClass {
-		return nil, d.refuse(bridge.CodeRefused, "%s was removed at %s; load the rest as a file of its own", d.Class, target.removal.At(1))
+		return nil, d.refuse(bridge.CodeRefused, "%s was removed at %s", d.Class, target.removal.At(1))
 	}
 	if target.origin == nil {
 		target.origin, p.named = &d, append(p.named, target)
@@ -105,11 +106,7 @@ func (p *planner) introduce(d Origin) error {
 		} else if c != nil {
 			return d.refuse(bridge.CodeRefused, "%s cannot be renamed, because there is a class %s", d.Class, d.Text)
 		}
-	case !defines(d):
-	case p.at(path) != nil:
-		if now := p.at(path).now; code.ShortName(now.FullName) != d.Class {
-			return d.refuse(bridge.CodeRefused, "%s has been renamed to %s, and is defined anew here; load the rest as a file of its own", d.Class, now.Name)
-		}
+	case !defines(d), p.at(path) != nil:
 	case !syntax.IsIdentifier(d.Class):
 		return d.refuse(bridge.CodeBadRequest, "%.40q cannot be the name of a class", d.Class)
 	case path != d.Class && p.image.NoNameSpaces:
@@ -177,13 +174,17 @@ func sameSet(a, b []string) bool {
 }
 
 func (p *planner) planClasses() {
+	p.planRemovals(false)
 	for _, c := range p.named {
 		p.planClass(c)
 	}
+}
+
+func (p *planner) planComments() {
 	for _, c := range p.named {
 		before := &code.State{}
-		if c.before != nil {
-			before = c.before.CommentState()
+		if c.original != nil {
+			before = c.original.CommentState()
 		}
 		if c.comment == nil || c.removal != nil {
 			continue
@@ -206,7 +207,7 @@ func (p *planner) planClass(c *class) {
 		}
 	}
 	p.deferPools(c)
-	change := code.Change{Target: code.Target{Kind: code.KindClass, Class: c.now.FullName}, After: &code.State{Class: &c.now}}
+	change := code.Change{Target: code.Target{Kind: code.KindClass, Class: c.now.FullName}, After: &code.State{Class: new(c.now)}}
 	if change.MakeNameSpace = c.before == nil && code.NameSpaceOf(c.now.FullName) != ""; c.before != nil {
 		if sameDefinition(*c.before, c.now) {
 			return

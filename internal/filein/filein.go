@@ -129,18 +129,24 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 		return nil, err
 	}
 	for _, definition := range present {
-		p.register(&class{before: &definition, now: *definition.Definition()})
+		p.register(&class{original: &definition, before: &definition, now: *definition.Definition()})
 	}
-	for _, pass := range []func(Origin) error{p.introduce, p.fold} {
-		for _, d := range declarations {
-			if err := pass(d); err != nil {
-				return nil, err
+	parts := inParts(declarations)
+	for at, part := range parts {
+		for _, pass := range []func(Origin) error{p.introduce, p.fold} {
+			for _, d := range part {
+				if err := pass(d); err != nil {
+					return nil, err
+				}
 			}
+		}
+		if at < len(parts)-1 {
+			p.finishPart()
 		}
 	}
 	initializers := p.planExpressions()
-	p.planRemovals(false)
 	p.planClasses()
+	p.planComments()
 	if err := p.planMethods(ctx, image); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,14 @@ func TestFilesComeToTheirLastState(t *testing.T) {
 		},
 		{name: "bytes that are not UTF-8", files: []string{"Bus comment: 'größe'.\n\"caf\xe9\""}, want: "1.st:2: this is not UTF-8; give its encoding, " +
 			"such as latin1, windows-1252 or macintosh, or save it as UTF-8; nothing was changed"},
+		{
+			name: "a name that is used again", files: []string{"Tram removeFromSystem. Bus renameTo: #Tram.\nTram subclass: Bus [ go [ ^1 ] ]\nTram extend [ old [ ^2 ] ]"},
+			want: "deleted class Tram\nrenamed class Bus to Tram\ncreated class Bus\ncreated Bus>>go\nupdated Tram>>old",
+		},
+		{
+			name: "two classes that swap names", files: []string{"Bus renameTo: #Spare. Tram renameTo: #Bus. Spare renameTo: #Tram."},
+			want: "renamed class Bus to Spare\nrenamed class Tram to Bus\nrenamed class Spare to Tram",
+		},
 		{name: "an encoding", options: Options{Encoding: "latin1"}, files: []string{"Bus comment: 'caf\xe9'."}, want: "updated the comment of Bus"},
 	})
 }

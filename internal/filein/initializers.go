@@ -130,9 +130,9 @@ func (p *planner) isDue(a action) bool {
 // isNew is false for a variable that moves up or down the hierarchy, and takes its value along.
 func (p *planner) isNew(c *class, variable string) bool {
 	if variable == "" {
-		return c.before == nil
+		return c.original == nil
 	}
-	had := func(c *class) bool { return c.before != nil && slices.Contains(c.before.ClassVariables, variable) }
+	had := func(c *class) bool { return c.original != nil && slices.Contains(c.original.ClassVariables, variable) }
 	return !had(c) && !slices.ContainsFunc(p.named, func(other *class) bool {
 		return had(other) && !slices.Contains(other.now.ClassVariables, variable) &&
 			(slices.Contains(c.ancestors(), other) || slices.Contains(other.ancestors(), c))

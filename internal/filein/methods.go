@@ -47,8 +47,8 @@ func (p *planner) planMethods(ctx context.Context, image Image) error {
 	methods := slices.DeleteFunc(p.order, func(m *method) bool { return m.class.removal != nil })
 	var queries []code.StateQuery
 	for _, m := range methods {
-		if m.class.before != nil {
-			queries = append(queries, code.StateQuery{Target: m.target(m.class.before.FullName)})
+		if m.class.original != nil {
+			queries = append(queries, code.StateQuery{Target: m.target(m.class.original.FullName)})
 		}
 	}
 	found, err := image.States(ctx, queries)
@@ -57,7 +57,7 @@ func (p *planner) planMethods(ctx context.Context, image Image) error {
 	}
 	for _, m := range methods {
 		var before *code.State
-		if m.class.before != nil {
+		if m.class.original != nil {
 			before, found = found[0].State, found[1:]
 		}
 		after := p.stateAfter(m, before)
