@@ -80,7 +80,7 @@ offered.'!
 
 names
 	^#(#tests #processes #references #transcript #stacks #sources #namespaces #lines #frameEvaluation #stepping #unhandledErrors
-		#classChanges)
+		#classChanges #initializers)
 		select: [:each | self works: each]! !
 
 !CliBridgeCapabilities methodsFor: 'probing'!
@@ -124,7 +124,10 @@ namespaces
 	^self platform hasNameSpaces and: [self platform nameSpaceNames size > 0]!
 
 classChanges
-	^self platform canChangeClasses! !
+	^self platform canChangeClasses!
+
+initializers
+	^self platform canEvaluateInFrames! !
 
 !CliBridgeCapabilities methodsFor: 'private'!
 
