@@ -4,11 +4,11 @@ package chunks
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"clibridge/internal/changeset"
 	"clibridge/internal/code"
+	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
@@ -32,7 +32,7 @@ type dialect interface {
 	file(header, chunks string, changes []code.Change) string
 }
 
-var dialects = map[smalltalk.Format]dialect{smalltalk.XML: visualWorks{}, smalltalk.Brackets: gnu{}, smalltalk.Chunks: squeak{}}
+var dialects = map[smalltalk.Format]dialect{smalltalk.XML: visualWorks{classic{"Character"}}, smalltalk.Brackets: gnu{}, smalltalk.Chunks: squeak{classic{"Unicode"}}}
 
 // ExportVersion is that of the statements in an export. The first had no header.
 const ExportVersion = 2
@@ -96,11 +96,9 @@ func textOf(d dialect, text, exact string) string {
 	return d.exactText(text, exact)
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
-
 // symbol keeps any name from being read as code.
 func symbol(d dialect, text string) string {
-	if identifier.MatchString(text) {
+	if syntax.IsIdentifier(text) && !unprintable.MatchString(text) && !strings.Contains(text, "_") {
 		return "#" + text
 	}
 	return d.text(text) + " asSymbol"

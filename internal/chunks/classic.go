@@ -19,13 +19,22 @@ func classicChunk(text string) string {
 
 var unprintable = regexp.MustCompile(`[^\t\n -~]`)
 
-// classicText is an expression for a string. The class character makes a character from a code point with value:.
-func classicText(text, character string) string {
+// classic is what they share. The class that it names makes a character from a code point with value:.
+type classic struct{ character string }
+
+func (c classic) text(text string) string {
 	if !unprintable.MatchString(text) {
 		return syntax.Quote(text)
 	}
-	return byNumber([]rune(text), "\t\n", character)
+	return byNumber([]rune(text), "\t\n", c.character)
 }
+
+func (c classic) exactText(text, exact string) string {
+	return byNumber([]rune(asInImage(text, exact, "\r")), "", c.character)
+}
+
+func (classic) removeClass() string            { return "class removeFromSystem" }
+func (classic) chunk(statements string) string { return classicChunk(statements) }
 
 var (
 	plainName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*(\.[A-Z][A-Za-z0-9]*)*$`)
@@ -46,11 +55,9 @@ func compileStatement(d dialect, class code.Name, of code.Side, method code.Stat
 	return side(d.class(class), of) + "\n\tcompile: " + textOf(d, method.Text, method.Exact) + "\n\tclassified: " + d.text(method.Protocol)
 }
 
-type squeak struct{}
+type squeak struct{ classic }
 
-var squeakKinds = map[string]string{
-	"variable": "variableSubclass:", "bytes": "variableByteSubclass:", "words": "variableWordSubclass:", "weak": "weakSubclass:",
-}
+var squeakKinds = map[string]string{"variable": "variableSubclass:", "bytes": "variableByteSubclass:", "words": "variableWordSubclass:", "weak": "weakSubclass:"}
 
 func (s squeak) define(c code.Class, before *code.Class) string {
 	name, indexed := code.ParseName(c.FullName), c.ShapeParts()["indexed"]
@@ -71,7 +78,7 @@ func (s squeak) class(n code.Name) string {
 	if plainName.MatchString(n.Short) {
 		return n.Short
 	}
-	return "(Smalltalk at: " + symbol(s, n.Short) + ")"
+	return s.classOrNil(n)
 }
 
 func (s squeak) classOrNil(n code.Name) string {
@@ -87,14 +94,6 @@ func (s squeak) renameClass(newName string) string {
 	return "Smalltalk renameClass: class as: " + symbol(s, newName) + ".\n\tclass setName: " + symbol(s, newName)
 }
 
-func (squeak) exactText(text, exact string) string {
-	return byNumber([]rune(asInImage(text, exact, "\r")), "", "Unicode")
-}
-
-func (squeak) removeClass() string            { return "class removeFromSystem" }
-func (squeak) text(text string) string        { return classicText(text, "Unicode") }
-func (squeak) chunk(statements string) string { return classicChunk(statements) }
-
 // SetInitials makes sure of the author's initials, which Squeak would ask for in a dialog.
 const SetInitials = "Utilities authorInitialsPerSe isEmptyOrNil ifTrue: [Utilities setAuthorInitials: 'CliBridge']"
 
@@ -102,7 +101,7 @@ func (squeak) file(header, chunks string, _ []code.Change) string {
 	return strings.ReplaceAll(header+classicChunk(SetInitials)+chunks, "\n", "\r")
 }
 
-type visualWorks struct{}
+type visualWorks struct{ classic }
 
 func (v visualWorks) define(c code.Class, _ *code.Class) string {
 	place := code.ParseName(c.FullName)
@@ -136,21 +135,16 @@ func (v visualWorks) classOrNil(n code.Name) string {
 	if !n.Qualified {
 		return "(Root.Smalltalk allClasses detect: [:each | each name == " + symbol(v, n.Short) + "] ifNone: [nil])"
 	}
-	return "(" + v.text(v.reference(n)) + " asQualifiedReference valueOrDo: [nil])"
-}
-
-func (visualWorks) reference(n code.Name) string {
-	if !n.Qualified {
-		return n.Short
-	}
-	return "Root.Smalltalk." + n.Path()
+	return "(" + v.text("Root.Smalltalk."+n.Path()) + " asQualifiedReference valueOrDo: [nil])"
 }
 
 func (v visualWorks) method(class code.Name, of code.Side, method code.State) string {
-	if method.Package == "" {
-		return classicMethod(v, class, v.reference(class), of, method)
+	if method.Package != "" {
+		return classicChunk(v.inPackage(method.Package, compileStatement(v, class, of, method)))
+	} else if class.Qualified {
+		return classicMethod(v, class, "Root.Smalltalk."+class.Path(), of, method)
 	}
-	return classicChunk(v.inPackage(method.Package, compileStatement(v, class, of, method)))
+	return classicMethod(v, class, class.Short, of, method)
 }
 
 // inPackage runs statements with a Store package forced, if the image has Store.
@@ -166,14 +160,6 @@ func (v visualWorks) inPackage(name, statements string) string {
 func (v visualWorks) renameClass(newName string) string {
 	return "class fullyQualifiedReference renameTo: " + symbol(v, newName)
 }
-
-func (visualWorks) exactText(text, exact string) string {
-	return byNumber([]rune(asInImage(text, exact, "\r")), "", "Character")
-}
-
-func (visualWorks) removeClass() string            { return "class removeFromSystem" }
-func (visualWorks) text(text string) string        { return classicText(text, "Character") }
-func (visualWorks) chunk(statements string) string { return classicChunk(statements) }
 
 func (visualWorks) file(header, chunks string, _ []code.Change) string { return header + chunks }
 

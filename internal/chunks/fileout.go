@@ -130,8 +130,7 @@ func InLoadOrder(parts []Part) []Part {
 }
 
 // byProtocol gives the runs of sorted methods that have the same side and protocol.
-func byProtocol(methods []code.Method) [][]code.Method {
-	var runs [][]code.Method
+func byProtocol(methods []code.Method) (runs [][]code.Method) {
 	for at, method := range methods {
 		if at == 0 || method.Side != methods[at-1].Side || method.Protocol != methods[at-1].Protocol {
 			runs = append(runs, nil)

@@ -8,6 +8,7 @@ import (
 
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
+	"clibridge/smalltalk"
 )
 
 // chunkLayout is Squeak's. Empty stamps keep it from asking for the author's initials.
@@ -16,7 +17,7 @@ type chunkLayout struct{}
 func (chunkLayout) part(p Part) string {
 	var text strings.Builder
 	if !p.IsExtension {
-		text.WriteString(squeak{}.define(p.Class, nil))
+		text.WriteString(dialects[smalltalk.Chunks].define(p.Class, nil))
 		if strings.TrimSpace(p.Comment) != "" {
 			text.WriteString("!" + p.Name + " commentStamp: '' prior: 0!\n" + classicChunk(withLineEnds(p.Comment, p.CommentExact, lineEndMarks)))
 		}
@@ -47,7 +48,7 @@ func (chunkLayout) file(parts string) string {
 // bracketLayout is GNU Smalltalk's.
 type bracketLayout struct{}
 
-func (b bracketLayout) part(p Part) string {
+func (bracketLayout) part(p Part) string {
 	name := code.ShortName(p.FullName)
 	var lines []string
 	add := func(isWanted bool, format string, values ...any) {
@@ -58,7 +59,10 @@ func (b bracketLayout) part(p Part) string {
 	add(p.IsExtension, "%s extend [", code.Path(p.FullName))
 	if !p.IsExtension {
 		shape := p.ShapeParts()
-		add(true, "%s subclass: %s [", b.superclass(p), name)
+		if code.NameSpaceOf(p.FullName) == "" { // In a name space, a class of that name could hide it.
+			p.Superclass = code.Path(p.Superclass)
+		}
+		add(true, "%s subclass: %s [", p.Superclass, name)
 		add(len(p.InstanceVariables) > 0, "    | %s |", strings.Join(p.InstanceVariables, " "))
 		add(shape["indexed"] != "" && shape["indexed"] != "none", "    <shape: #%s>", shape["indexed"])
 		add(p.Category != "", "    <category: %s>", syntax.Quote(p.Category))
@@ -89,14 +93,6 @@ func (b bracketLayout) part(p Part) string {
 		text = "Namespace current: " + code.ShortName(space) + " [\n" + text + "]\n"
 	}
 	return text + "\n" + statements
-}
-
-// superclass qualifies a name that one in the class's own name space could hide.
-func (bracketLayout) superclass(p Part) string {
-	if code.NameSpaceOf(p.FullName) == "" {
-		return code.Path(p.Superclass)
-	}
-	return p.Superclass
 }
 
 // fitsBrackets is false where the image's loader would drop a comment before the selector, or a file could not hold the
@@ -163,7 +159,7 @@ func xmlAttribute(name, value string) string {
 // definition makes a name space only where it is missing, since its imports are not known.
 func (xmlLayout) definition(p Part) (text string) {
 	id, shape, attributes, outer := code.Path(p.FullName), p.ShapeParts(), "", "Smalltalk"
-	for space := range strings.FieldsFuncSeq(code.NameSpaceOf(id), func(char rune) bool { return char == '.' }) {
+	for _, space := range code.ParseName(id).Spaces() {
 		text += elements("do-it", fmt.Sprintf("(%s includesKey: #%s) ifFalse: [%[1]s defineNameSpace: #%[2]s private: false imports: 'private Smalltalk.*' category: %s]",
 			outer, space, syntax.Quote(p.Category))) + "\n"
 		outer += "." + space

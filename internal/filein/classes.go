@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/changeset"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 )
@@ -17,7 +18,7 @@ type class struct {
 	// original is nil for a new class. Before is the definition after the steps that are planned, and now is as the
 	// files have it so far.
 	original, before *code.Class
-	now    code.Class
+	now              code.Class
 	// superclass is nil unless the files name it.
 	superclass *class
 	// origin is the first declaration that is about the class.
@@ -209,7 +210,7 @@ func (p *planner) planClass(c *class) {
 	p.deferPools(c)
 	change := code.Change{Target: code.Target{Kind: code.KindClass, Class: c.now.FullName}, After: &code.State{Class: new(c.now)}}
 	if change.MakeNameSpace = c.before == nil && code.NameSpaceOf(c.now.FullName) != ""; c.before != nil {
-		if sameDefinition(*c.before, c.now) {
+		if changeset.Same(&code.State{Class: c.before}, change.After) && c.before.Superclass == c.now.Superclass {
 			return
 		}
 		change.Class, change.Before, change.Force = c.before.FullName, &code.State{Class: c.before.Definition()}, p.Force
@@ -236,22 +237,12 @@ func (p *planner) followRename(c *class, before *code.Class) {
 	}
 }
 
-func sameDefinition(a, b code.Class) bool {
-	return a.FullName == b.FullName && a.Superclass == b.Superclass && a.Category == b.Category && a.Package == b.Package && a.Shape == b.Shape &&
-		slices.Equal(a.InstanceVariables, b.InstanceVariables) && slices.Equal(a.ClassInstanceVariables, b.ClassInstanceVariables) &&
-		sameSet(a.ClassVariables, b.ClassVariables)
-}
-
 // noteLosses finds the variables that a class no longer has, not even from a superclass that the files define.
 func (p *planner) noteLosses(c *class) {
-	for _, namesOf := range []func(code.Class) []string{
-		func(c code.Class) []string { return c.InstanceVariables },
-		func(c code.Class) []string { return c.ClassVariables },
-		func(c code.Class) []string { return c.ClassInstanceVariables },
-	} {
-		lost := slices.Clone(namesOf(*c.before))
+	for kind, variables := range changeset.VariablesOf(c.before) {
+		lost := slices.Clone(*variables.Names)
 		for _, above := range append(c.ancestors(), c) {
-			lost = slices.DeleteFunc(lost, func(name string) bool { return slices.Contains(namesOf(above.now), name) })
+			lost = slices.DeleteFunc(lost, func(name string) bool { return slices.Contains(*changeset.VariablesOf(&above.now)[kind].Names, name) })
 		}
 		if len(lost) > 0 {
 			p.Losses = append(p.Losses, fmt.Sprintf("%s: %s would lose %s", c.origin.At(1), c.before.Name, strings.Join(lost, ", ")))

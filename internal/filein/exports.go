@@ -81,26 +81,15 @@ var (
 	stringOrNumber   = regexp.MustCompile(`'[^']*'|\d+`)
 )
 
-// origins gives a file's declarations, with those expressions as code that are nothing else.
-func (f File) origins(dialect smalltalk.Dialect) (origins []Origin) {
-	for _, d := range f.Declarations {
-		origin := Origin{File: f, Declaration: d}
-		if plain, isCode := origin.asCode(dialect); isCode {
-			origins = append(origins, plain...)
-		} else {
-			origins = append(origins, origin)
-		}
-	}
-	return origins
-}
-
-func (o Origin) asCode(dialect smalltalk.Dialect) (plain []Origin, isCode bool) {
+// asCode gives the declarations that an expression stands for, if it is nothing else, and otherwise the expression.
+func (o Origin) asCode(dialect smalltalk.Dialect) (plain []Origin) {
+	unchanged := []Origin{o}
 	if o.Kind != syntax.Evaluate {
-		return nil, false
+		return unchanged
 	}
 	parsed, err := syntax.ParseExpression(o.Text, dialect)
 	if err != nil {
-		return nil, false
+		return unchanged
 	}
 	var texts hiddenTexts
 	var edits []syntax.Edit
@@ -126,11 +115,14 @@ func (o Origin) asCode(dialect smalltalk.Dialect) (plain []Origin, isCode bool) 
 		o.Package, source = texts.value(match[1]), strings.Replace(source, match[0], match[2], 1)
 	}
 	declarations, err := syntax.ReadStatements(hidden.ReplaceAllStringFunc(source, func(literal string) string { return syntax.Quote(texts.value(literal)) }), dialect)
+	if err != nil || slices.ContainsFunc(declarations, func(d syntax.Declaration) bool { return d.Kind == syntax.Evaluate }) {
+		return unchanged
+	}
 	for _, d := range declarations {
 		d.Line, d.NameSpace, d.Package = o.Line, cmp.Or(d.NameSpace, o.NameSpace), cmp.Or(d.Package, o.Package)
 		plain = append(plain, Origin{File: o.File, Declaration: d, oddEnds: o.oddEnds})
 	}
-	return plain, err == nil && !slices.ContainsFunc(plain, func(each Origin) bool { return each.Kind == syntax.Evaluate })
+	return plain
 }
 
 // hiddenTexts has the strings for which literals such as '§0' stand.

@@ -97,7 +97,6 @@ type planner struct {
 func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []Source, options Options) (*Plan, error) {
 	p := &planner{Plan: Plan{Imports: map[int][]bridge.Step{}, dialect: dialect, image: dialect.Traits()}, Options: options, classes: map[string][]*class{}, methods: map[methodKey]*method{}}
 	var declarations []Origin
-	names := map[string]bool{}
 	for _, source := range sources {
 		file, err := source.parse(dialect, options.Encoding)
 		if err != nil {
@@ -106,22 +105,25 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 		for _, note := range file.Notes {
 			p.Notes = append(p.Notes, file.Name+", "+note)
 		}
-		for _, d := range file.origins(dialect) {
-			if !p.image.HasPackages {
-				d.Package = ""
-			}
-			declarations = append(declarations, d)
-			names[code.ShortName(d.Class)], names[code.ShortName(d.Definition.Superclass)] = true, true
-			if d.Kind == syntax.RenameClass {
-				names[d.Text] = true
-			}
-			for _, statement := range statementsOf(d.Declaration, dialect) {
-				names[code.ShortName(statement.Class)] = true
-			}
+		for _, d := range file.Declarations {
+			declarations = append(declarations, Origin{File: file, Declaration: d}.asCode(dialect)...)
 		}
 	}
 	if len(declarations) == 0 {
 		return nil, &bridge.Error{Code: bridge.CodeBadRequest, Message: "there is no code in " + (&Sources{Files: sources}).Label()}
+	}
+	names := map[string]bool{}
+	for at, d := range declarations {
+		if !p.image.HasPackages {
+			declarations[at].Package = ""
+		}
+		names[code.ShortName(d.Class)], names[code.ShortName(d.Definition.Superclass)] = true, true
+		if d.Kind == syntax.RenameClass {
+			names[d.Text] = true
+		}
+		for _, statement := range statementsOf(d.Declaration, dialect) {
+			names[code.ShortName(statement.Class)] = true
+		}
 	}
 	maps.DeleteFunc(names, func(name string, _ bool) bool { return !syntax.IsIdentifier(name) })
 	present, err := image.LookUp(ctx, slices.Sorted(maps.Keys(names)))
@@ -207,11 +209,10 @@ func (p *planner) foldWithoutClass(d Origin, err error) error {
 		return err
 	case d.Kind == syntax.DefineShared && p.image.HasBindings: // It is a name space's.
 		p.actions = append(p.actions, action{Origin: d})
-		return nil
-	case d.Kind == syntax.RemoveClass || d.Kind == syntax.RemoveMethod || d.Kind == syntax.RenameClass:
-		return nil
+	case d.Kind != syntax.RemoveClass && d.Kind != syntax.RemoveMethod && d.Kind != syntax.RenameClass:
+		return err
 	}
-	return err
+	return nil
 }
 
 const setsVariables, loadsFile = "sets the variables of a class", "loads another file"

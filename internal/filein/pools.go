@@ -21,7 +21,9 @@ func (p *planner) deferPools(c *class) {
 			return false
 		}
 		at, isMade := p.lastToFill(code.ShortName(pool))
-		last = max(last, at)
+		if isMade {
+			last = max(last, at)
+		}
 		return isMade
 	})
 	if last < 0 {
@@ -36,7 +38,7 @@ func (p *planner) deferPools(c *class) {
 	}))
 }
 
-// lastToFill gives the last expression that names a global, if one of them may define it, and otherwise -1.
+// lastToFill gives the last expression that names a global, and whether one of them may define it.
 func (p *planner) lastToFill(name string) (last int, isMade bool) {
 	for at, expression := range p.Expressions {
 		if !strings.Contains(expression.Text, name) {
@@ -46,8 +48,5 @@ func (p *planner) lastToFill(name string) (last int, isMade bool) {
 			last, isMade = at, isMade || len(parsed.Symbols(name)) > 0
 		}
 	}
-	if !isMade {
-		return -1, false
-	}
-	return last, true
+	return last, isMade
 }

@@ -25,17 +25,12 @@ const MaxSize = bridge.MaxChangeSet / 2
 type Source struct {
 	Name    string
 	Content []byte
-	// IsText is true of content that is Unicode already, whatever encoding it declares.
-	IsText bool
 	// NameSpace is that of the GNU Smalltalk package to which the file belongs.
 	NameSpace string
 }
 
 func (s Source) parse(dialect smalltalk.Dialect, encoding string) (file File, err error) {
-	content := string(s.Content)
-	if !s.IsText {
-		content, err = syntax.Decode(s.Content, encoding)
-	}
+	content, err := syntax.Decode(s.Content, encoding)
 	if err == nil {
 		err = checkExport(content, dialect)
 	}

@@ -84,7 +84,8 @@ func (r FileIn) sources() (*filein.Sources, error) {
 	case hasSource == (r.Path != ""):
 		return nil, refusal(bridge.CodeBadRequest, "give either path or source", "")
 	case hasSource:
-		return &filein.Sources{Files: []filein.Source{{Name: "source", Content: []byte(r.Source), IsText: true}}}, nil
+		// The mark overrides an encoding that the text declares.
+		return &filein.Sources{Files: []filein.Source{{Name: "source", Content: []byte("\uFEFF" + strings.TrimPrefix(r.Source, "\uFEFF"))}}}, nil
 	}
 	folder, err := os.Getwd()
 	if err != nil {

@@ -84,16 +84,15 @@ func (r FileOut) read(ctx context.Context, c Call) ([]chunks.Part, error) {
 
 // qualifySuperclasses gives superclasses their full names, since the image that loads a file may have namesakes.
 func (c Call) qualifySuperclasses(ctx context.Context, classes []code.Class) error {
-	wanted := map[string]bool{}
+	var names []string
 	for at, class := range classes {
 		if classes[at].FullName = cmp.Or(class.FullName, class.Name); strings.Contains(class.FullName, ".") && class.Superclass != "nil" {
-			wanted[class.Superclass] = true
+			names = append(names, class.Superclass)
 		}
 	}
-	if len(wanted) == 0 {
+	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) == 0 {
 		return nil
 	}
-	names := slices.Sorted(maps.Keys(wanted))
 	found, err := c.Client.Sources(ctx, nil, names)
 	if err != nil {
 		return err

@@ -97,8 +97,8 @@ var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["'](
 // Decode gives the text of a file. A byte order mark tells its encoding, or else the given name, or else an XML
 // declaration. By default it is UTF-8.
 func Decode(content []byte, name string) (string, error) {
-	if declared := declaredEncoding.FindSubmatch(content); declared != nil && name == "" {
-		name = string(declared[1])
+	if declared := declaredEncoding.FindSubmatch(content); declared != nil {
+		name = cmp.Or(name, string(declared[1]))
 	}
 	decoder := encoding.UTF8Validator
 	if name = strings.ToLower(strings.TrimSpace(name)); name != "" && name != "utf-8" && name != "utf8" {
@@ -142,7 +142,7 @@ func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
 // ReadFileIn is [ReadFile] for a file of a GNU Smalltalk package, which is loaded within a name space.
 func ReadFileIn(nameSpace, source string, dialect smalltalk.Dialect) (*File, error) {
 	file := File{OddEnds: oddEnds(source, dialect.Traits())}
-	source = text.WithLF(strings.TrimPrefix(source, "\uFEFF"))
+	source = text.WithLF(source)
 	reader := &fileReader{source: source, image: dialect.Traits(), file: file, line: 1, nameSpace: nameSpace}
 	hasBrackets := bracketStart.MatchString(source)
 	var err error
@@ -181,9 +181,6 @@ func EndsOtherThan(usual, source string) map[int]string {
 		}
 		source = source[at+len(end):]
 	}
-	if len(odd) == 0 {
-		return nil
-	}
 	return odd
 }
 
@@ -204,9 +201,7 @@ func (r *fileReader) lineAt(offset int) int {
 	return r.line
 }
 
-func (r *fileReader) add(declaration Declaration) {
-	r.file.Declarations = append(r.file.Declarations, declaration)
-}
+func (r *fileReader) add(d Declaration) { r.file.Declarations = append(r.file.Declarations, d) }
 
 func (r *fileReader) note(line int, format string, values ...any) {
 	r.file.Notes = append(r.file.Notes, fmt.Sprintf("line %d: ", line)+fmt.Sprintf(format, values...))

@@ -194,7 +194,7 @@ func TestLineEndsAndByteOrderMarksMakeNoDifference(t *testing.T) {
 	for _, c := range files {
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(c.source)
 		for _, saved := range []string{strings.ReplaceAll(c.source, "\n", "\r"), "\uFEFF" + strings.ReplaceAll(c.source, "\n", "\r\n"), wide} {
-			if got := mustRead(t, saved, c.dialect); !reflect.DeepEqual(got, mustRead(t, c.source, c.dialect)) {
+			if got := mustRead(t, saved, c.dialect); len(got.OddEnds) > 0 || !reflect.DeepEqual(got.Declarations, mustRead(t, c.source, c.dialect).Declarations) {
 				t.Errorf("%s as %.20q: got\n%s", c.name, saved, outline(got))
 			}
 		}
