@@ -14,7 +14,7 @@ func TestEachReleasesExportLoadsAsOneChange(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
 		u, image := newUser(t), testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, FileIns: []string{busAndTram}})
 		u.write(configFile, directProfile("fleet", image.Port))
-		const classes = "(#(Bus Tram Ferry) select: [:each | Smalltalk includesKey: each]) inject: '' into: [:all :each | all, each]"
+		const classes = "(#(#Bus #Tram #Ferry) select: [:each | Smalltalk includesKey: each]) inject: '' into: [:all :each | all, each]"
 		for release, want := range map[testrig.Release]string{testrig.FirstRelease: "'BusFerry'", testrig.LastRelease: "'TramFerry'"} {
 			load := func(export string) {
 				u.typing(export).run("file-in").lacks("Evaluated")

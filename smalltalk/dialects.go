@@ -122,10 +122,8 @@ var adapters = []adapter{
 
 // Traits gives the dialect's row. For an unknown dialect it is empty.
 func (d Dialect) Traits() *Traits {
-	for at := range adapters {
-		if adapters[at].dialect == d {
-			return &adapters[at].Traits
-		}
+	if at := slices.IndexFunc(adapters, func(each adapter) bool { return each.dialect == d }); at >= 0 {
+		return &adapters[at].Traits
 	}
 	return &Traits{}
 }
