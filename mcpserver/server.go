@@ -53,6 +53,7 @@ func serve(ctx context.Context, catalog ops.Catalog, version string, logger *slo
 	defer s.waiting.close()
 
 	hooks := &server.Hooks{}
+	hooks.AddAfterListTools(defineTools)
 	hooks.AddAfterListTools(s.list.filter)
 	hooks.AddBeforeCallTool(s.list.announceChange)
 	hooks.AddBeforeSubscriptionsListen(s.list.subscribe)
@@ -68,7 +69,7 @@ func serve(ctx context.Context, catalog ops.Catalog, version string, logger *slo
 		server.WithInstructions(instructions), server.WithToolCapabilities(true), server.WithPromptCapabilities(false),
 		server.WithHooks(hooks), server.WithRecovery())
 	for _, operation := range tools() {
-		s.mcp.AddTool(definitionOf(operation), s.handler(operation))
+		s.mcp.AddTool(mcp.Tool{Name: operation.Name}, s.handler(operation))
 	}
 	for _, each := range prompts {
 		s.mcp.AddPrompt(each.definition(), each.fill)
@@ -82,6 +83,15 @@ func serve(ctx context.Context, catalog ops.Catalog, version string, logger *slo
 		return err
 	}
 	return nil
+}
+
+// defineTools fills in the list. The tools are registered by name alone, because the library decodes each schema that it
+// is given, which took a tenth of the start.
+func defineTools(_ context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
+	result.Tools = result.Tools[:0]
+	for _, operation := range tools() {
+		result.Tools = append(result.Tools, definitionOf(operation))
+	}
 }
 
 func (s *toolServer) handler(operation ops.Operation) server.ToolHandlerFunc {
