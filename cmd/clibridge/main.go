@@ -43,7 +43,7 @@ func run(ctx context.Context, args []string, console *console) int {
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(args[0])), ".exe")
 	a := &app{console: console, loader: config.Loader{AsVwcli: name == "vwcli"}}
 	defer a.close()
-	root := a.rootCommand()
+	root := a.rootCommand(args[1:]...)
 	root.SetArgs(escapeDashes(root, args[1:]))
 	command, err := root.ExecuteContextC(approval.WithApprover(ctx, a.approve))
 	if err == nil {

@@ -11,8 +11,6 @@ import (
 	"clibridge/mcpserver"
 )
 
-func init() { register(connectGroup, (*app).mcpCommand) }
-
 func (a *app) mcpCommand() *cobra.Command {
 	var options mcpserver.Options
 	command := &cobra.Command{

@@ -49,7 +49,8 @@ func register(group group, build func(*app) *cobra.Command) {
 	registered = append(registered, registration{group, build})
 }
 
-func (a *app) rootCommand() *cobra.Command {
+// rootCommand has every command, unless the command line is that of the MCP server, which would keep them in memory for days.
+func (a *app) rootCommand(args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:               "clibridge",
 		Short:             "Browse, edit and evaluate code in live Smalltalk images, through SSH",
@@ -73,6 +74,12 @@ func (a *app) rootCommand() *cobra.Command {
 
 	for _, title := range []group{connectGroup, browseGroup, changeGroup, debugGroup} {
 		root.AddGroup(&cobra.Group{ID: string(title), Title: string(title) + ":"})
+	}
+	server := a.mcpCommand()
+	server.GroupID = string(connectGroup)
+	root.AddCommand(server)
+	if found, _, _ := root.Find(args); found == server {
+		return root
 	}
 	for _, entry := range registered {
 		command := entry.build(a)
