@@ -30,7 +30,9 @@ const taxState = "Tax rate printString, ' ', (Tax log inject: 0 into: [:sum :eac
 
 func TestInitializersRunWhereNewAndTravelWithTheEntry(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
-		start := func() int { return testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, SUnit: true}).Port }
+		start := func() int {
+			return testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, SUnit: true}).Port
+		}
 		u := newUser(t)
 		u.write(configFile, "default = \"dev\"\n"+directProfile("dev", start())+directProfile("live", start()))
 		u.write("src/Duty.st", dutyInBrackets)
@@ -43,7 +45,9 @@ func TestInitializersRunWhereNewAndTravelWithTheEntry(t *testing.T) {
 		u.run("promote", "1", "--to", "live", "--tests", "TaxTest")
 		u.run("eval", "--image", "live", taxState).has("'20 47'")
 		export := u.run("changes", "--format", "filein").text
-		loaded, _ := loadedWithoutBridge(t, runtime, func(home *testrig.ImageHome) []string { return []string{ownLoader(home, "export.st", export)} })
+		loaded, _ := loadedWithoutBridge(t, runtime, func(home *testrig.ImageHome) []string {
+			return []string{home.LoadSUnit(), ownLoader(home, "export.st", export)}
+		})
 		output{t, "the export", evaluated(t, loaded, taxState)}.is("'20 47'")
 		u.run("revert", "--image", "live")
 		u.typing(export).run("file-in", "--image", "live").lacks("Evaluated")
