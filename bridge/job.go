@@ -76,6 +76,9 @@ type TestResult struct {
 	Failed   int           `json:"failed"`
 	Errors   int           `json:"errors"`
 	Failures []TestFailure `json:"failures"`
+	// A test that its class lists among the expected failures counts in one of these two, and in no other.
+	ExpectedFailures int      `json:"expectedFailures,omitempty"`
+	UnexpectedPasses []string `json:"unexpectedPasses,omitempty"`
 	// The rest is set for a run that was stopped: the tests that have no verdict, the first of them, and the second.
 	Remaining int    `json:"remaining,omitempty"`
 	StoppedIn string `json:"stoppedIn,omitempty"`

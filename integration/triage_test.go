@@ -12,6 +12,7 @@ func TestTriage(t *testing.T) {
 		{"a request waits for a busy application", triageWaitForApplication},
 		{"equal failures are told once", triageEqualFailures},
 		{"choosing tests", triageChoosingTests},
+		{"expected failures", triageExpectedFailures},
 		{"tests past the deadline", triageSlowTests},
 		{"an unprintable result", triageUnprintable},
 		{"no window opens", triageNoWindow},
@@ -183,4 +184,17 @@ func triageHoldersOfFinishedFrames(a *agent, _ testrig.Runtime) {
 	}
 	a.call("inspect", `{"expression":"thisContext"}`).has("Context)")
 	a.eval("Smalltalk removeKey: #ShopHidden. 0")
+}
+
+func triageExpectedFailures(a *agent, _ testrig.Runtime) {
+	a.call("create_class", `{"class_name":"KnownFaultTest","superclass":"TestCase","category":"Known-Faults"}`)
+	edit := func(source, more string) string { return `{"class_name":"KnownFaultTest","source":"` + source + `"` + more + `}` }
+	a.call("edit_method", edit("shouldPass ^testSelector ~~ #testKnown", ""))
+	a.call("edit_method", edit("testPlain self assert: true", ""))
+	a.call("edit_method", edit("testKnown self assert: false", `,"tests":["KnownFaultTest"]`)).has("1 expected failure")
+	a.call("run_tests", `{"tests":["KnownFaultTest>>testKnown","Known-Faults"]}`).is("2 run, 1 passed, 0 failed, 0 errors, 1 expected failure")
+	a.refused("edit_method", edit("testKnown self assert: true", `,"tests":["KnownFaultTest"]`)).has("no change was kept", "listed as an expected failure")
+	a.call("edit_method", edit("testKnown self assert: true", ""))
+	a.refused("run_tests", `{"class_name":"KnownFaultTest"}`).
+		has("2 run, 1 passed, 0 failed, 0 errors, 1 unexpected pass", "UNEXPECTED PASS in KnownFaultTest>>testKnown")
 }

@@ -62,6 +62,8 @@ type frame struct {
 
 type testResult struct {
 	Run, Passed, Failed, Errors int
+	ExpectedFailures            int
+	UnexpectedPasses            []string
 	Failures                    []failure
 }
 

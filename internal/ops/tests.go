@@ -17,19 +17,20 @@ func init() {
 	})
 }
 
-// RunTests runs SUnit tests. The result is failed unless some ran and all passed.
+// RunTests runs SUnit tests. The result is failed unless some ran and all went as expected.
 type RunTests struct {
-	Class    string `arg:"class_name"`
-	Selector string `arg:"selector,selector"`
-	Package  string `arg:"package" help:"A name or pattern"`
-	Alone    bool   `arg:"alone" help:"Leave out subclasses"`
-	StartAt  string `arg:"start_at" help:"Class>>selector; skips earlier tests"`
+	Class    string   `arg:"class_name"`
+	Selector string   `arg:"selector,selector"`
+	Package  string   `arg:"package" help:"A name or pattern"`
+	Tests    []string `arg:"tests" help:"Classes, Class>>selector or packages"`
+	Alone    bool     `arg:"alone" help:"Leave out subclasses"`
+	StartAt  string   `arg:"start_at" help:"Class>>selector; skips earlier tests"`
 	Deadline
 	TextPage
 }
 
 func (r RunTests) Run(ctx context.Context, c Call) (Result, error) {
-	tests := bridge.Tests{Class: r.Class, Selector: r.Selector, Package: r.Package, StartAt: r.StartAt}
+	tests := bridge.Tests{Class: r.Class, Selector: r.Selector, Package: r.Package, Names: r.Tests, StartAt: r.StartAt}
 	if class, selector, found := strings.Cut(r.Class, ">>"); found && r.Selector == "" {
 		tests.Class, tests.Selector = strings.TrimSpace(class), ParseSelector(selector)
 	}
@@ -40,7 +41,7 @@ func (r RunTests) Run(ctx context.Context, c Call) (Result, error) {
 			return Result{}, text.WithHint(err, c.howToGoOn(*stopped.Tests))
 		}
 		result := newResult(outcome, describeTests(outcome))
-		result.Failed = outcome.Run == 0 || outcome.Passed < outcome.Run
+		result.Failed = outcome.Run == 0 || outcome.Passed+outcome.ExpectedFailures < outcome.Run
 		return result, err
 	})
 }
@@ -64,6 +65,14 @@ func (s *Session) spell(argument string) string {
 // describeTests tells once of tests that fail in the same way at the same place.
 func describeTests(tests bridge.TestResult) string {
 	counts := fmt.Sprintf("%d run, %d passed, %d failed, %s", tests.Run, tests.Passed, tests.Failed, text.Count(tests.Errors, "error"))
+	if tests.ExpectedFailures > 0 {
+		counts += ", " + text.Count(tests.ExpectedFailures, "expected failure")
+	}
+	if count := len(tests.UnexpectedPasses); count == 1 {
+		counts += ", 1 unexpected pass"
+	} else if count > 1 {
+		counts += fmt.Sprintf(", %d unexpected passes", count)
+	}
 	if tests.Remaining > 0 {
 		counts += fmt.Sprintf("; stopped in %s, with %d still to run", tests.StoppedIn, tests.Remaining)
 	}
@@ -90,6 +99,9 @@ func describeTests(tests bridge.TestResult) string {
 		if len(others) > 0 {
 			lines = append(lines, fmt.Sprintf("  The same %s in %s: %s", first.Kind, text.Count(len(others), "more test"), strings.Join(others, ", ")))
 		}
+	}
+	for _, test := range tests.UnexpectedPasses {
+		lines = append(lines, "UNEXPECTED PASS in "+test+": it is still among its class's expectedFailures")
 	}
 	if untold := tests.Failed + tests.Errors - len(tests.Failures); untold > 0 {
 		lines = append(lines, fmt.Sprintf("%d more did not pass, and are only counted.", untold))

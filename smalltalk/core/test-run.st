@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeTestRun
-	instanceVariableNames: 'request reporting tests resources failed errors failures selection done'
+	instanceVariableNames: 'request reporting tests resources failed errors failures selection done expectedFailures unexpectedPasses'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -20,7 +20,8 @@ setRequest: aRequest reporting: aBoolean
 	selection := CliBridgeTestSelection new.
 	resources := OrderedCollection new.
 	failures := OrderedCollection new.
-	done := failed := errors := 0! !
+	unexpectedPasses := OrderedCollection new.
+	done := failed := errors := expectedFailures := 0! !
 
 !CliBridgeTestRun methodsFor: 'choosing tests'!
 
@@ -49,24 +50,34 @@ debug: aTest
 	[self runTest: aTest] ensure: [resources do: [:each | each reset]]!
 
 result
-	^CliBridgeJsonObject new
+	| result |
+	result := CliBridgeJsonObject new
 		at: 'run' put: done;
-		at: 'passed' put: done - failed - errors;
+		at: 'passed' put: done - self defects - expectedFailures;
 		at: 'failed' put: failed;
 		at: 'errors' put: errors;
 		at: 'failures' put: failures;
-		yourself!
+		yourself.
+	expectedFailures = 0 ifFalse: [result at: 'expectedFailures' put: expectedFailures].
+	unexpectedPasses isEmpty ifFalse: [result at: 'unexpectedPasses' put: unexpectedPasses].
+	^result!
 
 mustPass
-	failures isEmpty ifTrue: [^self].
+	| first |
+	self defects = 0 ifTrue: [^self].
+	first := failures isEmpty
+		ifTrue: [unexpectedPasses first, ' passed, but is listed as an expected failure']
+		ifFalse: [(failures first at: 'test'), ': ', (failures first at: 'message')].
 	(CliBridgeRefusal
 		code: 'TESTS_FAILED'
-		message: (failed + errors) printString, ' of ', tests size printString, ' tests did not pass, so no change was kept. ',
-			(failures first at: 'test'), ': ', (failures first at: 'message'))
+		message: self defects printString, ' of ', tests size printString, ' tests did not pass, so no change was kept. ', first)
 		at: 'tests' put: self result;
 		throw! !
 
 !CliBridgeTestRun methodsFor: 'private'!
+
+defects
+	^failed + errors + unexpectedPasses size!
 
 resultSoFar
 	| result |
@@ -117,10 +128,18 @@ isExpectedToFail: aTest
 		^(case respondsTo: #shouldPass) and: [case shouldPass not]].
 	^false!
 
+recordExpected: aFailureOrNil for: aTest
+	self platform atomically: [
+		done := done + 1.
+		aFailureOrNil isNil
+			ifTrue: [unexpectedPasses add: (CliBridgeTestSelection nameOf: aTest)]
+			ifFalse: [expectedFailures := expectedFailures + 1]]!
+
 record: aFailure for: aTest
 	"Every failure is counted, but only the first hundred are described. The counts agree wherever the job is stopped."
 	| description |
-	(aFailure isNil or: [self isExpectedToFail: aTest]) ifTrue: [^done := done + 1].
+	(self isExpectedToFail: aTest) ifTrue: [^self recordExpected: aFailure for: aTest].
+	aFailure isNil ifTrue: [^done := done + 1].
 	failures size < 100 ifTrue: [
 		description := (aFailure keepFrames: 15) describe
 			at: 'test' put: (CliBridgeTestSelection nameOf: aTest);

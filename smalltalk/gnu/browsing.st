@@ -13,16 +13,25 @@ usersOf: aSymbol in: aBehavior
 	^found!
 
 bindingOf: aSymbol in: aClass
-	aClass allSharedPoolDictionariesDo: [:pool | (pool hereAssociationAt: aSymbol ifAbsent: [nil]) ifNotNil: [:binding | ^binding]].
-	^nil!
+	"The system's own search fails at a class that stands as a pool."
+	| scopes |
+	scopes := OrderedCollection new.
+	aClass withAllSuperclassesDo: [:each | scopes add: each; addAll: (self poolsOf: each)].
+	scopes do: [:each | ((self variablesOfPool: each) hereAssociationAt: aSymbol ifAbsent: [nil]) ifNotNil: [:binding | ^binding]].
+	^aClass environment associationAt: aSymbol ifAbsent: [nil]!
 
 poolsOf: aClass
-	^aClass sharedPoolDictionaries!
+	"A class stands for its variables."
+	^aClass sharedPoolDictionaries collect: [:each |
+		(each class == BindingDictionary and: [each environment isClass]) ifTrue: [each environment] ifFalse: [each]]!
+
+variablesOfPool: aPool
+	^aPool isClass ifTrue: [aPool classPool] ifFalse: [aPool]!
 
 bindingsIn: aPool
 	"The associations of a name space include those of the spaces around it."
 	aPool isNamespace ifTrue: [^aPool definedKeys asArray collect: [:each | aPool hereAssociationAt: each]].
-	^(aPool isClass ifTrue: [aPool classPool] ifFalse: [aPool]) associations!
+	^(self variablesOfPool: aPool) associations!
 
 does: aSource hide: aName
 	^(aName first isUppercase or: [aSource includes: $#]) and: [CliBridgeText does: aSource contain: aName]!
