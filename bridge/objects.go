@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"clibridge/internal/code"
 	"clibridge/internal/wire"
@@ -41,11 +42,11 @@ type Condition struct {
 	Literal string
 }
 
-var decimal = regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?$`)
+var decimal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?$`) })
 
 // fraction gives the number as the protocol has it: two integers of up to 18 digits.
 func (c Condition) fraction() (numerator, denominator string, ok bool) {
-	if !decimal.MatchString(c.Literal) {
+	if !decimal().MatchString(c.Literal) {
 		return "", "", false
 	}
 	number, _ := new(big.Rat).SetString(c.Literal)

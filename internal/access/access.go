@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"clibridge/bridge"
 	"clibridge/internal/images"
@@ -20,11 +21,11 @@ import (
 	"clibridge/internal/text"
 )
 
-var nameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`)
+var nameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`) })
 
 // CheckName refuses what cannot name a person.
 func CheckName(name string) error {
-	if !nameForm.MatchString(name) {
+	if !nameForm().MatchString(name) {
 		return fmt.Errorf("%.80q is not a name: it has up to 64 ASCII letters, digits and any of . - _ @, and begins with a letter or digit", name)
 	}
 	return nil

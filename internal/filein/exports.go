@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"clibridge/internal/chunks"
 	"clibridge/internal/syntax"
@@ -32,26 +33,33 @@ func checkExport(source string, dialect smalltalk.Dialect) error {
 	return nil
 }
 
-// form is a pattern in which NAME stands for a name, ROOT for one that begins with Smalltalk, and TEXT for anything.
-// A blank stands for any white space.
-func form(template string) *regexp.Regexp {
-	return regexp.MustCompile(strings.NewReplacer("NAME", `([\pL\w.]+)`, "ROOT", `((?:Root\.)?Smalltalk[\pL\w.]*)`, "TEXT", `((?s:.*?))`,
-		"ARGUMENT", `('[^']*'|#[\pL\w]+)`, "PARTS", `([^()]*)`, "SIDE", `((?: class)?)`, " ", `\s+`).Replace(regexp.QuoteMeta(template)))
+// form is a pattern in which NAME stands for a name, ROOT for one that begins with Smalltalk, TEXT for anything, and END for
+// the end of the text. A blank stands for any white space.
+func form(template string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(strings.NewReplacer("NAME", `([\pL\w.]+)`, "ROOT", `((?:Root\.)?Smalltalk[\pL\w.]*)`, "TEXT", `((?s:.*?))`,
+			"ARGUMENT", `('[^']*'|#[\pL\w]+)`, "PARTS", `([^()]*)`, "END", `\s*\z`, "SIDE", `((?: class)?)`, " ", `\s+`).Replace(regexp.QuoteMeta(template)))
+	})
+}
+
+// lazy compiles a pattern at its first use, as form does. Compiling them all takes over a megabyte, at every start.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 const ifPresent = "[:class | class isNil ifFalse: [ "
 
 // plainForms are applied in this order, each until nothing is left of it.
 var plainForms = []struct {
-	exported *regexp.Regexp
+	exported func() *regexp.Regexp
 	plain    string
 }{
 	{form("'NAME' asSymbol"), "#$1"},
 	{form("ARGUMENT asSymbol"), "$1"},
-	{regexp.MustCompile(`\(Smalltalk at: #(\S+) ifAbsent: \[Object allSubclasses detect: \[:each \| each name == #\S+?\](?: ifNone: \[nil\])?\]\)`), "$1"},
+	{lazy(`\(Smalltalk at: #(\S+) ifAbsent: \[Object allSubclasses detect: \[:each \| each name == #\S+?\](?: ifNone: \[nil\])?\]\)`), "$1"},
 	{form("(Root.Smalltalk allClasses detect: [:each | each name == #NAME] ifNone: [nil])"), "$1"},
 	{form("('NAME' asQualifiedReference valueOrDo: [nil])"), "$1"},
-	{regexp.MustCompile(`\(((?:Root\.)?Smalltalk\S*) (?:at|hereAt|addSubspace): #([\pL\w]+)(?: ifAbsent: \[(?:nil|BindingDictionary new)\])?\)`), "$1.$2"},
+	{lazy(`\(((?:Root\.)?Smalltalk\S*) (?:at|hereAt|addSubspace): #([\pL\w]+)(?: ifAbsent: \[(?:nil|BindingDictionary new)\])?\)`), "$1.$2"},
 	{form("(NAME ifNil: [self error: 'No class NAME'])"), "$1"},
 	{form("superclass: NAME fullyQualifiedReference"), "superclass: $1"},
 	{form(ifPresent + "(classSIDE includesSelector: ARGUMENT) ifTrue: [classSIDE removeSelector: ARGUMENT]]] value: NAME"), "$5$3 removeSelector: $4"},
@@ -67,17 +75,17 @@ var plainForms = []struct {
 	{form("(NAME asNameSpace localBindingFor: #NAME) isNil ifTrue: [TEXT]"), "$3"},
 	// These only prepare the image's own loader.
 	{form(chunks.SetInitials), ""},
-	{regexp.MustCompile(`\{[^{}]*\} do: (?:` + regexp.QuoteMeta(chunks.BracketOldMethods) + `|` + regexp.QuoteMeta(chunks.KeepSource) + `)`), ""},
-	{regexp.MustCompile(regexp.QuoteMeta(chunks.BracketOldMethods) + `\s+value: \S+`), ""},
+	{lazy(`\{[^{}]*\} do: (?:` + regexp.QuoteMeta(chunks.BracketOldMethods) + `|` + regexp.QuoteMeta(chunks.KeepSource) + `)`), ""},
+	{lazy(regexp.QuoteMeta(chunks.BracketOldMethods) + `\s+value: \S+`), ""},
 }
 
 var (
 	inNameSpace = form("[:outer | Namespace current: NAME. [TEXT] ensure: [Namespace current: outer]] value: Namespace current")
-	inPackage   = regexp.MustCompile(form("[:registry :work | registry isNil ifTrue: [work value] ifFalse: ['Store.Policies' asQualifiedReference value packagePolicy "+
-		"forcePackage: (registry packageNamedOrCreate: ARGUMENT) while: work]] value: Store.Registry value: [TEXT]").String() + `\s*\z`)
+	inPackage   = form("[:registry :work | registry isNil ifTrue: [work value] ifFalse: ['Store.Policies' asQualifiedReference value packagePolicy " +
+		"forcePackage: (registry packageNamedOrCreate: ARGUMENT) while: work]] value: Store.Registry value: [TEXT]END")
 	byNumber = form("(#(PARTS) inject: '' into: [:text :part | text, (part isString ifTrue: [part] ifFalse: [String with: (NAME value: part)])])")
 	// No form can be found inside a harmless string. The others are hidden while forms are sought.
-	harmless, hidden = regexp.MustCompile(`^[\pL\w .*\[\]]*$`), regexp.MustCompile(`'§(\d+)'`)
+	harmless, hidden = lazy(`^[\pL\w .*\[\]]*$`), regexp.MustCompile(`'§(\d+)'`)
 	stringOrNumber   = regexp.MustCompile(`'[^']*'|\d+`)
 )
 
@@ -98,20 +106,20 @@ func (o Origin) asCode(dialect smalltalk.Dialect) (plain []Origin) {
 			edits = append(edits, syntax.Edit{Span: literal.Span, Text: texts.hide(literal.Value)})
 		}
 	}
-	source := byNumber.ReplaceAllStringFunc(parsed.Apply(edits), func(match string) string {
-		exact := texts.join(byNumber.FindStringSubmatch(match)[1], dialect.Traits())
+	source := byNumber().ReplaceAllStringFunc(parsed.Apply(edits), func(match string) string {
+		exact := texts.join(byNumber().FindStringSubmatch(match)[1], dialect.Traits())
 		o.oddEnds = syntax.EndsOtherThan(dialect.Traits().LineEnd, exact)
 		return texts.hide(text.WithLF(exact))
 	})
 	for _, each := range plainForms {
-		for each.exported.MatchString(source) {
-			source = each.exported.ReplaceAllString(source, each.plain)
+		for each.exported().MatchString(source) {
+			source = each.exported().ReplaceAllString(source, each.plain)
 		}
 	}
-	if match := inNameSpace.FindStringSubmatch(source); match != nil {
+	if match := inNameSpace().FindStringSubmatch(source); match != nil {
 		o.NameSpace, source = match[1], strings.Replace(source, match[0], match[2], 1)
 	}
-	if match := inPackage.FindStringSubmatch(source); match != nil {
+	if match := inPackage().FindStringSubmatch(source); match != nil {
 		o.Package, source = texts.value(match[1]), strings.Replace(source, match[0], match[2], 1)
 	}
 	declarations, err := syntax.ReadStatements(hidden.ReplaceAllStringFunc(source, func(literal string) string { return syntax.Quote(texts.value(literal)) }), dialect)
@@ -129,7 +137,7 @@ func (o Origin) asCode(dialect smalltalk.Dialect) (plain []Origin) {
 type hiddenTexts []string
 
 func (h *hiddenTexts) hide(text string) (literal string) {
-	if harmless.MatchString(text) {
+	if harmless().MatchString(text) {
 		return syntax.Quote(text)
 	}
 	*h = append(*h, text)
