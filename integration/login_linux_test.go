@@ -174,8 +174,11 @@ func brokenHolderCostsOnlyALogin(s *site) {
 	check(s.t, syscall.Kill(pid, syscall.SIGSTOP))
 	defer func() { _ = syscall.Kill(pid, syscall.SIGCONT) }()
 	s.wantSeven()
+	s.wantSeven()
 	s.wantLogins(3)
-	s.fails(1, "logout").has("may still be open", "hold-logins")
+	ended, complaint := s.exits(1, "logout")
+	ended.has("Logged out of")
+	complaint.has("may still be open", "hold-logins")
 }
 
 func anotherVersionHasItsOwnLogin(s *site) {

@@ -40,3 +40,10 @@ server_launcher() {
 exec "$root/usr/sbin/$1" "\$@"
 END
 }
+
+# On macOS a tunnel asks lsof who has connected, and the tests try that here too.
+get_lsof() {
+  adopt lsof && return
+  unpack_debian 'Install lsof.' lsof libtirpc3 libselinux1 libpcre2-8-0 "${openssh_libraries[@]}"
+  plain_launcher lsof
+}
