@@ -2,6 +2,7 @@ package images
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -44,10 +45,14 @@ func (i *Image) Record(ctx context.Context, entry code.Entry, run func() error) 
 	if err != nil {
 		return &bridge.Error{Code: bridge.CodeRefused, Message: "nothing was sent: " + err.Error()}
 	}
-	if err = run(); err != nil {
-		finish(code.Outcome{Status: code.StatusFailed, Error: err.Error()})
-	} else {
+	var series interface{ LostLink() bool }
+	switch err = run(); {
+	case err == nil:
 		finish(code.Outcome{Status: code.StatusDone})
+	case bridge.CodeOf(err) == bridge.CodeOutcomeUnknown || (errors.As(err, &series) && series.LostLink()):
+		finish(code.Outcome{Status: code.StatusUnknown, Error: err.Error()})
+	default:
+		finish(code.Outcome{Status: code.StatusFailed, Error: err.Error()})
 	}
 	return err
 }
