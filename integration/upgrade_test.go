@@ -2,7 +2,10 @@ package integration
 
 import (
 	"fmt"
+	"os"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"clibridge/internal/testrig"
 	"clibridge/internal/testrig/original"
@@ -20,7 +23,7 @@ func TestUpgradeOfTheOriginalOverSSH(t *testing.T) {
 
 	stdout, stderr := s.exits(0, "upgrade", "--yes", "--report", "report.txt")
 	stdout.has("ok    verify it", " 0 failed", "Upgraded bank: gnu")
-	stderr.has("until the image is saved", "clibridge rotate-key bank")
+	stderr.has("bank: load a trial copy...", "10 checks done", "until the image is saved", "clibridge rotate-key bank")
 	s.read("report.txt").has("stop endless recursion")
 	s.run("changes", "--all").has("upgrade The image runs the original", "approved by --yes")
 
@@ -95,4 +98,46 @@ func TestUpgradeOffersToSaveTheImage(t *testing.T) {
 	u.write(configFile, directProfile("bank", home.Resume([]string{home.Report(reportedPort)}).AwaitPort()))
 	u.run("upgrade").is("bank is up to date.")
 	u.run("classes", "CliBridgeTrial").lacks("CliBridgeTrial")
+
+	before := must(os.Stat(path)).ModTime()
+	u.run("upgrade", "--save", "--yes").has("bank is up to date.", "Saved it to "+path)
+	if !must(os.Stat(path)).ModTime().After(before) {
+		t.Error("--save did not save a server that is current")
+	}
+}
+
+// The link to each further image stays cut until both are under way, which they never are one after another.
+func TestFleetIsUpgradedSideBySideAfterTheFirst(t *testing.T) {
+	t.Parallel()
+	u, first := releasedBank(t, testrig.GNU, testrig.LastRelease)
+	second := testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Release: testrig.FirstRelease, Key: imageKey})
+	profiles := directProfile("first", first.Port)
+	var cuts []*cut
+	for _, name := range []string{"second", "third"} {
+		next := new(atomic.Pointer[cut])
+		cuts = append(cuts, &cut{"includesKey:", false, make(chan struct{}), make(chan struct{})})
+		next.Store(cuts[len(cuts)-1])
+		profiles += directProfile(name, startCutter(t, second.Port, next))
+	}
+	u.write(configFile, profiles)
+	run := u.start("upgrade", "--each", "*", "--yes")
+	for _, each := range cuts {
+		select {
+		case <-each.reached:
+		case <-run.ended:
+			t.Fatal("the upgrade has ended early")
+		case <-time.After(4 * patience):
+			t.Fatal("the images are not upgraded side by side")
+		}
+	}
+	run.output().has("Upgraded first")
+	second.Stop()
+	for _, each := range cuts {
+		close(each.release)
+	}
+	if run.exitCode() != 1 {
+		t.Error("two images have failed, and the run has not")
+	}
+	run.output().has("1 of 3 images succeeded. Failed: second, third.")
+	u.read(".local/state/clibridge/journal-second.jsonl").has(`"unknown"`).lacks(`"failed"`)
 }

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +20,7 @@ import (
 	"clibridge/internal/text"
 )
 
-// maxParallelImages is how many images a read runs on at once.
+// maxParallelImages is how many images a task runs on at once.
 const maxParallelImages = 32
 
 // eachAnnotation marks the commands that take --each. The others refuse it.
@@ -40,7 +42,9 @@ type imageTask struct {
 	toleratesReadOnly bool
 	// check, if set, refuses an image for what its profile says. Under --each, that stops the run before it begins.
 	check func(*images.Image) error
-	run   func(context.Context, *images.Image) (ops.Result, error)
+	// provesSafe, if set, says after each image of a write whether the remaining ones may now run side by side.
+	provesSafe func() bool
+	run        func(context.Context, *images.Image) (ops.Result, error)
 }
 
 // imageOutcome is how a task went on one image, as --json shows it.
@@ -95,8 +99,9 @@ func (a *app) runOnEach(ctx context.Context, catalog *images.Catalog, task image
 		return err
 	}
 	outcomeOf := func(at int) imageOutcome { return task.runOn(ctx, targets[at]) }
-	if task.writes == "" {
-		outcomeOf = inParallel(len(targets), outcomeOf)
+	sideBySide := task.writes == ""
+	if sideBySide {
+		outcomeOf = inParallel(0, len(targets), outcomeOf)
 	} else if err := a.confirmTargets(ctx, task, targets); err != nil {
 		return err
 	}
@@ -111,9 +116,13 @@ func (a *app) runOnEach(ctx context.Context, catalog *images.Catalog, task image
 			done := a.console.waitFor(image.Profile.Name)
 			outcomes[at] = outcomeOf(at)
 			done()
-			stopped = ctx.Err() != nil || (task.writes != "" && !outcomes[at].OK)
+			// Writes that have begun are waited for, whatever happens.
+			stopped = (task.writes == "" || !sideBySide) && (ctx.Err() != nil || (task.writes != "" && !outcomes[at].OK))
 		}
 		a.showOutcome(&outcomes[at])
+		if !stopped && !sideBySide && task.provesSafe != nil && task.provesSafe() {
+			outcomeOf, sideBySide = inParallel(at+1, len(targets), oneAtATimePerBridge(ctx, targets, outcomeOf)), true
+		}
 	}
 	if a.json {
 		if err := printJSON(a.console, outcomes); err != nil {
@@ -123,14 +132,30 @@ func (a *app) runOnEach(ctx context.Context, catalog *images.Catalog, task image
 	return a.summarise(task, outcomes)
 }
 
-// inParallel starts all the runs, and gives a function that waits for one of them.
-func inParallel(count int, run func(at int) imageOutcome) func(at int) imageOutcome {
+// oneAtATimePerBridge keeps two profiles of one image from writing to it at once.
+func oneAtATimePerBridge(ctx context.Context, targets []*images.Image, run func(at int) imageOutcome) func(at int) imageOutcome {
+	var locks sync.Map
+	return func(at int) imageOutcome {
+		profile := targets[at].Profile
+		place := strconv.Itoa(profile.Port)
+		if route, _ := targets[at].Route(ctx); route != nil { // The run reports a route that cannot be resolved.
+			place += " via " + route.String()
+		}
+		lock, _ := locks.LoadOrStore(place, new(sync.Mutex))
+		lock.(*sync.Mutex).Lock()
+		defer lock.(*sync.Mutex).Unlock()
+		return run(at)
+	}
+}
+
+// inParallel starts the runs from the first on, and gives a function that waits for one of them.
+func inParallel(first, count int, run func(at int) imageOutcome) func(at int) imageOutcome {
 	outcomes := make([]chan imageOutcome, count)
 	for at := range outcomes {
 		outcomes[at] = make(chan imageOutcome, 1)
 	}
 	slots := make(chan struct{}, maxParallelImages)
-	for at := range outcomes {
+	for at := first; at < count; at++ {
 		go func() {
 			slots <- struct{}{}
 			outcomes[at] <- run(at)
@@ -142,7 +167,11 @@ func inParallel(count int, run func(at int) imageOutcome) func(at int) imageOutc
 
 // confirmTargets lists the images that a task will write to, and asks.
 func (a *app) confirmTargets(ctx context.Context, task imageTask, targets []*images.Image) error {
-	lines := []string{"On " + text.Count(len(targets), "image") + ", one after another:"}
+	order := ", one after another:"
+	if task.provesSafe != nil {
+		order = ", side by side once the first has passed:"
+	}
+	lines := []string{"On " + text.Count(len(targets), "image") + order}
 	for at, image := range targets {
 		if image.ReadOnly && !task.toleratesReadOnly {
 			refusal := &bridge.Error{Code: bridge.CodeReadOnly, Message: image.Profile.Name + " is read-only; nothing was sent to any image"}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"clibridge/internal/testrig"
 )
 
@@ -39,21 +41,27 @@ func TestGeneratedReference(t *testing.T) {
 	for _, group := range root.Groups() {
 		fmt.Fprintf(&page, "\n## %s\n", group.ID)
 		for _, command := range root.Commands() {
-			if command.GroupID != group.ID || command.Hidden {
-				continue
-			}
-			about := command.Long
-			if about == "" {
-				about = command.Short + "."
-			}
-			fmt.Fprintf(&page, "\n### `%s`\n\n%s\n", command.Use, strings.ReplaceAll(about, "\n  ", "\n    "))
-			if len(command.Aliases) > 0 {
-				fmt.Fprintf(&page, "Also `%s`.\n", command.Aliases[0])
-			}
-			if details := strings.TrimRight(command.LocalFlags().FlagUsages()+"\n"+command.Example, "\n"); details != "" {
-				fmt.Fprintf(&page, "\n```\n%s\n```\n", strings.TrimLeft(details, "\n"))
+			if command.GroupID == group.ID && !command.Hidden {
+				describeCommand(&page, "", command)
 			}
 		}
 	}
 	testrig.Generated(t, "docs/commands.md", page.String())
+}
+
+func describeCommand(page *strings.Builder, parent string, command *cobra.Command) {
+	about := command.Long
+	if about == "" {
+		about = command.Short + "."
+	}
+	fmt.Fprintf(page, "\n### `%s`\n\n%s\n", parent+command.Use, strings.ReplaceAll(about, "\n  ", "\n    "))
+	if len(command.Aliases) > 0 {
+		fmt.Fprintf(page, "Also `%s`.\n", command.Aliases[0])
+	}
+	if details := strings.TrimRight(command.LocalFlags().FlagUsages()+"\n"+command.Example, "\n"); details != "" {
+		fmt.Fprintf(page, "\n```\n%s\n```\n", strings.TrimLeft(details, "\n"))
+	}
+	for _, child := range command.Commands() {
+		describeCommand(page, command.Name()+" ", child)
+	}
 }

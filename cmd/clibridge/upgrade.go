@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,6 +32,8 @@ type upgradeOptions struct {
 	save       bool
 	reportPath string
 	report     *os.File
+	// passed is set once an image has been upgraded in full. Under --each, the others then run side by side.
+	passed *atomic.Bool
 }
 
 // saving completes the question to a person, whose answer then covers the saving too.
@@ -45,10 +49,12 @@ type upgradeResult struct {
 	Upgraded bool          `json:"upgraded"`
 	Saved    bool          `json:"saved"`
 	Server   bridge.Server `json:"server"`
+	// TurnedOff are the optional capabilities that have failed their checks.
+	TurnedOff []string `json:"turnedOff,omitempty"`
 }
 
 func (a *app) upgradeCommand() *cobra.Command {
-	var options upgradeOptions
+	options := upgradeOptions{passed: new(atomic.Bool)}
 	options.command = &cobra.Command{
 		Use: "upgrade [IMAGE]", Short: "Put this build's server into a running image",
 		Long: `Put this build's server into a running image, through the original CLI Bridge or an older server of clibridge.
@@ -70,7 +76,7 @@ If a step fails, the old server goes on serving.`,
 				return a.upgrade(ctx, image, options)
 			}}
 			if !options.dryRun {
-				task.writes = upgradeWrites + options.saving()
+				task.writes, task.provesSafe = upgradeWrites+options.saving(), options.passed.Load
 			}
 			return a.runTask(command.Context(), optional(names, 0), task)
 		},
@@ -140,8 +146,10 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 	switch entry.Text, err = planUpgrade(ctx, image, old); {
 	case err != nil:
 		return ops.Result{}, err
-	case entry.Text == "":
+	case entry.Text == "" && !options.save:
 		return ops.NewResult(upgradeResult{Server: old}, image.Profile.Name+" is up to date."), nil
+	case entry.Text == "":
+		return a.saveCurrent(ctx, image, options, old)
 	}
 	if entry.Text += options.saving(); options.dryRun {
 		return showDryRun(entry), nil
@@ -150,7 +158,7 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 	if err != nil {
 		return ops.Result{}, err
 	}
-	upgrader := a.newUpgrader(image, options.report)
+	upgrader := a.newUpgrader(image, options)
 	if upgrader.Target.Keys, err = image.FreshKeys(ctx); err != nil {
 		return ops.Result{}, err
 	}
@@ -161,41 +169,85 @@ func (a *app) upgrade(ctx context.Context, image *images.Image, options upgradeO
 	if err := image.Record(approved, entry, func() error { return run(ctx) }); err != nil {
 		return ops.Result{}, err
 	}
-	return a.finishUpgrade(approved, image, options, old)
+	if images.AgeOf(old) != images.Current {
+		options.passed.Store(true)
+	}
+	return a.finishUpgrade(approved, image, options, old, upgrader.TurnedOff)
 }
 
-func (a *app) newUpgrader(image *images.Image, file *os.File) *upgrade.Upgrader {
+// saveCurrent is --save for a server that is current, since the image's file may still have the old one.
+func (a *app) saveCurrent(ctx context.Context, image *images.Image, options upgradeOptions, server bridge.Server) (ops.Result, error) {
+	entry := code.Entry{Command: "UPGRADE", Text: "The server is up to date. upgrade only saves the image over its own file."}
+	if options.dryRun {
+		return showDryRun(entry), nil
+	}
+	ctx, err := a.approveTask(ctx, image, entry)
+	if err != nil {
+		return ops.Result{}, err
+	}
+	path, err := image.Client.SaveImage(ctx)
+	return ops.NewResult(upgradeResult{Saved: true, Server: server}, image.Profile.Name+" is up to date.\nSaved it to "+path+" on its host."), err
+}
+
+// checksPerLine is how often verify's progress is told.
+const checksPerLine = 10
+
+func (a *app) newUpgrader(image *images.Image, options upgradeOptions) *upgrade.Upgrader {
+	// Rows of images that run side by side would mix, so each goes to standard error with its image's name.
+	sideBySide := options.passed.Load()
+	showRow := func(row verify.Row) {
+		if sideBySide {
+			a.console.tell(image.Profile.Name + ": " + string(row.Verdict) + " " + row.Line(framesShown))
+		} else {
+			a.showCheck(row)
+		}
+	}
+	showActivity := func(activity string) {
+		if activity = image.Profile.Name + ": " + activity; understandsEscapes(a.console.stderr) {
+			a.console.setActivity(activity)
+		} else if !a.json {
+			a.console.tell(activity)
+		}
+	}
 	upgrader := &upgrade.Upgrader{
 		Target:  upgrade.Target{Port: image.Profile.Port, Dial: image.DialPort, Timeout: image.Timeout, KnownServerFile: image.KnownServerFile()},
 		Sources: smalltalk.NewUpgrade,
 	}
+	upgrader.Begin = func(step upgrade.Step) { showActivity(string(step) + "...") }
 	var totals string
 	upgrader.Verify = func(ctx context.Context, target verify.Target) (verify.Report, error) {
+		checks := 0
 		report, err := verify.Run(ctx, target, func(row verify.Row) {
 			if row.Verdict == verify.Failed {
-				a.showCheck(row)
+				showRow(row)
+			}
+			if checks++; checks%checksPerLine == 0 {
+				showActivity(fmt.Sprintf("%s: %d checks done", upgrade.Verify, checks))
 			}
 		})
 		totals = report.Totals()
-		return report, errors.Join(err, a.writeReport(file, image, report))
+		return report, errors.Join(err, a.writeReport(options.report, image, report))
 	}
 	upgrader.Done = func(step upgrade.Step, took time.Duration) {
 		row := verify.Row{Check: string(step), Verdict: verify.Passed, Milliseconds: took.Milliseconds()}
 		if step == upgrade.Verify {
 			row.Detail = totals
 		}
-		a.showCheck(row)
+		showRow(row)
 	}
 	return upgrader
 }
 
-func (a *app) finishUpgrade(ctx context.Context, image *images.Image, options upgradeOptions, old bridge.Server) (ops.Result, error) {
+func (a *app) finishUpgrade(ctx context.Context, image *images.Image, options upgradeOptions, old bridge.Server, turnedOff []string) (ops.Result, error) {
 	server, err := image.Client.Ping(ctx)
 	if err != nil {
 		return ops.Result{}, fmt.Errorf("the server was upgraded, but: %s", err.Error())
 	}
 	summary := "Upgraded " + image.Profile.Name + ": " + images.DescribeServer(server) + "."
-	data := upgradeResult{Upgraded: true, Server: server}
+	if len(turnedOff) > 0 {
+		summary += "\nTurned off, because their checks failed here: " + strings.Join(turnedOff, ", ") + ". --report FILE saves the stacks, for a bug report."
+	}
+	data := upgradeResult{Upgraded: true, Server: server, TurnedOff: turnedOff}
 	var notes []string
 	var unsaved error
 	if a.offer(options.command, "save", summary+"\nA restart brings back the old server, until the image is saved.", "Save it now, over its own file?") {

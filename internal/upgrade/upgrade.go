@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -62,8 +63,12 @@ type Upgrader struct {
 	Sources func(smalltalk.Dialect) (smalltalk.Upgrade, error)
 	// Verify checks the trial copy; see [verify.Run].
 	Verify func(context.Context, verify.Target) (verify.Report, error)
-	// Done hears of each step that has worked.
-	Done func(Step, time.Duration)
+	// Begin hears of each step as it begins, and Done of each that has worked.
+	Begin func(Step)
+	Done  func(Step, time.Duration)
+
+	// TurnedOff are the optional capabilities whose checks have failed, and which the new server does not offer.
+	TurnedOff []string
 
 	sources  smalltalk.Upgrade
 	trialKey string
@@ -95,6 +100,9 @@ func (f *Failure) Error() string {
 	}
 	return fmt.Sprintf("could not %s: %s\n%s.", f.Step, text.OneLine(f.Cause.Error(), 1000), state)
 }
+
+// LostLink reports that nobody knows which server the image has now.
+func (f *Failure) LostLink() bool { return f.Serving == nil }
 
 // Hint says what to do next.
 func (f *Failure) Hint() string {
@@ -128,6 +136,7 @@ func (u *Upgrader) Run(ctx context.Context) error {
 	// An interrupt ends the steps, but the image is still put in order.
 	ctx = context.WithoutCancel(ctx)
 	started := time.Now()
+	u.Begin(Finish)
 	unfinished := u.RemoveLeftovers(ctx)
 	switch {
 	case failure == nil && unfinished == nil:
@@ -152,6 +161,7 @@ func (u *Upgrader) runSteps(ctx context.Context) *Failure {
 		run  func(context.Context) error
 	}{{Load, u.load}, {Start, u.start}, {Verify, u.verify}, {Switch, u.switchOver}, {Confirm, u.confirm}} {
 		started := time.Now()
+		u.Begin(step.name)
 		if err := step.run(ctx); err != nil {
 			return &Failure{Step: step.name, Cause: err}
 		}
@@ -203,16 +213,31 @@ func (u *Upgrader) verify(ctx context.Context) error {
 	client := u.trialClient()
 	defer client.Close()
 	report, err := u.Verify(ctx, verify.Target{Client: client, Dial: u.dialTrial, IsTrial: true})
-	if failed := report.Count(verify.Failed); err == nil && failed > 0 {
-		return errors.New(text.Count(failed, "check") + " failed")
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return err
 	}
-	return errors.Join(err, ctx.Err())
+	var optional []string
+	for _, row := range report.Rows {
+		switch {
+		case row.Verdict != verify.Failed:
+		case row.Capability == "":
+			return errors.New(text.Count(report.Count(verify.Failed), "check") + " failed")
+		case !slices.Contains(optional, row.Capability):
+			optional = append(optional, row.Capability)
+		}
+	}
+	u.TurnedOff = optional
+	return nil
 }
 
 // switchOver goes through the trial copy, since the server on the image's port is the one that is replaced.
 func (u *Upgrader) switchOver(ctx context.Context) error {
-	_, err := u.evaluate(context.WithoutCancel(ctx), u.trialClient(), fmt.Sprintf("%s switchToBuild: '%s' load: %s entryPoints: %s. nil",
-		installer, u.sources.Build, u.sources.LoadBlock(u.sources.Server), u.sources.LoadBlock(u.sources.EntryPoints)))
+	var symbols string
+	for _, capability := range u.TurnedOff {
+		symbols += " #" + capability
+	}
+	_, err := u.evaluate(context.WithoutCancel(ctx), u.trialClient(), fmt.Sprintf("%s turnOff: #(%s); switchToBuild: '%s' load: %s entryPoints: %s. nil",
+		installer, symbols, u.sources.Build, u.sources.LoadBlock(u.sources.Server), u.sources.LoadBlock(u.sources.EntryPoints)))
 	return err
 }
 

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -28,7 +31,8 @@ func dial(ctx context.Context, port int) (net.Conn, error) {
 // newUpgrader has one evaluation in place of verify, which the tests of the command run in full.
 func newUpgrader(port int) *Upgrader {
 	return &Upgrader{
-		Target: Target{Port: port, Dial: dial, Keys: []string{imageKey}, Timeout: time.Minute}, Sources: smalltalk.NewUpgrade, Done: func(Step, time.Duration) {},
+		Target: Target{Port: port, Dial: dial, Keys: []string{imageKey}, Timeout: time.Minute}, Sources: smalltalk.NewUpgrade,
+		Begin: func(Step) {}, Done: func(Step, time.Duration) {},
 		Verify: func(ctx context.Context, target verify.Target) (verify.Report, error) {
 			value, err := target.Client.Eval(ctx, smalltalk.InTrial("Transcript showCr: 'trial'. CliBridgeServer current class"), bridge.Job{})
 			if err == nil && value.Result != "CliBridgeTrialServer" {
@@ -196,6 +200,9 @@ func TestUpgradeGoesOnAfterTheLinkWasLost(t *testing.T) {
 			if !failed || !strings.Contains(failure.Error(), "cannot be reached now") || !strings.Contains(failure.Hint(), "again") {
 				t.Fatalf("cut at %s: %v", word, failure)
 			}
+			if !failure.LostLink() {
+				t.Errorf("after a cut at %s, the outcome counts as known", word)
+			}
 		}
 		u := newUpgrader(port)
 		client := u.mainClient()
@@ -212,4 +219,76 @@ func TestUpgradeGoesOnAfterTheLinkWasLost(t *testing.T) {
 		}
 		wantUpgraded(t, port)
 	})
+}
+
+// pingUntil sends the right key on new connections, and gives the replies that were not a pong.
+func pingUntil(done <-chan struct{}, port int) (pings int, failures []string) {
+	for ; ; pings++ {
+		select {
+		case <-done:
+			return pings, failures
+		case <-time.After(10 * time.Millisecond):
+		}
+		socket, err := dial(context.Background(), port)
+		if err != nil {
+			return pings, append(failures, err.Error())
+		}
+		_, _ = io.WriteString(socket, "AUTH:"+imageKey+" PING\n")
+		reply, _ := io.ReadAll(socket)
+		_ = socket.Close()
+		if !bytes.Contains(reply, []byte("pong")) && !bytes.Contains(reply, []byte(wire.Busy)) {
+			failures = append(failures, string(reply))
+		}
+	}
+}
+
+func TestRightKeyIsNeverRefusedDuringAnUpgrade(t *testing.T) {
+	t.Parallel()
+	for _, release := range testrig.Releases {
+		t.Run(string(release), func(t *testing.T) {
+			t.Parallel()
+			port := testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{Release: release, Key: imageKey}).Port
+			done := make(chan struct{})
+			go func() {
+				defer close(done)
+				if err := newUpgrader(port).Run(t.Context()); err != nil {
+					t.Error(err)
+				}
+			}()
+			if pings, failures := pingUntil(done, port); pings == 0 || len(failures) > 0 {
+				t.Errorf("of %d pings, these failed: %q", pings, failures)
+			}
+			<-done
+			wantUpgraded(t, port)
+		})
+	}
+}
+
+func TestCapabilityThatFailsItsCheckIsTurnedOff(t *testing.T) {
+	t.Parallel()
+	home := testrig.NewImageHome(t, testrig.GNU)
+	port := home.Run([]string{home.LoadReleasedBridge(testrig.LastRelease), "CliBridge apiKey: '" + imageKey + "'",
+		home.Report("(CliBridge startOn: 0) port printString")}).AwaitPort()
+	u := newUpgrader(port)
+	u.Verify = func(ctx context.Context, target verify.Target) (verify.Report, error) {
+		_, err := target.Client.Eval(ctx, smalltalk.InTrial("CliBridgeServer current folder append: #[1] to: 'left'"), bridge.Job{})
+		return verify.Report{Rows: []verify.Row{{Verdict: verify.Failed, Capability: "references"}, {Verdict: verify.Passed, Capability: "processes"}}}, err
+	}
+	if err := u.Run(t.Context()); err != nil || !slices.Equal(u.TurnedOff, []string{"references"}) {
+		t.Fatalf("turned off %v: %v", u.TurnedOff, err)
+	}
+	client := u.mainClient()
+	defer client.Close()
+	if server, err := client.Ping(t.Context()); err != nil || server.Can("references") || !server.Can("processes") {
+		t.Errorf("the server offers %v: %v", server.Capabilities, err)
+	}
+	socket, _ := dial(t.Context(), port)
+	defer socket.Close()
+	_, _ = io.WriteString(socket, "AUTH:"+imageKey+` CALL REFERENCES {"name":"Object"}`+"\n")
+	if reply, _ := io.ReadAll(socket); !bytes.Contains(reply, []byte("is turned off")) {
+		t.Errorf("REFERENCES gave %.200s", reply)
+	}
+	if left, _ := filepath.Glob(filepath.Join(home.Dir, ".clibridge", "trial*")); len(left) > 0 {
+		t.Errorf("the trial copy has left %v", left)
+	}
 }

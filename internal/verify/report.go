@@ -26,6 +26,8 @@ type Row struct {
 	Detail       string  `json:"detail,omitempty"`
 	Milliseconds int64   `json:"milliseconds"`
 	Faults       []Fault `json:"faults,omitempty"`
+	// Capability is the optional one that the check is about, if any.
+	Capability string `json:"capability,omitempty"`
 }
 
 // Report is the result of the suite.

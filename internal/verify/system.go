@@ -2,12 +2,14 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
 	"time"
 
 	"clibridge/bridge"
+	"clibridge/internal/wire"
 )
 
 // platform is the adapter, in an expression.
@@ -60,7 +62,7 @@ var systemChecks = []check{
 		}
 		p.evaluates("("+platform+" randomBytes: 16) asSet size > 4", "true")
 	}},
-	{name: "keep files in the state folder", writes: true, ours: true, run: func(p *probe) {
+	{name: "keep files in the state folder", writes: true, ours: true, command: "SETACCESS", run: func(p *probe) {
 		const folder = "CliBridgeServer current folder"
 		// A home that cannot be written is no fault of the server, which works without the folder.
 		if _, err := p.client.Eval(p.ctx, p.scratch(folder+" append: (ByteArray with: 1) to: 'Scratch'"), bridge.Job{}); err != nil {
@@ -72,6 +74,20 @@ var systemChecks = []check{
 			[folder replace: 'Scratch' with: (ByteArray with: 1 with: 13); append: (ByteArray with: 10 with: 255) to: 'Scratch'.
 			bytes := folder read: 'Scratch' from: 1 count: 9] ensure: [folder remove: 'Scratch'].
 			bytes asArray = #(13 10 255) and: [(folder read: 'Scratch') isNil]`, "true")
+	}},
+	{name: "make a token, and prove the key", writes: true, ours: true, command: "SETACCESS", run: func(p *probe) {
+		value, err := p.client.Eval(p.ctx, p.forServer(`| server credential |
+			server := CliBridgeServer current. credential := CliBridgeCredential key: 'no-key' access: #read.
+			server listener port printString, ' ', server keys nonce, ' ', credential token, ' ', credential proof`), bridge.Job{})
+		var challenge wire.Challenge
+		var token, proof string
+		if p.ok(err) {
+			_, err = fmt.Sscan(strings.Trim(value.Result, "'"), &challenge.Port, &challenge.Nonce, &token, &proof)
+			p.ok(err)
+			equal(p, "the length of the nonce", len(challenge.Nonce), 32)
+			equal(p, "the token", token, challenge.Token("no-key"))
+			p.expect(challenge.IsProvedBy(proof, "no-key"), "the proof that this program computes")
+		}
 	}},
 	{name: "follow a snapshot", writes: true, ours: true, run: func(p *probe) {
 		notice := platform + " " + p.traits().SnapshotNotice

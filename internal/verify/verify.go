@@ -127,7 +127,7 @@ func (s *suite) attempt(ctx context.Context, c check) Row {
 	defer giveUp()
 	p := &probe{ctx: checking, giveUp: giveUp, client: s.client, dial: s.target.Dial, server: s.report.Server, isTrial: s.target.IsTrial}
 	p.attempt(c)
-	row := Row{Check: c.name, Verdict: Passed}
+	row := Row{Check: c.name, Verdict: Passed, Capability: c.needs}
 	// The faults are read before the cleaning up, which would add its own.
 	faults := s.faults(ctx, bridge.FaultQuery{Waiting: slices.ContainsFunc(p.problems, isLate)})
 	s.report.Handled = distinct(s.report.Handled, faults, bridge.FaultHandled)

@@ -34,6 +34,7 @@ recordsUnhandled
 	^recordsUnhandled!
 
 recordUnhandled: aBoolean
+	aBoolean ifTrue: [CliBridgeCapabilities require: #unhandledErrors].
 	self platform watchUnhandledErrors: aBoolean.
 	recordsUnhandled := aBoolean!
 

@@ -122,6 +122,7 @@ execute: aCommand
 	self checkJobIsCurrent.
 	self entry command: aCommand.
 	aCommand writes ifTrue: [self checkWritable].
+	CliBridgeCapabilities requireForCommand: line name.
 	arguments := aCommand argumentsIn: line.
 	self configureJobFor: aCommand with: arguments.
 	aCommand isCancellable ifFalse: [self markStarted].

@@ -73,15 +73,36 @@ CliBridgeObject subclass: #CliBridgeCapabilities
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
+CliBridgeCapabilities class instanceVariableNames: 'turnedOff turnedOffIn'!
+
 CliBridgeCapabilities comment: 'Tries each optional part, so that one that does not work in this image is simply not
-offered.'!
+offered. Nor is one whose checks failed in an upgrade: that is turned off for as long as this build runs.'!
+
+!CliBridgeCapabilities class methodsFor: 'turning off'!
+
+turnOff: names
+	turnedOff := names.
+	turnedOffIn := CliBridgeServer current build!
+
+isOff: aSymbol
+	^turnedOff notNil and: [turnedOffIn = CliBridgeServer current build and: [turnedOff includes: aSymbol]]!
+
+require: aSymbol
+	(self isOff: aSymbol) ifTrue: [
+		self new refuse: 'UNSUPPORTED' because: 'The capability ', aSymbol, ' is turned off, because it failed its check in the last upgrade']!
+
+requireForCommand: aName
+	"The other capabilities are parts of commands, which ask for them."
+	#(#(#processes 'PROCESSES' 'DEBUG') #(#references 'REFERENCES' 'USES') #(#transcript 'TRANSCRIPT') #(#stacks 'PROFILE' 'PROFILEEVAL')
+		#(#sources 'DIGEST' 'METHODDIGEST') #(#namespaces 'NAMESPACES'))
+		do: [:each | ((self isOff: each first) and: [each includes: aName]) ifTrue: [self require: each first]]! !
 
 !CliBridgeCapabilities methodsFor: 'accessing'!
 
 names
 	^#(#tests #processes #references #transcript #stacks #sources #namespaces #lines #frameEvaluation #stepping #unhandledErrors
 		#classChanges #initializers)
-		select: [:each | self works: each]! !
+		select: [:each | (self class isOff: each) not and: [self works: each]]! !
 
 !CliBridgeCapabilities methodsFor: 'probing'!
 

@@ -86,6 +86,7 @@ checkClass: aClass
 !CliBridgeTestSelection methodsFor: 'private'!
 
 checkAvailable
+	CliBridgeCapabilities require: #tests.
 	self class isAvailable ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image has no SUnit']!
 
 partsOf: aName

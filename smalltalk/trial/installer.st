@@ -1,5 +1,5 @@
 Object subclass: #CliBridgeTrialInstaller
-	instanceVariableNames: 'finishing switching failure earlierClasses earlierMethods earlierState takeOver entryPoints transcriptTarget files'
+	instanceVariableNames: 'finishing switching failure earlierClasses earlierMethods earlierState takeOver entryPoints transcriptTarget files failedCapabilities'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -27,6 +27,10 @@ startBuild: aString key: aKey
 	server listenOn: server loopback port: 0 requiringKey: true.
 	server fork: [self awaitExpiry] named: 'trial'.
 	^server listener port!
+
+turnOff: capabilities
+	"In the server that the switch loads."
+	failedCapabilities := capabilities!
 
 switchToBuild: aString load: loadBlock entryPoints: entryBlock
 	"Runs in a process of its own, which neither a deadline nor a lost link stops half way. Its priority keeps the
@@ -76,6 +80,7 @@ failureOfBuild: aString load: aBlock
 			self noteOldServer.
 			aBlock value.
 			self serverNamed: #CliBridgeServer build: aString.
+			(self globals at: #CliBridgeCapabilities) turnOff: failedCapabilities.
 			takeOver := (self globals at: #CliBridgeUpgrade) new.
 			takeOver stopOriginal; listen]
 		onFailure: [:exception | ^(self platform messageOf: exception) asString].
