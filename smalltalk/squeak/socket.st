@@ -21,7 +21,8 @@ listenOn: fourBytes port: aPort
 	socket listenOn: aPort backlogSize: 512 interface: fourBytes.
 	socket isValid ifTrue: [port := socket primSocketLocalPort: socket socketHandle].
 	(port notNil and: [(aPort = 0 or: [port = aPort]) and: [self isBoundTo: fourBytes]])
-		ifFalse: [self close; error: 'Cannot listen on port ', aPort printString]!
+		ifFalse: [self close; error: 'Cannot listen on port ', aPort printString].
+	self tenure!
 
 port
 	^port!
@@ -68,6 +69,15 @@ close
 await: aSemaphore for: milliseconds
 	"The time limit only guards against a lost signal."
 	aSemaphore isNil ifFalse: [aSemaphore waitTimeoutMSecs: milliseconds]!
+
+tenure
+	"What loading the bridge has left in young space would be traced by each of the application's many small collections."
+	self tenureNextTime.
+	Smalltalk garbageCollectMost!
+
+tenureNextTime
+	<primitive: 'primitiveForceTenure'>
+	^self!
 
 isBoundTo: fourBytes
 	^(socket primSocketLocalAddress: socket socketHandle) asArray = fourBytes asArray!
