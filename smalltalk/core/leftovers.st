@@ -199,7 +199,7 @@ in: aBehavior noteSendersOf: selectors in: found
 		(self platform sendersOf: sent in: aBehavior) do: [:each | self note: aBehavior selector: each under: sent in: found]]!
 
 note: aBehavior selector: aSelector sending: selectors by: aMethod in: found
-	(self platform literalsOf: aMethod) asArray, (self platform specialMessagesOf: aMethod among: selectors)
+	(self platform symbolsOf: aMethod) asArray, (self platform specialMessagesOf: aMethod among: selectors)
 		do: [:each | (selectors includes: each) ifTrue: [self note: aBehavior selector: aSelector under: each in: found]]!
 
 is: aSelector understoodBy: aBehavior
