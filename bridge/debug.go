@@ -24,7 +24,8 @@ const (
 	DebugStepInto DebugAction = "step_into"
 	DebugStepOver DebugAction = "step_over"
 	DebugStepOut  DebugAction = "step_out"
-	// DebugRestart calls a frame's method again, as it now reads, and holds the process at its first line.
+	// DebugRestart calls a frame's method again, as it now reads, and holds the process at its first line. A process that
+	// was not held first finishes the turn of its loop, and runs on; its frame is by default the outermost with old code.
 	DebugRestart DebugAction = "restart"
 	// DebugResume runs a started process to its end or next stop, and gives any other back to the application.
 	DebugResume  DebugAction = "resume"
@@ -66,6 +67,8 @@ type DebugReport struct {
 	Stack      *Failure `json:"stack,omitempty"`
 	FirstFrame int      `json:"firstFrame,omitempty"`
 	MoreFrames bool     `json:"moreFrames,omitempty"`
+	// Restarted is the method that a running process has begun again.
+	Restarted string `json:"restarted,omitempty"`
 	// Returned is the print string of what the frame answered, after a step out of it.
 	Returned string `json:"returned,omitempty"`
 	// Value is that of the expression in a frame, or of a process that has finished.

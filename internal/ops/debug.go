@@ -13,7 +13,7 @@ func init() {
 	define[Debug](Operation{
 		Name: "debug", Title: "Debug", Effect: Evaluates, OfferedWithData: true,
 		Description: "start runs an expression or a test, and holds its process at the first error or halt. suspend holds a process of the application. " +
-			"eval sees a frame's self, fields and temporaries. Steps go by lines. After an edit, restart reruns a frame with the new code. " +
+			"eval sees a frame's self, fields and temporaries. Steps go by lines. After an edit, restart reruns a frame with the new code, or moves a running worker onto it. " +
 			"End with resume or terminate.",
 	})
 }
@@ -108,6 +108,8 @@ func describeState(action bridge.DebugAction, report bridge.DebugReport) string 
 		return "has finished."
 	case report.State == "failed":
 		return "has failed: " + exception
+	case report.Restarted != "":
+		return "has begun " + report.Restarted + " again with the present code, and runs on."
 	case report.Killed:
 		return "was terminated. Its unwind blocks had not ended after a second, and were cut short."
 	case report.State == "resumed" || report.State == "terminated":

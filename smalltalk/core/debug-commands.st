@@ -62,7 +62,13 @@ stepOut
 	^self step: [:stepper | stepper out: self frame]!
 
 restart
-	^self step: [:stepper | stepper restart: self frame]!
+	| worker |
+	self findDebuggee.
+	(debuggee state == #released and: [(self platform stateOf: debuggee process) ~= 'suspended'])
+		ifFalse: [^self stepWith: [:stepper | stepper restart: self frame]].
+	self checkSteppable; beginRunning.
+	worker := CliBridgeWorkerRestart on: debuggee until: deadline.
+	^self report restarted: (worker restartAt: [(arguments count: 'frame' ifAbsent: nil) isNil ifFalse: [self frame]])!
 
 resume
 	self findDebuggee.
@@ -135,12 +141,18 @@ beginRunning
 	request job allow: request job allowed + 3000!
 
 step: aBlock
-	| stepper |
 	self findDebuggee.
+	^self stepWith: aBlock!
+
+checkSteppable
 	self platform canStep ifFalse: [self platform cannotStep].
-	debuggee isHeld ifFalse: [self refuse: 'REFUSED' because: 'Process ', debuggee number printString, ' is not held; suspend it first'].
 	debuggee process priority < self platform serverPriority
-		ifFalse: [self refuse: 'REFUSED' because: 'A process cannot be stepped at or above the priority of the bridge'].
+		ifFalse: [self refuse: 'REFUSED' because: 'A process cannot be stepped at or above the priority of the bridge']!
+
+stepWith: aBlock
+	| stepper |
+	self checkSteppable.
+	debuggee isHeld ifFalse: [self refuse: 'REFUSED' because: 'Process ', debuggee number printString, ' is not held; suspend it first'].
 	self beginRunning.
 	stepper := CliBridgeStepper on: debuggee until: deadline.
 	aBlock value: stepper.

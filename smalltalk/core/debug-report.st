@@ -51,6 +51,9 @@ value: anObject
 terminated
 	^(self reportAs: 'terminated') at: 'killed' put: debuggee wasKilled; yourself!
 
+restarted: aLabel
+	^self resumed at: 'restarted' put: aLabel; yourself!
+
 resumed
 	^self reportAs: 'resumed'! !
 

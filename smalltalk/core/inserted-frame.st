@@ -85,6 +85,12 @@ setUnder: aContext
 		(self platform isBeingLeft: sender) ifFalse: [self platform setSenderOf: context to: (self trapAbove: sender)].
 		context := sender]!
 
+senderOf: aContext
+	"As it will be once the traps are removed."
+	| sender |
+	sender := self platform senderOf: aContext.
+	^(self isUnusedTrap: sender) ifTrue: [self senderOf: sender] ifFalse: [sender]!
+
 setOnTop
 	"For a process that waits. The virtual machine may write the answer of its wait into the top context."
 	| trap |

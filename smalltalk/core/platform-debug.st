@@ -147,6 +147,10 @@ step: aProcess
 	method that is sent is only entered."
 	^self cannotStep!
 
+backwardJumpsIn: aContext
+	"The positions, in order, of the instructions that end the loops in the context's own code."
+	^self cannotStep!
+
 setSenderOf: aContext to: another
 	^self cannotStep!
 

@@ -101,7 +101,7 @@ warningsAbout: methods
 	warnings := OrderedCollection new.
 	frames size to: 1 by: -1 do: [:index |
 		sentence := (self titleOf: (frames at: index) process), ' is still inside the old ', (frames at: index) label,
-			', and runs the new code only when it calls that method again.'.
+			', and runs the new code only when it calls that method again, or by debug restart.'.
 		(warnings includes: sentence) ifFalse: [warnings add: sentence].
 		warnings size = 40 ifTrue: [^warnings]].
 	^warnings!

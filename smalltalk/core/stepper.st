@@ -46,14 +46,16 @@ out: aFrame
 	self stepToLine!
 
 restart: aFrame
-	"The frame returns, with its unwind blocks run, and its sender calls the present method as if for the first time."
+	"The frame returns, with its unwind blocks run, and its sender calls the present method as if for the first time. A
+	process that waits must not wake while that is prepared."
 	| home method receiver arguments sender |
-	home := self homeOf: aFrame.
-	receiver := home receiver.
-	self platform atomically: [debuggee traps remove. sender := self platform senderOf: home].
-	method := self presentMethodFor: home sentFrom: sender.
-	arguments := (self platform valuesOf: home) copyFrom: 1 to: method numArgs.
-	debuggee runUntil: deadline after: [debuggee traps setUnder: home. self unwindingTo: (self platform senderOf: home)].
+	self platform atPriority: self platform serverPriority do: [
+		home := self homeOf: aFrame.
+		receiver := home receiver.
+		sender := debuggee traps senderOf: home.
+		method := self presentMethodFor: home sentFrom: sender.
+		arguments := (self platform valuesOf: home) copyFrom: 1 to: method numArgs.
+		debuggee runUntil: deadline after: [debuggee traps setUnder: home. self unwindingTo: (self platform senderOf: home)]].
 	(self canGoOn and: [self top == sender]) ifFalse: [^self].
 	self platform atomically: [
 		self platform takeResultFrom: sender.
@@ -159,12 +161,15 @@ runUntilReturnOf: aContext
 	debuggee runUntil: deadline after: [debuggee traps setUnder: aContext. nil]!
 
 runUntilBackIn: aContext
-	| callee |
 	debuggee stop checkResumable.
-	debuggee runUntil: deadline after: [
-		callee := self calleeOf: aContext.
-		callee isNil ifTrue: [debuggee traps setOnTop] ifFalse: [debuggee traps setUnder: callee].
-		nil]!
+	debuggee runUntil: deadline after: [self trapReturnTo: aContext]!
+
+trapReturnTo: aContext
+	"Answers nil, for the process to go on as it would."
+	| callee |
+	callee := self calleeOf: aContext.
+	callee isNil ifTrue: [debuggee traps setOnTop] ifFalse: [debuggee traps setUnder: callee].
+	^nil!
 
 unwindingTo: aContext
 	^[self platform unwindTo: aContext]!

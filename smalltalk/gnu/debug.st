@@ -122,6 +122,12 @@ step: aProcess
 	aProcess singleStep.
 	aProcess isReady ifTrue: [aProcess suspend]!
 
+backwardJumpsIn: aContext
+	| positions |
+	positions := OrderedCollection new.
+	aContext method allByteCodeIndicesDo: [:index :bytecode :operand | bytecode = 40 ifTrue: [positions add: index]].
+	^positions!
+
 setSenderOf: aContext to: another
 	aContext parentContext: another!
 

@@ -121,6 +121,22 @@ canStep
 step: aProcess
 	(CliBridgeSqueakStep in: aProcess) run!
 
+backwardJumpsIn: aContext
+	"The instructions of a block are among those of its method, after the one that makes it (200) and a jump over them."
+	| method scanner end positions |
+	method := aContext method.
+	scanner := InstructionStream on: method.
+	end := method endPC + 1.
+	aContext home == aContext ifFalse: [scanner pc: aContext startpc. end := self endOfBlockAt: aContext startpc in: method].
+	positions := OrderedCollection new.
+	[scanner pc < end] whileTrue: [
+		(scanner nextByte between: 160 and: 163) ifTrue: [positions add: scanner pc].
+		scanner nextByte = 200 ifTrue: [scanner pc: (self endOfBlockAt: scanner pc + 3 in: method)] ifFalse: [scanner nextInstruction]].
+	^positions!
+
+endOfBlockAt: start in: aMethod
+	^start + ((aMethod at: start - 2) - 164 * 256) + (aMethod at: start - 1)!
+
 setSenderOf: aContext to: another
 	aContext privSender: another!
 

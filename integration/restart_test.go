@@ -1,0 +1,68 @@
+package integration
+
+import (
+	"fmt"
+	"strconv"
+
+	"clibridge/internal/testrig"
+)
+
+// startWorker defines a method of ShopWorker with VERSION 1, runs it in a process, and then edits it to VERSION 2.
+func (a *agent) startWorker(selector, body string) debugged {
+	a.t.Helper()
+	edit := func(version int) output {
+		source := fmt.Sprintf("%s marks\n| version job |\nversion := %d.\n%s", selector, version, body)
+		return a.call("edit_method", `{"class_name":"ShopWorker","source":`+strconv.Quote(source)+`}`)
+	}
+	edit(1)
+	a.eval("ShopMarks add: 0; add: 0; add: SharedQueue new. ShopWorker fork: #" + selector + " with: ShopMarks")
+	worker := a.debugged(a.awaitProcesses(selector, "ShopWorker>>"+selector))
+	edit(2).has("debug restart")
+	return worker
+}
+
+func (a *agent) awaitTrue(expression string) {
+	a.t.Helper()
+	eventually(a.t, expression, func() bool { return a.eval(expression).text == "true (True)" })
+}
+
+// Each turn takes one from the second mark and gives it back later, so a turn that is cut short shows.
+func restartBusyWorker(a *agent, _ testrig.Runtime) {
+	const turn = `marks at: 2 put: (marks at: 2) - 1.
+		1 to: 3 do: [:each | (Delay forMilliseconds: 5) wait].
+		marks at: 2 put: (marks at: 2) + 1.
+		marks at: 1 put: version * 100 + (marks at: 2)`
+	for selector, loop := range map[string]string{
+		"inlined:": "[true] whileTrue: [%s]", "repeated:": "job := [%s]. job repeat", "guarded:": "[[true] whileTrue: [%s]] ensure: [job := nil]",
+	} {
+		a.eval("ShopMarks := OrderedCollection new")
+		worker := a.startWorker(selector, fmt.Sprintf(loop, turn))
+		worker.do("restart").has("has begun ShopWorker>>" + selector + " again")
+		a.awaitTrue("ShopMarks first > 150")
+		a.eval("ShopMarks first").is("200 (SmallInteger)")
+		worker.cannot("restart").has("runs no old code")
+		a.call("processes", `{"pattern":"`+selector+`"}`).lacks("held", "old version")
+		worker.do("terminate")
+	}
+}
+
+func restartIdleWorker(a *agent, _ testrig.Runtime) {
+	worker := a.startWorker("serve:", "[true] whileTrue: [job := marks last next.\nmarks at: 1 put: version * job]")
+	worker.do("restart").has("has begun ShopWorker>>serve: again")
+	a.eval("ShopMarks last nextPut: 21")
+	a.awaitTrue("ShopMarks first = 42")
+	worker.do("terminate")
+
+	a.eval("ShopMarks := OrderedCollection new")
+	worker = a.startWorker("doze:", "[true] whileTrue: [marks at: 1 put: version.\n(Delay forSeconds: 3000) wait]")
+	worker.do("restart")
+	a.awaitTrue("ShopMarks first = 2")
+	worker.do("terminate")
+}
+
+func restartWorkerInTheMiddleOfItsWork(a *agent, _ testrig.Runtime) {
+	worker := a.startWorker("slow:", "[true] whileTrue: [marks at: 1 put: version.\n(Delay forSeconds: 3000) wait.\nmarks at: 1 put: 0]")
+	worker.cannot("restart", `"timeout_seconds":0.5`).has("did not finish a turn", "suspend it first")
+	a.call("processes", `{"pattern":"slow:"}`).has("waiting for a delay", "old version")
+	worker.do("terminate")
+}
