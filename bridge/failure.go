@@ -10,7 +10,9 @@ type Frame struct {
 	Outdated  bool       `json:"outdated,omitempty"`
 	Receiver  string     `json:"receiver,omitempty"`
 	Variables []Variable `json:"variables,omitempty"`
-	// Fields are the receiver's instance variables. Only the first frames have them.
+	// SameReceiver is true when the receiver is that of the frame before.
+	SameReceiver bool `json:"sameReceiver,omitempty"`
+	// Fields are the receiver's instance variables. Only the first frames have them, and a stack has an object's only once.
 	Fields []Variable `json:"fields,omitempty"`
 }
 
@@ -18,6 +20,8 @@ type Frame struct {
 type Variable struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
+	// Fields are given for a few arguments and temporaries whose print string has only their class.
+	Fields []Variable `json:"fields,omitempty"`
 }
 
 // Failure is an exception with its stack, innermost frame first.

@@ -40,6 +40,7 @@ func TestDebugger(t *testing.T) {
 	inShop(t, []shopTopic{
 		{"an expression that does not stop", debugWithoutStop},
 		{"halts", debugHalts},
+		{"the fields in a stack", debugFields},
 		{"evaluating in a frame", debugEvaluating},
 		{"steps through blocks", debugBlocks},
 		{"steps into an error", debugStepIntoError},
@@ -77,6 +78,18 @@ func debugHalts(a *agent, _ testrig.Runtime) {
 	held.do("step_over").has("1. [] in ShopWorker>>audit: line 5: step := step + 1.")
 	held.do("terminate").has("was terminated")
 	a.eval("ShopMarks asArray = #(#closed #closed)").has("true")
+}
+
+func debugFields(a *agent, _ testrig.Runtime) {
+	a.call("edit_method", `{"class_name":"ShopWorker","source":"weigh: anOrder into: aStream\n\t| unused |\n\tunused := ShopOrder of: #(99).\n\t^self check: anOrder"}`)
+	a.call("edit_method", `{"class_name":"ShopWorker","source":"check: theOrder\n\tlog := Array new: 50.\n\t^self halt"}`)
+	held := a.debug("ShopWorker new weigh: (ShopOrder of: #(77)) into: ((Array new: 9) at: 1 put: 5; yourself)",
+		"theOrder = a ShopOrder {prices = ", "anOrder = a ShopOrder;", ") and 8 nils")
+	stack := held.do("frames").lacks("log =", "nil nil", "unused = a ShopOrder {").text
+	if strings.Count(stack, "prices = ") != 1 || strings.Count(stack, "self = a ShopWorker") != 1 {
+		a.t.Errorf("an object is shown twice:\n%s", stack)
+	}
+	held.do("terminate")
 }
 
 func debugEvaluating(a *agent, _ testrig.Runtime) {

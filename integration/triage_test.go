@@ -187,7 +187,7 @@ func triageHoldersOfFinishedFrames(a *agent, _ testrig.Runtime) {
 }
 
 func triageExpectedFailures(a *agent, _ testrig.Runtime) {
-	a.call("create_class", `{"class_name":"KnownFaultTest","superclass":"TestCase","category":"Known-Faults"}`)
+	a.call("create_class", `{"name":"KnownFaultTest","superclass":"TestCase","category":"Known-Faults"}`)
 	edit := func(source, more string) string { return `{"class_name":"KnownFaultTest","source":"` + source + `"` + more + `}` }
 	a.call("edit_method", edit("shouldPass ^testSelector ~~ #testKnown", ""))
 	a.call("edit_method", edit("testPlain self assert: true", ""))

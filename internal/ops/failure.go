@@ -61,7 +61,7 @@ func describeFramesFrom(first int, frames []bridge.Frame) string {
 			stack.WriteString(": " + text.OneLine(frame.Text, 200))
 		}
 		variables := frame.Variables
-		if frame.Receiver != "" {
+		if frame.Receiver != "" && !frame.SameReceiver {
 			variables = append([]bridge.Variable{{Name: "self", Value: frame.Receiver}}, variables...)
 		}
 		if len(variables) > 0 {
@@ -97,6 +97,9 @@ func describeVariables(variables []bridge.Variable) string {
 	values := make([]string, len(variables))
 	for at, variable := range variables {
 		values[at] = variable.Name + " = " + text.OneLine(variable.Value, 200)
+		if len(variable.Fields) > 0 {
+			values[at] += " {" + describeVariables(variable.Fields) + "}"
+		}
 	}
 	return strings.Join(values, "; ")
 }

@@ -21,7 +21,8 @@ var debugChecks = []check{
 		frame := frameOf(p.fails("Scratch new setUp ratio: 3", bridge.Job{}, bridge.CodeException).Failure, ">>ratio:")
 		equal(p, "the line", frame.Line, 4)
 		p.contains("its text", frame.Text, "self halt")
-		includes(p, "the fields", frame.Fields, bridge.Variable{Name: "total", Value: "5"})
+		isTotal := func(field bridge.Variable) bool { return field.Name == "total" && field.Value == "5" }
+		p.expect(slices.ContainsFunc(frame.Fields, isTotal), "total = 5 among the fields")
 	}},
 	{name: "hold a process, and resume it", writes: true, command: "DEBUG", run: func(p *probe) {
 		held := p.startHalting()

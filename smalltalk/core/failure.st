@@ -60,14 +60,10 @@ setException: anException frames: someFrames sources: someSources
 	self setFrames: someFrames!
 
 setFrames: someFrames
-	"The first three receivers that have fields show them. They are read now, before unwind blocks change them."
-	| receivers |
+	"Only the first frames show fields."
 	frames := someFrames.
-	receivers := IdentitySet new.
-	(frames copyFrom: 1 to: (frames size min: 6)) do: [:each |
-		self server shield: [
-			(receivers size < 3 and: [(receivers includes: each receiver) not and: [each readFields]])
-				ifTrue: [receivers add: each receiver]]]! !
+	2 to: frames size do: [:index | (frames at: index) follow: (frames at: index - 1)].
+	(frames copyFrom: 1 to: (frames size min: 6)) do: [:each | self server shield: [each readFields]]! !
 
 !CliBridgeFailure methodsFor: 'accessing'!
 
@@ -103,9 +99,12 @@ describeAt: aPriority
 !CliBridgeFailure methodsFor: 'private'!
 
 printWith: aPrinter
+	| shown |
 	exception isNil ifFalse: [
 		aPrinter attempt: [
 			message := CliBridgeRedactor new hide: (CliBridgeText cut: (self platform messageOf: exception) asString to: 2000)]].
 	sources isNil ifTrue: [sources := CliBridgeFrameSources new].
 	frames do: [:each | each place findLineWith: sources. each findNamesWith: sources].
+	shown := IdentitySet new.
+	frames do: [:each | each showFieldsOnce: shown].
 	frames do: [:each | each printWith: aPrinter]! !

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeStackFrame
-	instanceVariableNames: 'context label receiver variables fields place receiverPrint'
+	instanceVariableNames: 'context label receiver variables fields place receiverPrint hasSameReceiver'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -13,6 +13,7 @@ setContext: aContext
 	context := aContext.
 	label := self platform labelOf: aContext.
 	place := CliBridgePlace of: aContext.
+	hasSameReceiver := false.
 	self readValues!
 
 beExpression: aContext
@@ -28,15 +29,12 @@ readValues
 	fields := #()!
 
 readFields
-	"Answers whether the receiver has any. The print string of a collection, a number or a class says more than they do."
-	| class names |
-	class := receiver class.
-	((class inheritsFrom: Object) and: [(receiver isKindOf: Collection) not and: [(receiver isKindOf: Magnitude) not
-		and: [(receiver isKindOf: Behavior) not and: [class ~~ [nil] class]]]]) ifFalse: [^false].
-	names := class allInstVarNames asArray.
-	fields := ((self inheritedFromSUnit: class) + 1 to: names size) asArray
-		collect: [:index | CliBridgeVariable named: (names at: index) asString value: (receiver instVarAt: index)].
-	^fields size > 0! !
+	"Now, before unwind blocks change them. Which of them are shown is decided later."
+	fields := CliBridgeVariable fieldsOf: receiver.
+	(self firstOf: variables) do: [:each | each readFields]!
+
+follow: anInnerFrame
+	hasSameReceiver := anInnerFrame receiver == receiver! !
 
 !CliBridgeStackFrame methodsFor: 'accessing'!
 
@@ -59,11 +57,22 @@ variables
 !CliBridgeStackFrame methodsFor: 'describing'!
 
 findNamesWith: someSources
+	| before |
+	before := variables.
 	variables do: [:each | each findNameWith: someSources].
-	self server shield: [variables := self platform complete: variables of: context]!
+	self server shield: [variables := self platform complete: variables of: context].
+	variables == before ifFalse: [variables do: [:each | each takeFieldsFrom: before]]!
+
+showFieldsOnce: shown
+	"Of the receiver, and of the arguments and the variables of this line, unless the objects are among those shown."
+	(fields isEmpty or: [shown size >= 5 or: [shown includes: receiver]]) ifTrue: [fields := #()] ifFalse: [shown add: receiver].
+	self variables do: [:each |
+		(each hasFields and: [shown size < 5 and: [(shown includes: each value) not and: [each isArgument or: [place mentions: each name]]]])
+			ifTrue: [shown add: each value]
+			ifFalse: [each forgetFields]]!
 
 printWith: aPrinter
-	receiverPrint := aPrinter brief: receiver.
+	receiverPrint := aPrinter briefContents: receiver.
 	(self firstOf: self variables) do: [:each | each printWith: aPrinter].
 	(self firstOf: fields) do: [:each | each printWith: aPrinter]!
 
@@ -73,6 +82,7 @@ description
 		at: 'receiver' put: receiverPrint;
 		at: 'variables' put: ((self firstOf: self variables) collect: [:each | each description]);
 		yourself.
+	hasSameReceiver ifTrue: [description at: 'sameReceiver' put: true].
 	fields isEmpty ifFalse: [description at: 'fields' put: ((self firstOf: fields) collect: [:each | each description])].
 	^description!
 
@@ -82,13 +92,10 @@ briefDescription
 !CliBridgeStackFrame methodsFor: 'private'!
 
 firstOf: someVariables
-	^someVariables copyFrom: 1 to: (someVariables size min: 20)!
-
-inheritedFromSUnit: aClass
-	^(aClass allSuperclasses detect: [:each | each name == #TestCase] ifNone: [^0]) allInstVarNames size! !
+	^someVariables copyFrom: 1 to: (someVariables size min: 20)! !
 
 CliBridgeObject subclass: #CliBridgeVariable
-	instanceVariableNames: 'name value print context index'
+	instanceVariableNames: 'name value print context index fields'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -100,6 +107,17 @@ CliBridgeVariable comment: 'An argument or temporary of a frame, or a field of i
 named: aName value: anObject
 	^self new setName: aName value: anObject!
 
+fieldsOf: anObject
+	"The print string of a collection, a number or a class says more than its fields do. An unused buffer says nothing."
+	| class names |
+	class := anObject class.
+	((class inheritsFrom: Object) and: [class ~~ [nil] class and: [(self platform isContextClass: class) not]]) ifFalse: [^#()].
+	(Array with: Collection with: Magnitude with: Behavior with: CliBridgeObject) do: [:each | (class inheritsFrom: each) ifTrue: [^#()]].
+	names := class allInstVarNames asArray.
+	^(((self platform inheritedFromSUnit: class) + 1 to: (names size min: 60)) asArray
+		collect: [:index | self named: (names at: index) asString value: (anObject instVarAt: index)])
+			reject: [:each | (CliBridgePrinter usedSizeOf: each value) = 0]!
+
 allIn: aContext
 	| values |
 	values := self platform valuesOf: aContext.
@@ -110,7 +128,21 @@ allIn: aContext
 
 setName: aName value: anObject
 	name := aName.
-	value := anObject!
+	value := anObject.
+	fields := #()!
+
+readFields
+	"Only for an object that prints as no more than its class."
+	((value class inheritsFrom: Object) and: [(value class whichClassIncludesSelector: #printOn:) == Object
+		and: [(value class inheritsFrom: Error superclass) not]]) ifFalse: [^self].
+	fields := self class fieldsOf: value.
+	fields := fields copyFrom: 1 to: (fields size min: 12)!
+
+takeFieldsFrom: variables
+	fields := (variables detect: [:each | each value == value] ifNone: [^self]) fields!
+
+forgetFields
+	fields := #()!
 
 setContext: aContext index: anInteger
 	context := aContext.
@@ -123,6 +155,15 @@ name
 
 value
 	^value!
+
+fields
+	^fields!
+
+hasFields
+	^fields size > 0!
+
+isArgument
+	^index isInteger and: [index <= context method numArgs]!
 
 assign: anObject
 	self platform setValue: anObject at: index in: context! !
@@ -137,10 +178,14 @@ findNameWith: someSources
 	name = 'frameValues' ifTrue: [name := nil]!
 
 printWith: aPrinter
-	print := aPrinter brief: value!
+	print := aPrinter briefContents: value.
+	fields do: [:each | each printWith: aPrinter]!
 
 description
-	^CliBridgeJsonObject new
+	| description |
+	description := CliBridgeJsonObject new
 		at: 'name' put: name;
 		at: 'value' put: (print ifNil: [CliBridgePrinter placeholderFor: value]);
-		yourself! !
+		yourself.
+	fields isEmpty ifFalse: [description at: 'fields' put: (fields collect: [:each | each description])].
+	^description! !

@@ -53,6 +53,11 @@ line
 isExpression
 	^selector = 'doIt' or: [selector = 'doIt:']!
 
+mentions: aName
+	"Whether its line has that word."
+	^text notNil and: [
+		(CliBridgeText words: (text collect: [:each | (CliBridgeText isWordCharacter: each) ifTrue: [each] ifFalse: [Character space]])) includes: aName]!
+
 isOutdated
 	| present |
 	(self isExpression or: [position isNil]) ifTrue: [^false].

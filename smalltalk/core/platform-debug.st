@@ -3,6 +3,10 @@
 isTestCase: aClass
 	^(aClass allSuperclasses detect: [:each | each name == #TestCase] ifNone: [nil]) notNil!
 
+inheritedFromSUnit: aClass
+	"The number of its instance variables that are SUnit's own."
+	^(aClass allSuperclasses detect: [:each | each name == #TestCase] ifNone: [^0]) allInstVarNames size!
+
 testSelectorsOf: aClass
 	"The tests that the class's own suite would have, for a class that is not abstract."
 	| selectors class inherits |

@@ -84,6 +84,16 @@ for: aJob
 classNameOf: anObject
 	^CliBridgeCatalog labelOf: anObject class!
 
+usedSizeOf: anObject
+	"Nil unless it is a buffer: an array, a string or bytes that end in at least four slots that were never written."
+	| class used last |
+	class := anObject class.
+	(class == Array or: [class == ByteArray or: [class == String or: [class inheritsFrom: String]]]) ifFalse: [^nil].
+	anObject size > 100000 ifTrue: [^nil].
+	used := anObject size.
+	[used > 0 and: [(last := anObject at: used) == nil or: [class ~~ Array and: [last asInteger = 0]]]] whileTrue: [used := used - 1].
+	^anObject size - used >= 4 ifTrue: [used] ifFalse: [nil]!
+
 placeholderFor: anObject
 	^'<', (self classNameOf: anObject), '>'! !
 
@@ -107,6 +117,13 @@ brief: anObject
 	text isNil ifFalse: [^text].
 	unprintable size < 20 ifTrue: [unprintable add: anObject].
 	^self class placeholderFor: anObject!
+
+briefContents: anObject
+	"Like brief:, but counts the unused end of a buffer."
+	| used |
+	used := (self class usedSizeOf: anObject) ifNil: [^self brief: anObject].
+	^(self brief: (anObject copyFrom: 1 to: used)), ' and ', (anObject size - used) printString,
+		(anObject class == Array ifTrue: [' nils'] ifFalse: [' zeros'])!
 
 whole: anObject
 	"Answers a limited stream. Fails as printing does."
