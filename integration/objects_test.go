@@ -79,7 +79,7 @@ func TestObjects(t *testing.T) {
 				"#table: an IdentityDictionary (#a -> true)", "#text: 'it''s  größer €'", "'time': 01:02:05", "9: 1208925819614629174706176", "10: 2.5"}, "\n  "))
 			a.call("objects", `{"name":"Things","path":["long"],"limit":2,"offset":9}`).has("  10: 10\n  11: 11\n", "Go on with offset 11")
 			a.call("objects", `{"name":"Purchase.last","depth":8}`).has("<cycle: a Purchase>", "<cycle: a Buyer>")
-			a.eval("Things at: #text put: (String new: 10000 withAll: $x), 'end'. 1")
+			a.eval("(Smalltalk at: #Things) at: #text put: (String new: 10000 withAll: $x), 'end'. 1")
 			a.call("objects", `{"name":"Things","path":["text"],"offset":10000}`).has("(10003)\nend")
 		})
 		topic("the application's code never runs", func(_ *user, a *agent) {

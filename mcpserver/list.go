@@ -18,8 +18,8 @@ type toolList struct {
 	catalog ops.Catalog
 
 	mu sync.Mutex
-	// listed is true once the client has had a list, and readOnly is then the state that it last heard of.
-	listed, readOnly bool
+	// listed is true once the client has had a list, and the others are then the state that it last heard of.
+	listed, readOnly, readsData bool
 	// subscriptions are the open subscriptions/listen requests that asked for changes to the list.
 	subscriptions []*mcp.RequestId
 }
@@ -30,9 +30,10 @@ func (l *toolList) refresh() (changed bool) {
 	if err != nil {
 		return false
 	}
-	before := l.readOnly
+	before := [2]bool{l.readOnly, l.readsData}
 	l.readOnly = !slices.ContainsFunc(summaries, func(image images.Summary) bool { return !image.ReadOnly })
-	return l.readOnly != before
+	l.readsData = l.readOnly && slices.ContainsFunc(summaries, func(image images.Summary) bool { return image.ReadData })
+	return [2]bool{l.readOnly, l.readsData} != before
 }
 
 func (l *toolList) filter(_ context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
@@ -41,7 +42,7 @@ func (l *toolList) filter(_ context.Context, _ any, _ *mcp.ListToolsRequest, res
 	l.refresh()
 	l.listed = true
 	for _, operation := range tools() {
-		if l.readOnly && operation.Effect != ops.Reads && !operation.OfferedReadOnly {
+		if l.readOnly && operation.Effect != ops.Reads && !operation.OfferedReadOnly && (!l.readsData || !operation.OfferedWithData) {
 			result.Tools = slices.DeleteFunc(result.Tools, func(tool mcp.Tool) bool { return tool.Name == operation.Name })
 		}
 	}

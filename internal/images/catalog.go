@@ -170,7 +170,7 @@ func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 	}
 	image.Journal = journal.New(StateFolder(), profile.Name, image.address, c.options.Logger)
 	settings := bridge.Config{
-		Dial: image.Dial, ReadOnly: image.ReadOnly, Timeout: image.Timeout, Recorder: image.Journal,
+		Dial: image.Dial, ReadOnly: image.ReadOnly, ReadData: profile.ReadData, Timeout: image.Timeout, Recorder: image.Journal,
 		OpenAhead: c.options.LongRunning, Logger: c.options.Logger.With("image", profile.Name),
 	}
 	if profile.HasKey() {
@@ -215,6 +215,7 @@ type Summary struct {
 	HasKey   bool   `json:"hasKey"`
 	ReadOnly bool   `json:"readOnly"`
 	Confirm  bool   `json:"confirm,omitempty"`
+	ReadData bool   `json:"readData,omitempty"`
 	Default  bool   `json:"default"`
 }
 
@@ -229,7 +230,7 @@ func (c *Catalog) Summaries() ([]Summary, error) {
 	for i, profile := range current.Profiles {
 		summaries[i] = Summary{
 			Name: profile.Name, Address: profile.Where(), HasKey: profile.HasKey(), ReadOnly: c.readOnly(profile),
-			Confirm: profile.Confirm, Default: profile.Name == preferred.Name,
+			Confirm: profile.Confirm, ReadData: profile.ReadData, Default: profile.Name == preferred.Name,
 		}
 	}
 	return summaries, nil
