@@ -1,11 +1,12 @@
 CliBridgeObject subclass: #CliBridgeChangeSet
-	instanceVariableNames: 'request transaction options changes catalog edits values problems leftovers created deleted namesTargets number guard restored'
+	instanceVariableNames: 'request transaction options changes catalog edits values problems leftovers created deleted namesTargets number guard restored hasInstalled repairs'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
 CliBridgeChangeSet comment: 'A list of changes that is applied whole or not at all. Every command that changes code makes
-one. Classes and comments change in the order given; methods are then checked all together, and installed last.'!
+one. Classes and comments change in the order given; methods are then checked all together, and installed last.
+A repair divides the list into stages, each of which is installed before the next begins.'!
 
 !CliBridgeChangeSet class methodsFor: 'instance creation'!
 
@@ -34,6 +35,8 @@ reset
 	leftovers := CliBridgeLeftovers of: self.
 	created := IdentitySet new.
 	restored := IdentitySet new.
+	hasInstalled := false.
+	repairs := Dictionary new.
 	deleted := IdentitySet new!
 
 identifyAs: anId
@@ -48,6 +51,9 @@ add: someArguments
 	^changes add: (CliBridgeChange in: self from: someArguments index: changes size)! !
 
 !CliBridgeChangeSet methodsFor: 'accessing'!
+
+request
+	^request!
 
 transaction
 	^transaction!
@@ -159,15 +165,21 @@ apply
 	guard run: [self applyOnce]!
 
 applyOnce
+	| stage |
 	self isDryRun ifTrue: [transaction holdApplication].
 	self forgetUndeclaredOnRollback.
-	changes do: [:each | self blame: each do: [self applyChange: each]].
-	changes do: [:each | self blame: each do: [each checkAtEnd]].
-	guard checkSlots.
-	edits all do: [:each | transaction checkDeadline. problems check: each].
-	problems refuseIfAny: namesTargets.
-	changes do: [:each | self blame: each do: [each checkUsers]].
-	self isDryRun ifFalse: [self install].
+	stage := OrderedCollection new.
+	changes do: [:each |
+		each isRepair
+			ifTrue: [
+				self applyStage: stage installing: true.
+				stage := OrderedCollection new.
+				self blame: each do: [each apply]]
+			ifFalse: [stage add: each]].
+	self applyStage: stage installing: self isDryRun not.
+	self isDryRun ifFalse: [
+		(CliBridgeDepartures of: self) guardRollback.
+		transaction releaseApplication; onCommit: [self keepUndoCopies]].
 	leftovers releaseNames!
 
 applyTesting: names reporting: aBoolean
@@ -186,6 +198,24 @@ describe
 
 !CliBridgeChangeSet methodsFor: 'private'!
 
+applyStage: someChanges installing: installs
+	| earlier |
+	someChanges isEmpty ifTrue: [^self].
+	hasInstalled ifTrue: [
+		earlier := edits.
+		edits := edits next.
+		leftovers beginStage].
+	someChanges do: [:each | self blame: each do: [self applyChange: each]].
+	someChanges do: [:each | self blame: each do: [each checkAtEnd]].
+	guard checkSlots.
+	edits all do: [:each | transaction checkDeadline. problems check: each].
+	problems refuseIfAny: namesTargets.
+	someChanges do: [:each | self blame: each do: [each checkUsers]].
+	(CliBridgeDepartures of: self) check.
+	problems refuseIfAny: namesTargets.
+	installs ifTrue: [self install].
+	earlier isNil ifFalse: [edits addEarlier: earlier]!
+
 applyChange: aChange
 	"A method with no proper signature is one more compile error, and the others are still checked."
 	[aChange apply] on: CliBridgeRefusal do: [:refusal |
@@ -203,10 +233,9 @@ install
 	| all |
 	all := edits all.
 	all do: [:each | (created includes: each method owner) ifTrue: [self install: each]].
-	all size > 1 ifTrue: [transaction holdApplication].
+	(all size > 1 or: [self hasRepairs]) ifTrue: [transaction holdApplication].
 	all do: [:each | (created includes: each method owner) ifFalse: [self install: each]].
-	transaction releaseApplication.
-	transaction onCommit: [self keepUndoCopies]!
+	hasInstalled := true!
 
 install: anEdit
 	self blame: anEdit change do: [self step: [anEdit install]]!

@@ -11,9 +11,10 @@ as the image gives them, for the reply.'!
 
 in: aSet from: someArguments index: anInteger
 	| kind |
-	kind := #('method' 'class' 'comment' 'initializer') indexOf: (someArguments word: 'kind').
-	kind = 0 ifTrue: [self new badRequest: 'The argument kind must be method, class, comment or initializer'].
-	^((Array with: CliBridgeMethodChange with: CliBridgeClassChange with: CliBridgeCommentChange with: CliBridgeInitializer) at: kind) new
+	kind := #('method' 'class' 'comment' 'initializer' 'repair') indexOf: (someArguments word: 'kind').
+	kind = 0 ifTrue: [self new badRequest: 'The argument kind must be method, class, comment, initializer or repair'].
+	^(((Array with: CliBridgeMethodChange with: CliBridgeClassChange with: CliBridgeCommentChange with: CliBridgeInitializer)
+		copyWith: CliBridgeRepair) at: kind) new
 		setSet: aSet arguments: someArguments index: anInteger! !
 
 !CliBridgeChange methodsFor: 'initialization'!

@@ -45,10 +45,11 @@ checkUsers
 	set leftovers lendNameOf: subject!
 
 checkLostValues
-	| lots |
+	| lots unmigrated |
 	lots := set values lostBy: self.
 	lots isEmpty ifTrue: [^self].
-	self isForced ifFalse: [self needsForce: (CliBridgeValues describe: lots)].
+	unmigrated := lots reject: [:each | set hasMigrated: each].
+	(self isForced or: [unmigrated isEmpty]) ifFalse: [self needsForce: (CliBridgeValues describe: unmigrated)].
 	set warn: self target, ': ', (CliBridgeValues describe: lots), '. The image keeps them for a revert.'.
 	before isNil ifFalse: [self keep: lots]!
 

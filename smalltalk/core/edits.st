@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeEdits
-	instanceVariableNames: 'transaction behaviors order'
+	instanceVariableNames: 'transaction behaviors order spared'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -17,7 +17,15 @@ in: aTransaction
 setTransaction: aTransaction
 	transaction := aTransaction.
 	behaviors := IdentityDictionary new.
-	order := OrderedCollection new! !
+	order := OrderedCollection new.
+	spared := OrderedCollection new!
+
+next
+	"For the changes that follow a repair, when these edits are installed."
+	^(self class in: transaction) setSpared: spared!
+
+setSpared: methods
+	spared := methods! !
 
 !CliBridgeEdits methodsFor: 'accessing'!
 
@@ -34,7 +42,17 @@ add: anEdit
 	(self existingAt: method) isNil ifTrue: [
 		order add: method.
 		transaction onRollback: [self takeBack: anEdit original]].
-	^(behaviors at: method behavior ifAbsent: [behaviors at: method behavior put: Dictionary new]) at: method selector put: anEdit!
+	^self put: anEdit!
+
+addEarlier: someEdits
+	"They are all installed by now. Each method is left with the edit that gave it its source."
+	someEdits all do: [:each |
+		(self existingAt: each method) isNil ifTrue: [order add: each method. self put: each].
+		(self existingAt: each method) keepsSource ifTrue: [self put: each]]!
+
+spare: aMethod
+	"A rollback leaves it installed."
+	spared add: aMethod!
 
 all
 	^order collect: [:each | self existingAt: each]!
@@ -67,9 +85,15 @@ forgetClass: aClass
 
 !CliBridgeEdits methodsFor: 'private'!
 
+put: anEdit
+	| method |
+	method := anEdit method.
+	^(behaviors at: method behavior ifAbsent: [behaviors at: method behavior put: Dictionary new]) at: method selector put: anEdit!
+
 takeBack: aVersion
 	"The application waits for a rollback, and the image's tools take longer to hear of a method than it takes to put
 	it back. They know already that this one has changed."
+	spared do: [:each | (each isSameAs: aVersion method) ifTrue: [^self]].
 	(order size > 100 and: [aVersion method exists])
 		ifTrue: [self platform withoutNotifying: [aVersion reinstall]]
 		ifFalse: [aVersion reinstall]!

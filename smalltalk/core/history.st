@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeHistory
-	instanceVariableNames: 'outcomes ids hasForgotten savedSets serial nameSpaces log'
+	instanceVariableNames: 'outcomes ids hasForgotten savedSets serial nameSpaces log repairs'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -16,6 +16,7 @@ initialize
 	savedSets := OrderedCollection new.
 	serial := 0.
 	nameSpaces := IdentitySet new.
+	repairs := OrderedCollection new.
 	log := CliBridgeLog new! !
 
 !CliBridgeHistory methodsFor: 'accessing'!
@@ -59,6 +60,17 @@ savedAt: aKey
 forget: aKey
 	savedSets do: [:each | each value removeKey: aKey ifAbsent: [nil]].
 	savedSets := savedSets reject: [:each | each value isEmpty]!
+
+hasRepair: anId
+	^repairs includes: anId!
+
+addRepair: anId
+	repairs add: anId.
+	repairs size > 10000 ifTrue: [repairs removeFirst]!
+
+removeRepair: anId
+	repairs remove: anId ifAbsent: [nil].
+	self forget: anId!
 
 nameSpaces
 	"Those that a change set has made."

@@ -20,7 +20,8 @@ defaults
 		#jobMilliseconds 30000 #longestJobMilliseconds 3600000
 		#stackDepth 100000 #growthMegabytes 512
 		#resultCharacters 1000000 #printCharacters 16000000 #transcriptCharacters 20000
-		#stagedBytes 67108864 #stagedSeconds 600 #undoSets 100 #historyBytes 67108864
+		#stagedBytes 67108864 #stagedSeconds 600 #undoSets 100
+		#repairedObjects 1000000 #undoValues 200000 #repairPauseMilliseconds 5000 #historyBytes 67108864
 		#undoCopies 1000 #recordedErrors 50 #transcriptLogCharacters 100000
 		#heldProcesses 16 #holdSeconds 600 #newKeySeconds 120)!
 

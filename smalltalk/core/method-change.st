@@ -54,7 +54,8 @@ apply
 !CliBridgeMethodChange methodsFor: 'describing'!
 
 describePlaceIn: aJsonObject
-	aJsonObject at: 'side' put: self method side; at: 'selector' put: self method selector!
+	aJsonObject at: 'side' put: self method side; at: 'selector' put: self method selector.
+	((arguments has: 'after') or: [restored notNil or: [after exists not]]) ifFalse: [aJsonObject at: 'kept' put: true]!
 
 describeBefore
 	^(before ifNil: [^nil]) describe!

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeNames
-	instanceVariableNames: 'set scopes newClasses oldClassNames isChecked'
+	instanceVariableNames: 'set scopes newClasses oldClassNames isChecked postponed'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -24,6 +24,7 @@ isProxy: aClass
 setChangeSet: aChangeSet
 	set := aChangeSet.
 	isChecked := false.
+	postponed := OrderedCollection new.
 	scopes := IdentityDictionary new.
 	newClasses := OrderedCollection new.
 	oldClassNames := OrderedCollection new! !
@@ -38,6 +39,16 @@ noteScopeOf: aClass
 
 noteNewNameOf: aClass
 	newClasses add: aClass!
+
+oldClassNames
+	^oldClassNames asArray!
+
+warnLater: aBlock
+	"For a sentence that takes too long while the application is held."
+	postponed add: aBlock!
+
+checkAgain
+	isChecked := false!
 
 noteOldName: aSymbol
 	oldClassNames add: aSymbol! !
@@ -60,6 +71,7 @@ checkOnce
 		throw!
 
 warn
+	postponed do: [:each | set warn: each value].
 	self warnOfHiddenGlobals; warnOfNamesakes; warnOfProxies; warnOfReflection! !
 
 !CliBridgeNames methodsFor: 'variables'!
@@ -97,6 +109,9 @@ warnOfHiddenGlobals
 		(CliBridgeLayout namesSeenBy: behavior) do: [:each |
 			((before includes: each) not and: [self isGlobal: each]) ifTrue: [seen add: each]]].
 	(CliBridgeText sort: seen) do: [:each | set warn: 'The variable ', each, ' hides the global of that name from its class.']!
+
+isNewVariable: aName in: aBehavior
+	^((scopes at: aBehavior ifAbsent: [^false]) includes: aName) not!
 
 lostVariables
 	| lost after |
@@ -189,6 +204,13 @@ textsIn: literals depth: aDepth do: aBlock
 		each := literals at: index.
 		(each class == Array and: [aDepth > 0]) ifTrue: [self textsIn: each depth: aDepth - 1 do: aBlock].
 		(each isString or: [each isSymbol]) ifTrue: [aBlock value: each]]! !
+
+!CliBridgeLeftovers methodsFor: 'collecting'!
+
+beginStage
+	"The next changes of the set may add users of a name, or take them away."
+	users := nil.
+	nameChecks checkAgain! !
 
 !CliBridgePlatform methodsFor: 'deleting classes'!
 

@@ -66,3 +66,8 @@ primitiveFirstOf: aClass
 primitiveNextOf: anObject
 	<primitive: 78>
 	^nil! !
+
+!CliBridgeSqueakPlatform methodsFor: 'reading objects'!
+
+classesHashingByBlock
+	^Array with: PluggableSet with: PluggableDictionary with: KeyedSet! !

@@ -1,0 +1,181 @@
+CliBridgeObject subclass: #CliBridgeDepartures
+	instanceVariableNames: 'set edits going selectors wanted isApplication canReceive'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeDepartures comment: 'The methods that a change set takes away, or that its rollback would. One that live code still
+sends stays installed, with those that it sends in turn, and the reply says so. A set that would do nothing else is refused.'!
+
+!CliBridgeDepartures class methodsFor: 'instance creation'!
+
+of: aChangeSet
+	^self new setChangeSet: aChangeSet! !
+
+!CliBridgeDepartures methodsFor: 'initialization'!
+
+setChangeSet: aChangeSet
+	"The guard asks its questions while the set is undone too, and the set then has other edits."
+	set := aChangeSet.
+	edits := aChangeSet edits.
+	isApplication := IdentityDictionary new.
+	canReceive := IdentityDictionary new! !
+
+!CliBridgeDepartures methodsFor: 'checking'!
+
+check
+	"Sent when the methods of the set are compiled, before they are installed."
+	| codes kept |
+	self checkClassNames.
+	going := edits all select: [:each | each removesMethod and: [each change notNil and: [each change editsMethod and: [set isLive: each method owner]]]].
+	selectors := IdentityDictionary new.
+	going do: [:each | (self isInherited: each method after: [:method | edits compiledAt: method]) ifFalse: [self noteWaysTo: each method]].
+	selectors isEmpty ifTrue: [^self].
+	wanted := selectors keys.
+	codes := set guard find: [:code | (self methodsNeededBy: code) size > 0].
+	codes isEmpty ifTrue: [^self].
+	kept := self withThoseSent: (codes inject: #() into: [:all :each | all, (self methodsNeededBy: each)]) code: [:edit | edit original compiled].
+	kept size = set changes size ifTrue: [set guard refuse: 'Running methods or stored blocks still need ', (self list: kept) for: codes].
+	kept do: [:each | each keep: each original. set problems check: each].
+	set leftovers nameChecks warnLater: [
+		(self list: kept), (kept size = 1 ifTrue: [' stays'] ifFalse: [' stay']), ', for the sake of running code: ', (CliBridgeLiveCode describe: codes),
+			'. Delete it once that code has ended or has been restarted.']!
+
+guardRollback
+	"Older code has done without the added methods, so only the set's own code can miss them. This runs for every edit,
+	and leaves the work to the rollback."
+	| fresh |
+	going := edits all select: [:each | each exists and: [each original compiled isNil]].
+	going isEmpty ifTrue: [^self].
+	fresh := IdentitySet new.
+	edits all do: [:each | (each exists and: [each keepsSource not]) ifTrue: [fresh add: each method compiled]].
+	set guard
+		onRollbackFind: [:code | (fresh includes: code method) and: [(self addedMethodsSentBy: code method) size > 0]]
+		do: [:codes | self spareFor: codes]! !
+
+!CliBridgeDepartures methodsFor: 'removing methods'!
+
+noteWaysTo: aMethod
+	"Its own selector leads to it, and so do those of the methods around it that send one that does."
+	| waiting selector family |
+	family := (self isApplication: aMethod behavior)
+		ifTrue: [(aMethod behavior allSuperclasses asArray, (aMethod behavior allSubclasses asArray copyWith: aMethod behavior))
+			select: [:each | self isApplication: each]]
+		ifFalse: [#()].
+	waiting := OrderedCollection with: aMethod selector asSymbol.
+	[waiting isEmpty] whileFalse: [
+		selector := waiting removeFirst.
+		((self methodsBehind: selector) includes: aMethod) ifFalse: [
+			selectors at: selector put: ((self methodsBehind: selector) copyWith: aMethod).
+			family do: [:each | waiting addAll: (self sendersOf: selector in: each)]]]!
+
+methodsBehind: aSelector
+	^selectors at: aSelector ifAbsent: [#()]!
+
+sendersOf: aSelector in: aBehavior
+	"Among the methods that the set leaves."
+	| found |
+	found := (self platform sendersOf: aSelector in: aBehavior) asArray
+		select: [:each | (edits existingAt: (CliBridgeMethod named: each asString in: aBehavior)) isNil].
+	(edits touches: aBehavior) ifFalse: [^found].
+	^found, ((edits all asArray select: [:each | each method behavior == aBehavior and: [self does: each compiled send: aSelector]])
+		collect: [:each | each method selector asSymbol])!
+
+methodsNeededBy: aLiveCode
+	| needed |
+	needed := #().
+	(self selectorsIn: aLiveCode method) do: [:each |
+		(selectors includesKey: each) ifTrue: [needed := needed, ((selectors at: each) select: [:method | self may: aLiveCode reach: method])]].
+	^needed!
+
+may: aLiveCode reach: aMethod
+	"A send does not tell its receiver. It may be self, or in the application's code any instance that exists."
+	| behavior |
+	behavior := aLiveCode behavior.
+	(behavior == aMethod behavior or: [behavior inheritsFrom: aMethod behavior]) ifTrue: [^true].
+	^(behavior == nil class or: [self isApplication: behavior]) and: [self canReceive: aMethod behavior]!
+
+canReceive: aBehavior
+	^canReceive at: aBehavior ifAbsent: [
+		canReceive at: aBehavior put: ((CliBridgeCatalog isClassSide: aBehavior) or: [(self isApplication: aBehavior) not or: [self isInUse: aBehavior]])]!
+
+isInUse: aClass
+	"A class with no instances may get some from the code that names it."
+	(aClass allSubclasses asArray copyWith: aClass) do: [:each |
+		((self platform instancesOf: each) size > 0 or: [CliBridgeReferences existTo: each]) ifTrue: [^true]].
+	^false! !
+
+!CliBridgeDepartures methodsFor: 'removing classes'!
+
+checkClassNames
+	"The name of a class that is gone reads as nil, if installed methods still use it."
+	| names codes |
+	names := set leftovers nameChecks oldClassNames.
+	names isEmpty ifTrue: [^self].
+	(CliBridgeLiveCode existsWhere: [:code | self does: code method name: names]) ifFalse: [^self].
+	names := names reject: [:each | (set leftovers usersOf: each) isEmpty].
+	names isEmpty ifTrue: [^self].
+	codes := set guard find: [:code | self does: code method name: names].
+	codes isEmpty ifFalse: [
+		set guard refuse: (CliBridgeLeftovers list: names), ' would read as nil while installed methods use that name, and live code uses it too' for: codes]!
+
+does: aCompiledMethod name: names
+	| variable |
+	aCompiledMethod isNil ifTrue: [^false].
+	(self platform literalsOf: aCompiledMethod) do: [:each |
+		variable := self platform variableIn: each.
+		(variable notNil and: [names includes: variable key]) ifTrue: [^true]].
+	^false! !
+
+!CliBridgeDepartures methodsFor: 'rolling back'!
+
+addedMethodsSentBy: aCompiledMethod
+	^((going asArray collect: [:each | each method]) select: [:each | self does: aCompiledMethod send: each selector asSymbol])
+		reject: [:each | self isInherited: each after: [:method | ((edits existingAt: method) ifNil: [CliBridgeEdit of: method version]) original compiled]]!
+
+spareFor: codes
+	"Answers the compiled methods that stay."
+	| kept |
+	codes isEmpty ifTrue: [^#()].
+	kept := self
+		withThoseSent: (codes inject: #() into: [:all :each | all, (self addedMethodsSentBy: each method)])
+		code: [:edit | edit method compiled].
+	kept do: [:each | edits spare: each method].
+	set guard left: (self list: kept), (kept size = 1 ifTrue: [' stays'] ifFalse: [' stay']), ', for the sake of running code' for: codes.
+	^kept collect: [:each | each method compiled]! !
+
+!CliBridgeDepartures methodsFor: 'private'!
+
+withThoseSent: methods code: aBlock
+	"The edits of those that stay. All methods of one selector stay together, or a subclass would run its superclass's."
+	| names kept size |
+	names := Set new addAll: (methods collect: [:each | each selector]); yourself.
+	[size := names size.
+	kept := going select: [:each | names includes: each method selector].
+	kept do: [:edit |
+		going do: [:each | (self does: (aBlock value: edit) send: each method selector asSymbol) ifTrue: [names add: each method selector]]].
+	names size > size] whileTrue.
+	^kept!
+
+isInherited: aMethod after: aBlock
+	"The block answers the code that is left in a place."
+	aMethod behavior allSuperclasses do: [:each | (aBlock value: (CliBridgeMethod named: aMethod selector in: each)) isNil ifFalse: [^true]].
+	^false!
+
+does: aCompiledMethod send: aSelector
+	"A symbol counts, since it may be performed."
+	aCompiledMethod isNil ifTrue: [^false].
+	(self platform literalsOf: aCompiledMethod) do: [:each | each == aSelector ifTrue: [^true]].
+	^(self platform specialMessagesOf: aCompiledMethod among: (Array with: aSelector)) includes: aSelector!
+
+selectorsIn: aCompiledMethod
+	aCompiledMethod isNil ifTrue: [^#()].
+	^((self platform literalsOf: aCompiledMethod) asArray select: [:each | each class == #hash class]),
+		(self platform specialMessagesOf: aCompiledMethod among: wanted)!
+
+isApplication: aBehavior
+	^isApplication at: aBehavior ifAbsent: [
+		isApplication at: aBehavior put: ((CliBridgeCatalog isBridge: aBehavior) or: [self platform isBaseClass: (CliBridgeCatalog classOf: aBehavior)]) not]!
+
+list: someEdits
+	^CliBridgeLeftovers list: (someEdits collect: [:each | each method label])! !
