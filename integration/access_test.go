@@ -10,7 +10,12 @@ import (
 
 func TestRemovalHoldsOnOpenConnectionsKeptLoginsAndTunnels(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	// The settings are those of the recipe in docs/security.md.
+	image := startBank(t, testrig.GNU)
+	s := newHops(t, "AllowTcpForwarding local", "PermitOpen "+image.Addr, "AllowStreamLocalForwarding no", "AllowAgentForwarding no", "MaxSessions 0")
+	s.write(configFile, remoteProfile("bank", image.Port))
+	s.fails(3, "ping").has("only forwards ports")
+	s.write(configFile, directProfile("bank", image.Port))
 	s.run("access", "list").is("Nobody has a personal key.")
 	key := s.run("access", "add", "ana").group(`^(vw_[0-9a-f]{32})\n$`)
 	s.run("access", "list").has("ana", "full", "never used")
@@ -19,7 +24,7 @@ func TestRemovalHoldsOnOpenConnectionsKeptLoginsAndTunnels(t *testing.T) {
 	s.read(bankJournal).has("add ana").lacks(key)
 
 	s.write("ana.key", key+"\r\n")
-	s.write("ana.toml", fmt.Sprintf("[images.bank]\nport = %d\napi_key_file = '~/ana.key'\nssh = { host = 'app', jump = ['bastion'], keep_login = '5m' }\n", s.image.Port))
+	s.write("ana.toml", fmt.Sprintf("[images.bank]\nport = %d\napi_key_file = '~/ana.key'\nssh = { host = 'app', jump = ['bastion'], keep_login = '5m' }\n", image.Port))
 	ana := s.with("CLIBRIDGE_CONFIG=" + s.path("ana.toml"))
 	agent, tunnel := ana.startAgent(), ana.start("tunnel", "--listen", "127.0.0.1:0").await(`(127\.0\.0\.1:\d+)`)
 	agent.eval("3 + 4")
