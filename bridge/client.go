@@ -31,7 +31,7 @@ const (
 type Config struct {
 	// Dial opens a connection to the bridge port.
 	Dial func(context.Context) (net.Conn, error)
-	// Key gives the API key. It is called on first use, and once more after the image rejects the key.
+	// Key gives the API key. It is called on first use, and again after the image rejects the key.
 	// Nil means that there is no key.
 	Key func(context.Context) (string, error)
 	// ReadOnly refuses every request that is not known to be a read.

@@ -20,6 +20,9 @@ func (c *Client) Forward(ctx context.Context, r wire.Request) (reply *wire.Reply
 	// With no timeoutMs, the image takes its own default.
 	r.RunFor = min(max(r.RunFor, c.wire.Timeout, defaultTimeout), MaxJobTime)
 	entry := code.Entry{Command: r.Name, Text: strings.TrimSpace(r.Rest)}
+	if r.CarriesKey() {
+		entry.Text = wire.HiddenKey
+	}
 	err = c.record(ctx, r, &entry, func() error { return c.LoadKey(ctx) }, func() (err error) {
 		reply, err = c.send(ctx, r, wire.Run)
 		return err

@@ -118,8 +118,13 @@ func (r Request) InTable() bool {
 
 func (r Request) reads() bool { return r.Access() == Read || r.Access() == ReadData }
 
+// CarriesKey reports a command whose arguments are secret.
+func (r Request) CarriesKey() bool {
+	row, _ := lookUp(r.Name, r.Form)
+	return row.CarriesKey
+}
+
 // holdsKey reports a request that must wait until the server has proved who it is.
 func (r Request) holdsKey() bool {
-	row, _ := lookUp(r.Name, r.Form)
-	return row.CarriesKey || (len(r.login.key) >= minHiddenKey && strings.Contains(r.Rest, inJSON(r.login.key)))
+	return r.CarriesKey() || (len(r.login.key) >= minHiddenKey && strings.Contains(r.Rest, inJSON(r.login.key)))
 }

@@ -47,6 +47,7 @@ evaluate
 	self findDebuggee.
 	expression := arguments word: 'expression'.
 	evaluation := CliBridgeFrameEvaluation of: expression in: (self frame findNamesWith: debuggee sources; yourself).
+	CliBridgeCapabilities require: #frameEvaluation.
 	self platform canEvaluateInFrames ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image cannot evaluate in a frame'].
 	method := (CliBridgeEvaluation for: request) compile: expression by: [evaluation compile].
 	request beginDebugging.
@@ -145,6 +146,7 @@ step: aBlock
 	^self stepWith: aBlock!
 
 checkSteppable
+	CliBridgeCapabilities require: #stepping.
 	self platform canStep ifFalse: [self platform cannotStep].
 	debuggee process priority < self platform serverPriority
 		ifFalse: [self refuse: 'REFUSED' because: 'A process cannot be stepped at or above the priority of the bridge']!
