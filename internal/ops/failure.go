@@ -2,8 +2,6 @@ package ops
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"clibridge/bridge"
@@ -33,75 +31,6 @@ func Explain(err error) string {
 		parts = append(parts, "It now reads:", *refused.Current)
 	}
 	return strings.Join(parts, "\n")
-}
-
-// describeFrames numbers a stack from 1. Of a recursion it shows the first three turns.
-func describeFrames(frames []bridge.Frame) string {
-	var stack strings.Builder
-	for at := 0; at < len(frames); {
-		end := at + 1
-		for end < len(frames) && placeOf(frames[end]) == placeOf(frames[at]) {
-			end++
-		}
-		if end-at > 4 {
-			fmt.Fprintf(&stack, "%s\n  (frames %d-%d are at the same place)", describeFramesFrom(at+1, frames[at:at+3]), at+4, end)
-		} else {
-			stack.WriteString(describeFramesFrom(at+1, frames[at:end]))
-		}
-		at = end
-	}
-	return stack.String()
-}
-
-func describeFramesFrom(first int, frames []bridge.Frame) string {
-	var stack strings.Builder
-	for at, frame := range frames {
-		fmt.Fprintf(&stack, "\n  %d. %s", first+at, placeOf(frame))
-		if frame.Text != "" {
-			stack.WriteString(": " + text.OneLine(frame.Text, 200))
-		}
-		variables := frame.Variables
-		if frame.Receiver != "" && !frame.SameReceiver {
-			variables = append([]bridge.Variable{{Name: "self", Value: frame.Receiver}}, variables...)
-		}
-		if len(variables) > 0 {
-			stack.WriteString("\n      " + describeVariables(variables))
-		}
-		if len(frame.Fields) > 0 {
-			stack.WriteString("\n      fields: " + describeVariables(frame.Fields))
-		}
-	}
-	return stack.String()
-}
-
-func placeOf(frame bridge.Frame) string {
-	place := frame.Method
-	if frame.Outdated {
-		place += " (old version)"
-	}
-	if frame.Line > 0 {
-		place += fmt.Sprintf(" line %d", frame.Line)
-	}
-	return place
-}
-
-func withoutValues(frames []bridge.Frame) []bridge.Frame {
-	bare := slices.Clone(frames)
-	for at := range bare {
-		bare[at].Receiver, bare[at].Variables, bare[at].Fields = "", nil, nil
-	}
-	return bare
-}
-
-func describeVariables(variables []bridge.Variable) string {
-	values := make([]string, len(variables))
-	for at, variable := range variables {
-		values[at] = variable.Name + " = " + text.OneLine(variable.Value, 200)
-		if len(variable.Fields) > 0 {
-			values[at] += " {" + describeVariables(variable.Fields) + "}"
-		}
-	}
-	return strings.Join(values, "; ")
 }
 
 func describeTranscript(transcript string) string {
