@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build install demo tools lint test test-openssh test-windows generate dist bench soak suites fuzz
+.PHONY: build install demo tools lint quick test test-openssh test-windows generate dist bench soak suites fuzz
 
 build:
 	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge
@@ -30,6 +30,11 @@ lint: tools
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run ./...
+
+# With -short, a test ends where it would start an image.
+quick:
+	@scripts/tools sshd dropbear clients
+	go test -short -parallel 8 $$(go list ./... | grep -v /integration)
 
 # Many tests wait for a deadline in an image, so one more runs than a small machine has cores.
 test: lint

@@ -23,6 +23,7 @@ func BenchmarkWarmCalls(b *testing.B) {
 	writeFile(b, filepath.Join(s.bastion.Home, "key"), imageKey)
 	a, viaOpenSSH, viaTunnel := s.startAgent(), s.forwardWithOpenSSH(s.image.Addr), s.start("tunnel", "--listen", "0").await(listening)
 	trip, edits := slowDown(b, s.link), 0
+	oldClasses := func() { a.call("classes", `{"image":"old"}`) }
 	oldSource := func() { a.call("source", `{"image":"old","class_name":"BankLedger","selector":"total"}`) }
 	for _, each := range []struct {
 		measure, target string
@@ -33,7 +34,7 @@ func BenchmarkWarmCalls(b *testing.B) {
 		{"Warm source", "at most 1.1", func() { a.call("source", `{"class_name":"BankAccount","selector":"label"}`) }},
 		{"Warm eval through clibridge tunnel", "", func() { ask(b, viaTunnel, "EVAL 3 + 4\n").has(`"7"`) }},
 		{"Original server: eval, on a new connection", "at most 2.1", func() { a.call("eval_smalltalk", `{"image":"old","expression":"3 + 4"}`) }},
-		{"Original server: classes", "at most 1.1", func() { a.call("classes", `{"image":"old"}`) }},
+		{"Original server: classes", "at most 1.1", oldClasses},
 		{"Original server: source, with the name checked", "at most 1.1", oldSource},
 		{"Edit of a method that was read, with journal", "at most 1.15", func() {
 			edits++
@@ -45,8 +46,8 @@ func BenchmarkWarmCalls(b *testing.B) {
 	}
 	// sshd turns Nagle's algorithm off once a login runs a command, as fetching this profile's key does on the bastion.
 	a.call("ping", `{"image":"near"}`)
-	took := inTurn(31, timing(oldSource))[0]
-	row("Original server: source, with no Nagle in sshd", ratio(took, trip), "round trips", "", ms(took))
+	took := inTurn(31, timing(oldClasses))[0]
+	row("Original server: classes, with no Nagle in sshd", ratio(took, trip), "round trips", "", ms(took))
 
 	file := must(os.Create(s.path("synced")))
 	defer file.Close()
