@@ -33,6 +33,9 @@ type ChangeSet struct {
 	// Image, if set, is the only image that may get the set: its [Server.Image].
 	Image string
 
+	// Preview has the changes of a dry run of this set. The approval shows its samples, and its counts bound the repairs.
+	Preview []code.Change
+
 	// Command and Text are those of the [code.Entry]; by default APPLY, and what the set is about.
 	Command, Text string
 	// Guard may be nil.
@@ -70,6 +73,10 @@ func (c *Client) applyOnce(ctx context.Context, set ChangeSet, job Job) (applied
 			return err
 		}
 		if fromSeen, err = c.planEntry(ctx, &entry, set); err != nil {
+			return err
+		}
+		entry.Changes = code.WithPreview(entry.Changes, set.Preview)
+		if err := c.checkRepairs(entry.Changes); err != nil {
 			return err
 		}
 		if c.peers.has("FENCE") {

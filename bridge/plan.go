@@ -150,6 +150,8 @@ func (d *draft) append(change code.Change, edit editKind) error {
 		}
 		change.Before = d.changes[at].Before
 		d.changes = slices.Delete(d.changes, at, at+1)
+	case change.Kind == code.KindRepair:
+		clear(d.edited) // It sees the methods as they are so far.
 	case change.Kind == code.KindClass && change.Before == nil:
 		d.created = append(d.created, change.Class)
 	case change.Kind == code.KindClass && change.After == nil:

@@ -16,10 +16,12 @@ type changeSetResult struct {
 
 // reportedChange is a change as the image made it.
 type reportedChange struct {
-	Class        string         `json:"class"`
-	Before       *reportedState `json:"before"`
-	After        *reportedState `json:"after"`
-	Irreversible string         `json:"irreversible"`
+	Class        string               `json:"class"`
+	Before       *reportedState       `json:"before"`
+	After        *reportedState       `json:"after"`
+	Irreversible string               `json:"irreversible"`
+	Kept         bool                 `json:"kept"`
+	Sample       []code.RepairedValue `json:"sample"`
 }
 
 // reportedState is left empty, with Same set, where it equals the state that was sent.
@@ -44,6 +46,7 @@ func revise(planned []code.Change, reported []reportedChange) []code.Change {
 	for at := range min(len(changes), len(reported)) {
 		change, report := &changes[at], reported[at]
 		change.Class, change.Irreversible = cmp.Or(report.Class, change.Class), report.Irreversible
+		change.Kept, change.Sample = report.Kept, report.Sample
 		change.Before, change.After = report.Before.or(change.Before), report.After.or(change.After)
 	}
 	return changes

@@ -43,6 +43,7 @@ var toolCalls = []struct{ tool, arguments, want string }{
 	{"apply_changes", `{"changes":[{"class_name":"BankLoan","source":"due ^due"}],"tests":["BankAccountTest>>testEqualShares"]}`, "1 run, 1 passed"},
 	{"rename", `{"kind":"variable","class_name":"BankLoan","name":"due","new_name":"owed"}`, "Renamed"},
 	{"file_in", `{"source":"!BankLoan methodsFor: 'accessing'!\nrate ^3! !"}`, "rate"},
+	{"repair", `{"objects":"Array with: BankCounter","variable":"balance","value":"balance + 1"}`, "Repaired balance in 1 object"},
 	{"file_out", `{"class_name":"BankLoan"}`, "^owed"},
 	{"delete", `{"class_name":"BankLoan","selector":"rate"}`, "Deleted"},
 	{"revert", `{}`, "Reverted"},

@@ -11,4 +11,10 @@ func init() {
 			"  clibridge objects --name Shop.Orders --path 12\n  clibridge objects --error 4 --frame 2",
 		words: map[string]string{"SLOT": "path"}, each: true,
 	}.register()
+	operation[ops.Repair]{
+		group: changeGroup, use: "repair OBJECTS VARIABLE VALUE", short: "Set one variable in many live objects, in a way that can be reverted",
+		long:    "OBJECTS is an expression that answers a collection. VALUE is an expression with each of them as self.",
+		example: "  clibridge repair 'Order allInstances select: [:each | each total isNil]' total 'self sumOfLines' --dry-run",
+		each:    true,
+	}.register()
 }

@@ -9,6 +9,12 @@ import (
 // Portable gives a change as another image can take it: with no undo token of the first one, and not forced.
 func Portable(change code.Change) code.Change {
 	change.Force, change.Irreversible = false, ""
+	if change.Kind == code.KindRepair {
+		return uncounted(change)
+	}
+	if change.Kept {
+		change.After, change.Kept = nil, false
+	}
 	if change.After != nil {
 		change.After = new(*change.After)
 		change.After.UndoToken = ""
@@ -19,7 +25,7 @@ func Portable(change code.Change) code.Change {
 // Restorable gives an irreversible change with as much of its earlier state as can be brought back.
 // It reports false if that is nothing.
 func Restorable(change code.Change) (code.Change, bool) {
-	if change.Before == nil || change.Before.Unknown {
+	if change.Before == nil || change.Before.Unknown || change.Kind == code.KindRepair {
 		return change, change.Before == nil
 	}
 	before := *change.Before

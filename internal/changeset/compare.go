@@ -92,11 +92,15 @@ func NewName(change code.Change) string {
 	return strings.TrimSuffix(change.Class, code.ShortName(change.Class)) + code.ShortName(change.After.Class.Name)
 }
 
-// Inverse gives the changes that take a set's code back. They may name undeclared variables, as the older code did.
+// Inverse gives the changes that take back a set's code and its repairs. They may name undeclared variables, as the older code did.
 func Inverse(changes []code.Change) []code.Change {
 	inverse := make([]code.Change, 0, len(changes))
-	for _, change := range slices.Backward(OnlyCode(changes)) {
-		inverse = append(inverse, inverseOf(change))
+	for _, change := range slices.Backward(changes) {
+		if change.Kind.IsCode() && !change.Kept {
+			inverse = append(inverse, inverseOf(change))
+		} else if change.Kind == code.KindRepair && !change.WasSkipped() {
+			inverse = append(inverse, uncounted(code.Change{Target: change.Target, Before: change.After, After: change.Before}))
+		}
 	}
 	return inverse
 }

@@ -18,6 +18,10 @@ func Describe(change code.Change) string {
 	switch {
 	case change.Kind == code.KindInitializer:
 		return fmt.Sprintf("ran %v", change.Target)
+	case change.Kind == code.KindRepair:
+		return describeRepair(change)
+	case change.Kept:
+		return fmt.Sprintf("kept %v for running code", change.Target)
 	case after == nil:
 		return fmt.Sprintf("deleted %v", change.Target)
 	case before == nil:
@@ -103,6 +107,9 @@ func DiffAgainst(change code.Change, image string) string {
 }
 
 func diffOf(change code.Change) string {
+	if change.Kind == code.KindRepair {
+		return diffOfRepair(change)
+	}
 	before, after := cmp.Or(change.Before, &code.State{}), cmp.Or(change.After, &code.State{})
 	heading := Describe(change)
 	for _, detail := range [][3]string{{"protocol", before.Protocol, after.Protocol}, {"package", before.Package, after.Package}} {

@@ -115,10 +115,8 @@ func (n *histories) rename(h *history, name string) {
 	h.displaced, n.byName[code.Path(name)], h.name = n.byName[code.Path(name)], h, name
 }
 
-// Net gives the net result of a series of changes, in an order in which a dialect's own loader can take them one at
-// a time. A class that is created has no comment and no methods there: they follow as changes of their own.
-// Initializers come last.
-func Net(changes []code.Change) []code.Change {
+// netOfCode is [Net] for changes that have no repair. Initializers come last.
+func netOfCode(changes []code.Change) []code.Change {
 	n := historiesOf(changes)
 	slices.SortStableFunc(n.all, func(a, b *history) int { return cmp.Compare(a.lastStep, b.lastStep) })
 	removals, parts := n.partChanges()

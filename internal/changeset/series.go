@@ -10,7 +10,7 @@ import (
 // the net result and not the number of edits.
 type Series struct {
 	newestFirst []code.Change
-	// places has, by class, where the change to each part is. A change to the class itself ends the joining.
+	// places has, by class, where the change to each part is. A change to the class itself, or a repair, ends the joining.
 	places map[string]map[code.Target]int
 }
 
@@ -23,6 +23,8 @@ func (s *Series) Prepend(changes []code.Change) {
 		class := code.Path(change.Class)
 		at, isThere := s.places[class][partOf(change.Target)]
 		switch {
+		case change.Kind == code.KindRepair:
+			clear(s.places)
 		case change.Kind != code.KindMethod && change.Kind != code.KindComment:
 			delete(s.places, class)
 			delete(s.places, code.Path(NewName(change)))

@@ -25,7 +25,7 @@ func partOf(target code.Target) code.Target {
 func Queries(changes []code.Change) []code.StateQuery {
 	var queries []code.StateQuery
 	places := map[code.Target]int{}
-	for _, direction := range [][]code.Change{OnlyCode(changes), Inverse(changes)} {
+	for _, direction := range [][]code.Change{OnlyCode(changes), OnlyCode(Inverse(changes))} {
 		// firstNames has the name that a renamed class had before the set.
 		firstNames := map[string]string{}
 		for _, change := range direction {

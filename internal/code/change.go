@@ -42,6 +42,8 @@ func (t Target) String() string {
 		return "class " + t.Class
 	case KindComment:
 		return "the comment of " + t.Class
+	case KindRepair:
+		return "the values of " + t.Selector
 	case KindInitializer:
 		return strings.TrimSuffix("the initializer of "+t.Class+"."+t.Selector, ".")
 	}
@@ -67,6 +69,10 @@ type Change struct {
 	MakeNameSpace bool `json:"makeNameSpace,omitempty"`
 	// Irreversible says why the change cannot be reverted exactly.
 	Irreversible string `json:"irreversible,omitempty"`
+	// Kept marks a method that was to be deleted, and that the image has kept for running code.
+	Kept bool `json:"kept,omitempty"`
+	// Sample has values from the dry run of a repair. They are data, so they are neither sent nor journalled.
+	Sample []RepairedValue `json:"-"`
 }
 
 // Renaming is an old name and a new one.

@@ -18,6 +18,8 @@ type State struct {
 	Inexact string `json:"inexact,omitempty"`
 	// Class is the state of a class.
 	Class *Class `json:"definition,omitempty"`
+	// Repair is set for [KindRepair].
+	Repair *Repair `json:"repair,omitempty"`
 	// UndoToken names what the image still holds of a class that was deleted or lost values. Given back, it restores them.
 	UndoToken string `json:"undoToken,omitempty"`
 	// Unknown is true when the image has not told the text.
@@ -33,6 +35,10 @@ func (s *State) WithTexts(convert func(string) string) *State {
 	}
 	state := *s
 	state.Text = convert(s.Text)
+	if s.Repair != nil {
+		state.Repair = new(*s.Repair)
+		state.Repair.Objects = convert(s.Repair.Objects)
+	}
 	if s.Class != nil {
 		class := *s.Class
 		class.Comment, class.Methods = convert(class.Comment), slices.Clone(class.Methods)

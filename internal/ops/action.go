@@ -32,6 +32,7 @@ var actions = []actionRow{
 	{"comment", func() Action { return new(ClassComment) }},
 	{"create_class", func() Action { return new(CreateClass) }},
 	{"edit_class", func() Action { return new(EditClass) }},
+	{"repair", func() Action { return new(Repair) }},
 }
 
 // setArguments are about a whole call, so a single change does not take them.

@@ -23,6 +23,8 @@ type changed struct {
 	Tests    *bridge.TestResult `json:"tests,omitempty"`
 	Warnings []string           `json:"warnings,omitempty"`
 	DryRun   bool               `json:"dryRun,omitempty"`
+	// Sample has that of each repair in a dry run.
+	Sample []code.RepairedValue `json:"sample,omitempty"`
 
 	session *Session
 }
@@ -31,7 +33,7 @@ type changed struct {
 func (c Call) applySet(ctx context.Context, set bridge.ChangeSet, deadline Deadline) (changed, error) {
 	set.Guard = c.unchangedSinceSeen
 	set.Seen = func(target code.Target) (code.Found, bool) { return c.seen.method(c.Name, target) }
-	data, err := c.sendSet(ctx, set, deadline, 0)
+	data, err := c.sendWithPreview(ctx, set, deadline)
 	return data, c.rememberConflict(err)
 }
 
@@ -41,6 +43,9 @@ func (c Call) sendSet(ctx context.Context, set bridge.ChangeSet, deadline Deadli
 	client, recording := c.recorded(reverts)
 	applied, err := client.ApplySet(ctx, set, c.job(deadline))
 	data := changed{Image: c.Name, ID: recording.ID, Changes: applied.Changes, Warnings: applied.Warnings, DryRun: set.DryRun, session: c.Session}
+	for _, change := range applied.Changes {
+		data.Sample = append(data.Sample, change.Sample...)
+	}
 	if err != nil || set.DryRun {
 		return data, err
 	}

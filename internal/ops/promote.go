@@ -141,17 +141,23 @@ func (r Promote) targets(ctx context.Context, c Call) (targets []*promotion, err
 }
 
 // check reads every image, tries the set in each as a dry run, and then asks one question for those with confirm.
-// If the dry run could run the set's own code, the question comes before it.
+// If the dry run could run the set's own code, the question comes before it. A repair gets a second, with what that found.
 func (r Promote) check(ctx context.Context, targets []*promotion, changes []code.Change) error {
 	if err := checkEach(targets, func(p *promotion) error { return p.read(changes) }); err != nil {
 		return err
 	}
 	try := func(p *promotion) error { return p.try(r.Deadline, len(targets) > 1) }
-	if r.DryRun || slices.ContainsFunc(targets, (*promotion).runsCodeToCompile) {
-		if err := r.approve(ctx, targets); err != nil {
+	repairs := slices.ContainsFunc(changes, code.Change.Repairs)
+	if r.DryRun || repairs || slices.ContainsFunc(targets, (*promotion).runsCodeToCompile) {
+		first := r
+		first.DryRun = r.DryRun || repairs
+		if err := first.approve(ctx, targets); err != nil {
 			return err
 		}
-		return checkEach(targets, try)
+		if err := checkEach(targets, try); err != nil || r.DryRun || !repairs {
+			return err
+		}
+		return r.approve(ctx, targets)
 	}
 	for _, target := range targets {
 		target.ctx = approval.WithGrant(ctx, target.call.Name, "checked before the question of promote")
@@ -185,7 +191,7 @@ func (r Promote) approve(ctx context.Context, targets []*promotion) error {
 	var all []images.Series
 	for _, p := range targets {
 		if len(p.changes) > 0 {
-			entry := code.Entry{Command: p.set.Command, Text: p.set.Text, Changes: p.changes, Tests: p.set.Tests, DryRun: r.DryRun}
+			entry := code.Entry{Command: p.set.Command, Text: p.set.Text, Changes: code.WithPreview(p.changes, p.set.Preview), Tests: p.set.Tests, DryRun: r.DryRun}
 			all = append(all, images.Series{Image: p.call.opened, Entry: entry})
 		}
 	}
@@ -269,6 +275,12 @@ func (p *promotion) try(deadline Deadline, mustBeReversible bool) (err error) {
 	if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.NeedsForce {
 		return refusal(refused.Code, refused.Message, "a promotion never forces: force that change in this image itself, and then promote again")
 	}
+	if p.call.opened.Profile.Confirm {
+		p.set.Preview = p.data.Changes
+	}
+	if p.line += describeRepairs(p.data.Changes); err == nil && !slices.ContainsFunc(p.data.Changes, func(change code.Change) bool { return !change.WasSkipped() }) {
+		p.changes, p.data.Changes, p.line = nil, []code.Change{}, "has it already"
+	}
 	for _, change := range p.data.Changes {
 		if why := change.WhyIrreversible(); why != "" && mustBeReversible {
 			return refusal(bridge.CodeRefused, fmt.Sprintf("the change to %v could not be taken back: %s", change.Target, why), "promote to this image alone")
@@ -285,7 +297,7 @@ func (r Promote) apply(targets []*promotion) error {
 	}
 	for at, target := range pending {
 		if target.data, target.err = target.call.sendSet(target.ctx, target.set, r.Deadline, 0); target.err == nil {
-			target.line = fmt.Sprintf("applied %s (change #%d)", countChanges(target.data.Changes), target.data.ID)
+			target.line = fmt.Sprintf("applied %s (change #%d)", countChanges(target.data.Changes), target.data.ID) + describeRepairs(target.data.Changes)
 			if target.data.Tests != nil {
 				target.line += "; tests: " + describeTests(*target.data.Tests)
 			}

@@ -32,6 +32,7 @@ type Session struct {
 	offsetName string
 	seen       *seenCode
 	cache      resultCache
+	preview    lastPreview
 }
 
 // NewSession is for one command, whose results may have any length.

@@ -106,6 +106,9 @@ func describeImage(image listedImage) string {
 	} else if image.Confirm {
 		traits = append(traits, "confirm")
 	}
+	if image.ReadData {
+		traits = append(traits, "read_data")
+	}
 	if image.Default {
 		traits = append(traits, "default")
 	}

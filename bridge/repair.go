@@ -1,0 +1,46 @@
+package bridge
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clibridge/internal/code"
+	"clibridge/internal/syntax"
+	"clibridge/internal/text"
+	"clibridge/internal/wire"
+)
+
+// RepairStep sets one variable in the objects of the collection that an expression answers. The value is an expression
+// too, with each object as self. Both see the steps before this one, and none after it.
+func RepairStep(objects, variable, value string) Step {
+	change := code.NewRepair(rand.Text(), text.WithLF(objects), variable, text.WithLF(value))
+	step := ExactStep(change)
+	step.invalid = cmp.Or(checkCode("objects", objects), checkCode("value", value))
+	if !syntax.IsIdentifier(variable) {
+		step.invalid = badRequest(fmt.Sprintf("%.60q is not the name of a variable", variable))
+	}
+	step.repair = fmt.Sprintf("%q %q %q", objects, variable, value)
+	return step
+}
+
+// Repairs identifies what the set's [RepairStep]s do, and where they stand. It is empty if it has none.
+func (s ChangeSet) Repairs() string {
+	var all strings.Builder
+	for at, step := range s.Steps {
+		if step.repair != "" {
+			fmt.Fprintln(&all, at, len(s.Steps), step.repair)
+		}
+	}
+	return all.String()
+}
+
+// checkRepairs refuses a repair for a server from before OBJECTS, which came with it.
+func (c *Client) checkRepairs(changes []code.Change) error {
+	if !c.peers.has("OBJECTS") && slices.ContainsFunc(changes, func(change code.Change) bool { return change.Kind == code.KindRepair }) {
+		return publicError(wire.NeedsUpgrade("repairs"))
+	}
+	return nil
+}
