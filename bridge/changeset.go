@@ -111,7 +111,13 @@ func (s ChangeSet) subject() string {
 	if len(s.Steps) == 1 {
 		return s.Steps[0].subject
 	}
-	return fmt.Sprintf("a set of %d", len(s.Steps))
+	subject := fmt.Sprintf("a set of %d", len(s.Steps))
+	for _, step := range s.Steps {
+		if step.isRepair {
+			subject += ", with a repair of " + step.subject
+		}
+	}
+	return subject
 }
 
 func (s ChangeSet) check() error {

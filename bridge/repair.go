@@ -22,7 +22,8 @@ func RepairStep(objects, variable, value string) Step {
 	if !syntax.IsIdentifier(variable) {
 		step.invalid = badRequest(fmt.Sprintf("%.60q is not the name of a variable", variable))
 	}
-	step.repair = fmt.Sprintf("%q %q %q", objects, variable, value)
+	// The journal keeps only the subject of a dry run, and that of a repair runs code.
+	step.subject, step.isRepair = fmt.Sprintf("%s of %q to %q", variable, objects, value), true
 	return step
 }
 
@@ -30,8 +31,8 @@ func RepairStep(objects, variable, value string) Step {
 func (s ChangeSet) Repairs() string {
 	var all strings.Builder
 	for at, step := range s.Steps {
-		if step.repair != "" {
-			fmt.Fprintln(&all, at, len(s.Steps), step.repair)
+		if step.isRepair {
+			fmt.Fprintln(&all, at, len(s.Steps), step.subject)
 		}
 	}
 	return all.String()

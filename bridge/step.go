@@ -19,8 +19,8 @@ type Step struct {
 	edit    editKind
 	// mayCreate lets the step read a class that does not exist.
 	mayCreate bool
-	// repair has the arguments of a [RepairStep].
-	repair string
+	// isRepair is true of a [RepairStep], whose subject has all its arguments.
+	isRepair bool
 }
 
 // editKind says whether a step gives a method new source: all of it, or a part.
@@ -33,9 +33,6 @@ const (
 )
 
 func subjectOf(target code.Target) string {
-	if target.Kind == code.KindRepair {
-		return target.Selector
-	}
 	if target.Selector != "" {
 		return target.Method().String()
 	}

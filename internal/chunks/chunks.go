@@ -19,6 +19,8 @@ type dialect interface {
 	method(class code.Name, of code.Side, method code.State) string
 	// initializer runs the statements that set a class variable.
 	initializer(class, statements string) string
+	// evaluation evaluates the text in the variable "source", with the variable "receiver" as self.
+	evaluation() string
 	// class and classOrNil are expressions. For the second, the class may be absent.
 	class(code.Name) string
 	classOrNil(code.Name) string
@@ -63,6 +65,8 @@ func write(d dialect, change code.Change, fullNames map[string]string) string {
 			"[:class | class isNil ifFalse: [\n\t" + statements + "]]\n\tvalue: " + d.classOrNil(class))
 	}
 	switch after := change.After; {
+	case change.Kind == code.KindRepair:
+		return repair(d, change)
 	case change.Kind == code.KindInitializer && change.Selector == "":
 		return d.chunk(class.Path() + " initialize")
 	case change.Kind == code.KindInitializer:

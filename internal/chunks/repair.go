@@ -1,0 +1,38 @@
+package chunks
+
+import (
+	"fmt"
+
+	"clibridge/internal/code"
+	"clibridge/internal/text"
+)
+
+// RepairStatements computes all values before it sets any, and rehashes the sets and dictionaries whose keys have got
+// another hash. It takes the ID, then the Smalltalk that evaluates "source" with "receiver" as self, then the texts of the
+// objects, the variable and the value.
+const RepairStatements = `"CliBridge repair %s. Load it only once."
+[:evaluate :selection :variable :value | | objects values moved |
+	objects := (evaluate value: selection value: nil) asArray.
+	values := objects collect: [:each | evaluate value: value value: each].
+	moved := IdentitySet new.
+	objects with: values do: [:each :new | | hash |
+		hash := [each hash] on: Error do: [:error | error return: nil].
+		each instVarNamed: variable put: new.
+		each hash = hash ifFalse: [moved add: each]].
+	moved isEmpty ifFalse: [
+		Set allInstances do: [:set | (set anySatisfy: [:each | moved includes: each]) ifTrue: [set rehash]].
+		Dictionary allInstances do: [:table | (table keys anySatisfy: [:each | moved includes: each]) ifTrue: [table rehash]]]]
+	value: [:source :receiver | %s]
+	value: %s
+	value: %s
+	value: %s`
+
+func repair(d dialect, change code.Change) string {
+	details := change.RepairOf()
+	return d.chunk(fmt.Sprintf(RepairStatements, details.ID, d.evaluation(),
+		d.text(text.WithLF(details.Objects)), d.text(change.Selector), d.text(text.WithLF(change.After.Text))))
+}
+
+func (gnu) evaluation() string { return "receiver class evaluate: source to: receiver" }
+
+func (classic) evaluation() string { return "Compiler evaluate: source for: receiver logged: false" }
