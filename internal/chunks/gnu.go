@@ -119,6 +119,7 @@ func (gnu) removeClass() string {
 func (gnu) text(text string) string        { return syntax.Quote(text) }
 func (gnu) chunk(statements string) string { return statements + "!\n\n" }
 
-func (gnu) initializer(class, statements string) string {
-	return class + " extend [ " + statements + " ]\n\n"
+// initializer is not written in the class's brackets, where it would not see the class's other variables.
+func (g gnu) initializer(class, statements string) string {
+	return g.chunk("Behavior evaluate: " + g.text(statements) + " to: " + class)
 }

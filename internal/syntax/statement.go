@@ -107,8 +107,8 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 		d.Kind, d.Text = RenameClass, c.arguments[selector]
 	case selector == "comment:" && !c.hasName:
 		d.Kind, d.Text = SetComment, c.arguments[selector]
-	case selector == "evaluate:for:logged:" && assignment.MatchString(c.arguments["evaluate:"]):
-		d.Kind, d.Class, d.Text = Initialize, c.arguments["for:"], c.arguments["evaluate:"]
+	case (selector == "evaluate:for:logged:" || selector == "evaluate:to:") && assignment.MatchString(c.arguments["evaluate:"]):
+		d.Kind, d.Class, d.Text = Initialize, c.arguments["for:"]+c.arguments["to:"], c.arguments["evaluate:"]
 		d.Name = assignment.FindStringSubmatch(d.Text)[1]
 	case selector == "removeSelector:":
 		d.Kind, d.Name = RemoveMethod, c.arguments[selector]
