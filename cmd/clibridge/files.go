@@ -16,9 +16,9 @@ import (
 func init() {
 	operation[ops.FileIn]{
 		group: changeGroup, use: "file-in [PATH...]", short: "Load file-outs as one change, whole or not at all",
-		long: "PATH is a file, a folder of .st files, or a GNU Smalltalk package (.star or package.xml); by default standard input is read. " +
+		long: "PATH is a file, a folder of .st files, a Tonel or FileTree folder, or a GNU Smalltalk package (.star or package.xml); by default standard input is read. " +
 			"New classes and variables are initialized. Other expressions in the files run last, after the tests, and cannot be reverted.",
-		example: "  clibridge file-in fix.st --dry-run\n  clibridge file-in src --tests LedgerTest",
+		example: "  clibridge file-in fix.st --dry-run\n  clibridge file-in src --tests LedgerTest\n  clibridge file-in src --sync --package Bank --dry-run",
 		words:   map[string]string{"PATH": ""}, prepared: []string{"path", "source"}, prepare: readSources,
 	}.register()
 	operation[ops.Rename]{
@@ -31,9 +31,11 @@ func init() {
 		example: "  clibridge file-out Ledger > Ledger.st\n  clibridge file-out --package Bank --dir src",
 		configure: func(command *cobra.Command) {
 			command.Flags().String("dir", "", "write a file for each class into this `folder`, for git")
+			command.Flags().Bool("sync", false, "with --dir, remove the files of the classes that the package no longer has")
 		},
 		prepare: func(_ context.Context, in invocation, request *ops.FileOut) error {
 			request.Dir = localfile.ExpandHome(in.command.Flag("dir").Value.String())
+			request.Sync = in.command.Flag("sync").Value.String() == "true"
 			request.AsBytes = !in.json && !isTerminal(in.console.stdout)
 			if request.Dir != "" && in.each != "" {
 				return usageError{error: errors.New("--dir takes the code of one image, so it does not go with --each")}

@@ -24,7 +24,8 @@ type class struct {
 	// origin is the first declaration that is about the class.
 	origin           *Origin
 	comment, removal *Origin
-	isPlanned        bool
+	// isDefined is false where the files only add to the class.
+	isDefined, isPlanned bool
 }
 
 func (p *planner) register(c *class) {
@@ -107,7 +108,11 @@ func (p *planner) introduce(d Origin) error {
 		} else if c != nil {
 			return d.refuse(bridge.CodeRefused, "%s cannot be renamed, because there is a class %s", d.Class, d.Text)
 		}
-	case !defines(d), p.at(path) != nil:
+	case !defines(d):
+	case p.at(path) != nil:
+		if p.Sync != "" {
+			p.at(path).clear(d)
+		}
 	case !syntax.IsIdentifier(d.Class):
 		return d.refuse(bridge.CodeBadRequest, "%.40q cannot be the name of a class", d.Class)
 	case path != d.Class && p.image.NoNameSpaces:
@@ -134,6 +139,7 @@ func merged(present []string, names syntax.Names) []string {
 
 func (p *planner) define(c *class, d Origin) (err error) {
 	definition := d.Definition
+	c.isDefined = c.isDefined || defines(d)
 	if definition.Superclass == "nil" {
 		c.superclass, c.now.Superclass = nil, "nil"
 	} else if definition.Superclass != "" {
@@ -149,12 +155,16 @@ func (p *planner) define(c *class, d Origin) (err error) {
 	}
 	shape := c.now.ShapeParts()
 	indexed := shape["indexed"]
+	if p.Sync != "" && defines(d) {
+		shape["indexed"] = ""
+	}
 	maps.Copy(shape, definition.Shape)
 	if c.superclass != nil && shape["indexed"] == "" && (indexed == "none" || indexed == c.superclass.now.ShapeParts()["indexed"]) {
 		shape["indexed"] = indexed // It is what the class has from its superclass.
 	}
-	if present := strings.Fields(shape["pools"]); !sameSet(present, merged(present, definition.Pools)) {
-		shape["pools"] = strings.Join(merged(present, definition.Pools), " ")
+	pools := merged(strings.Fields(shape["pools"]), definition.Pools)
+	if shape["pools"] = strings.Join(pools, " "); c.before != nil && sameSet(pools, strings.Fields(c.before.ShapeParts()["pools"])) {
+		shape["pools"] = c.before.ShapeParts()["pools"]
 	}
 	c.now.Shape = shapeOf(shape)
 	return nil
@@ -213,7 +223,7 @@ func (p *planner) planClass(c *class) {
 		if changeset.Same(&code.State{Class: c.before}, change.After) && c.before.Superclass == c.now.Superclass {
 			return
 		}
-		change.Class, change.Before, change.Force = c.before.FullName, &code.State{Class: c.before.Definition()}, p.Force
+		change.Class, change.Before = c.before.FullName, &code.State{Class: c.before.Definition()}
 		p.followRename(c, change.Before.Class)
 		p.noteLosses(c)
 	}
@@ -238,13 +248,14 @@ func (p *planner) followRename(c *class, before *code.Class) {
 }
 
 // noteLosses finds the variables that a class no longer has, not even from a superclass that the files define.
+// A sync is meant to remove them, so there the image decides, by whether they hold values.
 func (p *planner) noteLosses(c *class) {
 	for kind, variables := range changeset.VariablesOf(c.before) {
 		lost := slices.Clone(*variables.Names)
 		for _, above := range append(c.ancestors(), c) {
 			lost = slices.DeleteFunc(lost, func(name string) bool { return slices.Contains(*changeset.VariablesOf(&above.now)[kind].Names, name) })
 		}
-		if len(lost) > 0 {
+		if len(lost) > 0 && p.Sync == "" {
 			p.Losses = append(p.Losses, fmt.Sprintf("%s: %s would lose %s", c.origin.At(1), c.before.Name, strings.Join(lost, ", ")))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +20,7 @@ import (
 // Image is what a plan needs to read.
 type Image interface {
 	LookUp(ctx context.Context, names []string) ([]code.Class, error)
+	PackageContents(ctx context.Context, pattern string) (code.Contents, error)
 	States(ctx context.Context, queries []code.StateQuery) ([]code.Found, error)
 }
 
@@ -39,7 +39,12 @@ type Origin struct {
 }
 
 // At gives the place of a line of the declaration's text, as name:line.
-func (o Origin) At(line int) string { return fmt.Sprintf("%s:%d", o.File.Name, o.FileLine(line)) }
+func (o Origin) At(line int) string {
+	if o.Line == 0 { // A sync removes what no file has.
+		return o.File.Name
+	}
+	return fmt.Sprintf("%s:%d", o.File.Name, o.FileLine(line))
+}
 
 func (o Origin) refuse(code bridge.Code, format string, values ...any) error {
 	return &bridge.Error{Code: code, Message: o.At(1) + ": " + fmt.Sprintf(format, values...)}
@@ -70,10 +75,12 @@ type Plan struct {
 
 // Options say how files are loaded.
 type Options struct {
-	// Force allows the loss of variables, and names that nothing declares.
+	// Force allows names that nothing declares.
 	Force bool
 	// Encoding is that of the files that have no byte order mark.
 	Encoding string
+	// Sync, if set, is the package that is to become equal to the files.
+	Sync string
 	// Initialize also runs the initializers of classes and variables that the image has already.
 	Initialize bool
 	// EvaluateInitializers is for a server whose change sets cannot run them.
@@ -87,6 +94,8 @@ type planner struct {
 	// classes are listed by short name, and named also in the order in which the files first name them.
 	classes map[string][]*class
 	named   []*class
+	// inImage lists the image's classes by the short names that they have there.
+	inImage map[string][]*class
 	methods map[methodKey]*method
 	order   []*method
 	// actions are the expressions and the initializers, in the order of the files.
@@ -94,56 +103,28 @@ type planner struct {
 }
 
 // New plans the loading of files, as one. Their order matters only where they contradict each other.
-func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []Source, options Options) (*Plan, error) {
-	p := &planner{Plan: Plan{Imports: map[int][]bridge.Step{}, dialect: dialect, image: dialect.Traits()}, Options: options, classes: map[string][]*class{}, methods: map[methodKey]*method{}}
-	var declarations []Origin
-	for _, source := range sources {
-		file, err := source.parse(dialect, options.Encoding)
-		if err != nil {
-			return nil, err
-		}
-		for _, note := range file.Notes {
-			p.Notes = append(p.Notes, file.Name+", "+note)
-		}
-		for _, d := range file.Declarations {
-			declarations = append(declarations, Origin{File: file, Declaration: d}.asCode(dialect)...)
-		}
+func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *Sources, options Options) (*Plan, error) {
+	p := &planner{
+		Plan:    Plan{Imports: map[int][]bridge.Step{}, Notes: sources.Notes, dialect: dialect, image: dialect.Traits()},
+		Options: options, classes: map[string][]*class{}, inImage: map[string][]*class{}, methods: map[methodKey]*method{},
 	}
-	if len(declarations) == 0 {
-		return nil, &bridge.Error{Code: bridge.CodeBadRequest, Message: "there is no code in " + (&Sources{Files: sources}).Label()}
-	}
-	names := map[string]bool{}
-	for at, d := range declarations {
-		if !p.image.HasPackages {
-			declarations[at].Package = ""
-		}
-		names[code.ShortName(d.Class)], names[code.ShortName(d.Definition.Superclass)] = true, true
-		if d.Kind == syntax.RenameClass {
-			names[d.Text] = true
-		}
-		for _, statement := range statementsOf(d.Declaration, dialect) {
-			names[code.ShortName(statement.Class)] = true
-		}
-	}
-	maps.DeleteFunc(names, func(name string, _ bool) bool { return !syntax.IsIdentifier(name) })
-	present, err := image.LookUp(ctx, slices.Sorted(maps.Keys(names)))
+	declarations, err := p.read(sources)
 	if err != nil {
 		return nil, err
 	}
-	for _, definition := range present {
-		p.register(&class{original: &definition, before: &definition, now: *definition.Definition()})
+	contents, err := p.readPackage(ctx, image)
+	if err != nil {
+		return nil, err
 	}
-	parts := inParts(declarations)
-	for at, part := range parts {
-		for _, pass := range []func(Origin) error{p.introduce, p.fold} {
-			for _, d := range part {
-				if err := pass(d); err != nil {
-					return nil, err
-				}
-			}
-		}
-		if at < len(parts)-1 {
-			p.finishPart()
+	if err := p.lookUp(ctx, image, declarations, contents); err != nil {
+		return nil, err
+	}
+	if err := p.foldAll(declarations); err != nil {
+		return nil, err
+	}
+	if p.Sync != "" {
+		if err := p.planSync(ctx, image, contents, strings.Join(sources.Folders, " and ")); err != nil {
+			return nil, err
 		}
 	}
 	initializers := p.planExpressions()
@@ -159,14 +140,88 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources []
 	return &p.Plan, nil
 }
 
+func (p *planner) read(sources *Sources) (declarations []Origin, _ error) {
+	for _, source := range sources.Files {
+		file, err := source.parse(p.dialect, p.Encoding)
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range file.Notes {
+			p.Notes = append(p.Notes, file.Name+", "+note)
+		}
+		for _, d := range file.Declarations {
+			declarations = append(declarations, Origin{File: file, Declaration: d}.asCode(p.dialect)...)
+		}
+	}
+	if len(declarations) == 0 {
+		return nil, &bridge.Error{Code: bridge.CodeBadRequest, Message: "there is no code in " + sources.Label()}
+	}
+	for at := range declarations {
+		if d := &declarations[at]; !p.image.HasPackages {
+			if category := d.Definition.Category; category != nil && *category == "" { // Here a category is the package.
+				d.Definition.Category = new(d.Package)
+			}
+			d.Package = ""
+		}
+	}
+	return declarations, nil
+}
+
+// lookUp reads every class that the files may mean, and those of a package that is synced.
+func (p *planner) lookUp(ctx context.Context, image Image, declarations []Origin, contents code.Contents) error {
+	var names []string
+	for _, d := range declarations {
+		if names = append(names, d.Class, d.Definition.Superclass); d.Kind == syntax.RenameClass {
+			names = append(names, d.Text)
+		}
+		for _, statement := range statementsOf(d.Declaration, p.dialect) {
+			names = append(names, statement.Class)
+		}
+	}
+	for _, class := range contents.Classes {
+		names = append(names, class.FullName)
+	}
+	for _, method := range contents.Extensions {
+		names = append(names, method.FullName)
+	}
+	for at, name := range names {
+		names[at] = code.ShortName(name)
+	}
+	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return !syntax.IsIdentifier(name) })
+	present, err := image.LookUp(ctx, names)
+	for _, definition := range present {
+		c, name := &class{original: &definition, before: &definition, now: *definition.Definition()}, code.ShortName(definition.FullName)
+		p.register(c)
+		p.inImage[name] = append(p.inImage[name], c)
+	}
+	return err
+}
+
+func (p *planner) foldAll(declarations []Origin) error {
+	for at, part := range inParts(declarations) {
+		if at > 0 {
+			p.finishPart()
+		}
+		for _, pass := range []func(Origin) error{p.introduce, p.fold} {
+			for _, d := range part {
+				if err := pass(d); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func (p *planner) add(origin Origin, change code.Change) {
 	p.changes, p.Origins = append(p.changes, change), append(p.Origins, origin)
 }
 
-// Steps gives the change set.
-func (p *Plan) Steps() []bridge.Step {
+// Steps gives the change set. Force is [code.Change.Force].
+func (p *Plan) Steps(force bool) []bridge.Step {
 	steps := make([]bridge.Step, len(p.changes))
 	for at, change := range p.changes {
+		change.Force = force && change.Redefines()
 		if steps[at] = bridge.ExactStep(change); change.Kind == code.KindClass && change.After == nil {
 			steps[at] = bridge.DeleteClassStep(change.Class)
 		}

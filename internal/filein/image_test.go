@@ -36,6 +36,15 @@ func (all classes) States(_ context.Context, queries []code.StateQuery) ([]code.
 	return found, nil
 }
 
+func (all classes) PackageContents(_ context.Context, pattern string) (contents code.Contents, _ error) {
+	for _, class := range all {
+		if class.Category != "" && NewPackages(pattern, nil).Has(class.Category) {
+			contents.Classes, contents.Packages = append(contents.Classes, class), slices.Compact(append(contents.Packages, class.Category))
+		}
+	}
+	return contents, nil
+}
+
 func classOf(name, superclass string, methods ...string) code.Class {
 	class := code.Class{Name: code.ShortName(name), FullName: name, Superclass: superclass, Category: "Fleet"}
 	for _, source := range methods {
@@ -56,7 +65,7 @@ func planOf(t *testing.T, image classes, dialect smalltalk.Dialect, options Opti
 	for at, content := range files {
 		sources = append(sources, Source{Name: fmt.Sprint(at+1, ".st"), Content: []byte(content)})
 	}
-	return New(t.Context(), image, dialect, sources, options)
+	return New(t.Context(), image, dialect, &Sources{Files: sources, Folders: []string{"src"}}, options)
 }
 
 // outline has a line for each step, expression, skipped initializer and loss, or else the error.

@@ -3,6 +3,7 @@ package filein
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -25,17 +26,20 @@ const MaxSize = bridge.MaxChangeSet / 2
 type Source struct {
 	Name    string
 	Content []byte
-	// NameSpace is that of the GNU Smalltalk package to which the file belongs.
-	NameSpace string
+	syntax.Place
 }
 
 func (s Source) parse(dialect smalltalk.Dialect, encoding string) (file File, err error) {
 	content, err := syntax.Decode(s.Content, encoding)
+	if s.Part == 0 {
+		start := text.WithLF(string(s.Content[:min(len(s.Content), 4096)]))
+		err = cmp.Or(refuseOtherFormat(strings.ToLower(path.Ext(s.Name)), strings.TrimPrefix(start, "\uFEFF")), err)
+	}
 	if err == nil {
 		err = checkExport(content, dialect)
 	}
 	if file.Name = s.Name; err == nil {
-		file.File, err = syntax.ReadFileIn(s.NameSpace, content, dialect)
+		file.File, err = syntax.ReadFileIn(s.Place, content, dialect)
 	}
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
 		err = &bridge.Error{Code: bridge.CodeCompileError, Message: fmt.Sprintf("%s:%d: %s; nothing was changed", s.Name, fault.Line, fault.Message)}
@@ -48,7 +52,12 @@ type Sources struct {
 	Files []Source
 	// Prerequisites are the packages that GNU Smalltalk would load first.
 	Prerequisites []string
-	size          int
+	// Notes say what was left out.
+	Notes []string
+	// Folders has the names of the folders that were given. HasFiles is true if anything else was.
+	Folders  []string
+	HasFiles bool
+	size     int
 }
 
 // Label names the files in a few words.
@@ -62,12 +71,18 @@ func (s *Sources) Label() string {
 	return s.Files[0].Name + " and " + text.Count(len(s.Files)-1, "more file")
 }
 
-// Add adds what is at a path: a file-out, the .st files of a folder, or a GNU Smalltalk package as its .star file or
+// Add adds what is at a path: a file-out, a folder, or a GNU Smalltalk package as its .star file or
 // its package.xml. Errors call the path by its label.
 func (s *Sources) Add(files fs.FS, name, label string) error {
 	if info, err := fs.Stat(files, name); err == nil && info.IsDir() {
-		return s.addFolder(files, name, label)
+		before := len(s.Files)
+		if err = s.addFolder(folder{files, name, label}); err == nil && len(s.Files) == before {
+			err = cannotRead(label, errors.New("the folder has no .st files, and no Tonel or FileTree package"))
+		}
+		s.Folders = append(s.Folders, label)
+		return err
 	}
+	s.HasFiles = true
 	switch {
 	case path.Base(name) == packageFile:
 		return s.addPackage(files, path.Dir(name), path.Dir(label))
@@ -88,30 +103,8 @@ func (s *Sources) Add(files fs.FS, name, label string) error {
 // AddStream adds one file-out.
 func (s *Sources) AddStream(stream io.Reader, label string) error {
 	content, err := s.read(stream, label)
-	s.Files = append(s.Files, Source{Name: label, Content: content})
+	s.Files, s.HasFiles = append(s.Files, Source{Name: label, Content: content}), true
 	return err
-}
-
-func (s *Sources) addFolder(files fs.FS, folder, label string) error {
-	if _, err := fs.Stat(files, path.Join(folder, packageFile)); err == nil {
-		return s.addPackage(files, folder, label)
-	}
-	entries, err := fs.ReadDir(files, folder)
-	if err != nil {
-		return cannotRead(label, err)
-	}
-	before := len(s.Files)
-	for _, entry := range entries {
-		if name := entry.Name(); strings.EqualFold(path.Ext(name), ".st") && !strings.HasPrefix(name, ".") {
-			if err := s.addFile(files, path.Join(folder, name), Source{Name: path.Join(label, name)}); err != nil {
-				return err
-			}
-		}
-	}
-	if len(s.Files) == before {
-		return cannotRead(label, errors.New("the folder has no .st files"))
-	}
-	return nil
 }
 
 const packageFile = "package.xml"
@@ -131,7 +124,7 @@ func (s *Sources) addPackage(files fs.FS, folder, label string) error {
 	}
 	s.Prerequisites = append(s.Prerequisites, parts.Prerequisites...)
 	for _, name := range parts.Files {
-		source := Source{Name: path.Join(label, strings.TrimSpace(name)), NameSpace: strings.TrimSpace(parts.NameSpace)}
+		source := Source{Name: path.Join(label, strings.TrimSpace(name)), Place: syntax.Place{NameSpace: strings.TrimSpace(parts.NameSpace)}}
 		if err := s.addFile(files, path.Join(folder, strings.TrimSpace(name)), source); err != nil {
 			return err
 		}

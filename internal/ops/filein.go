@@ -18,7 +18,7 @@ import (
 func init() {
 	define[FileIn](Operation{
 		Name: "file_in", Title: "File in", Effect: Evaluates,
-		Description: "Load a file-out (chunks, VisualWorks XML or GNU brackets) as one change, whole or not at all. Never evaluate one. " +
+		Description: "Load a file-out (chunks, VisualWorks XML, GNU brackets, Tonel or FileTree) as one change, whole or not at all. Never evaluate one. " +
 			"New classes and variables are initialized. Other expressions run last, after the tests, and cannot be reverted.",
 	})
 }
@@ -31,6 +31,8 @@ type FileIn struct {
 	Force      bool     `arg:"force" help:"Allow the loss of variables"`
 	Initialize bool     `arg:"initialize" help:"Also run the initializers of existing classes, which resets their variables"`
 	Encoding   string   `arg:"encoding" help:"Of files that are not UTF-8, such as latin1 or macintosh"`
+	Sync       bool     `arg:"sync" help:"Make package equal to the folder, removals included. A dry run shows the drift"`
+	Package    string   `arg:"package" help:"For sync"`
 	DryRun     bool     `arg:"dry_run" help:"Only check it, and show the diff"`
 	Deadline
 	// Sources, if set, are files that a person has named, which may be anywhere.
@@ -42,12 +44,18 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	switch {
+	case r.Sync != (strings.TrimSpace(r.Package) != ""):
+		return Result{}, refusal(bridge.CodeBadRequest, "sync and package go together", "")
+	case r.Sync && (sources.HasFiles || len(sources.Folders) == 0):
+		return Result{}, refusal(bridge.CodeBadRequest, "sync takes a folder, since it removes all else from the package", "")
+	}
 	server, err := c.Client.KnownServer(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	options := filein.Options{Force: r.Force, Encoding: r.Encoding, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
-	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources.Files, options)
+	options := filein.Options{Force: r.Force, Sync: strings.TrimSpace(r.Package), Encoding: r.Encoding, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
+	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources, options)
 	if bridge.CodeOf(err) == bridge.CodeNotFound && len(sources.Prerequisites) > 0 {
 		return Result{}, text.WithHint(err, "the package needs these to be loaded first: "+strings.Join(sources.Prerequisites, ", "))
 	} else if err != nil {
@@ -144,9 +152,16 @@ func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, lab
 	} else {
 		// Files name globals that their own expressions, or later files, define.
 		set := bridge.ChangeSet{
-			Steps: plan.Steps(), Tests: r.Tests, DryRun: r.DryRun, AllowUndeclaredGlobals: true, Image: image, Command: "FILEIN", Text: label,
+			Steps: plan.Steps(r.Force), Tests: r.Tests, DryRun: r.DryRun, AllowUndeclaredGlobals: true, Image: image, Command: "FILEIN", Text: label,
 		}
-		if loaded.changed, err = c.applySet(ctx, set, r.Deadline); err != nil {
+		loaded.changed, err = c.applySet(ctx, set, r.Deadline)
+		if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.NeedsForce && r.Sync && r.DryRun {
+			// The drift is to be seen, even if removing it would need force.
+			set.Steps = plan.Steps(true)
+			loaded.changed, err = c.applySet(ctx, set, r.Deadline)
+			loaded.Warnings = append(loaded.Warnings, "this sync needs force: "+refused.Message)
+		}
+		if err != nil {
 			if err = plan.Locate(err); bridge.CodeOf(err) == bridge.CodeTestsFailed && len(plan.Expressions) > 0 {
 				err = text.WithHint(err, "the file's expressions run only after the tests; if the tests need them, load it without tests")
 			} else if bridge.CodeOf(err) == bridge.CodeTimeout {

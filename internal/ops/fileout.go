@@ -14,6 +14,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/chunks"
 	"clibridge/internal/code"
+	"clibridge/internal/filein"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
@@ -34,13 +35,18 @@ type FileOut struct {
 	AsBytes bool
 	// Dir, if set, is the folder that gets a file for each class.
 	Dir string
+	// Sync removes from Dir the files of the classes that the package no longer has.
+	Sync bool
 }
 
 func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
 	if (r.Class == "") == (r.Package == "") {
 		return Result{}, refusal(bridge.CodeBadRequest, "give either a class or a package", "")
 	}
-	parts, err := r.read(ctx, c)
+	if r.Sync && (r.Dir == "" || r.Package == "") {
+		return Result{}, refusal(bridge.CodeBadRequest, "--sync needs --dir and --package", "")
+	}
+	contents, err := r.read(ctx, c)
 	if err != nil {
 		return Result{}, err
 	}
@@ -50,10 +56,11 @@ func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
 	}
 	format := chunks.FileOut{Dialect: smalltalk.Dialect(cmp.Or(server.Dialect, string(smalltalk.Default)))}
 	format.UsesLF = r.Dir != "" || !r.AsBytes
+	parts := chunks.Parts(contents)
 	notes := dropMethodsWithoutSource(parts)
 	var result Result
 	if r.Dir != "" {
-		result, err = writeFolder(r.Dir, format, parts)
+		result, err = r.writeFolder(format, parts, filein.NewPackages(r.Package, contents.Packages))
 	} else {
 		var content string
 		content, err = format.Text(parts)
@@ -64,9 +71,7 @@ func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
 	return result, err
 }
 
-func (r FileOut) read(ctx context.Context, c Call) ([]chunks.Part, error) {
-	var contents code.Contents
-	var err error
+func (r FileOut) read(ctx context.Context, c Call) (contents code.Contents, err error) {
 	if r.Class != "" {
 		contents.Classes = make([]code.Class, 1)
 		contents.Classes[0], err = c.Client.ClassWithMethods(ctx, r.Class)
@@ -76,10 +81,9 @@ func (r FileOut) read(ctx context.Context, c Call) ([]chunks.Part, error) {
 		err = c.withPackageSuggestion(ctx, err, r.Package)
 	}
 	if err != nil {
-		return nil, err
+		return contents, err
 	}
-	err = c.qualifySuperclasses(ctx, contents.Classes)
-	return chunks.Parts(contents), err
+	return contents, c.qualifySuperclasses(ctx, contents.Classes)
 }
 
 // qualifySuperclasses gives superclasses their full names, since the image that loads a file may have namesakes.
@@ -134,8 +138,8 @@ func dropMethodsWithoutSource(parts []chunks.Part) (notes []string) {
 	return notes
 }
 
-// writeFolder lists the files in an order in which they load. It deletes nothing.
-func writeFolder(dir string, format chunks.FileOut, parts []chunks.Part) (Result, error) {
+// writeFolder lists the files in an order in which they load.
+func (r FileOut) writeFolder(format chunks.FileOut, parts []chunks.Part, packages filein.Packages) (Result, error) {
 	var names, paths []string
 	contents, taken := map[string]string{}, map[string]bool{}
 	for _, part := range chunks.InLoadOrder(parts) {
@@ -150,13 +154,13 @@ func writeFolder(dir string, format chunks.FileOut, parts []chunks.Part) (Result
 		if err != nil {
 			return Result{}, err
 		}
-		names, paths, contents[name], taken[strings.ToLower(name)] = append(names, name), append(paths, filepath.Join(dir, name)), content, true
+		names, paths, contents[name], taken[strings.ToLower(name)] = append(names, name), append(paths, filepath.Join(r.Dir, name)), content, true
 	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
+	if err := os.MkdirAll(r.Dir, 0o750); err != nil {
 		return Result{}, err
 	}
 	// The names come from the image, so they must not lead out of the folder.
-	root, err := os.OpenRoot(dir)
+	root, err := os.OpenRoot(r.Dir)
 	if err != nil {
 		return Result{}, err
 	}
@@ -170,10 +174,52 @@ func writeFolder(dir string, format chunks.FileOut, parts []chunks.Part) (Result
 			return Result{}, errors.Join(err, root.RemoveAll(draft))
 		}
 	}
-	result := newResult(map[string][]string{"files": paths}, strings.Join(paths, "\n"))
 	others, err := fs.Glob(root.FS(), "*.st")
-	if others = slices.DeleteFunc(others, func(name string) bool { return taken[strings.ToLower(name)] }); len(others) > 0 {
-		result.note("Also in the folder, and left as they are: " + text.Some(others, 20) + ". Delete those whose class is gone.")
+	if err != nil {
+		return Result{}, err
 	}
-	return result, err
+	kept, removed := []string{}, []string{}
+	for _, name := range others {
+		if !isAnotherFile(root, name, names) {
+			continue
+		}
+		if !r.Sync || !isStale(root, name, packages, format.Dialect) {
+			kept = append(kept, name)
+		} else if err := root.Remove(name); err != nil {
+			return Result{}, err
+		} else {
+			removed = append(removed, filepath.Join(r.Dir, name))
+		}
+	}
+	result := newResult(map[string][]string{"files": paths, "removed": removed}, strings.Join(paths, "\n"))
+	if len(removed) > 0 {
+		result.note("Removed, since the package no longer has that code: " + text.Some(removed, 100))
+	}
+	if advice := " --sync removes those whose class is gone."; len(kept) > 0 {
+		if r.Sync {
+			advice = ""
+		}
+		result.note("Also in the folder, and left as they are: " + text.Some(kept, 20) + "." + advice)
+	}
+	return result, nil
+}
+
+// isAnotherFile tells a file from a written one whose name differs only in letter case.
+func isAnotherFile(root *os.Root, name string, written []string) bool {
+	found, _ := root.Stat(name)
+	return !slices.ContainsFunc(written, func(other string) bool {
+		if !strings.EqualFold(other, name) {
+			return false
+		}
+		info, _ := root.Stat(other)
+		return os.SameFile(info, found)
+	})
+}
+
+func isStale(root *os.Root, name string, packages filein.Packages, dialect smalltalk.Dialect) bool {
+	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > filein.MaxSize {
+		return false
+	}
+	content, err := root.ReadFile(name)
+	return err == nil && filein.IsFileOf(packages, name, content, dialect)
 }

@@ -42,6 +42,8 @@ const (
 	RenameClass // the new name
 	Evaluate    // the expression
 	Initialize  // statements that set the variable Name, with the class as self; none stands for those of its definition
+	DefineNameSpace
+	RemoveShared
 )
 
 // Declaration is one part of a file. Its texts have LF for line ends.
@@ -134,19 +136,34 @@ var (
 
 func isXML(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "<") }
 
-// ReadFile reads a file-out in any of the formats, for an image of the given dialect.
-func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
-	return ReadFileIn("", source, dialect)
+// Place has what the folders around a file tell about it.
+type Place struct {
+	// NameSpace is that in which a GNU Smalltalk package is loaded.
+	NameSpace string
+	Package   string
+	// Part, Class and ClassSide are set for a file of a FileTree package.
+	Part      TreePart
+	Class     string
+	ClassSide bool
 }
 
-// ReadFileIn is [ReadFile] for a file of a GNU Smalltalk package, which is loaded within a name space.
-func ReadFileIn(nameSpace, source string, dialect smalltalk.Dialect) (*File, error) {
+// ReadFile reads a file-out in any of the formats, for an image of the given dialect.
+func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
+	return ReadFileIn(Place{}, source, dialect)
+}
+
+// ReadFileIn is [ReadFile] for a file of a package.
+func ReadFileIn(place Place, source string, dialect smalltalk.Dialect) (*File, error) {
 	file := File{OddEnds: oddEnds(source, dialect.Traits())}
 	source = text.WithLF(source)
-	reader := &fileReader{source: source, image: dialect.Traits(), file: file, line: 1, nameSpace: nameSpace}
+	reader := &fileReader{source: source, image: dialect.Traits(), file: file, line: 1, nameSpace: place.NameSpace, packageName: place.Package}
 	hasBrackets := bracketStart.MatchString(source)
 	var err error
 	switch {
+	case place.Part != 0:
+		err = reader.readTreePart(place)
+	case tonelStart.MatchString(source):
+		err = reader.readTonel()
 	case isXML(source):
 		err = reader.readXML()
 	case reader.image.Format == smalltalk.Brackets && (hasBrackets || !classicMarks.MatchString(source)), hasBrackets && !methodsStart.MatchString(source):
@@ -191,6 +208,8 @@ type fileReader struct {
 	file   File
 	// nameSpace is the one that GNU Smalltalk's loader would be in.
 	nameSpace string
+	// packageName is for the declarations that name none.
+	packageName string
 	// line is the number of the line at the offset counted, which saves counting from the start each time.
 	line, counted int
 }
@@ -201,7 +220,10 @@ func (r *fileReader) lineAt(offset int) int {
 	return r.line
 }
 
-func (r *fileReader) add(d Declaration) { r.file.Declarations = append(r.file.Declarations, d) }
+func (r *fileReader) add(d Declaration) {
+	d.Package = cmp.Or(d.Package, r.packageName)
+	r.file.Declarations = append(r.file.Declarations, d)
+}
 
 func (r *fileReader) note(line int, format string, values ...any) {
 	r.file.Notes = append(r.file.Notes, fmt.Sprintf("line %d: ", line)+fmt.Sprintf(format, values...))

@@ -1,6 +1,11 @@
 package syntax
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+
+	"clibridge/internal/text"
+)
 
 // chunkReader reads the format of Squeak and VisualWorks: texts that end with an exclamation mark, which is doubled
 // inside them. A chunk may announce that the next ones are methods, a comment or a list of protocols.
@@ -65,7 +70,16 @@ func (r *chunkReader) nextRaw() chunk {
 	return next
 }
 
+// cuisHeading only announces the chunk that follows, or describes the package.
+var cuisHeading = regexp.MustCompile(`\A(provides|requires|classDefinition|classRemoval|classRenamed|classMoveToSomePackage|methodRemoval|methodMoveToSomePackage):`)
+
 func (r *chunkReader) readSection(first chunk) error {
+	if heading := cuisHeading.FindStringSubmatch(first.text); heading != nil {
+		if heading[1] == "requires" {
+			r.note(first.line, "this Cuis package %s, which is not loaded with it", text.OneLine(first.text, 80))
+		}
+		return nil
+	}
 	p := newParser(first.text, r.image)
 	c, isCall := p.call()
 	if !isCall || !p.atEnd() {

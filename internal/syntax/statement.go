@@ -110,6 +110,8 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 	case (selector == "evaluate:for:logged:" || selector == "evaluate:to:") && assignment.MatchString(c.arguments["evaluate:"]):
 		d.Kind, d.Class, d.Text = Initialize, c.arguments["for:"]+c.arguments["to:"], c.arguments["evaluate:"]
 		d.Name = assignment.FindStringSubmatch(d.Text)[1]
+	case c.receiver == "SystemOrganization" && selector == "addCategory:": // A category comes with its classes.
+		return true
 	case selector == "removeSelector:":
 		d.Kind, d.Name = RemoveMethod, c.arguments[selector]
 	case selector == "removeFromSystem":

@@ -1,0 +1,129 @@
+package filein
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"clibridge/internal/syntax"
+)
+
+// folder is a place in a file system, with the name by which errors call it.
+type folder struct {
+	files       fs.FS
+	name, label string
+}
+
+func (f folder) join(name string) folder {
+	return folder{f.files, path.Join(f.name, name), path.Join(f.label, name)}
+}
+
+func (f folder) has(name string) bool {
+	_, err := fs.Stat(f.files, path.Join(f.name, name))
+	return err == nil
+}
+
+// each leaves out hidden files, and takes a missing folder for an empty one.
+func (f folder) each(do func(entry folder, isFolder bool) error) error {
+	entries, err := fs.ReadDir(f.files, f.name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return cannotRead(f.label, err)
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			if err := do(f.join(entry.Name()), entry.IsDir()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f folder) extension() string { return strings.ToLower(path.Ext(f.name)) }
+func (f folder) stem() string      { return strings.TrimSuffix(path.Base(f.name), path.Ext(f.name)) }
+
+// isTonelPackage and isTreePackage tell the folders of a repository.
+func (f folder) isTonelPackage() bool { return f.has("package.st") }
+func (f folder) isTreePackage() bool  { return f.extension() == ".package" || f.has("monticello.meta") }
+
+// addFolder adds a package, or else the .st files of a folder and the Tonel and FileTree packages that it holds.
+func (s *Sources) addFolder(f folder) error {
+	switch {
+	case f.has(packageFile):
+		return s.addPackage(f.files, f.name, f.label)
+	case f.extension() == ".pkg" || f.extension() == ".tree":
+		return cannotRead(f.label, errors.New("this is FileTree's early layout; save the package again, as a .package folder"))
+	case f.isTreePackage():
+		return s.addTreePackage(f)
+	}
+	var place syntax.Place
+	if f.isTonelPackage() {
+		place.Package = path.Base(f.name)
+	}
+	return f.each(func(entry folder, isFolder bool) error {
+		switch {
+		case !isFolder && entry.extension() == ".st":
+			return s.addFile(f.files, entry.name, Source{Name: entry.label, Place: place})
+		case !isFolder || (!entry.isTonelPackage() && !entry.isTreePackage()):
+		case strings.HasPrefix(entry.stem(), "BaselineOf") || strings.HasPrefix(entry.stem(), "ConfigurationOf"):
+			s.Notes = append(s.Notes, entry.label+" was left out: it is for Metacello, and the packages that it requires are not loaded")
+		default:
+			return s.addFolder(entry)
+		}
+		return nil
+	})
+}
+
+func (s *Sources) addTreePackage(f folder) error {
+	for _, script := range []string{"preamble.st", "postscript.st"} {
+		if meta := f.join("monticello.meta"); meta.has(script) {
+			s.Notes = append(s.Notes, meta.join(script).label+" was not run")
+		}
+	}
+	return f.each(func(class folder, _ bool) error {
+		place := syntax.Place{Package: f.stem(), Class: class.stem(), Part: syntax.TreeExtension}
+		switch class.extension() {
+		case ".trait":
+			return cannotRead(class.label, errors.New("it is a trait, and traits cannot be loaded"))
+		case ".class":
+			if err := s.addTreeClass(class, place); err != nil {
+				return err
+			}
+			place.Part = syntax.TreeMethod
+			fallthrough
+		case ".extension":
+			return s.addTreeMethods(class, place)
+		}
+		return nil
+	})
+}
+
+func (s *Sources) addTreeClass(class folder, place syntax.Place) error {
+	definition, comment := class.join("properties.json"), class.join("README.md")
+	if class.has("properties.ston") { // It has JSON too.
+		definition = class.join("properties.ston")
+	}
+	place.Part = syntax.TreeDefinition
+	if err := s.addFile(class.files, definition.name, Source{Name: definition.label, Place: place}); err != nil || !class.has("README.md") {
+		return err
+	}
+	place.Part = syntax.TreeComment
+	return s.addFile(class.files, comment.name, Source{Name: comment.label, Place: place})
+}
+
+func (s *Sources) addTreeMethods(class folder, place syntax.Place) error {
+	for _, side := range []string{"instance", "class"} {
+		place.ClassSide = side == "class"
+		err := class.join(side).each(func(method folder, _ bool) error {
+			if method.extension() != ".st" {
+				return nil
+			}
+			return s.addFile(class.files, method.name, Source{Name: method.label, Place: place})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
