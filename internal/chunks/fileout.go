@@ -23,6 +23,8 @@ type FileOut struct {
 type Part struct {
 	code.Class
 	IsExtension bool
+	// Bindings are the name spaces and the shared variables that are written with the class, outermost first.
+	Bindings []code.Binding
 }
 
 // Parts gives a part for each class of some packages, and one for each class that they extend.
@@ -62,7 +64,7 @@ func (f FileOut) Text(parts []Part) (string, error) {
 	if layout == nil {
 		return "", fmt.Errorf("cannot write a file for the dialect %q", f.Dialect)
 	}
-	var body, last strings.Builder
+	var body, variables, last strings.Builder
 	for _, part := range InLoadOrder(parts) {
 		part.Methods = slices.SortedFunc(slices.Values(part.Methods), func(a, b code.Method) int {
 			return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Protocol, b.Protocol), cmp.Compare(a.Selector, b.Selector))
@@ -76,13 +78,14 @@ func (f FileOut) Text(parts []Part) (string, error) {
 			}
 		}
 		body.WriteString(layout.part(part))
+		variables.WriteString(initializeVariables(part))
 	}
 	lineEnd := "\n"
 	if traits.Format == smalltalk.Chunks && !f.UsesLF {
 		lineEnd = traits.LineEnd
 	}
 	ends := strings.NewReplacer("\n", lineEnd, lineEndMarks["cr"], "\r", lineEndMarks["lf"], "\n", lineEndMarks["crlf"], "\r\n")
-	return ends.Replace(layout.file(body.String() + last.String())), nil
+	return ends.Replace(layout.file(body.String() + variables.String() + last.String())), nil
 }
 
 // markLiterals keeps the CRs of Squeak's literals in a file whose lines end with LF, since its loader converts none.

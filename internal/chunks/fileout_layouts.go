@@ -3,6 +3,8 @@ package chunks
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -138,6 +140,11 @@ func (x xmlLayout) part(p Part) string {
 	if !p.IsExtension {
 		text.WriteString(x.definition(p))
 	}
+	for _, binding := range p.Bindings {
+		if !binding.IsNameSpace {
+			text.WriteString(bindingElement(binding))
+		}
+	}
 	for _, run := range byProtocol(p.Methods) {
 		text.WriteString("<methods>\n" + elements("class-id", side(id, run[0].Side), "category", run[0].Protocol))
 		for _, method := range run {
@@ -156,31 +163,63 @@ func xmlAttribute(name, value string) string {
 	return " " + name + `="` + strings.ReplaceAll(xmlEscapes.Replace(value), `"`, "&quot;") + `"`
 }
 
-// definition makes a name space only where it is missing, since its imports are not known.
+func packageAttribute(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "<attributes>\n" + elements("package", name) + "</attributes>\n"
+}
+
+func bindingElement(b code.Binding) string {
+	tag, parts := "shared-variable", elements("constant", strconv.FormatBool(b.Constant), "category", b.Category)
+	if b.IsNameSpace {
+		tag, parts = "name-space", elements("imports", b.Imports, "category", b.Category)
+	} else if b.Initializer != "" {
+		parts += elements("initializer", b.Initializer)
+	}
+	return "<" + tag + ">\n" + elements("name", b.Name, "environment", cmp.Or(b.Owner, "Smalltalk"), "private", strconv.FormatBool(b.Private)) +
+		parts + packageAttribute(b.Package) + "</" + tag + ">\n\n"
+}
+
+func initializeVariables(p Part) (text string) {
+	for _, binding := range p.Bindings {
+		if binding.Initializer != "" {
+			text += "<initialize>\n" + elements("variable-id", binding.Path()) + "</initialize>\n\n"
+		}
+	}
+	return text
+}
+
+// definition makes a name space whose definition it lacks only where that is missing.
 func (xmlLayout) definition(p Part) (text string) {
-	id, shape, attributes, outer := code.Path(p.FullName), p.ShapeParts(), "", "Smalltalk"
+	id, shape, outer := code.Path(p.FullName), p.ShapeParts(), "Smalltalk"
+	indexOf := func(path string) int {
+		return slices.IndexFunc(p.Bindings, func(b code.Binding) bool { return b.Path() == code.Path(path) })
+	}
 	for _, space := range code.ParseName(id).Spaces() {
-		text += elements("do-it", fmt.Sprintf("(%s includesKey: #%s) ifFalse: [%[1]s defineNameSpace: #%[2]s private: false imports: 'private Smalltalk.*' category: %s]",
-			outer, space, syntax.Quote(p.Category))) + "\n"
+		if at := indexOf(outer + "." + space); at >= 0 {
+			text += bindingElement(p.Bindings[at])
+		} else {
+			text += elements("do-it", fmt.Sprintf("(%s includesKey: #%s) ifFalse: [%[1]s defineNameSpace: #%[2]s private: false imports: 'private Smalltalk.*' category: %s]",
+				outer, space, syntax.Quote(p.Category))) + "\n"
+		}
 		outer += "." + space
 	}
 	superclass := code.Path(p.Superclass)
 	if superclass == "nil" {
 		superclass = ""
 	}
-	if p.Package != "" {
-		attributes = "<attributes>\n" + elements("package", p.Package) + "</attributes>\n"
-	}
 	text += "<class>\n" + elements("name", code.ShortName(id), "environment", cmp.Or(code.NameSpaceOf(id), "Smalltalk"),
 		"super", superclass, "private", cmp.Or(shape["private"], "false"),
 		"indexed-type", cmp.Or(shape["indexed"], "none"), "inst-vars", strings.Join(p.InstanceVariables, " "),
-		"class-inst-vars", strings.Join(p.ClassInstanceVariables, " "), "imports", shape["imports"], "category", p.Category) + attributes + "</class>\n\n"
+		"class-inst-vars", strings.Join(p.ClassInstanceVariables, " "), "imports", shape["imports"], "category", p.Category) + packageAttribute(p.Package) + "</class>\n\n"
 	if p.Comment != "" {
 		text += "<comment>\n" + elements("class-id", id, "body", withLineEnds(p.Comment, p.CommentExact, lineEndMarks)) + "</comment>\n\n"
 	}
 	for _, variable := range p.ClassVariables {
-		text += "<shared-variable>\n" + elements("name", variable, "environment", id, "private", "false", "constant", "false", "category", "As yet unclassified") +
-			attributes + "</shared-variable>\n\n"
+		if indexOf(id+"."+variable) < 0 {
+			text += bindingElement(code.Binding{Owner: id, Name: variable, Category: "As yet unclassified", Package: p.Package})
+		}
 	}
 	return text
 }

@@ -21,6 +21,7 @@ import (
 type Image interface {
 	LookUp(ctx context.Context, names []string) ([]code.Class, error)
 	PackageContents(ctx context.Context, pattern string) (code.Contents, error)
+	Bindings(ctx context.Context, owners []string) ([]code.Binding, error)
 	States(ctx context.Context, queries []code.StateQuery) ([]code.Found, error)
 }
 
@@ -98,6 +99,9 @@ type planner struct {
 	inImage map[string][]*class
 	methods map[methodKey]*method
 	order   []*method
+	// bindings are the image's, by path. The files define the nameSpaces, and the globals in name spaces.
+	bindings            map[string]code.Binding
+	nameSpaces, globals map[string]bool
 	// actions are the expressions and the initializers, in the order of the files.
 	actions []action
 }
@@ -107,6 +111,7 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *S
 	p := &planner{
 		Plan:    Plan{Imports: map[int][]bridge.Step{}, Notes: sources.Notes, dialect: dialect, image: dialect.Traits()},
 		Options: options, classes: map[string][]*class{}, inImage: map[string][]*class{}, methods: map[methodKey]*method{},
+		bindings: map[string]code.Binding{}, nameSpaces: map[string]bool{}, globals: map[string]bool{},
 	}
 	declarations, err := p.read(sources)
 	if err != nil {
@@ -117,6 +122,9 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *S
 		return nil, err
 	}
 	if err := p.lookUp(ctx, image, declarations, contents); err != nil {
+		return nil, err
+	}
+	if err := p.lookUpBindings(ctx, image, declarations); err != nil {
 		return nil, err
 	}
 	if err := p.foldAll(declarations); err != nil {
@@ -234,6 +242,10 @@ func (p *planner) fold(d Origin) error {
 		p.actions = append(p.actions, action{Origin: d})
 		return nil
 	}
+	if d.Kind == syntax.DefineNameSpace {
+		p.defineUnlessSame(d)
+		return nil
+	}
 	target, err := p.targetOf(d)
 	if target == nil {
 		return p.foldWithoutClass(d, err)
@@ -242,9 +254,9 @@ func (p *planner) fold(d Origin) error {
 	case syntax.DefineClass:
 		return p.define(target, d)
 	case syntax.DefineShared:
-		if target.now.ClassVariables = merged(target.now.ClassVariables, syntax.Names{List: []string{d.Name}}); !d.IsPlain {
-			p.actions = append(p.actions, action{Origin: d, class: target})
-		}
+		p.defineClassVariable(target, d)
+	case syntax.RemoveShared:
+		target.now.ClassVariables = slices.DeleteFunc(slices.Clone(target.now.ClassVariables), func(name string) bool { return name == d.Name })
 	case syntax.Initialize:
 		p.actions = append(p.actions, action{Origin: d, class: target})
 	case syntax.SetComment:
@@ -262,8 +274,15 @@ func (p *planner) foldWithoutClass(d Origin, err error) error {
 	switch {
 	case bridge.CodeOf(err) != bridge.CodeNotFound:
 		return err
-	case d.Kind == syntax.DefineShared && p.image.HasBindings: // It is a name space's.
-		p.actions = append(p.actions, action{Origin: d})
+	case d.Kind == syntax.DefineShared && p.isNameSpace(d.Class):
+		return p.defineGlobal(d)
+	case d.Kind == syntax.SetComment && p.nameSpaces[code.Path(d.Class)], d.Kind == syntax.RemoveShared:
+		if d.Kind == syntax.SetComment {
+			d.Text = d.Class + " comment: " + syntax.Quote(d.Text)
+		}
+		if p.image.HasBindings {
+			p.actions = append(p.actions, action{Origin: d})
+		}
 	case d.Kind != syntax.RemoveClass && d.Kind != syntax.RemoveMethod && d.Kind != syntax.RenameClass:
 		return err
 	}
@@ -275,7 +294,7 @@ const setsVariables, loadsFile = "sets the variables of a class", "loads another
 // risks has the keywords with which an expression could take variables from a class, unseen and for good.
 var risks = map[string]string{
 	"instanceVariableNames:": setsVariables, "classVariableNames:": setsVariables, "removeInstVarName:": setsVariables,
-	"removeClassVarName:": setsVariables, "fileIn": loadsFile, "fileIn:": loadsFile,
+	"removeClassVarName:": setsVariables, "relocateTo:": "moves a class or a variable", "fileIn": loadsFile, "fileIn:": loadsFile,
 }
 
 func (p *planner) addExpression(d Origin) {

@@ -45,6 +45,15 @@ func (all classes) PackageContents(_ context.Context, pattern string) (contents 
 	return contents, nil
 }
 
+// Bindings has a name space Depot with a variable Size, and the variable Fare of Bus.
+func (classes) Bindings(context.Context, []string) ([]code.Binding, error) {
+	return []code.Binding{
+		{Name: "Depot", IsNameSpace: true, Imports: "private Smalltalk.*", Package: "Fleet"},
+		{Owner: "Depot", Name: "Size", Initializer: "3", Package: "Fleet"},
+		{Owner: "Bus", Name: "Fare", Private: true, Initializer: "2", Package: "Fleet"},
+	}, nil
+}
+
 func classOf(name, superclass string, methods ...string) code.Class {
 	class := code.Class{Name: code.ShortName(name), FullName: name, Superclass: superclass, Category: "Fleet"}
 	for _, source := range methods {

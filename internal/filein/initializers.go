@@ -18,6 +18,8 @@ import (
 type action struct {
 	Origin
 	class *class
+	// global is the path of the name space's variable that an expression initializes.
+	global string
 	// isInside marks an initializer that stays among the statements of an expression.
 	isInside, isDeferred bool
 }
@@ -86,6 +88,11 @@ func (p *planner) split(a action) (due []action) {
 	rest, hasOthers := []byte(a.Text), false
 	for _, statement := range statements {
 		class, _ := p.find(statement.Class, a.Origin)
+		if global := code.Qualify(statement.Class, statement.Variable); class == nil && statement.Variable != "" && p.globals[global] {
+			due = append(due, action{Origin: Origin{File: a.File}, global: global})
+			blank(rest[statement.Start:statement.End])
+			continue
+		}
 		if class == nil || class.removal != nil {
 			hasOthers = true
 			continue
@@ -101,16 +108,21 @@ func (p *planner) split(a action) (due []action) {
 				continue
 			}
 		}
-		for at := statement.Start; at < statement.End; at++ {
-			if rest[at] != '\n' { // The lines stay, so that an error in the rest has its place.
-				rest[at] = ' '
-			}
-		}
+		blank(rest[statement.Start:statement.End])
 	}
 	if a.Text = string(rest); hasOthers {
 		due = append(due, a)
 	}
 	return due
+}
+
+// blank leaves the lines, so that an error in the rest has its place.
+func blank(text []byte) {
+	for at, char := range text {
+		if char != '\n' {
+			text[at] = ' '
+		}
+	}
 }
 
 // isDue notes an initializer that is not to run.
@@ -149,18 +161,17 @@ func (c *class) ancestors() (all []*class) {
 
 // withoutRepeats moves a variable's definition to where the file says that it is to be initialized.
 func withoutRepeats(actions []action) []action {
-	type variable struct {
-		class *class
-		name  string
-	}
-	defined := map[variable]*action{}
+	defined := map[string]*action{}
 	for at := range actions {
-		a := &actions[at]
-		if earlier := defined[variable{a.class, a.Name}]; earlier != nil && a.Text == "" {
-			a.Text, earlier.Text = earlier.Text, ""
-		}
+		a, variable := &actions[at], actions[at].global
 		if a.class != nil && a.Name != "" {
-			defined[variable{a.class, a.Name}] = a
+			variable = code.Qualify(a.class.now.FullName, a.Name)
+		}
+		if earlier := defined[variable]; earlier != nil && a.Text == "" {
+			a.Origin, earlier.Text = earlier.Origin, ""
+		}
+		if variable != "" {
+			defined[variable] = a
 		}
 	}
 	return slices.DeleteFunc(actions, func(a action) bool { return a.Text == "" })

@@ -149,8 +149,8 @@ func IsFileOf(packages Packages, name string, content []byte, dialect smalltalk.
 		for _, d := range (Origin{File: file, Declaration: each}).asCode(dialect) {
 			statements := statementsOf(d.Declaration, dialect)
 			switch {
-			case d.Kind == syntax.DefineNameSpace || (d.Kind == syntax.DefineShared && strings.HasPrefix(class, code.Path(d.Class)+".")):
-			case len(statements) == 1 && statements[0].Class != "" && strings.HasPrefix(class+".", code.Path(statements[0].Class)+"."):
+			case d.Kind == syntax.DefineNameSpace || d.Kind == syntax.DefineShared:
+			case len(statements) == 1 && (statements[0].Variable != "" || code.Path(statements[0].Class) == class):
 			case code.ShortName(d.Class) != code.ShortName(class):
 				return false
 			case isExtension:

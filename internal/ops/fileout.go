@@ -58,6 +58,16 @@ func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
 	format.UsesLF = r.Dir != "" || !r.AsBytes
 	parts := chunks.Parts(contents)
 	notes := dropMethodsWithoutSource(parts)
+	if format.Dialect.Traits().HasBindings {
+		bindings, err := c.Client.Bindings(ctx, chunks.Owners(parts))
+		if err != nil {
+			return Result{}, err
+		}
+		var missing []string
+		if parts, missing = chunks.WithBindings(parts, bindings, contents.Packages); len(missing) > 0 {
+			notes = append(notes, "The image did not tell the flags, initializers or imports of these, so the file LACKS them: "+text.Some(missing, 20))
+		}
+	}
 	var result Result
 	if r.Dir != "" {
 		result, err = r.writeFolder(format, parts, filein.NewPackages(r.Package, contents.Packages))

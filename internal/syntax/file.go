@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
@@ -34,8 +35,8 @@ type DeclarationKind int
 const (
 	DefineClass  DeclarationKind = iota
 	DefineMethod                 // the source, in plain form
-	DefineShared                 // an expression that defines it; for a class variable, that may not be needed
-	SetComment                   // the comment
+	DefineShared
+	SetComment // the comment
 	Classify
 	RemoveMethod
 	RemoveClass
@@ -60,8 +61,8 @@ type Declaration struct {
 	Protocol, Package string
 	Text              string
 	Definition        Definition
-	// IsPlain marks a shared variable that is all defined once a class has it as a class variable.
-	IsPlain bool
+	// Binding is the name space or the shared variable that is defined.
+	Binding code.Binding
 
 	// The file has so many more lines than Text after a line of Text.
 	gapAfter, gapLines int
@@ -209,7 +210,7 @@ type fileReader struct {
 	// nameSpace is the one that GNU Smalltalk's loader would be in.
 	nameSpace string
 	// packageName is for the declarations that name none.
-	packageName string
+	packageName, notedComponent string
 	// line is the number of the line at the offset counted, which saves counting from the start each time.
 	line, counted int
 }

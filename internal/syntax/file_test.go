@@ -104,7 +104,7 @@ shout ^'hi!'! !
 func outline(file *File) string {
 	var lines []string
 	for _, d := range file.Declarations {
-		parts := []string{fmt.Sprint(d.Line), strings.Fields("class method shared comment classify remove-method remove-class rename evaluate initialize")[d.Kind]}
+		parts := []string{fmt.Sprint(d.Line), strings.Fields("class method shared comment classify remove-method remove-class rename evaluate initialize name-space remove-shared")[d.Kind]}
 		definition := d.Definition
 		for _, part := range []string{d.NameSpace, d.Class, map[bool]string{true: "class"}[d.ClassSide], d.Name, d.Protocol, d.Package, definition.Superclass} {
 			if part != "" {
@@ -119,8 +119,11 @@ func outline(file *File) string {
 		if len(definition.Shape) > 0 {
 			parts = append(parts, fmt.Sprint(definition.Shape))
 		}
-		if d.Kind == DefineMethod || d.Kind == SetComment || d.Kind == RenameClass || d.Kind >= Evaluate || (d.Kind == DefineShared && !d.IsPlain) {
+		if d.Kind == DefineMethod || d.Kind == SetComment || d.Kind == RenameClass || d.Kind == Evaluate || d.Kind == Initialize {
 			parts = append(parts, fmt.Sprintf("%q", d.Text))
+		}
+		if d.Binding.Initializer != "" {
+			parts = append(parts, ":= "+d.Binding.Initializer)
 		}
 		lines = append(lines, strings.Join(parts, " "))
 	}
@@ -149,7 +152,7 @@ var files = []struct {
 12 comment Bank.Loan "It's due"
 14 method Bank.Loan class new making "new ^super new"`},
 	{"VisualWorks XML", visualWorksXML, smalltalk.VisualWorks, `4 class Bank Loan Loans Core.Object i=[due] map[imports: indexed:objects private:]
-9 shared Bank.Loan Rate "Bank.Loan defineSharedVariable: #Rate private: false constant: false category: 'a' initializer: '3'.\n#{Bank.Loan.Rate} initialize"
+9 shared Bank.Loan Rate := 3
 11 method Bank.Loan class < comparing Extras "< other\n\t^'é\f'"
 14 remove-method Bank.Loan old
 15 evaluate "Bank.Loan initialize"`},

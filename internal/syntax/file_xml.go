@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"clibridge/internal/code"
 	"clibridge/internal/text"
 )
 
 // xmlElement has the parts of any element of a VisualWorks file-out.
 type xmlElement struct {
+	XMLName                xml.Name
+	Type                   string    `xml:"type"`
 	Text                   string    `xml:",chardata"`
 	Name                   string    `xml:"name"`
 	Environment            string    `xml:"environment"`
@@ -27,10 +31,14 @@ type xmlElement struct {
 	Initializer            string    `xml:"initializer"`
 	ClassID                string    `xml:"class-id"`
 	NameSpaceID            string    `xml:"name-space-id"`
+	VariableID             string    `xml:"variable-id"`
+	ObjectID               string    `xml:"object-id"`
 	Selector               string    `xml:"selector"`
 	Organization           string    `xml:"organization"`
 	Bodies                 []xmlBody `xml:"body"`
-	Attributes             struct {
+	// DocumentedBodies are methods that come with their documentation.
+	DocumentedBodies []xmlBody `xml:"method>body"`
+	Attributes       struct {
 		Package string     `xml:"package"`
 		Others  []xml.Name `xml:",any"`
 	} `xml:"attributes"`
@@ -41,16 +49,25 @@ type xmlBody struct {
 	line              int
 }
 
-// UnmarshalXML notes the line on which the text begins.
+// UnmarshalXML notes the line on which the text begins. Tags inside it, such as <B>, only give a part its emphasis.
 func (b *xmlBody) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error {
 	b.line, _ = decoder.InputPos()
-	var body struct {
-		Text    string `xml:",chardata"`
-		Package string `xml:"package,attr"`
+	if at := slices.IndexFunc(start.Attr, func(each xml.Attr) bool { return each.Name.Local == "package" }); at >= 0 {
+		b.packageName = start.Attr[at].Value
 	}
-	err := decoder.DecodeElement(&body, &start)
-	b.text, b.packageName = text.WithLF(showControls(body.Text)), body.Package
-	return err
+	var source strings.Builder
+	for {
+		token, err := decoder.Token() // It ends with the element.
+		if errors.Is(err, io.EOF) {
+			b.text = text.WithLF(showControls(source.String()))
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if part, isText := token.(xml.CharData); isText {
+			source.Write(part)
+		}
+	}
 }
 
 // VisualWorks writes control characters as they are, which XML forbids. They pass the decoder as noncharacters,
@@ -120,24 +137,30 @@ func (r *fileReader) readElements(decoder *xml.Decoder) error {
 			return err
 		}
 		if isImport = isImport || element.Text == parcelImports; !isImport {
-			if err := r.addElement(start.Name.Local, element, line); err != nil {
+			if err := r.addElement(element, line); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (r *fileReader) addElement(tag string, e xmlElement, line int) error {
+func (r *fileReader) addElement(e xmlElement, line int) error {
 	d := Declaration{Line: line, Package: e.Attributes.Package}
-	d.Class, d.ClassSide = strings.CutSuffix(strings.Join(strings.Fields(e.ClassID), " "), " class")
+	d.Class, d.ClassSide = strings.CutSuffix(oneLine(e.ClassID), " class")
 	e.Name, e.Environment = strings.TrimSpace(e.Name), cmp.Or(strings.TrimSpace(e.Environment), "Smalltalk")
 	if len(e.Attributes.Others) > 0 {
 		r.note(line, "%s has attributes that were not loaded, such as %s", e.Name, e.Attributes.Others[0].Local)
 	}
-	switch tag {
-	case "time-stamp", "component-created":
-	case "component-property":
-		r.note(line, "a property of the package %s was not loaded", e.Name)
+	switch tag := e.XMLName.Local; tag {
+	case "time-stamp", "new-page", "copyright", "parcel-loaded", "parcel-saved", "component-loaded", "component-unloaded":
+	case "component-created":
+		if strings.TrimSpace(e.Type) == "package" {
+			r.packageName = e.Name
+		}
+	case "component-property", "component-rename", "component-renamed", "bundle-structure", "component_definition_change", "component_selector_change", "component_static_change":
+		r.noteComponent(line, e.Name)
+	case "documentation":
+		r.note(line, "the documentation of %s was not loaded", e.subject())
 	case "class":
 		r.addVisualWorksClass(e.Environment, map[string]string{
 			"defineClass:": e.Name, "superclass:": strings.TrimSpace(e.Superclass), "indexedType:": strings.TrimSpace(e.IndexedType),
@@ -145,7 +168,7 @@ func (r *fileReader) addElement(tag string, e xmlElement, line int) error {
 			"instanceVariableNames:": e.InstanceVariables, "classInstanceVariableNames:": e.ClassInstanceVariables,
 		}, d)
 	case "methods":
-		for _, body := range e.Bodies {
+		for _, body := range append(e.Bodies, e.DocumentedBodies...) {
 			d.Line, d.Protocol, d.Package, d.Text = body.line, e.Category, body.packageName, body.text
 			if err := r.addMethod(d); err != nil {
 				return err
@@ -153,18 +176,20 @@ func (r *fileReader) addElement(tag string, e xmlElement, line int) error {
 		}
 	case "comment":
 		r.addXMLComment(e, d)
-	case "shared-variable":
-		r.addXMLShared(e, d)
-	case "name-space":
-		r.addForVisualWorks(line, fmt.Sprintf("%s defineNameSpace: #%s private: %t imports: %s category: %s",
-			e.Environment, e.Name, e.Private == "true", Quote(e.Imports), Quote(e.Category)))
+	case "shared-variable", "static", "name-space":
+		return r.addBinding(e.binding(), d)
+	case "remove", "rename", "relocate":
+		return r.addXMLMove(e, d)
 	case "remove-selector":
 		d.Kind, d.Name = RemoveMethod, strings.TrimSpace(e.Selector)
 		r.add(d)
-	case "reorganize":
-		return r.addOrganization(e.Organization, d)
+	case "reorganize", "reorganize-data":
+		if tag == "reorganize" && d.Class != "" {
+			return r.addOrganization(e.Organization, d)
+		}
+		r.addForVisualWorks(line, e.subject()+" asNameSpace reorganizeFromString: "+Quote(e.Organization))
 	case "initialize":
-		return r.addStatements(d.Class+" initialize", line)
+		return r.addStatements(e.subject()+" initialize", line)
 	case "do-it":
 		if !strings.HasPrefix(e.Text, parcelQuestion) {
 			return r.addStatements(showControls(e.Text), line)
@@ -183,24 +208,35 @@ func (r *fileReader) addForVisualWorks(line int, expression string) {
 	}
 }
 
+// subject is an expression for what an element is about.
+func (e xmlElement) subject() string {
+	if variable := strings.TrimSpace(e.VariableID); variable != "" {
+		return "#{" + variable + "}"
+	}
+	return oneLine(e.ClassID + e.NameSpaceID + e.ObjectID)
+}
+
 func (r *fileReader) addXMLComment(e xmlElement, d Declaration) {
 	for _, body := range e.Bodies {
-		if d.Kind, d.Text = SetComment, body.text; e.NameSpaceID == "" {
+		if d.Kind, d.Text = SetComment, body.text; d.Class != "" {
 			r.add(d)
 		} else {
-			r.addForVisualWorks(d.Line, e.NameSpaceID+" comment: "+Quote(body.text))
+			r.addForVisualWorks(d.Line, e.subject()+" comment: "+Quote(body.text))
 		}
 	}
 }
 
-func (r *fileReader) addXMLShared(e xmlElement, d Declaration) {
-	d.Class = e.Environment
-	d.Text = fmt.Sprintf("%s defineSharedVariable: #%s private: %t constant: %t category: %s initializer: ",
-		d.Class, e.Name, e.Private == "true", e.Constant == "true", Quote(e.Category))
-	if e.Initializer = showControls(e.Initializer); e.Initializer == "" {
-		d.Text += "nil"
-	} else {
-		d.Text += Quote(e.Initializer) + ".\n#{" + d.Class + "." + e.Name + "} initialize"
+// addXMLMove adds a removal, a rename or a relocation. What a change set cannot express is left to the image.
+func (r *fileReader) addXMLMove(e xmlElement, d Declaration) error {
+	tag, variable := e.XMLName.Local, strings.TrimSpace(e.VariableID)
+	message := map[string]string{"remove": "removeFromSystem", "rename": "renameTo: #" + e.Name, "relocate": "relocateTo: " + e.Environment}[tag]
+	switch {
+	case tag == "remove" && variable != "":
+		d.Kind, d.Class, d.Name, d.Text = RemoveShared, cmp.Or(code.NameSpaceOf(variable), "Smalltalk"), code.ShortName(variable), e.subject()+" "+message
+		r.add(d)
+		return nil
+	case !r.image.HasBindings && (tag == "relocate" || d.Class == ""):
+		return &Error{Line: d.Line, Message: fmt.Sprintf("only VisualWorks can %s %s", tag, e.subject())}
 	}
-	r.addShared(map[string]string{"defineSharedVariable:": e.Name, "private:": e.Private, "constant:": e.Constant, "initializer:": e.Initializer}, d)
+	return r.addStatements(e.subject()+" "+message, d.Line)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"clibridge/internal/code"
 	"clibridge/smalltalk"
 )
 
@@ -66,10 +67,7 @@ func (c call) startsMethods() (Declaration, bool) {
 	return Declaration{Class: c.receiver, ClassSide: c.classSide, Protocol: protocol}, found
 }
 
-const (
-	visualWorksKeywords = "defineClass:superclass:indexedType:private:instanceVariableNames:classInstanceVariableNames:imports:category:"
-	sharedKeywords      = "defineSharedVariable:private:constant:category:initializer:"
-)
+const visualWorksKeywords = "defineClass:superclass:indexedType:private:instanceVariableNames:classInstanceVariableNames:imports:category:"
 
 // subclassKinds gives the kind of indexed class, in Squeak's terms, for the first keyword of a classic definition.
 var subclassKinds = map[string]string{
@@ -93,8 +91,10 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 	case selector == visualWorksKeywords:
 		r.addVisualWorksClass(c.receiver, c.arguments, d)
 		return true
-	case selector == sharedKeywords:
-		r.addShared(c.arguments, d)
+	case selector == sharedKeywords || selector == nameSpaceKeywords:
+		return r.addBinding(c.binding(), d) == nil
+	case code.ShortName(c.receiver) == "CodeComponent":
+		r.addComponent(c, d.Line)
 		return true
 	case selector == "instanceVariableNames:" && c.classSide:
 		d.Kind, d.ClassSide, d.Definition.ClassInstanceVariables = DefineClass, false, replacing(c.arguments[selector])
@@ -181,19 +181,7 @@ func (r *fileReader) addVisualWorksClass(nameSpace string, parts map[string]stri
 	}
 	if r.image.HasBindings {
 		d.Definition.Shape["private"] = strings.TrimPrefix(parts["private:"], "false")
-		d.Definition.Shape["imports"] = strings.Join(strings.Fields(parts["imports:"]), " ")
-	}
-	r.add(d)
-}
-
-// addShared takes the parts of a VisualWorks shared variable by their keywords.
-func (r *fileReader) addShared(parts map[string]string, d Declaration) {
-	initializer := strings.TrimSpace(parts["initializer:"])
-	hasValue := initializer != "" && initializer != "nil"
-	d.Kind, d.Name = DefineShared, parts["defineSharedVariable:"]
-	d.IsPlain = !hasValue && (!r.image.HasBindings || (parts["private:"] != "true" && parts["constant:"] != "true"))
-	if !r.image.HasBindings {
-		d.Text = d.Name + " := [" + cmp.Or(initializer, "nil") + "\n] value"
+		d.Definition.Shape["imports"] = oneLine(parts["imports:"])
 	}
 	r.add(d)
 }

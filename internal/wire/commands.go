@@ -76,6 +76,7 @@ var commands = mustBeValid([]Command{
 	{Name: "PACKAGES", Forms: Named, Access: Read},
 	{Name: "PACKAGE", Forms: Named, Access: Read, CarriesCode: true},
 	{Name: "LOOKUP", Forms: Named, Access: Read, CarriesCode: true},
+	{Name: "BINDINGS", Forms: Named, Access: Read, CarriesCode: true},
 	{Name: "USES", Forms: Named, Access: Read, CarriesCode: true},
 
 	{Name: "DIGEST", Forms: Named, Access: Read},
