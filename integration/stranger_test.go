@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"clibridge/internal/testrig"
 )
 
 // stranger listens on an image's port while that is down, and answers each line alike.
@@ -42,6 +44,7 @@ func TestStrangerOnThePortLearnsNothing(t *testing.T) {
 	u.run("ping")
 	agent := u.startAgent()
 	agent.call("ping", `{}`)
+	tunnel := u.start("tunnel", "--listen", "127.0.0.1:0").await(`(127\.0\.0\.1:\d+)`)
 	image.process.Stop()
 
 	const refusal = `{"status":"error","code":"AUTH_FAILED","message":"Invalid API key"`
@@ -54,19 +57,26 @@ func TestStrangerOnThePortLearnsNothing(t *testing.T) {
 		refusal + "}\n",
 		`{"status":"error","message":"Unknown command: HELLO"}` + "\r",
 		`{"status":"ok","data":{"protocol":1,"dialect":"gnu","commands":{"SETACCESS":"write"}}}` + "\n",
+		`{"status":"error","code":"NOT_FOUND","message":"Nobody named ana has a key"}` + "\n",
 		challenge(image.port + 1),
 	} {
 		s.reply.Store(reply)
 		known = u.fails(3, "ping").has("the key was not sent", "stranger").group(`deleting (\S+)`)
 		agent.refused("ping", `{}`).has("the key was not sent")
 		agent.refused("eval_smalltalk", evaluation("'"+imageKey+"' size")).has("the key was not sent")
+		u.fails(3, "eval", "CliBridge apiKey: 'the-next-key'")
 		u.fails(3, "access", "add", "ana")
+		u.fails(3, "access", "remove", "ana").has("the key was not sent")
+		u.fails(3, "raw", "PING")
+		ask(t, tunnel, "PING\n").has("the key was not sent")
+		u.exits(3, "doctor")
+		u.exits(3, "verify", "--yes")
 		u.fails(3, "rotate-key", "--yes")
 		u.fails(3, "upgrade", "--yes")
 	}
 	s.reply.Store(challenge(image.port))
 	u.fails(3, "ping").has("Invalid API key")
-	output{t, "what the stranger heard", s.heard.String()}.lacks(imageKey, "SETACCESS", "SETKEY")
+	output{t, "what the stranger heard", s.heard.String()}.lacks(imageKey, "the-next-key", "SETACCESS", "SETKEY")
 
 	check(t, s.listener.Close())
 	image.restart()
@@ -93,4 +103,16 @@ func TestStrangerOnThePortLearnsNothing(t *testing.T) {
 			t.Error("the key was not sent")
 		}
 	})
+}
+
+// A stranger can listen at ::1 while the image runs. sshd logs the requests that it refuses, which shows what was asked first.
+func TestLocalhostMeansTheAddressOfTheBridge(t *testing.T) {
+	t.Parallel()
+	image := startBank(t, testrig.GNU)
+	for _, permitted := range []string{"127.0.0.1", "localhost"} {
+		s := newHops(t, fmt.Sprintf("PermitOpen %s:%d", permitted, image.Port))
+		s.write(configFile, remoteProfile("bank", image.Port, "host = 'localhost'")+directProfile("near", image.Port, "host = 'localhost'"))
+		s.run("ping", "--each", "*")
+		output{t, "the log of sshd", s.app.Log()}.lacks("connect to host localhost")
+	}
 }

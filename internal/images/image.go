@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -87,7 +88,26 @@ var errMoved = text.WithHint(&bridge.Error{Code: bridge.CodeUnreachable, Message
 
 // DialPort opens a connection to a port of the image's host.
 func (i *Image) DialPort(ctx context.Context, port int) (net.Conn, error) {
-	address := net.JoinHostPort(i.Profile.Host, strconv.Itoa(port))
+	first, named := i.firstAddress(port), net.JoinHostPort(i.Profile.Host, strconv.Itoa(port))
+	socket, err := i.dialAddress(ctx, first)
+	hop, isRemote := errors.AsType[*tunnel.Error](err)
+	if err != nil && first != named && (i.Profile.SSH == nil || (isRemote && (hop.Stage == tunnel.StageForward || hop.Stage == tunnel.StagePort))) {
+		return i.dialAddress(ctx, named) // PermitOpen may allow only the name, and a forwarded port may be only at ::1.
+	}
+	return socket, err
+}
+
+// firstAddress takes localhost to mean 127.0.0.1, where a bridge listens. Most resolvers put ::1 first, and anybody can
+// listen there while the image runs, to get a token that works.
+func (i *Image) firstAddress(port int) string {
+	host := i.Profile.Host
+	if strings.EqualFold(host, "localhost") {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, strconv.Itoa(port))
+}
+
+func (i *Image) dialAddress(ctx context.Context, address string) (net.Conn, error) {
 	if i.Profile.SSH == nil {
 		socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 		if err != nil {

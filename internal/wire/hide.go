@@ -55,6 +55,11 @@ func (k *Key) HideAll(text string) string {
 	return keyBeingSet.ReplaceAllString(text, "${1}"+HiddenKey)
 }
 
+// mayHoldKey reports text that may have a generated key, or set one.
+func mayHoldKey(text string) bool {
+	return strings.Contains(text, "vw_") || strings.Contains(text, "apiKey:") || strings.Contains(text, "readOnlyKey:")
+}
+
 // HideInReply takes keys out of a reply line, by the rule of [Command.CarriesCode].
 func (k *Key) HideInReply(r Request, line []byte) []byte {
 	// A print string has its quotes doubled.

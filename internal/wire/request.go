@@ -126,5 +126,5 @@ func (r Request) CarriesKey() bool {
 
 // holdsKey reports a request that must wait until the server has proved who it is.
 func (r Request) holdsKey() bool {
-	return r.CarriesKey() || (len(r.login.key) >= minHiddenKey && strings.Contains(r.Rest, inJSON(r.login.key)))
+	return r.CarriesKey() || mayHoldKey(r.Rest) || (len(r.login.key) >= minHiddenKey && strings.Contains(r.Rest, inJSON(r.login.key)))
 }

@@ -110,6 +110,9 @@ func (s *Sessions) greet(ctx context.Context, conn *Conn, login login, lines str
 	case reply.Code == UnknownCommand:
 		s.server.Store(nil)
 		return nil, &NoHello{LineEnd: reply.Line.End}
+	case reply.Status == "error" && login.challenge != nil && reply.Code != AuthFailed && reply.Code != Busy:
+		// It would pass for the image's answer to the request, such as that nobody of that name has a key.
+		return nil, &NoReply{Cause: login.unproved(), Sent: withRequest}
 	case reply.Status == "error":
 		return reply, nil
 	}

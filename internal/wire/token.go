@@ -113,7 +113,7 @@ func (l login) checkHello(server *Server) error {
 			}
 		}
 	case l.challenge != nil:
-		return l.client.Key.Server.distrust("proved earlier that it has the key, and now does not")
+		return l.unproved()
 	}
 	return nil
 }
@@ -132,6 +132,10 @@ func (l login) nextChallenge(refusal *Reply) (*Challenge, error) {
 		return nil, nil
 	}
 	return offer.Challenge, nil
+}
+
+func (l login) unproved() error {
+	return l.client.Key.Server.distrust("proved earlier that it has the key, and now does not")
 }
 
 func (l login) olderServer() error {
