@@ -2,17 +2,28 @@ package integration
 
 import (
 	"fmt"
+	"os"
+	account "os/user"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"clibridge/internal/testrig"
 )
 
+// recipeForSSHD gives the lines that docs/security.md has for a team's account.
+func recipeForSSHD(t *testing.T, bridgeAddress string) []string {
+	page := output{t, "docs/security.md", string(must(os.ReadFile("../docs/security.md")))}
+	lines := page.group("(?s)(Match User bridge\n.*?)```")
+	return strings.Split(strings.NewReplacer("bridge", must(account.Current()).Username, "127.0.0.1:9999", bridgeAddress).Replace(lines), "\n")
+}
+
 func TestRemovalHoldsOnOpenConnectionsKeptLoginsAndTunnels(t *testing.T) {
 	t.Parallel()
-	// The settings are those of the recipe in docs/security.md.
 	image := startBank(t, testrig.GNU)
-	s := newHops(t, "AllowTcpForwarding local", "PermitOpen "+image.Addr, "AllowStreamLocalForwarding no", "AllowAgentForwarding no", "MaxSessions 0")
+	s := newHops(t, recipeForSSHD(t, image.Addr)...)
+	s.write(configFile, strings.Replace(remoteProfile("bank", closedPort(t)), "api_key_remote_file", "api_key", 1))
+	s.fails(3, "ping").has("PermitOpen")
 	s.write(configFile, remoteProfile("bank", image.Port))
 	s.fails(3, "ping").has("only forwards ports")
 	s.write(configFile, directProfile("bank", image.Port))
@@ -57,4 +68,33 @@ func TestOnePersonalKeyOpensAFleet(t *testing.T) {
 	stdout, _ := u.exits(1, "access", "remove", "bot", "--each", "*", "--yes")
 	stdout.has("no longer has access to one, two.", "may still have access to down.")
 	pingWith(t, two.Port, key).has("AUTH_FAILED")
+}
+
+func TestLesserKeyOnTheHostNeverGivesWayToTheFullOne(t *testing.T) {
+	t.Parallel()
+	s := newHops(t)
+	port := startWithKeyFile(t, s.app.Home)
+	naming := func(name string) string {
+		return strings.Replace(remoteProfile(name, port), "~/.clibridge/api-key", "~/"+name+".key", 1)
+	}
+	s.write(configFile, remoteProfile("owner", port)+naming("copy")+naming("bot")+naming("absent"))
+	copied := filepath.Join(s.app.Home, "copy.key")
+	writeFile(t, copied, imageKey)
+	key := s.run("-i", "owner", "access", "add", "bot", "--read-only").text
+	writeFile(t, filepath.Join(s.app.Home, "bot.key"), key)
+	s.run("rotate-key", "owner", "--yes")
+	s.run("-i", "owner", "ping")
+
+	s.fails(1, "-i", "bot", "eval", "1").has("read-only")
+	s.fails(1, "rotate-key", "bot", "--yes").has("own full key")
+	s.fails(3, "-i", "absent", "ping").has("absent.key")
+
+	s.run("-i", "copy", "eval", "1")
+	check(t, os.Remove(copied))
+	s.run("-i", "copy", "eval", "1")
+	writeFile(t, copied, key)
+	s.fails(1, "-i", "copy", "eval", "1").has("read-only")
+
+	s.run("-i", "owner", "access", "remove", "bot")
+	s.fails(3, "-i", "bot", "ping").has("Invalid API key")
 }

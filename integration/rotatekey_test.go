@@ -217,6 +217,19 @@ func TestRotateKeyOnSqueak(t *testing.T) {
 	output{t, "the changes file", keyIn(t, filepath.Join(home.Dir, "etoys.changes"))}.lacks(first, second)
 }
 
+// This image's state folder is not in the home of the account that the profile logs in to, as on Squeak.
+func TestColleagueFollowsAKeyThatTheServerKeepsElsewhere(t *testing.T) {
+	t.Parallel()
+	s, image := newHops(t), startBank(t, testrig.GNU)
+	writeFile(t, filepath.Join(s.app.Home, "key"), imageKey)
+	s.write(configFile, strings.Replace(remoteProfile("bank", image.Port), "~/.clibridge/api-key", "~/key", 1))
+	for _, colleague := range []string{"one", "two"} {
+		s.run("rotate-key", "--yes").has("Wrote the new key to ~/.clibridge/")
+		s.run("ping")
+		s.with("XDG_STATE_HOME=" + s.path(colleague)).run("ping")
+	}
+}
+
 func TestRotateKeyOfTheReleasedServerSparesTheSharedFile(t *testing.T) {
 	t.Parallel()
 	u, home := newUser(t), testrig.NewImageHome(t, testrig.GNU)

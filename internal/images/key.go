@@ -44,7 +44,8 @@ func (i *Image) KeyFrom(ctx context.Context, source config.KeySource) (string, e
 	mayBeStale := source.RemoteFile != "" && !i.readsAfresh.Load()
 	key, err := i.readKey(ctx, source)
 	if _, atHost := errors.AsType[*tunnel.Error](err); mayBeStale && !atHost && !keyForm.MatchString(strings.TrimSpace(key)) {
-		key, err = i.readKey(ctx, source) // The file may have been mended since a holder read it.
+		i.ReadAfresh() // The file may have been mended since a holder read it.
+		key, err = i.readKey(ctx, source)
 	}
 	switch key = strings.TrimSpace(key); {
 	case err != nil:
@@ -99,9 +100,9 @@ func (i *Image) readRemoteKey(ctx context.Context, path string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	// Only a process's first read may come from a holder's memory. A later one follows a key that the image has rejected.
+	// Only a client's first key may come from a holder's memory. A later one follows a key that the image has rejected.
 	read := i.pool.ReadFileCached
-	if i.readsAfresh.Swap(true) {
+	if i.readsAfresh.Load() {
 		read = i.pool.ReadFile
 	}
 	content, err := read(ctx, route, path)

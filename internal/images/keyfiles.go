@@ -46,20 +46,29 @@ func (i *Image) PortKeyFile() (source config.KeySource, exists bool) {
 func (i *Image) keyReader() func(context.Context) (string, error) {
 	var rejected string
 	return func(ctx context.Context) (key string, err error) {
-		if key, err = i.keyOtherThan(ctx, rejected); err == nil {
+		defer i.ReadAfresh()
+		switch own, hasOwn := i.PortKeyFile(); {
+		case !hasOwn:
+			key, err = i.KeyFrom(ctx, i.Profile.Key)
+		case i.namesSharedKeyFile():
+			key, err = i.portOrSharedKey(ctx, own, rejected)
+		default:
+			key, err = i.namedKeyOrSuccessor(ctx, own, rejected)
+		}
+		if err == nil {
 			rejected = key
 		}
 		return key, err
 	}
 }
 
-// keyOtherThan prefers the port's key file to the one that the profile names. Reading a remote file that is not there
-// would cost each command round trips, so that one goes first only after a mark says that it was needed.
-func (i *Image) keyOtherThan(ctx context.Context, rejected string) (string, error) {
-	own, hasOwn := i.PortKeyFile()
-	if !hasOwn {
-		return i.KeyFrom(ctx, i.Profile.Key)
-	}
+func (i *Image) namesSharedKeyFile() bool {
+	return IsSharedKeyFile(i.Profile.Key.File) || IsSharedKeyFile(i.Profile.Key.RemoteFile)
+}
+
+// portOrSharedKey prefers the port's key file to the account's. Reading a remote file that is not there would cost each
+// command round trips, so that one goes first only after a mark says that it was needed.
+func (i *Image) portOrSharedKey(ctx context.Context, own config.KeySource, rejected string) (string, error) {
 	mark := i.KnownServerFile() + ".rotated"
 	sources := []config.KeySource{own, i.Profile.Key}
 	if _, err := os.Stat(mark); err != nil && own.RemoteFile != "" && rejected == "" {
@@ -110,7 +119,7 @@ func (i *Image) FreshKeys(ctx context.Context) ([]string, error) {
 	i.ReadAfresh()
 	var keys []string
 	named, err := i.KeyFrom(ctx, i.Profile.Key)
-	if own, hasOwn := i.PortKeyFile(); hasOwn && !isOutOfReach(err) {
+	if own, hasOwn := i.PortKeyFile(); hasOwn && !isOutOfReach(err) && (i.namesSharedKeyFile() || i.wasRotated(ctx, named, true)) {
 		if key, err := i.KeyFrom(ctx, own); err == nil {
 			keys = append(keys, key)
 		}

@@ -111,11 +111,5 @@ func (r *Rotation) writeFile(ctx context.Context, image *images.Image, file conf
 		return localfile.Replace(localfile.ExpandHome(file.File), r.newKey+"\n")
 	}
 	r.did("Wrote the new key to " + file.RemoteFile + " on " + image.Profile.SSH.Host + ".")
-	ctx, cancel := context.WithTimeout(ctx, image.Timeout)
-	defer cancel()
-	route, err := image.Route(ctx)
-	if err == nil {
-		_, err = r.catalog.Pool().WriteFile(ctx, route, file.RemoteFile, []byte(r.newKey+"\n"))
-	}
-	return err
+	return image.WritePortKey(ctx, file.RemoteFile, r.oldKey, r.newKey)
 }
