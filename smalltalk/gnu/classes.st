@@ -94,7 +94,8 @@ removeNameSpaceIfEmpty: aNameSpace
 saveImage
 	"The file is replaced in one step, so a failure leaves the old one. A restart goes on from the snapshot, in here."
 	| file draft |
-	file := File image.
+	"File image has the name from an earlier start, if the globals grew before the bridge was loaded. See the prelude."
+	file := File path: (Smalltalk at: #ImageFileName).
 	file stripPath asString = 'gst.im' ifTrue: [
 		self refuse: 'REFUSED' because: 'This image was started from ', file name, ', which every gst of that installation starts from. ',
 			'Save it once under a name of its own, with ObjectMemory snapshot: ''app.im'', and start it with gst -I app.im'].
