@@ -23,9 +23,11 @@ const (
 	GNU            Runtime = "gnu"
 	Squeak         Runtime = "squeak"
 	SqueakDeployed Runtime = "squeak-deployed"
+	// Rehearsal is a stand-in: GNU Smalltalk with the known habits of VisualWorks. Only tests that name it run on it.
+	Rehearsal Runtime = "rehearsal"
 )
 
-// Runtimes lists them all.
+// Runtimes lists the real ones.
 var Runtimes = []Runtime{GNU, Squeak, SqueakDeployed}
 
 // ImageOptions says what an image holds when its bridge starts.

@@ -18,9 +18,10 @@ type ImageHome struct {
 	Dir string
 	Env []string // added to the image's environment
 
-	t       testing.TB
-	runtime Runtime
-	files   int
+	t           testing.TB
+	runtime     Runtime
+	files       int
+	isRehearsal bool
 }
 
 // NewImageHome prepares a folder for a fresh image that has no bridge.
@@ -32,7 +33,11 @@ func NewImageHome(t testing.TB, runtime Runtime) *ImageHome {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	home := &ImageHome{Dir: dir, t: t, runtime: runtime}
+	home := &ImageHome{Dir: dir, t: t, runtime: runtime, isRehearsal: runtime == Rehearsal}
+	if home.isRehearsal {
+		home.runtime = GNU
+		return home
+	}
 	if runtime != GNU {
 		home.copyFromEtoys("etoys.image", "etoys.changes")
 	}
@@ -154,6 +159,9 @@ func (h *ImageHome) startScript(options ImageOptions, port int) []string {
 	if options.SUnit {
 		statements = append(statements, h.LoadSUnit())
 	}
+	if h.isRehearsal {
+		statements = append(statements, h.loadRehearsal()...)
+	}
 	for _, text := range options.FileIns {
 		statements = append(statements, h.Load(text))
 	}
@@ -163,6 +171,17 @@ func (h *ImageHome) startScript(options ImageOptions, port int) []string {
 		}
 	}
 	return append(statements, h.Report(fmt.Sprintf("(CliBridge startOn: %d) port printString", port)))
+}
+
+// loadRehearsal gives the image the habits of VisualWorks, and the bridge that part of its adapter that can run here.
+func (h *ImageHome) loadRehearsal() []string {
+	h.t.Helper()
+	habits := h.read(filepath.Join(Root(), "smalltalk", "visualworks", "habits.st"))
+	return []string{
+		h.Load(h.read(filepath.Join(Root(), "smalltalk", "testdata", "rehearsal.st"))),
+		h.Load(strings.ReplaceAll(habits, "CliBridgeVisualWorksPlatform", "CliBridgeRehearsalPlatform")),
+		"CliBridgePlatform use: CliBridgeRehearsalPlatform. CliBridgePlatform current watchSnapshots",
+	}
 }
 
 func (h *ImageHome) copyFromEtoys(names ...string) {

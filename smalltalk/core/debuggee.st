@@ -222,7 +222,7 @@ renewLease
 proceedWith: aBlockOrNil
 	job isNil ifFalse: [job proceed].
 	(stop notNil and: [stop exception notNil]) ifTrue: [
-		(aBlockOrNil isNil and: [stop exception class name ~~ #Halt]) ifTrue: [hasPassedFailure := true].
+		(aBlockOrNil isNil and: [(self platform isHalt: stop exception) not]) ifTrue: [hasPassedFailure := true].
 		^stop order: aBlockOrNil].
 	aBlockOrNil isNil ifFalse: [^self platform interrupt: process with: aBlockOrNil].
 	(self platform stateOf: process) = 'suspended' ifTrue: [process resume]!

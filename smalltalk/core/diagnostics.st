@@ -92,7 +92,7 @@ description
 !CliBridgeFault methodsFor: 'private'!
 
 labelOf: aContext
-	self platform guard: [^(self platform labelOf: aContext) asString] onFailure: [:exception | ^aContext receiver class name asString]!
+	self platform guard: [^(self platform labelOf: aContext) asString] onFailure: [:exception | ^self platform plainLabelOf: aContext]!
 
 message
 	cause isString ifTrue: [^''].

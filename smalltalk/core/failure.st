@@ -25,13 +25,14 @@ for: anExceptionOrNil frames: someFrames sources: someSources
 
 signallerOf: anException above: aContext
 	"Skips the handler and the machinery of signalling, whose outermost frame belongs to the exception."
-	| context found |
+	| context found class |
 	context := found := aContext.
+	class := anException class.
 	100 timesRepeat: [
 		context isNil ifFalse: [
-			context receiver == anException ifTrue: [found := context].
+			(self platform receiverOf: context) == anException ifTrue: [found := context].
 			context := self platform senderOf: context]].
-	[found notNil and: [found receiver class == anException class or: [found receiver == anException class]]]
+	[found notNil and: [(CliBridgeCatalog classOf: (self platform receiverOf: found) class) == class]]
 		whileTrue: [found := self platform senderOf: found].
 	^found! !
 

@@ -31,7 +31,7 @@ compile
 		loads := loads, (variables at: index) name, ' := frameValues at: ', index printString, '. '.
 		stores := stores, 'frameValues at: ', index printString, ' put: ', (variables at: index) name, '. '].
 	^self platform
-		compileScript: 'doIt: frameValues |', names, ' | ', loads, '^[', expression, CliBridgeText lf, '] ensure: [', stores, 'nil]'
+		compileScript: self platform scriptSelector, ': frameValues |', names, ' | ', loads, '^[', expression, CliBridgeText lf, '] ensure: [', stores, 'nil]'
 		in: frame receiver class!
 
 run: aMethod

@@ -111,7 +111,7 @@ fieldsOf: anObject
 	"The print string of a collection, a number or a class says more than its fields do. An unused buffer says nothing."
 	| class names |
 	class := anObject class.
-	((class inheritsFrom: Object) and: [class ~~ [nil] class and: [(self platform isContextClass: class) not]]) ifFalse: [^#()].
+	((class inheritsFrom: Object) and: [(self platform isBlockClass: class) not and: [(self platform isContextClass: class) not]]) ifFalse: [^#()].
 	(Array with: Collection with: Magnitude with: Behavior with: CliBridgeObject) do: [:each | (class inheritsFrom: each) ifTrue: [^#()]].
 	names := class allInstVarNames asArray.
 	^(((self platform inheritedFromSUnit: class) + 1 to: (names size min: 60)) asArray
@@ -134,7 +134,7 @@ setName: aName value: anObject
 readFields
 	"Only for an object that prints as no more than its class."
 	((value class inheritsFrom: Object) and: [(value class whichClassIncludesSelector: #printOn:) == Object
-		and: [(value class inheritsFrom: Error superclass) not]]) ifFalse: [^self].
+		and: [(self platform isExceptionClass: value class) not]]) ifFalse: [^self].
 	fields := self class fieldsOf: value.
 	fields := fields copyFrom: 1 to: (fields size min: 12)!
 

@@ -45,7 +45,7 @@ describeAfter
 
 evaluate
 	| source method |
-	source := CliBridgeSource fromText: 'doIt ', self sentText exact: ''.
+	source := CliBridgeSource fromText: self platform scriptSelector, ' ', self sentText exact: ''.
 	method := self platform keepingUndeclaredClean: [self platform compileScript: source in: subject class].
 	self platform inNameSpaceOf: subject do: [self platform run: method on: subject with: #()]!
 

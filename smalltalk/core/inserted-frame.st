@@ -126,9 +126,9 @@ trapAbove: aContext
 	^frame context!
 
 isUnusedTrap: aContext
-	^aContext notNil and: [
-		aContext receiver class == CliBridgeInsertedFrame
-			and: [(frames includes: aContext receiver) and: [aContext receiver context == aContext and: [aContext receiver hasRun not]]]]!
+	| frame |
+	frame := aContext isNil ifFalse: [self platform receiverOf: aContext].
+	^frame class == CliBridgeInsertedFrame and: [(frames includes: frame) and: [frame context == aContext and: [frame hasRun not]]]!
 
 continueIn: aContext with: anObject
 	self platform giveResult: anObject to: aContext.

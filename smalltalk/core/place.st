@@ -51,7 +51,7 @@ line
 !CliBridgePlace methodsFor: 'testing'!
 
 isExpression
-	^selector = 'doIt' or: [selector = 'doIt:']!
+	^self platform isScriptSelector: selector!
 
 mentions: aName
 	"Whether its line has that word."
@@ -144,16 +144,7 @@ in: aDictionary at: aKey find: aBlock
 
 expressionIn: aString
 	"Takes off what the bridge put around an expression, which adds no line before it and one after it."
-	| scanner lines |
-	scanner := CliBridgeScanner on: aString.
-	lines := CliBridgeText split: ((scanner acceptAll: 'doIt:')
-		ifTrue: [scanner skipPast: $[; rest]
-		ifFalse: [self withoutOpening: aString]) at: (Character value: 10).
+	| lines |
+	lines := CliBridgeText split: (self platform withoutOpening: aString) at: (Character value: 10).
 	lines size > 1 ifTrue: [lines removeLast].
-	^CliBridgeText join: lines with: CliBridgeText lf!
-
-withoutOpening: aString
-	| scanner temporaries |
-	scanner := CliBridgeScanner on: (aString copyFrom: 'doIt ' size + 1 to: aString size).
-	temporaries := scanner readTemporaries; before.
-	^temporaries, (scanner skipBlanks; acceptAll: '^['; rest)! !
+	^CliBridgeText join: lines with: CliBridgeText lf! !

@@ -20,14 +20,34 @@ testSelectorsOf: aClass
 		class := class superclass].
 	^selectors!
 
+hasSUnit
+	^(self classesNamed: 'TestCase') size > 0!
+
+testFailureNames
+	"Of the exceptions that SUnit counts as failures, and not as errors."
+	^#(#TestFailure)!
+
 isTestFailure: anException
-	"Whether SUnit counts it as a failure, and not as an error."
-	| class |
-	class := anException class.
-	[class isNil] whileFalse: [
-		class name == #TestFailure ifTrue: [^true].
-		class := class superclass].
-	^false!
+	^self is: anException kindOfAny: self testFailureNames!
+
+isTestMachinery: aContext
+	| owner |
+	owner := CliBridgeCatalog classOf: (self ownerOf: aContext).
+	^(#(#TestCase #TestAsserter #TestResult #TestSuite) includes: owner name)
+		or: [CliBridgeText does: (self selectorOf: aContext) startWith: 'sunit']!
+
+cycleSelectors
+	"One of these sets a test up, runs it and tears it down, and handles nothing."
+	^#(#runCase)!
+
+runCase: aTestCase named: aSelector
+	| cycle |
+	self prepareTestCase: aTestCase.
+	cycle := self cycleSelectors detect: [:each | aTestCase respondsTo: each] ifNone: [nil].
+	(cycle notNil and: [aTestCase class respondsTo: #selector:]) ifTrue: [^aTestCase perform: cycle].
+	[(aTestCase respondsTo: #setUp) ifTrue: [aTestCase setUp].
+	aTestCase perform: aSelector]
+		ensure: [(aTestCase respondsTo: #tearDown) ifTrue: [aTestCase tearDown]]!
 
 runTest: aBlock
 	"Lets through what guard:onFailure: stops, but SUnit would not notice."
@@ -56,6 +76,10 @@ selectorOf: aContext
 startsProcess: aContext
 	"Whether a context that is neither a block's nor a process's own is only there to start a process."
 	^false!
+
+isMethodFrame: aContext
+	"And not that of a block."
+	^(self scopesOf: aContext) last == aContext!
 
 scopesOf: aContext
 	"The contexts whose values the code can name, innermost first. The last is that of the home method, if it is known."

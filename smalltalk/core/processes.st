@@ -122,7 +122,7 @@ listMatching: aPattern withBridge: aBoolean
 wasRunning: aProcess
 	"One that is ready in the middle of a wait has only just been woken, perhaps by the same timer as the bridge."
 	| class |
-	class := (aProcess suspendedContext ifNil: [^false]) receiver class.
+	class := (self platform receiverOf: (aProcess suspendedContext ifNil: [^false])) class.
 	^class ~~ Delay and: [class ~~ Semaphore and: [(self isBridge: aProcess) not and: [(self platform isVital: aProcess) not]]]! !
 
 CliBridgeObject subclass: #CliBridgeProcessEntry
@@ -229,16 +229,16 @@ contextsFrom: aContext limit: count
 
 readWaitFrom: contexts
 	"It has a lock if it is inside critical: and has gone on from there into code that is not the semaphore's own."
-	| isPastLock receiver |
+	| isPastLock owner |
 	locks := OrderedCollection new.
 	state = 'waiting' ifTrue: [
 		semaphore := self platform semaphoreOf: process.
 		waitsFor := 'semaphore'].
 	isPastLock := state ~= 'waiting'.
 	contexts do: [:each |
-		receiver := each receiver.
-		(receiver class == Semaphore and: [(self platform selectorOf: each) = 'critical:'])
-			ifTrue: [isPastLock ifTrue: [locks add: receiver] ifFalse: [waitsFor := 'lock']]
+		owner := self platform ownerOf: each.
+		(owner == Semaphore and: [(self platform selectorOf: each) = 'critical:'])
+			ifTrue: [isPastLock ifTrue: [locks add: ((self platform receiverOf: each) ifNil: [each])] ifFalse: [waitsFor := 'lock']]
 			ifFalse: [
-				(isPastLock not and: [(self platform ownerOf: each) == Delay]) ifTrue: [waitsFor := 'delay'].
-				(receiver class == Semaphore or: [receiver class == [nil] class or: [receiver == Processor]]) ifFalse: [isPastLock := true]]]! !
+				(isPastLock not and: [owner == Delay]) ifTrue: [waitsFor := 'delay'].
+				(owner == Semaphore or: [owner == Processor class or: [self platform isBlockClass: owner]]) ifFalse: [isPastLock := true]]]! !

@@ -81,7 +81,7 @@ compileValueIn: aClass
 	| scanner |
 	scanner := (CliBridgeScanner on: repair sentText) readTemporaries; yourself.
 	^self compile: repair sentText as: 'value' by: [
-		self platform compileScript: 'doIt ', scanner before, ' ^[', scanner rest, CliBridgeText lf, '] value' in: aClass]!
+		self platform compileScript: self platform scriptSelector, ' ', scanner before, ' ^[', scanner rest, CliBridgeText lf, '] value' in: aClass]!
 
 compile: aString as: aName by: aBlock
 	"A compile error of another kind would be collected with those of the set's methods, and the set would go on."

@@ -61,7 +61,7 @@ count: aProcess
 	platform := self platform.
 	contexts := OrderedCollection new: 32.
 	context := aProcess suspendedContext.
-	[context isNil or: [contexts size >= 200 or: [context receiver == self]]] whileFalse: [
+	[context isNil or: [contexts size >= 200 or: [(platform receiverOf: context) == self]]] whileFalse: [
 		contexts add: context.
 		context := platform senderOf: context].
 	node := self rootFor: aProcess.

@@ -12,16 +12,6 @@ nearest of the system''s classes that it inherits from.'!
 of: aBehavior
 	^self new setSubject: aBehavior; yourself! !
 
-!CliBridgeShape class methodsFor: 'tables'!
-
-kinds
-	"What is closed is never entered: code and processes lead into the bridge, and a dead frame may hold anything."
-	^#(#UndefinedObject #constant #Boolean #constant #Character #character #Symbol #symbol #String #text #UnicodeString #text
-		#ByteArray #bytes #Number #number #Date #time #Time #time #DateAndTime #time #Timestamp #time #Duration #time
-		#Association #association #Point #point #Array #array #OrderedCollection #sequence #Dictionary #dictionary #Set #set
-		#Behavior #class #ContextPart #closed #Context #closed #BlockClosure #closed #CompiledCode #closed #CompiledMethod #closed
-		#MethodDictionary #closed #Process #closed #ProcessorScheduler #closed #Semaphore #closed #RecursionLock #closed)! !
-
 !CliBridgeShape methodsFor: 'initialization'!
 
 setSubject: aBehavior
@@ -100,7 +90,7 @@ hasSlots
 kindOf: aClass
 	"The application may have a Process or a Point of its own, in another name space."
 	| kinds className |
-	kinds := self class kinds.
+	kinds := self platform kindsOfClasses.
 	className := (self platform nameOfClass: aClass) asSymbol.
 	1 to: kinds size by: 2 do: [:index |
 		((kinds at: index) == className and: [self platform isInKernelSpace: aClass]) ifTrue: [^kinds at: index + 1]].
@@ -169,6 +159,14 @@ nameOfClass: aBehavior
 
 slotNamesOf: aBehavior
 	^aBehavior allInstVarNames asArray!
+
+kindsOfClasses
+	"What is closed is never entered: code and processes lead into the bridge, and a dead frame may hold anything."
+	^#(#UndefinedObject #constant #Boolean #constant #Character #character #Symbol #symbol #String #text #UnicodeString #text
+		#ByteArray #bytes #Number #number #Date #time #Time #time #DateAndTime #time #Timestamp #time #Duration #time
+		#Association #association #Point #point #Array #array #OrderedCollection #sequence #Dictionary #dictionary #Set #set
+		#Behavior #class #ContextPart #closed #Context #closed #BlockClosure #closed #CompiledCode #closed #CompiledMethod #closed
+		#MethodDictionary #closed #Process #closed #ProcessorScheduler #closed #Semaphore #closed #RecursionLock #closed)!
 
 isInKernelSpace: aClass
 	"Whether a class that has the name of one of the system's is that one."

@@ -30,69 +30,65 @@ contextsFrom: aContext limit: count
 !CliBridgeStack methodsFor: 'testing'!
 
 isHidden: aContext
-	^(self isBridge: aContext) or: [(self isSUnit: aContext) or: [self isSignalling: aContext]]!
+	^(self isBridge: aContext) or: [(self isSUnit: aContext) or: [self platform isSignalling: aContext]]!
 
 isBridge: aContext
 	^CliBridgeCatalog isBridge: (self platform ownerOf: aContext)!
 
 isSUnit: aContext
-	^(#(#TestCase #TestAsserter #TestResult #TestSuite) includes: (CliBridgeCatalog classOf: (self platform ownerOf: aContext)) name)
-		or: [CliBridgeText does: (self platform selectorOf: aContext) startWith: 'sunit']!
+	^self platform isTestMachinery: aContext!
 
 isExpressionItself: aContext
 	"The method that the bridge puts around an expression."
-	^(#('doIt' 'doIt:') includes: (self platform selectorOf: aContext)) and: [(self platform scopesOf: aContext) last == aContext]!
-
-isSignalling: aContext
-	| owner |
-	owner := self platform ownerOf: aContext.
-	^(owner == Object or: [owner == Number])
-		and: [#('halt' 'halt:' 'error:' 'zeroDivide') includes: (self platform selectorOf: aContext)]!
+	^(self platform isScriptSelector: (self platform selectorOf: aContext)) and: [self platform isMethodFrame: aContext]!
 
 isControlStructure: aContext
 	"Such as ensure:, or what a new process starts in."
 	| owner |
 	owner := self platform ownerOf: aContext.
-	^owner == [nil] class or: [owner == Process or: [
+	^(self platform isBlockClass: owner) or: [owner == Process or: [
 		(owner == Semaphore and: [(self platform selectorOf: aContext) = 'critical:']) or: [self platform startsProcess: aContext]]]! !
 
 !CliBridgeStack methodsFor: 'private'!
 
 allContextsFrom: aContext limit: count
+	"A process that has stopped in the image's own debugger should still show where it failed."
 	| contexts context |
 	contexts := OrderedCollection new.
 	context := aContext.
 	[context isNil or: [contexts size >= count or: [self isEntry: context]]] whileFalse: [
 		(self isCallback: context) ifTrue: [contexts := OrderedCollection new].
-		(self isUnhandledError: context) ifTrue: [
+		(self platform isUnhandledError: context) ifTrue: [
 			contexts := OrderedCollection new.
 			context := self signallerBelow: context].
-		context receiver class == CliBridgeInsertedFrame ifFalse: [contexts add: context].
+		(self isEvaluating: context) ifTrue: [self dropCompilerFrom: contexts].
+		(self platform receiverOf: context) class == CliBridgeInsertedFrame ifFalse: [contexts add: context].
 		context := self platform senderOf: context].
 	^contexts!
 
+isEvaluating: aContext
+	^(self platform receiverOf: aContext) == self platform and: [(self platform selectorOf: aContext) = 'evaluate:compiled:']!
+
+dropCompilerFrom: contexts
+	"A dialect may run an expression from within its compiler."
+	(contexts detect: [:each | self isExpressionItself: each] ifNone: [nil]) isNil
+		ifFalse: [[self isExpressionItself: contexts last] whileFalse: [contexts removeLast]]!
+
 isCallback: aContext
 	"The application called the bridge here, so the frames above are not its own."
-	^aContext receiver == CliBridgeFailure or: [aContext receiver class == CliBridgeLimitedStream and: [self isBridge: aContext]]!
-
-isUnhandledError: aContext
-	"The process has stopped in the image's own debugger, which should not hide where it failed."
-	^#(#UnhandledError #UnhandledException) includes: aContext receiver class name!
+	| receiver |
+	receiver := self platform receiverOf: aContext.
+	^receiver == CliBridgeFailure or: [receiver class == CliBridgeLimitedStream and: [self isBridge: aContext]]!
 
 signallerBelow: aContext
 	| context sender |
 	context := aContext.
-	[(sender := self platform senderOf: context) notNil and: [self isRaising: context]] whileTrue: [context := sender].
+	[(sender := self platform senderOf: context) notNil and: [self platform isRaising: context]] whileTrue: [context := sender].
 	^context!
-
-isRaising: aContext
-	| class |
-	class := CliBridgeCatalog classOf: aContext receiver class.
-	^class == Error superclass or: [(class inheritsFrom: Error superclass) or: [(self platform selectorOf: aContext) = 'handleSignal:']]!
 
 isEntry: aContext
 	| class |
-	class := aContext receiver class.
+	class := (self platform receiverOf: aContext) class.
 	^class == CliBridgePrinter or: [
 		class == CliBridgeTestRun or: [class == CliBridgeJobRunner or: [class inheritsFrom: CliBridgeCommands]]]!
 

@@ -51,7 +51,7 @@ restart: aFrame
 	| home method receiver arguments sender |
 	self platform atPriority: self platform serverPriority do: [
 		home := self homeOf: aFrame.
-		receiver := home receiver.
+		receiver := self platform receiverOf: home.
 		sender := debuggee traps senderOf: home.
 		method := self presentMethodFor: home sentFrom: sender.
 		arguments := (self platform valuesOf: home) copyFrom: 1 to: method numArgs.
@@ -77,15 +77,9 @@ unsafeContextIn: aProcess
 	context := aProcess suspendedContext.
 	12 timesRepeat: [
 		context isNil ifTrue: [^found].
-		(self mayHoldSystemLock: context) ifTrue: [found := context].
+		(self platform mayHoldSystemLock: context) ifTrue: [found := context].
 		context := self platform senderOf: context].
-	^found!
-
-mayHoldSystemLock: aContext
-	| receiver |
-	receiver := aContext receiver.
-	^(receiver == Transcript or: [receiver == Symbol or: [receiver == Delay or: [receiver class == Delay]]])
-		and: [(CliBridgeText does: (self platform selectorOf: aContext) startWith: 'value') not]! !
+	^found! !
 
 !CliBridgeStepper methodsFor: 'private'!
 
@@ -138,13 +132,11 @@ isWorthStoppingIn: aContext
 	^((stack isHidden: aContext) or: [self isSystem: aContext]) not!
 
 isSystem: aContext
-	| owner |
-	owner := CliBridgeCatalog classOf: (self platform ownerOf: aContext).
-	(aContext receiver class == Object or: [aContext receiver class inheritsFrom: Object]) ifFalse: [^true].
-	^(stack isControlStructure: aContext) or: [
-		(self mayHoldSystemLock: aContext) or: [
-			owner == Semaphore or: [owner == Processor class or: [owner == thisContext class superclass
-				or: [owner == Error superclass]]]]]!
+	"A proxy counts too."
+	| class |
+	class := (self platform receiverOf: aContext) class.
+	^(class == Object or: [class inheritsFrom: Object]) not or: [
+		(stack isControlStructure: aContext) or: [(self platform mayHoldSystemLock: aContext) or: [self platform isScheduling: aContext]]]!
 
 isExpressionItself: aContext
 	^stack isExpressionItself: aContext!
@@ -191,14 +183,14 @@ presentMethodFor: aContext sentFrom: aSender
 	symbol := place selector asSymbol.
 	class := (self is: aSender sendingToSuper: aContext)
 		ifTrue: [(self platform ownerOf: aSender) superclass]
-		ifFalse: [aContext receiver class].
+		ifFalse: [(self platform receiverOf: aContext) class].
 	^((class whichClassIncludesSelector: symbol) ifNil: [self refuse: 'NOT_FOUND' because: 'Method not found: ', symbol])
 		compiledMethodAt: symbol ifAbsent: [nil]!
 
 is: aSender sendingToSuper: aContext
 	"The receiver's class may have gained a method since, which an ordinary message finds, and one to super must not."
 	| text |
-	(self platform receiverOf: aSender) == aContext receiver ifFalse: [^false].
+	(self platform receiverOf: aSender) == (self platform receiverOf: aContext) ifFalse: [^false].
 	text := (debuggee sources textAt: (CliBridgePlace of: aSender))
 		ifNil: [^(self platform selectorOf: aSender) = (self platform selectorOf: aContext)].
 	^CliBridgeText

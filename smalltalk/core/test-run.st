@@ -98,19 +98,12 @@ announce: aTest
 runTest: aTest
 	self platform runTest: [
 		self prepareResourcesOf: aTest behavior.
-		self runCase: (self caseFor: aTest) named: aTest selector asSymbol]!
+		self platform runCase: (self caseFor: aTest) named: aTest selector asSymbol]!
 
 caseFor: aTest
 	| class |
 	class := aTest behavior.
 	^(class respondsTo: #selector:) ifTrue: [class selector: aTest selector asSymbol] ifFalse: [class new]!
-
-runCase: aTestCase named: aSelector
-	self platform prepareTestCase: aTestCase.
-	((aTestCase class respondsTo: #selector:) and: [aTestCase respondsTo: #runCase]) ifTrue: [^aTestCase runCase].
-	[(aTestCase respondsTo: #setUp) ifTrue: [aTestCase setUp].
-	aTestCase perform: aSelector]
-		ensure: [(aTestCase respondsTo: #tearDown) ifTrue: [aTestCase tearDown]]!
 
 prepareResourcesOf: aClass
 	"A resource may need others."

@@ -10,7 +10,7 @@ TestCase will do as SUnit, whenever it was loaded.'!
 !CliBridgeTestSelection class methodsFor: 'testing'!
 
 isAvailable
-	^(self platform classesNamed: 'TestCase') size > 0! !
+	^self platform hasSUnit! !
 
 !CliBridgeTestSelection class methodsFor: 'naming'!
 

@@ -21,7 +21,7 @@ setMethod: aMethod
 	protocol := aMethod protocol.
 	package := aMethod package.
 	layout := aMethod behavior allInstVarNames asArray.
-	source := (self platform sourceOf: compiled) ifNil: [
+	source := (self platform exactSourceOf: compiled) ifNil: [
 		isDecompiled := true.
 		self platform decompile: compiled as: aMethod selector asSymbol in: aMethod behavior]! !
 
@@ -90,3 +90,9 @@ reclassifyAs: aProtocol
 
 setProtocol: aProtocol
 	protocol := aProtocol! !
+
+!CliBridgePlatform methodsFor: 'versions'!
+
+exactSourceOf: aMethod
+	"Like sourceOf:, with whatever it takes to compile the same method again. It may be slower."
+	^self sourceOf: aMethod! !

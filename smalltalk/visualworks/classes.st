@@ -6,6 +6,37 @@ globals
 allClasses
 	^self globals allClasses!
 
+classesNamed: aString
+	"Asks each name space. Listing those takes a pass over all names, so the list is kept for five seconds. It is made anew
+	when the bridge has run code that may have added one, and once in a request when it leads to no class."
+	| found |
+	found := self classesNamed: aString asSymbol in: self knownNameSpaces.
+	(found isEmpty and: [nameSpaces isNil or: [nameSpaces last ~~ Processor activeProcess]]) ifFalse: [^found].
+	^self forgetNameSpaces; classesNamed: aString asSymbol in: self knownNameSpaces!
+
+classesNamed: aSymbol in: spaces
+	| found binding value |
+	found := IdentitySet new.
+	spaces do: [:each |
+		binding := each localBindingFor: aSymbol.
+		value := (binding notNil and: [binding isForClass]) ifTrue: [binding value] ifFalse: [nil].
+		(value isBehavior and: [value name == aSymbol]) ifTrue: [found add: value]].
+	^found!
+
+knownNameSpaces
+	"The variable has the list, when it expires, and the process that made it."
+	| known |
+	known := nameSpaces.
+	(known isNil or: [(known at: 2) hasPassed]) ifTrue: [
+		nameSpaces := known := Array
+			with: (self globals allNameSpaces asArray copyWith: self globals)
+			with: (CliBridgeDeadline inSeconds: 5)
+			with: Processor activeProcess].
+	^known first!
+
+forgetNameSpaces
+	nameSpaces := nil!
+
 qualifiedNameOf: aClass
 	^aClass fullName!
 
@@ -89,6 +120,7 @@ remove: aClass keepingBinding: isReferenced
 makeNameSpace: aSymbol in: aNameSpace
 	self inPackage: aSymbol asString for: nil selector: nil do: [
 		aNameSpace defineNameSpace: aSymbol private: false imports: 'private Smalltalk.*' category: aSymbol asString].
+	self forgetNameSpaces.
 	^aNameSpace at: aSymbol!
 
 removeNameSpaceIfEmpty: aNameSpace
@@ -96,4 +128,5 @@ removeNameSpaceIfEmpty: aNameSpace
 	aNameSpace keys isEmpty ifFalse: [^nil].
 	outer := aNameSpace environment.
 	aNameSpace removeFromSystem.
+	self forgetNameSpaces.
 	^outer! !

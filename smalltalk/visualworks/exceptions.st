@@ -38,13 +38,3 @@ canResume: anException
 	"Any other kind reached the guard inside an UnhandledException, and nothing shows how that one resumes."
 	^anException isResumable and: [
 		(Error handles: anException) or: [(Warning handles: anException) or: [ControlInterrupt handles: anException]]]! !
-
-!CliBridgeVisualWorksPlatform methodsFor: 'tests'!
-
-testSelectorsOf: aClass
-	"SUnitToo marks a test with a pragma, whatever its name."
-	| selectors |
-	(aClass respondsTo: #testSelectorsDo:) ifFalse: [^super testSelectorsOf: aClass].
-	selectors := Set new.
-	aClass testSelectorsDo: [:each | selectors add: each].
-	^selectors! !

@@ -18,8 +18,10 @@ findNameWith: someSources
 !CliBridgeVisualWorksPlatform methodsFor: 'frames'!
 
 receiverOf: aContext
-	"Most blocks do not know their method's context. The debugger looks for it further down the stack."
+	"The frame of a block has the closure there. Most blocks do not know their method's context, and the debugger looks
+	for it further down the stack."
 	| home |
+	(aContext method isKindOf: CompiledBlock) ifFalse: [^aContext receiver].
 	^self optionally: [
 		home := (aContext respondsTo: #supposedHome) ifTrue: [aContext supposedHome] ifFalse: [nil].
 		home isNil ifTrue: [aContext homeReceiver] ifFalse: [home receiver]]!
@@ -31,12 +33,17 @@ ownerOf: aContext
 	^(self optionally: [aContext method homeMethod mclass]) ifNil: [aContext receiver class]!
 
 selectorOf: aContext
-	"A method finds its selector in its class, so one that has been replaced no longer knows it."
+	"A method finds its selector in its class, so one that is not installed has that of an expression. It is one only if
+	it was compiled for nil."
 	| method selector |
 	method := aContext method homeMethod.
 	selector := (self optionally: [method selector]) ifNil: [#unboundMethod].
-	selector == #unboundMethod ifTrue: [replaced do: [:each | each key == method ifTrue: [^each value asString]]].
-	^selector asString!
+	selector == #unboundMethod ifFalse: [^selector asString].
+	replaced do: [:each | each key == method ifTrue: [^each value asString]].
+	^(self ownerOf: aContext) == nil class ifTrue: [selector asString] ifFalse: ['?']!
+
+isMethodFrame: aContext
+	^(aContext method isKindOf: CompiledBlock) not!
 
 noteReplacing: aSelector in: aBehavior
 	| method |
@@ -101,4 +108,5 @@ canEvaluateInFrames
 
 run: aMethod on: aReceiver with: arguments
 	aMethod isNil ifTrue: [self compileError: 'The compiler gave no method'].
-	^aMethod valueWithReceiver: aReceiver arguments: arguments! !
+	replaced := (replaced reject: [:each | self isScriptSelector: each value]) copyWith: aMethod -> self scriptSelector.
+	^[aMethod valueWithReceiver: aReceiver arguments: arguments] ensure: [self forgetNameSpaces]! !

@@ -21,7 +21,7 @@ doubtAbout: aVersion
 		ifTrue: [^'the changes file has other text in the place of its source'].
 	(aVersion isDecompiled and: [aVersion source notNil and: [(self optionally: [self compilesAgain: aVersion]) ~~ true]])
 		ifTrue: [^'it has no source, and what the decompiler gives does not compile to the same code'].
-	^super doubtAbout: aVersion!
+	^(super doubtAbout: aVersion) ifNil: [self doubtAboutLineEndsIn: aVersion]!
 
 compilesAgain: aVersion
 	^self does: (self trialCompile: aVersion source in: aVersion method behavior) sendLike: aVersion compiled!
@@ -110,7 +110,8 @@ compileExpression: aString
 	^self optionally: [block method]!
 
 evaluate: aString compiled: aMethod
-	^Compiler evaluate: (self blockOf: aString), ' value'!
+	"The method that the compiler makes keeps this text as its source, so its frames have lines."
+	^[Compiler evaluate: (self blockOf: aString), ' value'] ensure: [self forgetNameSpaces]!
 
 compiling: aBlock
 	^self compiling: aBlock method: nil!
@@ -128,9 +129,6 @@ placeOfErrorIn: aStringOrNil
 			parseMethod: aStringOrNil
 			onError: [:message :position | ^'Line ', (self lineAt: position in: aStringOrNil) printString, ': ']].
 	^''!
-
-blockOf: aString
-	^'[', aString, (String with: self lineEnd), ']'!
 
 environmentFor: aString in: aBehavior package: aPackage
 	"A method keeps a name space of its own, and a new extension gets its package's. Nil is that of the class."

@@ -1,5 +1,5 @@
 CliBridgePlatform subclass: #CliBridgeVisualWorksPlatform
-	instanceVariableNames: 'trial replaced madePackages'
+	instanceVariableNames: 'trial replaced madePackages nameSpaces'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
