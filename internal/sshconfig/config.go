@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +33,7 @@ type Config struct {
 
 	needsSSH     error  // the first reason to leave the files to ssh; nil if they are plain
 	needsSSHFile string // the file that it is in, if any
-	hasTokens bool // an Include names its files by a token or a variable
+	hasTokens    bool   // an Include names its files by a token or a variable
 	incomplete   bool   // ssh may include files that are not among these
 }
 
@@ -46,19 +45,15 @@ type file struct {
 
 func userConfigPath() string { return filepath.Join(localfile.Home(), ".ssh", "config") }
 
-var systemDir = func() string {
-	if runtime.GOOS == "windows" {
-		return filepath.Join(os.Getenv("ProgramData"), "ssh")
-	}
-	return "/etc/ssh"
-}()
-
 // Load reads the named file, as ssh -F does. An empty name means the user's file and the system's.
 func Load(named string) (*Config, error) {
 	c := &Config{named: localfile.ExpandHome(named), loaded: time.Now()}
 	paths := []string{userConfigPath(), filepath.Join(systemDir, "ssh_config")}
 	switch named {
 	case "":
+		if localfile.Home() == "" {
+			paths[0] = os.DevNull // It would be a file in the working folder.
+		}
 	case "none":
 		paths = nil
 	default:

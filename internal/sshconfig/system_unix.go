@@ -1,0 +1,5 @@
+//go:build unix
+
+package sshconfig
+
+var systemDir = "/etc/ssh"
