@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"sync"
 	"time"
 
@@ -19,7 +18,7 @@ var errProxyEnded = errors.New("ProxyCommand ended")
 
 // proxyProcess is a running ProxyCommand, as a stream of bytes.
 type proxyProcess struct {
-	cmd           *exec.Cmd
+	tree          subprocess.Tree
 	stdin, stdout *os.File
 	stderr        subprocess.Tail
 	exited        chan struct{}
@@ -28,21 +27,19 @@ type proxyProcess struct {
 
 // startProxy runs line in the shell. A child that shares the terminal can ask for a code, as under ssh.
 func startProxy(line string, shareTerminal bool) (*proxyProcess, error) {
-	p := &proxyProcess{cmd: subprocess.Shell(line), stderr: subprocess.Tail{Limit: 4 << 10}, exited: make(chan struct{})}
+	cmd := subprocess.Shell(line)
+	p := &proxyProcess{tree: subprocess.Tree{Cmd: cmd}, stderr: subprocess.Tail{Limit: 4 << 10}, exited: make(chan struct{})}
 	// Pipes of our own, because Wait would close exec's while the last output is still unread.
 	childIn, stdin, inErr := os.Pipe()
 	stdout, childOut, outErr := os.Pipe()
 	defer childIn.Close()
 	defer childOut.Close()
 	p.stdin, p.stdout = stdin, stdout
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, &p.stderr
-	p.cmd.WaitDelay = childGrace / 2
-	if !shareTerminal {
-		subprocess.Detach(p.cmd)
-	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.stderr
+	cmd.WaitDelay = childGrace / 2
 	err := errors.Join(inErr, outErr)
 	if err == nil {
-		err = p.cmd.Start()
+		err = p.tree.Start(shareTerminal)
 	}
 	if err != nil {
 		stdin.Close()
@@ -50,7 +47,7 @@ func startProxy(line string, shareTerminal bool) (*proxyProcess, error) {
 		return nil, fmt.Errorf("cannot start ProxyCommand: %w", err)
 	}
 	go func() {
-		_ = p.cmd.Wait() // The explain method reports the status.
+		_ = cmd.Wait() // The explain method reports the status.
 		close(p.exited)
 	}()
 	return p, nil
@@ -74,7 +71,7 @@ func (p *proxyProcess) explain(err error) error {
 		return err
 	}
 	if p.exitsSoon() {
-		return fmt.Errorf("%w (%v)%s", errProxyEnded, p.cmd.ProcessState, p.stderrNote())
+		return fmt.Errorf("%w (%v)%s", errProxyEnded, p.tree.Cmd.ProcessState, p.stderrNote())
 	}
 	return fmt.Errorf("ProxyCommand closed the connection%s", p.stderrNote())
 }
@@ -99,11 +96,12 @@ func (p *proxyProcess) exitsSoon() bool {
 func (p *proxyProcess) Close() error {
 	p.closing.Do(func() {
 		p.stdin.Close()
-		_ = subprocess.HangUp(p.cmd)
+		_ = p.tree.HangUp()
 		p.stdout.Close()
 		p.exitsSoon()
-		_ = subprocess.Kill(p.cmd) // This also reaches the children that it has left behind.
+		_ = p.tree.Kill() // This also reaches the children that it has left behind.
 		<-p.exited
+		p.tree.Release()
 	})
 	return nil
 }

@@ -35,9 +35,13 @@ func Run(ctx context.Context, stdout, stderr io.Writer, program string, argument
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.WaitDelay = time.Second // The program may leave a child behind that holds its output open.
-	Detach(cmd)
-	cmd.Cancel = func() error { return Kill(cmd) }
-	if err := cmd.Run(); !errors.Is(err, exec.ErrWaitDelay) {
+	tree := &Tree{Cmd: cmd}
+	cmd.Cancel = tree.Kill
+	if err := tree.Start(false); err != nil {
+		return err
+	}
+	defer tree.Release()
+	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 		return err
 	}
 	return nil

@@ -14,18 +14,27 @@ func Shell(line string) *exec.Cmd {
 	return exec.Command(cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", "exec "+line)
 }
 
-// Detach takes the terminal from a child, and lets [Kill] reach what the child starts.
-func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+// Tree is a child, with all that it starts.
+type Tree struct{ Cmd *exec.Cmd }
 
-// HangUp asks a child to end.
-func HangUp(cmd *exec.Cmd) error { return signal(cmd, syscall.SIGHUP) }
+// Start starts the child. One that shares the terminal stays in this process's group, so that signals reach it alone.
+func (t *Tree) Start(shareTerminal bool) error {
+	t.Cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !shareTerminal}
+	return t.Cmd.Start()
+}
 
-// Kill ends a child.
-func Kill(cmd *exec.Cmd) error { return signal(cmd, syscall.SIGKILL) }
+// HangUp asks the tree to end.
+func (t *Tree) HangUp() error { return t.signal(syscall.SIGHUP) }
 
-func signal(cmd *exec.Cmd, signal syscall.Signal) error {
-	if cmd.SysProcAttr == nil {
-		return cmd.Process.Signal(signal)
+// Kill ends the tree.
+func (t *Tree) Kill() error { return t.signal(syscall.SIGKILL) }
+
+// Release lets what is left of the tree run on by itself.
+func (*Tree) Release() {}
+
+func (t *Tree) signal(signal syscall.Signal) error {
+	if !t.Cmd.SysProcAttr.Setsid {
+		return t.Cmd.Process.Signal(signal)
 	}
-	return syscall.Kill(-cmd.Process.Pid, signal)
+	return syscall.Kill(-t.Cmd.Process.Pid, signal)
 }
