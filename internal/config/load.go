@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -151,9 +150,8 @@ func (c *Config) resolveDefault() *Error {
 
 // ExposureWarning says so if other users can read a file that holds a key, and is otherwise empty.
 func ExposureWarning(path string) string {
-	info, err := os.Stat(path)
-	if err != nil || runtime.GOOS == "windows" || !info.Mode().IsRegular() || info.Mode().Perm()&0o044 == 0 {
+	if !localfile.OthersMayRead(path) {
 		return ""
 	}
-	return fmt.Sprintf("%s holds an API key and is readable by others; run: %s", path, text.ShellLine("chmod", "600", path))
+	return fmt.Sprintf("%s holds an API key and is readable by others; run: %s", path, text.ShellLine(localfile.CommandToMakePrivate(path)...))
 }

@@ -1,13 +1,15 @@
 package localfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 )
 
-// Replace writes a file all at once, with mode 600. A symbolic link stays one.
+// Replace writes a file all at once, for its owner alone: with mode 600, or on Windows with such an access list. A
+// symbolic link stays one.
 func Replace(path, content string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -17,7 +19,7 @@ func Replace(path, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	file, err := createPrivate(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:10]))
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"clibridge/internal/localfile"
+
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 )
@@ -64,7 +66,7 @@ func Start(dir, target string) (*Host, error) {
 	}
 	h.Addr = h.listener.Addr().String()
 	knownHost := knownhosts.Line([]string{h.Addr}, hostKey.PublicKey()) + "\n"
-	if err := errors.Join(os.WriteFile(h.IdentityFile, clientPEM, 0o600), os.WriteFile(h.KnownHostsFile, []byte(knownHost), 0o600)); err != nil {
+	if err := errors.Join(localfile.Replace(h.IdentityFile, string(clientPEM)), os.WriteFile(h.KnownHostsFile, []byte(knownHost), 0o600)); err != nil {
 		h.listener.Close()
 		return nil, err
 	}
