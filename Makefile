@@ -18,7 +18,7 @@ demo: build
 # Its own GOFLAGS, so that a linter which has to be compiled is not built for -race.
 tools: export GOFLAGS := $(shell go env GOFLAGS)
 tools:
-	@scripts/tools gst squeak sshd dropbear lint clients
+	@scripts/tools gst squeak sshd dropbear lsof lint clients
 
 # The compiler and the linter run a third faster with fewer collections, and share their work when all build for -race.
 lint test dist: export GOGC := 400
@@ -33,7 +33,7 @@ lint: tools
 
 # With -short, a test ends where it would start an image.
 quick:
-	@scripts/tools sshd dropbear clients
+	@scripts/tools sshd dropbear lsof clients
 	go test -short -parallel 8 $$(go list ./... | grep -v /integration)
 
 # Many tests wait for a deadline in an image, so one more runs than a small machine has cores.
@@ -41,7 +41,7 @@ test: lint
 	go test -race -count=1 -parallel 3 -timeout 20m ./...
 
 test-openssh:
-	@scripts/tools sshd dropbear
+	@scripts/tools sshd dropbear lsof
 	bin=$$(scripts/current-openssh) && CLIBRIDGE_TEST_TOOLS=$$bin go test -count=1 -tags currentopenssh ./internal/sshconfig ./tunnel
 
 test-windows:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
-	"net/netip"
 	"os"
 	"strconv"
 	"strings"
@@ -19,7 +18,7 @@ import (
 type ListenOptions struct {
 	// AllowRemote permits an address that is not loopback, and with it clients on other machines.
 	AllowRemote bool
-	// OwnUserOnly turns away TCP clients of this machine that another user runs. It has effect on Linux only.
+	// OwnUserOnly turns away TCP clients of this machine that another user runs. Where that cannot be told, Listen fails.
 	OwnUserOnly bool
 	// OnRefuse hears of each client that is turned away.
 	OnRefuse func(error)
@@ -68,8 +67,8 @@ func Listen(address string, options ListenOptions) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.OwnUserOnly && canIdentifyPeers {
-		return &ownUserListener{listener, options, os.Geteuid()}, nil
+	if options.OwnUserOnly {
+		return onlyForOwner(listener, options, checkOwner)
 	}
 	return listener, nil
 }
@@ -107,50 +106,4 @@ func listenUnix(path string) (net.Listener, error) {
 		return nil, err
 	}
 	return listener, nil
-}
-
-type ownUserListener struct {
-	net.Listener
-	options ListenOptions
-	user    int
-}
-
-func (l *ownUserListener) Accept() (net.Conn, error) {
-	for {
-		conn, err := l.Listener.Accept()
-		if err != nil {
-			return nil, err
-		}
-		refusal := l.judge(conn.RemoteAddr().(*net.TCPAddr).AddrPort(), conn.LocalAddr().(*net.TCPAddr).AddrPort())
-		if refusal == nil {
-			return conn, nil
-		}
-		conn.Close()
-		if l.options.OnRefuse != nil {
-			l.options.OnRefuse(refusal)
-		}
-	}
-}
-
-func (l *ownUserListener) judge(client, server netip.AddrPort) error {
-	user, err := socketOwner(client, server)
-	switch {
-	case err == nil && user == l.user:
-		return nil
-	case err == nil:
-		return fmt.Errorf("refused %s: it belongs to user %d, not to you (--allow-other-users permits that)", client, user)
-	case l.options.AllowRemote && !isOfThisMachine(client.Addr()):
-		return nil
-	}
-	return fmt.Errorf("refused %s: cannot tell whose it is: %w (--allow-other-users skips this check)", client, err)
-}
-
-func isOfThisMachine(ip netip.Addr) bool {
-	own, err := net.InterfaceAddrs()
-	for _, address := range own {
-		if network, ok := address.(*net.IPNet); ok && network.IP.Equal(ip.AsSlice()) {
-			return true
-		}
-	}
-	return err != nil || ip.Unmap().IsLoopback()
 }

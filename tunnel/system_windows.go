@@ -4,8 +4,11 @@ import (
 	"errors"
 	"net"
 	"os"
+	"time"
 
 	"golang.org/x/sys/windows"
+
+	"clibridge/internal/localfile"
 )
 
 const (
@@ -14,8 +17,22 @@ const (
 	addressInUse      = windows.WSAEADDRINUSE
 )
 
-// listenPrivately leaves access to the permissions of the socket's folder.
-func listenPrivately(path string) (net.Listener, error) { return net.Listen("unix", path) }
+// listenPrivately gives the socket an access list, and drops whoever has connected before that.
+func listenPrivately(path string) (net.Listener, error) {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path})
+	if err != nil {
+		return nil, err
+	}
+	if err := localfile.MakePrivate(path); err != nil {
+		listener.Close()
+		return nil, err
+	}
+	_ = listener.SetDeadline(time.Now().Add(10 * time.Millisecond))
+	for early, err := listener.Accept(); err == nil; early, err = listener.Accept() {
+		early.Close()
+	}
+	return listener, listener.SetDeadline(time.Time{})
+}
 
 // sendFile is only for a ControlMaster, which OpenSSH for Windows does not have.
 func sendFile(*net.UnixConn, *os.File) error { return errors.ErrUnsupported }

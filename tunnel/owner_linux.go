@@ -2,13 +2,12 @@ package tunnel
 
 import (
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"net/netip"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
-
-const canIdentifyPeers = true
 
 // socketID, diagRequest and diagReply are the structures of sock_diag(7), each message with its netlink header.
 type socketID struct {
@@ -33,45 +32,46 @@ type diagReply struct {
 	User, Inode                       uint32
 }
 
-var errNoOwner = errors.New("no process of this machine holds it open")
-
-// socketOwner asks the kernel which user holds the TCP socket from client to server. Unlike a search of /proc/net/tcp,
+// checkOwner asks the kernel which user holds the TCP socket from client to server. Unlike a search of /proc/net/tcp,
 // this takes constant time and cannot miss a socket while others come and go.
-func socketOwner(client, server netip.AddrPort) (int, error) {
+func checkOwner(client, server netip.AddrPort) error {
 	request := diagRequest{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0)}
 	request.Header = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
-	if client.Addr().Unmap().Is4() {
+	if client.Addr().Is4() {
 		request.Family = unix.AF_INET
 	}
 	request.ID.Cookie = [2]uint32{^uint32(0), ^uint32(0)} // any
 	binary.BigEndian.PutUint16(request.ID.SourcePort[:], client.Port())
 	binary.BigEndian.PutUint16(request.ID.DestinationPort[:], server.Port())
-	copy(request.ID.Source[:], client.Addr().Unmap().AsSlice())
-	copy(request.ID.Destination[:], server.Addr().Unmap().AsSlice())
+	copy(request.ID.Source[:], client.Addr().AsSlice())
+	copy(request.ID.Destination[:], server.Addr().AsSlice())
 	message, err := binary.Append(nil, binary.NativeEndian, request)
 	if err != nil {
-		return 0, err
+		return err
 	}
 
 	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer unix.Close(fd)
 	if err := unix.Sendto(fd, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
-		return 0, err
+		return err
 	}
 	answer := make([]byte, 1024)
 	if _, _, err := unix.Recvfrom(fd, answer, unix.MSG_DONTWAIT); err != nil { // the kernel answers within Sendto
-		return 0, err
+		return err
 	}
 	var reply diagReply
 	if _, err := binary.Decode(answer, binary.NativeEndian, &reply); err != nil {
-		return 0, err
+		return err
 	}
 	// A socket that was closed has no inode, and passes for root's. A listener on the same port is another socket.
 	if reply.Header.Type != unix.SOCK_DIAG_BY_FAMILY || reply.Inode == 0 || reply.ID.DestinationPort != request.ID.DestinationPort {
-		return 0, errNoOwner
+		return errNoOwner
 	}
-	return int(reply.User), nil
+	if int(reply.User) != os.Geteuid() {
+		return otherOwner(fmt.Sprint("user ", reply.User))
+	}
+	return nil
 }
