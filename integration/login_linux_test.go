@@ -90,6 +90,7 @@ func TestSharedLogin(t *testing.T) {
 		"login gives MCP a second factor":            loginGivesMCPASecondFactor,
 		"a banner is in the error under MCP":         bannerIsInTheErrorUnderMCP,
 		"a removed profile's login is closed":        removedProfilesLoginIsClosed,
+		"Claude Code uses it behind a ProxyCommand":  claudeCodeUsesALoginBehindAProxyCommand,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -220,6 +221,19 @@ func onlyEqualRoutesShare(s *site) {
 	s.write(".ssh/config", "Host bastion\n  ProxyCommand sh "+s.path("relay")+" %h:%p\n"+config)
 	s.with("AWS_PROFILE=production").wantSeven()
 	s.with("AWS_PROFILE=staging").fails(3, "ping").has("ProxyCommand ended")
+}
+
+// Claude Code gives its servers variables of its own, which must not keep them from the login.
+func claudeCodeUsesALoginBehindAProxyCommand(s *site) {
+	config := s.read(".ssh/config").text
+	s.write("plain", config)
+	s.write(".ssh/config", "Host bastion\n  ProxyCommand ssh -F "+s.path("plain")+" -W %h:%p bastion\n"+config)
+	s.write(".claude.json", fmt.Sprintf(`{"mcpServers":{"visualworks":{"type":"stdio","command":%q,"args":["mcp"]}}}`, binary))
+	s.withClaude().run("login")
+	s.converse("go").call("ping", `{}`)
+	if s.app.Logins() != 1 {
+		s.t.Fatalf("%d logins at the host", s.app.Logins())
+	}
 }
 
 func changeIsNotRepeatedAfterTheHoldersDeath(s *site) {

@@ -48,9 +48,13 @@ type Attachment struct {
 func (p Program) Attach(ctx context.Context, options AttachOptions, caller Caller) (*Attachment, error) {
 	asked := attachRequest{AttachOptions: options, Version: p.Version, Person: caller.Abilities}
 	if options.Target.Path()[0].ProxyCommand != "" {
-		asked.Environment = login.CurrentEnvironment()
+		asked.Environment, asked.HasAllVariables = login.CurrentEnvironment(), login.HasAllVariables()
 	}
 	own, others := p.sockets(asked)
+	if asked.Stripped && asked.Environment != nil && severalWouldServe(ctx, asked, own, others) {
+		asked.Stripped = false
+		caller.Warn("several logins may lead to different hosts, so only one with this process's variables is used; `clibridge logout` ends them")
+	}
 	for _, socket := range others {
 		if at, err := p.attachAt(ctx, socket, asked, caller); !errors.Is(err, ErrUnavailable) {
 			return at, err
@@ -74,6 +78,27 @@ func (p Program) sockets(asked attachRequest) (own string, others []string) {
 		others = siblings(own)
 	}
 	return own, others
+}
+
+// severalWouldServe reports whether the caller has a choice between holders. Its own counts only with a login that is up.
+func severalWouldServe(ctx context.Context, asked attachRequest, own string, others []string) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*answerTimeout)
+	defer cancel()
+	offers := 0
+	ask := func(socket string) {
+		if conn, _, err := exchange(ctx, socket, request{Attach: &asked}); err == nil {
+			conn.Close()
+			offers++
+		}
+	}
+	asked.DryRun = true
+	for _, socket := range others {
+		ask(socket)
+	}
+	if asked.MayLogIn = false; offers == 1 {
+		ask(own)
+	}
+	return offers > 1
 }
 
 // agentOf gives $SSH_AUTH_SOCK, if a hop of the route uses that.

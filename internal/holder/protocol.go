@@ -31,10 +31,12 @@ type request struct {
 
 type attachRequest struct {
 	AttachOptions
-	MayAdd      bool // false if the caller takes only a route that the holder has already
-	Version     string
-	Environment login.Environment // nil unless the route begins with a ProxyCommand
-	Person      prompt.Abilities
+	MayAdd          bool // false if the caller takes only a route that the holder has already
+	DryRun          bool // The only reply tells whether the route is held for this caller.
+	Version         string
+	Environment     login.Environment // nil unless the route begins with a ProxyCommand
+	HasAllVariables bool              // Environment has lost nothing, though the caller is Stripped.
+	Person          prompt.Abilities
 }
 
 // releaseRequest names routes by label or by their hops. With no name, it means all.

@@ -41,7 +41,11 @@ func (s *server) enter(asked *attachRequest) (shared *sharedRoute, target *login
 	}
 	shared = s.routes[target.Key]
 	sameVariables := asked.Environment == nil || maps.Equal(asked.Environment, s.environment)
-	switch extra := asked.Environment.NotIn(s.environment); {
+	differing := asked.Environment.NotIn(s.environment)
+	if asked.HasAllVariables {
+		differing = slices.Compact(slices.Sorted(slices.Values(append(differing, s.environment.NotIn(asked.Environment)...))))
+	}
+	switch {
 	case shared == nil && asked.MayAdd:
 		shared = &sharedRoute{target: target, version: asked.Version, cache: routeCache{ready: map[readyKey]*readyConns{}, files: map[string][]byte{}}}
 		shared.ctx, shared.end = context.WithCancelCause(s.ctx)
@@ -54,8 +58,8 @@ func (s *server) enter(asked *attachRequest) (shared *sharedRoute, target *login
 	// Any variable may choose a ProxyCommand's host. Only `clibridge login` speaks for a process that has lost some.
 	case !sameVariables && (!asked.Stripped || !shared.forAll):
 		return nil, nil, ""
-	case len(extra) > 0:
-		return nil, nil, "the login of `clibridge login` is not used: its ProxyCommand ran without this process's " + strings.Join(extra, ", ")
+	case len(differing) > 0:
+		return nil, nil, "the login of `clibridge login` is not used: its ProxyCommand ran with another " + strings.Join(differing, ", ")
 	default:
 		target = shared.target // The caller may lack the agent that this one has.
 	}

@@ -115,7 +115,7 @@ func (s *server) serve(raw net.Conn) {
 // attach logs in where needed, and then keeps the route in use until the caller or the login goes.
 func (s *server) attach(conn *Conn, asked *attachRequest) {
 	shared, target, warning := s.enter(asked)
-	if warning != "" {
+	if warning != "" && !asked.DryRun {
 		_ = send(conn, reply{Warning: warning})
 	}
 	if shared == nil {
@@ -125,6 +125,10 @@ func (s *server) attach(conn *Conn, asked *attachRequest) {
 		return
 	}
 	defer s.leave(shared)
+	if asked.DryRun {
+		_ = send(conn, reply{})
+		return
+	}
 	ctx, cancel := context.WithCancel(shared.ctx)
 	defer cancel()
 	held, steps, err := s.pool.LogIn(ctx, target, remotePerson(ctx, cancel, conn, asked.Person), func(at login.Progress) {

@@ -24,7 +24,7 @@ import (
 
 const (
 	// greeting has to change whenever the messages do in a way that an earlier build would misread.
-	greeting = "clibridge holder 1\n"
+	greeting = "clibridge holder 2\n"
 	// answerTimeout is how long a holder may take over what needs no network.
 	answerTimeout = 3 * time.Second
 	startTimeout  = 10 * time.Second

@@ -68,6 +68,7 @@ func (s *site) pickHostByVariable(outer string) {
 	inner := s.write("inner", fmt.Sprintf(`port=%d; [ "$SITE" = standby ] && port=%d; exec 3<>/dev/tcp/127.0.0.1/$port; cat <&3 & exec cat >&3`,
 		s.server.Port, standby.Port))
 	s.prepend("ProxyCommand sh " + s.write("outer", outer+"\nexec bash "+inner))
+	s.Setenv("CLAUDECODE", "")
 	s.Setenv("SITE", "")
 	s.check(os.Unsetenv("SITE"))
 }
@@ -97,6 +98,38 @@ func TestMCPServerWithFewerVariablesUsesALoginThatIsHeldForAll(t *testing.T) {
 	s.wantLogins(1)
 	t.Setenv("SITE", "standby")
 	s.wantHost(tunnel.Options{}, "standby")
+}
+
+// holdWith is `SITE=site clibridge login`.
+func (s *site) holdWith(site string) {
+	s.Setenv("SITE", site)
+	pool, _ := s.open(command)
+	s.check(pool.Hold(s.Context(), s.spec))
+	s.check(os.Unsetenv("SITE"))
+}
+
+func TestMCPServerDoesNotChooseBetweenLogins(t *testing.T) {
+	s := newSite(t)
+	s.pickHostByVariable("")
+	s.wantHost(tunnel.Options{}, "box")
+	s.holdWith("standby")
+	s.wantHost(tunnel.Options{}, "box")
+	s.wantLogins(1)
+
+	_, err := holder.Release(t.Context())
+	s.check(err)
+	s.holdWith("standby")
+	s.holdWith("main")
+	s.wantHost(tunnel.Options{}, "box")
+	s.wantLogins(3)
+}
+
+func TestMCPServerUnderClaudeCodeHasLostNoVariable(t *testing.T) {
+	s := newSite(t)
+	s.pickHostByVariable("")
+	s.holdWith("standby")
+	t.Setenv("CLAUDECODE", "1")
+	s.wantHost(tunnel.Options{}, "box")
 }
 
 func TestVariableThatAScriptNamesCountsEvenForALoginThatIsHeldForAll(t *testing.T) {

@@ -23,8 +23,10 @@ var accountVariables = strings.Fields(`AWS_PROFILE AWS_DEFAULT_PROFILE AWS_REGIO
 // terminalVariables are set by shells, terminals and MCP clients, and differ between two windows of one person.
 var terminalVariables = strings.Fields(`_ SHLVL PWD OLDPWD COLUMNS LINES TERM TERM_* COLORTERM COLORFGBG LS_COLORS NO_COLOR WINDOWID
 	TMUX TMUX_PANE STY WINDOW ITERM_* KITTY_* WEZTERM_* ALACRITTY_* KONSOLE_* GNOME_TERMINAL_* VSCODE_* WT_SESSION XDG_SESSION_ID
+	GHOSTTY_* ZELLIJ* VTE_VERSION WT_PROFILE_ID SECURITYSESSIONID LaunchInstanceID XPC_* __CF* STARSHIP_* ATUIN_* P9K_* _P9K_*
 	GPG_TTY SSH_TTY SSH_CLIENT SSH_CONNECTION SSH_AUTH_SOCK SSH_AGENT_PID SSH_ASKPASS SSH_ASKPASS_REQUIRE
-	CLAUDECODE CLAUDE_CODE_* CLAUDE_PLUGIN_* CLAUDE_PROJECT_DIR CLIBRIDGE_CONFIG`)
+	CLAUDECODE CLAUDE_CODE_* CLAUDE_PLUGIN_* CLAUDE_PROJECT_DIR AI_AGENT COREPACK_ENABLE_AUTO_PIN NoDefaultCurrentDirectoryInExePath
+	ANTHROPIC_* MCP_* CLIBRIDGE_CONFIG`)
 
 // Environment is the variables by which a ProxyCommand may pick its host: all but the terminal's. Each value is a
 // digest, as some are secrets.
@@ -40,6 +42,9 @@ func CurrentEnvironment() Environment {
 	}
 	return all
 }
+
+// HasAllVariables reports whether this process runs under an MCP client that passes on all that it was started with.
+func HasAllVariables() bool { return os.Getenv("CLAUDECODE") != "" }
 
 // NotIn names the variables that other lacks, or has with another value. It leaves out PATH, which MCP clients set anew.
 func (e Environment) NotIn(other Environment) []string {
