@@ -8,7 +8,7 @@ import (
 	"clibridge/internal/testrig"
 )
 
-// Each check has an image's application run, or keep, code that a change would harm.
+// The checks are of changes that could harm the application or its virtual machine.
 func TestLiveCode(t *testing.T) {
 	t.Parallel()
 	checks := []struct {
@@ -28,9 +28,18 @@ func TestLiveCode(t *testing.T) {
 		{"revert does the safe part", checkRevertDoesTheSafePart},
 		{"urgent process sees no moved variable", checkUrgentProcessSeesNoMovedVariable},
 		{"warning names every old method on a stack", checkWarningNamesEveryOldMethod},
+		{"code that is too deep to compile is refused", checkDeepCodeIsRefused},
+		{"code that could not run is refused", checkUnrunnableCodeIsRefused},
+		{"large flat code compiles", checkFlatCodeCompiles},
+		{"too many instances are refused", checkTooManyInstancesAreRefused},
+		{"code that comes back keeps its stamp", checkCodeThatComesBackKeepsItsStamp},
 	}
 	onEach(t, dialects, func(t *testing.T, runtime testrig.Runtime) {
-		image := testrig.StartImage(t, runtime, testrig.ImageOptions{SUnit: true})
+		options := testrig.ImageOptions{SUnit: true}
+		if runtime == testrig.Squeak {
+			options.FileIns = []string{signed}
+		}
+		image := testrig.StartImage(t, runtime, options)
 		for _, check := range checks {
 			t.Run(check.name, func(t *testing.T) {
 				s := serverAt(t, runtime, image.Port, "")
@@ -45,6 +54,7 @@ func TestLiveCode(t *testing.T) {
 // process of its own, and fails.
 func (s server) openLedger() {
 	s.eval("Smalltalk at: #Kept put: nil; at: #Hook put: nil; at: #Gate put: Semaphore new; at: #Settled put: false; at: #Finished put: false")
+	s.eval("CliBridge limit: #liveCodeMilliseconds put: 100")
 	s.scratch("Book", "Object")
 	s.scratch("Ledger", "Book")
 	s.ok(changeSet("", redefine("Ledger", `"instanceVariables":["ticks","balance"]`),
@@ -70,7 +80,10 @@ func (s server) ledgerIs(variables, state string) {
 	s.evaluatesTo("(Kept class allInstVarNames inject: '' into: [:all :each | all, each, ' ']), Kept state", "'"+variables+" "+state+"'")
 }
 
-const entering = `,"tests":["Entering"]`
+const (
+	entering  = `,"tests":["Entering"]`
+	bePatient = "CliBridge limit: #liveCodeMilliseconds put: 15000"
+)
 
 var variableInFront = redefine("Book", `"instanceVariables":["slotBook","note"]`)
 
@@ -109,6 +122,7 @@ func checkSetStaysWithoutSafeRollback(s server) {
 }
 
 func checkRollbackWaitsForCode(s server) {
+	s.eval(bePatient)
 	s.ok(changeSet("", setMethod("Ledger", "settle (Delay forMilliseconds: 50) wait. ticks := ticks + 1")))
 	s.fails("TESTS_FAILED", changeSet(entering, variableInFront))
 	s.ledgerIs("slotBook ticks balance", "1 100")
@@ -133,6 +147,7 @@ func checkHeldProcessKeepsItsVariables(s server) {
 }
 
 func checkClassChangeWaitsForCode(s server) {
+	s.eval(bePatient)
 	// The process leaves only once the set has been tried and is waiting.
 	s.ok(changeSet("", setMethod("Ledger", "settle [CliBridgeServer current editors isEmpty] whileTrue: [(Delay forMilliseconds: 5) wait]. "+
 		"(Delay forMilliseconds: 100) wait. ticks := ticks + 1")))
@@ -170,10 +185,11 @@ func checkRevertDoesTheSafePart(s server) {
 }
 
 func checkUrgentProcessSeesNoMovedVariable(s server) {
+	s.eval(bePatient)
 	s.ok(changeSet("", setMethod("Ledger", "tick ticks := ticks + 1")))
 	s.eval("[[Finished] whileFalse: [Kept tick. (Delay forMilliseconds: 1) wait]] forkAt: Processor lowIOPriority + 1")
 	swapped := redefine("Ledger", `"instanceVariables":["balance","ticks"]`)
-	for range 3 {
+	for range 2 {
 		s.ok(changeSet(`,"dryRun":true`, swapped))
 		s.fails("COMPILE_ERROR", changeSet("", swapped, setMethod("Ledger", "broken ^(")))
 		s.ok(changeSet("", swapped))

@@ -249,7 +249,7 @@ isEdited: aMethod
 	^(edits existingAt: aMethod) notNil and: [((edits existingAt: aMethod) change ifNil: [^false]) editsMethod]!
 
 setComment: aString of: aClass
-	self platform inPackage: nil for: aClass selector: nil do: [aClass comment: aString]!
+	self platform inPackage: nil for: aClass selector: nil do: [self platform comment: aClass with: aString]!
 
 forgetUndeclaredOnRollback
 	| known |

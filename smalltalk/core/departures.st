@@ -31,7 +31,7 @@ check
 	selectors := IdentityDictionary new.
 	going do: [:each | (self isInherited: each method after: [:method | edits compiledAt: method]) ifFalse: [self noteWaysTo: each method]].
 	selectors isEmpty ifTrue: [^self].
-	wanted := selectors keys.
+	wanted := self platform specialSelectorsAmong: selectors keys.
 	codes := set guard find: [:code | (self methodsNeededBy: code) size > 0].
 	codes isEmpty ifTrue: [^self].
 	kept := self withThoseSent: (codes inject: #() into: [:all :each | all, (self methodsNeededBy: each)]) code: [:edit | edit original compiled].

@@ -123,6 +123,7 @@ check
 	trial isNil ifFalse: [self checkNames]!
 
 install
+	self keepsSource ifFalse: [self platform aboutToReplace: original].
 	self exists ifFalse: [^self method remove].
 	self needsCompiler ifTrue: [self compile] ifFalse: [reused reclassifyAs: protocol].
 	installed := self method version.
@@ -147,3 +148,12 @@ checkNames
 	undeclared := (self platform undeclaredIn: trial) reject: [:each | tolerated includes: each].
 	refused := self keepsSource ifTrue: [undeclared] ifFalse: [undeclared reject: [:each | change allowsUndeclared: each]].
 	refused isEmpty ifFalse: [self platform undeclaredError: refused]! !
+
+!CliBridgePlatform methodsFor: 'changing methods'!
+
+aboutToReplace: aVersion
+	"For a dialect that remembers the authors of code that may come back."
+	^self!
+
+comment: aClass with: aString
+	aClass comment: aString! !

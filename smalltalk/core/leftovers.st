@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeLeftovers
-	instanceVariableNames: 'set sentences departed users nameChecks'
+	instanceVariableNames: 'set sentences departed users nameChecks specials'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -186,6 +186,7 @@ sendersOf: selectors
 	| found platform |
 	found := IdentityDictionary new.
 	platform := self platform.
+	specials := platform specialSelectorsAmong: selectors.
 	selectors size > 4
 		ifTrue: [self methodsDo: [:behavior :selector :method | self note: behavior selector: selector sending: selectors by: method in: found]]
 		ifFalse: [self behaviorsDo: [:each | self in: each noteSendersOf: selectors in: found]].
@@ -199,7 +200,10 @@ in: aBehavior noteSendersOf: selectors in: found
 		(self platform sendersOf: sent in: aBehavior) do: [:each | self note: aBehavior selector: each under: sent in: found]]!
 
 note: aBehavior selector: aSelector sending: selectors by: aMethod in: found
-	(self platform symbolsOf: aMethod) asArray, (self platform specialMessagesOf: aMethod among: selectors)
+	(self platform mayName: selectors in: aMethod) ifTrue: [
+		(self platform symbolsOf: aMethod) do: [:each | (selectors includes: each) ifTrue: [self note: aBehavior selector: aSelector under: each in: found]]].
+	specials size = 0 ifTrue: [^self].
+	(self platform specialMessagesOf: aMethod among: specials)
 		do: [:each | (selectors includes: each) ifTrue: [self note: aBehavior selector: aSelector under: each in: found]]!
 
 is: aSelector understoodBy: aBehavior

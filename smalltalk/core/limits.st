@@ -23,7 +23,7 @@ defaults
 		#stagedBytes 67108864 #stagedSeconds 600 #undoSets 100
 		#repairedObjects 1000000 #undoValues 200000 #repairPauseMilliseconds 5000 #historyBytes 67108864
 		#undoCopies 1000 #recordedErrors 50 #transcriptLogCharacters 100000
-		#heldProcesses 16 #holdSeconds 600 #newKeySeconds 120)!
+		#heldProcesses 16 #holdSeconds 600 #newKeySeconds 120 #liveCodeMilliseconds 2000)!
 
 at: aSymbol
 	^changed at: aSymbol ifAbsent: [self defaults at: (self indexOf: aSymbol) + 1]!

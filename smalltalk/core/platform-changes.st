@@ -38,6 +38,10 @@ doubtAbout: aVersion
 	"A clause that says why its source would not compile to the same code again, or nil."
 	^aVersion source isNil ifTrue: ['it has no source'] ifFalse: [nil]!
 
+specialSelectorsAmong: selectors
+	"Those that a method may send without having them as literals. A search asks once, and passes the answer on."
+	^selectors asArray!
+
 specialMessagesOf: aMethod among: selectors
 	"An array that has at least those of the selectors that the method sends without having them as literals."
 	^#()!

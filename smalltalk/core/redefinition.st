@@ -71,6 +71,12 @@ checkElementsOf: layouts
 	(self hasLive: [layouts inject: 0 into: [:sum :each | sum + (each instances select: [:one | one basicSize > 0]) size]]) = 0
 		ifFalse: [self refuse: 'REFUSED' because: 'Live instances have indexed elements, which the new shape could not hold']!
 
+checkNumberIn: layouts
+	| most |
+	most := self platform mostInstancesToMove ifNil: [^self].
+	(self hasLive: [(layouts inject: 0 into: [:sum :each | sum + (self platform countInstancesOf: each behavior)]) - most max: 0]) = 0
+		ifFalse: [self refuse: 'TOO_LARGE' because: 'More than ', most printString, ' live instances would have to change, which this virtual machine cannot bear']!
+
 hasLive: aCountingBlock
 	"Garbage is collected only when there is something that might be garbage."
 	aCountingBlock value = 0 ifTrue: [^0].
@@ -82,6 +88,7 @@ hasLive: aCountingBlock
 prepare: layouts from: old to: aDefinition
 	(layouts detect: [:each | self platform isSystemClass: each owner] ifNone: [nil]) isNil ifFalse: [self refuseSystemClass].
 	(old hasIndexingOf: aDefinition) ifFalse: [self checkElementsOf: layouts].
+	self checkNumberIn: (layouts select: [:each | each movesSlots and: [each isClassSide not]]).
 	layouts do: [:each |
 		addedNames addAll: each gainedNames.
 		set problems noteLost: each lostNames.

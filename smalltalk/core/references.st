@@ -156,6 +156,10 @@ poolsOf: aClass
 bindingsIn: aPool
 	^self subclassResponsibility!
 
+mayName: selectors in: aMethod
+	"False only if symbolsOf: has none of them. A dialect overrides this where it can tell without making a collection."
+	^true!
+
 symbolsOf: aMethod
 	"Its literals, and those in its literal arrays."
 	| symbols |

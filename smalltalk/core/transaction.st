@@ -81,7 +81,7 @@ checkDeadline
 
 patience
 	"For how many milliseconds to wait for running code."
-	^(job allowed // 2 max: 1) min: 2000!
+	^(job allowed // 2 max: 1) min: (self limit: #liveCodeMilliseconds)!
 
 undoIfFrozen
 	"The application may run between the end of the job and the connection's rollback."

@@ -30,3 +30,8 @@ does: code useAnySlotOf: indices
 processesSince: aMark
 	"Every process that is forked awaits finalization."
 	^self atomically: [Object finalizableObjects asArray collect: [:each | each key]]! !
+
+!CliBridgeGnuPlatform methodsFor: 'limits'!
+
+mostInstancesToMove
+	^1000000! !

@@ -25,6 +25,14 @@ codeOf: aMethod
 literalsOf: aMethod
 	^aMethod literals reject: [:each | each class == CompiledBlock or: [each class == BlockClosure]]!
 
+mayName: selectors in: aMethod
+	| literals each |
+	literals := aMethod literals.
+	1 to: literals size do: [:index |
+		each := literals at: index.
+		(each class == Array or: [each class == Symbol and: [selectors includes: each]]) ifTrue: [^true]].
+	^false!
+
 variableIn: aLiteral
 	"Asking a deferred binding for its value could define the variable."
 	aLiteral class == DeferredVariableBinding
@@ -62,10 +70,19 @@ compile: aString in: aBehavior protocol: aProtocol
 compile: aString in: aBehavior
 	"The closing bracket is on a line that the source does not have."
 	| method |
+	CliBridgeCodeSize check: aString.
 	method := aBehavior
 		compile: (CliBridgeGnuSyntax bracketed: aString)
 		ifError: [:file :line :message | 'Line ', (line min: (aString occurrencesOf: self lineEnd) + 1) printString, ': ', message].
-	^method class == CompiledMethod ifTrue: [method] ifFalse: [self compileError: (method ifNil: ['Syntax error'])]!
+	^method class == CompiledMethod ifTrue: [self verify: method] ifFalse: [self compileError: (method ifNil: ['Syntax error'])]!
+
+verify: aMethod
+	"The compiler lets a count overflow its field in the header. The virtual machine would abort when the method runs."
+	(self codeOf: aMethod) do: [:each |
+		each verificationResult isNil ifFalse: [
+			self compileError: 'The virtual machine could not run this code (', each verificationResult,
+				'). It allows 31 arguments, 63 temporaries in a method and 31 in a block, and about 250 nested expressions']].
+	^aMethod!
 
 try: anEdit
 	^self rebind: (super try: anEdit) for: anEdit!
@@ -102,10 +119,11 @@ undeclaredIn: aMethod
 isUndeclared: aLiteral
 	^aLiteral class == VariableBinding and: [aLiteral isDefined not]!
 
+specialSelectorsAmong: selectors
+	^selectors asArray select: [:each | CompiledCode specialSelectors identityIncludes: each]!
+
 specialMessagesOf: aMethod among: selectors
-	^(CompiledCode specialSelectors anySatisfy: [:each | each notNil and: [selectors includes: each]])
-		ifTrue: [(self messagesOf: aMethod) asArray]
-		ifFalse: [#()]!
+	^(selectors isEmpty or: [(self specialSelectorsAmong: selectors) isEmpty]) ifTrue: [#()] ifFalse: [(self messagesOf: aMethod) asArray]!
 
 compileExpression: aString
 	"What follows ## would run inside the compiler, where no deadline reaches. In an expression it may as well run later."

@@ -82,8 +82,8 @@ is: aString sourceOf: aMethod
 !CliBridgeGnuSourceChecker methodsFor: 'private'!
 
 isBeyondChecking: aString for: aMethod
-	"Compiling these would run code, which a read must not do."
-	^aMethod isAnnotated or: [CliBridgeText does: aString contain: '##(']!
+	"Compiling these would run code, which a read must not do, or would be refused."
+	^aMethod isAnnotated or: [(CliBridgeText does: aString contain: '##(') or: [(CliBridgeCodeSize allows: aString) not]]!
 
 does: aString compileTo: aMethod
 	| trial known |

@@ -46,7 +46,12 @@ subclassesOf: aClass
 weakCopyOf: anArray
 	^WeakArray withAll: anArray!
 
+mostInstancesToMove
+	^250000!
+
 collectGarbage
+	"A running process keeps the context in which it was last interrupted, and all that this had."
+	Processor activeProcess suspendedContext: thisContext.
 	Smalltalk garbageCollect! !
 
 !CliBridgeSqueakPlatform methodsFor: 'deleting classes'!
@@ -147,14 +152,17 @@ setClassVariablesOf: aClass as: aDefinition
 	aClass instVarNamed: 'classPool' put: (pool isEmpty ifTrue: [nil] ifFalse: [pool])!
 
 reshape: layouts as: formats
-	"An exchange of identities goes through the whole memory, so there is one for all."
+	"An exchange of identities goes through the whole memory, so it is made for many at once. But it needs free memory for
+	each pair, and fails halfway through the change if the few megabytes that are sure to be free do not suffice."
 	| instances copies |
 	instances := OrderedCollection new.
 	copies := OrderedCollection new.
 	layouts with: formats do: [:layout :format |
 		(layout movesSlots or: [layout behavior format ~= format]) ifTrue: [self reshape: layout as: format instances: instances copies: copies].
 		self nameSlotsOf: layout].
-	instances isEmpty ifFalse: [instances asArray elementsExchangeIdentityWith: copies asArray]!
+	1 to: instances size by: 25000 do: [:first |
+		(instances copyFrom: first to: (first + 24999 min: instances size)) asArray
+			elementsExchangeIdentityWith: (copies copyFrom: first to: (first + 24999 min: instances size)) asArray]!
 
 reshape: aLayout as: aFormat instances: allInstances copies: copies
 	"Meanwhile the instances belong to a class that has their old format, so the virtual machine never misreads one."

@@ -11,6 +11,16 @@ install: anEdit
 	anEdit protocol = original protocol
 		ifFalse: [anEdit method behavior organization classify: anEdit method selector asSymbol under: anEdit protocol suppressIfDefault: false]!
 
+aboutToReplace: aVersion
+	stamps noteVersion: aVersion!
+
+comment: aClass with: aString
+	| stamp |
+	stamps noteCommentOf: aClass.
+	stamp := (stamps stampOfComment: aString of: aClass) ifNil: [self stamp].
+	aClass comment: aString stamp: stamp.
+	aClass organization commentStamp: stamp!
+
 reinstall: aVersion
 	aVersion compiled methodClass == aVersion method behavior ifFalse: [self setClassOf: aVersion compiled to: aVersion method behavior].
 	super reinstall: aVersion!
@@ -27,8 +37,18 @@ doubtAbout: aVersion
 		ifTrue: ['it has no source, and its decompiled text compiles to other code']
 		ifFalse: ['its source in the changes file compiles to other code']!
 
+mayName: selectors in: aMethod
+	| each |
+	1 to: aMethod numLiterals - 2 do: [:index |
+		each := aMethod literalAt: index.
+		(each class == Array or: [each isSymbol and: [selectors includes: each]]) ifTrue: [^true]].
+	^false!
+
+specialSelectorsAmong: selectors
+	^selectors asArray select: [:each | Smalltalk specialSelectors pointsTo: each]!
+
 specialMessagesOf: aMethod among: selectors
-	^(Smalltalk specialSelectors anySatisfy: [:each | selectors includes: each]) ifTrue: [aMethod messages asArray] ifFalse: [#()]! !
+	^(selectors isEmpty or: [(self specialSelectorsAmong: selectors) isEmpty]) ifTrue: [#()] ifFalse: [aMethod messages asArray]! !
 
 !CliBridgeSqueakPlatform methodsFor: 'private'!
 

@@ -1,5 +1,5 @@
 CliBridgePlatform subclass: #CliBridgeSqueakPlatform
-	instanceVariableNames: 'sources byteOrder categories'
+	instanceVariableNames: 'sources byteOrder categories stamps'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -21,6 +21,7 @@ startUp: resuming
 initialize
 	sources := CliBridgeSqueakSources new.
 	categories := CliBridgeSqueakCategories new.
+	stamps := CliBridgeSqueakStamps new.
 	byteOrder := (0 to: 255) as: ByteArray! !
 
 !CliBridgeSqueakPlatform methodsFor: 'identity'!
@@ -343,20 +344,26 @@ compile: aString in: aBehavior protocol: aProtocol
 	| compiled |
 	compiled := self compile: aString for: aBehavior.
 	self atomically: [
-		aBehavior logMethodSource: aString forMethodWithNode: compiled inCategory: aProtocol withStamp: self stamp notifying: nil].
+		aBehavior
+			logMethodSource: aString
+			forMethodWithNode: compiled
+			inCategory: aProtocol
+			withStamp: ((stamps stampOf: compiled method source: aString in: aBehavior) ifNil: [self stamp])
+			notifying: nil].
 	self reinstall: compiled method as: compiled selector in: aBehavior protocol: aProtocol.
 	aBehavior theNonMetaClass noteCompilationOf: compiled selector meta: aBehavior isMeta!
 
 compile: aString for: aBehavior
 	"A method that is too large is an ordinary error, not a complaint to the requestor. The decompiler sometimes
 	writes a block's variable outside it, which works where blocks are not closures."
+	CliBridgeCodeSize check: aString.
 	^[[aBehavior
 		basicCompile: aString
 		notifying: CliBridgeSqueakRequestor new
 		trailer: aBehavior defaultMethodTrailer
 		ifFail: [self compileError: 'Syntax error']]
 			on: OutOfScopeNotification do: [:question | question resume: true]]
-			on: Error do: [:error | self compileError: error messageText]!
+			on: Error, Halt do: [:error | self compileError: (error class == Halt ifTrue: ['The method is too large to compile'] ifFalse: [error messageText])]!
 
 stamp
 	^'CliBridge ', Date today mmddyyyy, ' ', (Time now print24 first: 5)!
