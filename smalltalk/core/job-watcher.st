@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeJobWatcher
-	instanceVariableNames: 'job deadline lowestMemory mayBoost normalPriority lastContext stalledTicks'
+	instanceVariableNames: 'job deadline lowestMemory mayBoost normalPriority lastPlace stalledTicks'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -75,11 +75,13 @@ checkWindow
 	self platform atomically: [job failPartAs: window key because: (CliBridgeRedactor new hide: (CliBridgeText cut: window value to: 2000))]!
 
 checkProgress
-	| process |
+	"To remember the context itself would keep the job's garbage alive."
+	| process place |
 	normalPriority isNil ifFalse: [^job isUnsafeToStop ifFalse: [self endBoost]].
 	process := job process.
-	stalledTicks := process suspendedContext == lastContext ifTrue: [stalledTicks + 1] ifFalse: [0].
-	lastContext := process suspendedContext.
+	place := process suspendedContext identityHash.
+	stalledTicks := place = lastPlace ifTrue: [stalledTicks + 1] ifFalse: [0].
+	lastPlace := place.
 	(mayBoost and: [stalledTicks >= 2 and: [process priority < self platform urgentPriority
 		and: [(self platform stateOf: process) = 'ready' and: [self server grantBoost]]]]) ifFalse: [^self].
 	stalledTicks := 0.

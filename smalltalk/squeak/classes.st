@@ -46,6 +46,9 @@ subclassesOf: aClass
 weakCopyOf: anArray
 	^WeakArray withAll: anArray!
 
+countInstancesOf: aClass
+	^aClass instanceCount!
+
 mostInstancesToMove
 	^250000!
 
