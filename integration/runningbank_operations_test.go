@@ -34,6 +34,9 @@ var bankChanges = []bankOperation{
 	{"file out and in", (*runningBank).fileOutAndIn},
 	{"revert", func(b *runningBank) { b.revert() }},
 	{"change and revert", func(b *runningBank) { b.addWrittenVariable(); b.revert() }},
+	{"repair", (*runningBank).repair},
+	{"repair and revert", func(b *runningBank) { b.repair(); b.revert() }},
+	{"migrate a variable", (*runningBank).migrate},
 	{"store blocks", (*runningBank).storeBlocks},
 	{"drop blocks", func(b *runningBank) { b.evaluate("RunningBank <locked:> [RunningBank <dropHooks>]") }},
 }
@@ -134,7 +137,7 @@ func (b *runningBank) removeWrittenVariable() {
 func (b *runningBank) addSentMethod() {
 	account, helper := b.class("RunAccount").name, b.fresh("helper")
 	wait := b.oneOf("self <doze>", "RunningBank <locked:> [RunningBank <store:> self marker]")
-	b.apply(methodEdit(account, helper+" ^self"), methodEdit(account, b.spell("note "+wait+". self "+helper)), methodEdit(account, "marker ^[self "+helper+"]"))
+	b.apply(methodEdit(account, "marker ^[self "+helper+"]"), methodEdit(account, b.spell("note "+wait+". self "+helper)), methodEdit(account, helper+" ^self"))
 }
 
 // deleteUnsent deletes what renames and rollbacks have left for the sake of running code.
@@ -222,6 +225,35 @@ func (b *runningBank) revert() {
 	if text, ok := b.risk("revert", bankArguments{}); !ok && strings.Contains(text, "holds value") {
 		b.risk("revert", bankArguments{"force": true})
 	}
+}
+
+const allAccounts = "RunAudit get: 'accounts' of: RunningBank"
+
+// repair fills a spare variable or, to race with the workers, gives a busy one the value that it has.
+func (b *runningBank) repair() {
+	class, _, name := b.variable(b.oneOf("spareA", "spareB", "spareC", "extraA", "extraB"))
+	objects, value := class.name+" allInstances", "'in "+name+"'"
+	if name == "" || b.random.IntN(3) == 0 {
+		_, _, name = b.variable(b.oneOf("balance", "ticks"))
+		objects, value = allAccounts, name
+	}
+	b.risk("repair", bankArguments{"objects": objects, "variable": name, "value": value, "dry_run": b.random.IntN(6) == 0})
+}
+
+// migrate adds a variable, fills it and removes the old one.
+func (b *runningBank) migrate() {
+	from, to := "oldHome", "newHome"
+	if _, _, name := b.variable(to); name != "" {
+		from, to = to, from
+	}
+	changes := []bankArguments{
+		variableEdit(b.class(b.oneOf("RunRecord", "RunAccount")).name, "instance", "add_variables", to),
+		{"action": "repair", "objects": allAccounts, "variable": to, "value": "'in " + to + "'"},
+	}
+	if class, kind, name := b.variable(from); name != "" {
+		changes = append(changes, variableEdit(class.name, kind, "remove_variables", name))
+	}
+	b.apply(changes...)
 }
 
 func (b *runningBank) storeBlocks() {

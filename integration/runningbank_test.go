@@ -31,7 +31,7 @@ var (
 // time-outs and cut links. After each operation the image must live, the invariants hold, all workers advance, and
 // each value be in its own variable.
 func TestRunningBank(t *testing.T) {
-	eachRuntime(t, runBank, testrig.GNU, testrig.Squeak)
+	eachRuntime(t, runBank, testrig.GNU, testrig.Squeak, testrig.Rehearsal)
 }
 
 // runningBank is an agent that works on the bank through a link, and an auditor that has a connection of its own.

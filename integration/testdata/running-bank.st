@@ -153,7 +153,7 @@ turn: aSymbol
 	aSymbol == #batch ifTrue: [1 to: 40 do: [:each | self transfer]].
 	aSymbol == #scribe ifTrue: [self account note].
 	aSymbol == #hooks ifTrue: [bank locked: [bank runHooks]].
-	aSymbol == #urgent ifTrue: [self transfer].
+	aSymbol == #urgent ifTrue: [self account marker value. self transfer].
 	rounds := rounds + 1!
 
 random
