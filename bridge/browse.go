@@ -92,7 +92,7 @@ func (c *Client) Source(ctx context.Context, ref code.MethodRef) (code.Method, e
 	if err := checkMethod(ref); err != nil {
 		return code.Method{}, err
 	}
-	return dataOf[code.Method](c.read(ctx, wire.Call("SOURCE", methodArguments(ref))))
+	return dataOf[code.Method](c.read(ctx, c.askingForAuthors(wire.Call("SOURCE", methodArguments(ref)))))
 }
 
 // Messages gives the selectors that a method sends and its literals. The side is as for [Client.Source].

@@ -61,7 +61,7 @@ func (c *Client) Undo(ctx context.Context, ref code.MethodRef, guard Guard) (cod
 		_, err := c.planEntry(ctx, &entry, ChangeSet{Steps: []Step{step}, Guard: guard})
 		return err
 	}
-	err := c.record(ctx, wire.Request{Name: entry.Command, Form: wire.Named}, &entry, prepare, func() error {
+	err := c.record(ctx, wire.Request{Name: entry.Command, Form: wire.Named}, &entry, prepare, func(ctx context.Context) error {
 		planned := entry.Changes[0].WithTexts(c.wire.Key.Reveal).Sent()
 		args := struct {
 			methodArguments

@@ -85,7 +85,7 @@ func (c *Client) applyOnce(ctx context.Context, set ChangeSet, job Job) (applied
 		r, err = c.encodeSet(set, entry)
 		return err
 	}
-	err = c.record(ctx, wire.Request{Name: entry.Command, Form: wire.Named}, &entry, prepare, func() (err error) {
+	err = c.record(ctx, wire.Request{Name: entry.Command, Form: wire.Named}, &entry, prepare, func(ctx context.Context) (err error) {
 		if applied, err = c.sendSet(ctx, r, id, entry.Changes, job); err == nil {
 			entry.Changes = applied.Changes
 		}

@@ -57,6 +57,8 @@ type Client struct {
 	peers    *peers
 	recorder Recorder
 	approve  func(context.Context, code.Entry) (string, error)
+	// withAuthors has methods read with their authors.
+	withAuthors bool
 }
 
 // New returns a client. It does no I/O.

@@ -62,7 +62,7 @@ type Sources struct {
 // Sources gives many methods and class definitions: in one round trip, or from the original server class by class.
 // The names may be any that the image itself has listed.
 func (c *Client) Sources(ctx context.Context, methods []code.MethodRef, classes []string) (Sources, error) {
-	sources, err := dataOf[Sources](c.read(ctx, wire.Call("SOURCES", listArguments{methods, classes})))
+	sources, err := dataOf[Sources](c.read(ctx, c.askingForAuthors(wire.Call("SOURCES", listArguments{methods, classes}))))
 	if len(sources.Methods) != len(methods) || len(sources.Classes) != len(classes) {
 		return Sources{}, cmp.Or[error](err, &Error{Code: CodeBadReply, Message: "the image answered for other methods than were asked for"})
 	}

@@ -23,7 +23,7 @@ func (c *Client) Forward(ctx context.Context, r wire.Request) (reply *wire.Reply
 	if r.CarriesKey() {
 		entry.Text = wire.HiddenKey
 	}
-	err = c.record(ctx, r, &entry, func() error { return c.LoadKey(ctx) }, func() (err error) {
+	err = c.record(ctx, r, &entry, func() error { return c.LoadKey(ctx) }, func(ctx context.Context) (err error) {
 		reply, err = c.send(ctx, r, wire.Run)
 		return err
 	})

@@ -132,7 +132,7 @@ func (c *Client) run(ctx context.Context, r wire.Request, text string, job Job, 
 		}
 		return c.LoadKey(ctx)
 	}
-	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, prepare, func() (err error) {
+	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, prepare, func(ctx context.Context) (err error) {
 		reply, err = c.send(ctx, c.asJob(ctx, r, cmp.Or(job.ID, rand.Text()), job), wire.Run)
 		return err
 	})

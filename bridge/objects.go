@@ -161,7 +161,7 @@ func (c *Client) showData(ctx context.Context, r wire.Request, text string) (rep
 	if c.approve == nil || c.wire.ReadData {
 		return c.send(ctx, r, wire.ReadData)
 	}
-	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, func() error { return c.LoadKey(ctx) }, func() (err error) {
+	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, func() error { return c.LoadKey(ctx) }, func(ctx context.Context) (err error) {
 		reply, err = c.send(ctx, r, wire.ReadData)
 		return err
 	})

@@ -22,7 +22,7 @@ type Recorder interface {
 
 // record is the way of everything that is not a read: the read-only rule, prepare, approval, the record, send, the outcome.
 // Prepare fills in the entry, and send revises its changes.
-func (c *Client) record(ctx context.Context, r wire.Request, entry *code.Entry, prepare, send func() error) error {
+func (c *Client) record(ctx context.Context, r wire.Request, entry *code.Entry, prepare func() error, send func(context.Context) error) error {
 	err := publicError(c.wire.Permit(r))
 	if err == nil {
 		err = prepare()
@@ -48,6 +48,9 @@ func (c *Client) record(ctx context.Context, r wire.Request, entry *code.Entry, 
 	if planned.Refused || planned.DryRun {
 		planned.Changes = nil
 	}
+	if !planned.Refused {
+		planned.HostRecords, planned.Sender = c.KeepsHistory(), &code.Sender{}
+	}
 	finish, recordErr := c.begin(ctx, planned)
 	switch {
 	case err != nil && recordErr == nil && CodeOf(err) == CodeUnreachable:
@@ -57,8 +60,11 @@ func (c *Client) record(ctx context.Context, r wire.Request, entry *code.Entry, 
 	case err == nil && recordErr != nil:
 		err = &Error{Code: CodeRefused, Message: "nothing was sent: " + recordErr.Error(), cause: recordErr}
 	case err == nil:
-		err = send()
-		finish(c.outcomeOf(planned.Changes, entry.Changes, err))
+		onHost := newHostEntry(*planned.Sender)
+		err = send(onHost.in(ctx))
+		outcome := c.outcomeOf(planned.Changes, entry.Changes, err)
+		outcome.Number = onHost.number
+		finish(outcome)
 	}
 	return err
 }

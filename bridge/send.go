@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -44,8 +45,10 @@ func (c *Client) send(ctx context.Context, r wire.Request, access wire.Access) (
 	if r.Access() != access || (!r.Relayed && !r.InTable()) {
 		return nil, &Error{Code: CodeRefused, Message: fmt.Sprintf("%s was not sent: it needs a row with the right access in the table of wire commands", r.Name)}
 	}
-	reply, err := c.peers.Send(ctx, r)
+	onHost := hostEntryIn(ctx)
+	reply, err := c.peers.Send(ctx, onHost.addTo(r))
 	if err == nil {
+		onHost.number = cmp.Or(reply.Entry, onHost.number)
 		err = reply.Err()
 	}
 	return reply, publicError(err)

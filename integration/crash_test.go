@@ -58,18 +58,19 @@ func TestJournalTellsTheTruthAfterAFaultAtEachStep(t *testing.T) {
 		})
 
 		status, inImage := "absent", strings.Contains(ask(t, image.Addr, "AUTH:"+imageKey+" SOURCE BankSavings "+selector+"\n").text, `"ok"`)
-		if newest := u.journal()[0]; strings.HasSuffix(newest.Text, selector) {
+		if newest := u.journal("--who", "me", "--limit", "1")[0]; strings.HasSuffix(newest.Text, selector) {
 			status = newest.Status
 			if newest.InImage != nil && *newest.InImage != inImage {
 				t.Errorf("after %d bytes, changes is wrong about the image", after)
 			}
 		}
-		if (inImage && status != "done" && status != "unknown") || (!inImage && status == "done") || (code == 0 && status != "done") {
+		if inImage != (status == "done") || (code == 0 && status != "done") {
 			t.Errorf("after %d bytes: exit code %d, in the image: %v, in the journal: %s", after, code, inImage, status)
 		}
-		seen[fmt.Sprint(status, " ", inImage)] = true
+		seen[fmt.Sprint(status, " ", code == 0)] = true
 	}
-	if !seen["absent false"] || !seen["unknown false"] || !seen["unknown true"] || !seen["done true"] {
+	// The host's history knows the outcome of an edit whose reply was lost.
+	if !seen["absent false"] || !seen["unknown false"] || !seen["done false"] || !seen["done true"] {
 		t.Fatalf("the faults reached only %v", seen)
 	}
 
@@ -90,7 +91,8 @@ func TestRollbackHoldsWhenTheConnectorDies(t *testing.T) {
 		u.run("eval", "BankCounter := 2")
 		return strings.Contains(u.run("source", "BankAccount", "shareAmong:").text, "What each of them gets")
 	})
-	u.run("changes").has("[outcome unknown; not in the image]")
+	u.run("changes").is("")
+	u.run("changes", "--all").has("shareAmong: [failed: ")
 }
 
 func TestNoChangeWithoutAJournal(t *testing.T) {

@@ -54,7 +54,7 @@ func TestRevertIsRefusedWhileTheEditIsOnItsWay(t *testing.T) {
 	t.Parallel()
 	u, link, _ := heldEdit(t)
 	u.run("changes").has("[running]").lacks("unknown")
-	u.fails(1, "revert").has("#1 is still running")
+	u.fails(1, "revert").has("#100000001 is still running")
 	link.Release()
 	eventually(t, "the edit to end", func() bool { return !strings.Contains(u.run("changes").text, "running") })
 	u.run("revert")

@@ -30,8 +30,8 @@ protocol, comment, create_class or edit_class, and takes the arguments of that t
 		},
 	}.register()
 	operation[ops.ListChanges]{
-		group: changeGroup, use: "changes [ID...]", short: "List the journal, newest first; show entries as diffs; or export their net result",
-		example: "  clibridge changes 17 18\n  clibridge changes --class-name Ledger --selector total\n  clibridge changes --format filein > fixes.st",
+		group: changeGroup, use: "changes [ID...]", short: "List everybody's changes, newest first; show entries as diffs; or export their net result",
+		example: "  clibridge changes --who ana --since 2h\n  clibridge changes 17 18\n  clibridge changes --class-name Ledger --selector total\n  clibridge changes --format filein > fixes.st",
 		words:   map[string]string{"ID": "ids"}, alsoFlags: []string{"ids"},
 		prepare: func(_ context.Context, _ invocation, request *ops.ListChanges) error {
 			if request.IsText() {
@@ -41,7 +41,7 @@ protocol, comment, create_class or edit_class, and takes the arguments of that t
 		},
 	}.register()
 	operation[ops.Revert]{
-		group: changeGroup, use: "revert [ID]", short: "Take back a change of the journal; by default the newest not yet reverted",
+		group: changeGroup, use: "revert [ID]", short: "Take back a change of the journal; by default your own newest not yet reverted",
 		example: "  clibridge revert 18",
 		configure: func(command *cobra.Command) {
 			command.Flags().Bool("yes", false, "at a terminal, do not ask when no ID is given")
@@ -61,8 +61,14 @@ protocol, comment, create_class or edit_class, and takes the arguments of that t
 	operation[ops.Promote]{
 		group: changeGroup, use: "promote [ID...]", short: "Send entries of this image's journal to other images",
 		long:    "Every image is checked first. Then they are changed in order, and a failure takes back those already done.",
-		example: "  clibridge -i staging promote 17 18 --to eu,us --tests LedgerTest",
+		example: "  clibridge -i staging promote 17 18 --to eu,us --tests LedgerTest\n  clibridge -i staging promote 17 18 --undo",
 		words:   map[string]string{"ID": "ids"}, alsoFlags: []string{"ids", "to"},
+	}.register()
+	operation[ops.Replay]{
+		group: changeGroup, use: "replay [ID...]", short: "Put back everybody's changes that the image lost in a restart",
+		long:    "They go in as one set. Evaluations are named and not run, and a repair is run only when its ID is given.",
+		example: "  clibridge replay --dry-run\n  clibridge replay --tests LedgerTest",
+		words:   map[string]string{"ID": "ids"}, alsoFlags: []string{"ids"},
 	}.register()
 }
 

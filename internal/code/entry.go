@@ -21,6 +21,9 @@ type Entry struct {
 	Approval string `json:"approval,omitempty"`
 	// Refused marks a request that a rule or a check has stopped. It will not be sent, and its changes are left out.
 	Refused bool `json:"-"`
+	// HostRecords is true if the server is known to keep a history. Sender is what the recorder wants it told.
+	HostRecords bool    `json:"-"`
+	Sender      *Sender `json:"-"`
 }
 
 // Status is how a request ended.
@@ -42,6 +45,8 @@ const (
 type Outcome struct {
 	Status Status `json:"status"`
 	Error  string `json:"error,omitempty"`
+	// Number is the entry's in the history on the image's host.
+	Number int `json:"number,omitempty"`
 	// After has, for each change of a request that is done, the code as the image now gives it.
 	After []*State `json:"after,omitempty"`
 	// Revised has, by their index, the changes that the image reports otherwise than the entry has them.

@@ -41,6 +41,8 @@ type Method struct {
 	Package string `json:"package,omitempty"`
 	Exact   string `json:"exact,omitempty"`
 	Inexact string `json:"inexact,omitempty"`
+	// Author is there only if it was asked for, and the method has been changed through the bridge.
+	Author *Author `json:"author,omitempty"`
 }
 
 // NoSource is what both servers send in place of source that the image lacks.

@@ -11,6 +11,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/images"
+	"clibridge/internal/ops"
 	"clibridge/internal/rotate"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
@@ -55,7 +56,7 @@ func CheckAll(ctx context.Context, pool *tunnel.Pool, source string, all []*imag
 func Check(ctx context.Context, pool *tunnel.Pool, source string, image *images.Image) Report {
 	w := walk{ctx: ctx, image: image, report: Report{Image: image.Profile.Name}, since: time.Now()}
 	w.pass("config", source+": "+image.Profile.Where(), "")
-	w.report.OK = w.reachPort(pool) && w.readKey() && w.askServer() && w.checkKeys() && w.checkJournal()
+	w.report.OK = w.reachPort(pool) && w.readKey() && w.askServer() && w.checkKeys() && w.checkJournal() && w.checkHistory()
 	return w.report
 }
 
@@ -155,4 +156,24 @@ func (w *walk) checkJournal() bool {
 			"no change or evaluation is sent until it can be written; mend the file, or set XDG_STATE_HOME to another folder"))
 	}
 	return w.pass("journal", w.image.Journal.Path()+" can be written", "")
+}
+
+// checkHistory tells what a restart has lost, or the next one would.
+func (w *walk) checkHistory() bool {
+	if !w.image.Client.KeepsHistory() {
+		return true
+	}
+	host, err := w.image.Journal.State(w.ctx)
+	if err != nil {
+		return w.fail("history", err)
+	}
+	lost, err := ops.NewSession(nil).With(w.image).LostChanges(w.ctx)
+	if err != nil {
+		return w.fail("history", err)
+	}
+	detail, problem := "kept in memory", ops.HistoryProblem(host)
+	if host != nil && problem == "" {
+		detail = "kept in " + host.Folder + " on the image's host"
+	}
+	return w.pass("history", detail, strings.TrimSpace(problem+"\n"+lost))
 }

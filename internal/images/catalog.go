@@ -180,8 +180,18 @@ func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 		settings.Approve = image.approve
 	}
 	image.Client = bridge.New(settings)
+	image.Journal.Host, image.Journal.Profiles = image.Client, c.profileNames
 	image.Client.RememberServerIn(image.KnownServerFile())
 	return image
+}
+
+// profileNames gives nil if the configuration cannot be read.
+func (c *Catalog) profileNames() []string {
+	current, err := c.Config()
+	if err != nil {
+		return nil
+	}
+	return current.Names()
 }
 
 // Follow is [Catalog.Open] for a profile that is not in the configuration. Its result is safe for concurrent use.

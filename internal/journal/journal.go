@@ -1,6 +1,7 @@
 // Package journal keeps the durable record of everything that was sent to change or evaluate.
 //
-// Each image has one file of JSON lines that is only ever appended to. docs/journal.md gives the format.
+// This machine has one file of JSON lines for each profile, and the image's host has a history of everybody's requests.
+// A scan joins the two. docs/journal.md gives the formats.
 package journal
 
 import (
@@ -37,10 +38,17 @@ type record struct {
 	Scratch bool          `json:"scratch,omitempty"`
 	Entry   *code.Entry   `json:"entry,omitempty"`
 	Outcome *code.Outcome `json:"outcome,omitempty"`
+	// Provisional marks a request whose number counts only once the host has confirmed it.
+	Provisional bool            `json:"provisional,omitempty"`
+	Promotion   *code.Promotion `json:"promotion,omitempty"`
 }
 
 // Journal is the record of one image. Several goroutines and processes may write it at once.
 type Journal struct {
+	// Host may be nil. Profiles, if set, names all that there are, so that one that was renamed finds its file.
+	Host     Host
+	Profiles func() []string
+
 	path    string
 	address func(context.Context) (string, error)
 	logger  *slog.Logger
@@ -74,50 +82,6 @@ func (j *Journal) Path() string { return j.path }
 
 // Address tells where the profile leads now.
 func (j *Journal) Address(ctx context.Context) (string, error) { return j.address(ctx) }
-
-// Recording is a recorder for one request: it tells the journal what the request reverts, and gets the request's ID.
-type Recording struct {
-	Journal *Journal
-	Reverts int
-	ID      int
-}
-
-type scratchKey struct{}
-
-// AsScratch marks requests as work on throwaway classes. They are in the audit trail, but are not listed as changes.
-func AsScratch(ctx context.Context) context.Context {
-	return context.WithValue(ctx, scratchKey{}, true)
-}
-
-// Begin syncs the entry to disk. It implements [bridge.Recorder].
-func (j *Journal) Begin(ctx context.Context, entry code.Entry) (func(code.Outcome), error) {
-	return (&Recording{Journal: j}).Begin(ctx, entry)
-}
-
-// Begin implements [bridge.Recorder].
-func (r *Recording) Begin(ctx context.Context, entry code.Entry) (func(code.Outcome), error) {
-	j := r.Journal
-	// With no route nothing is sent either, and the request itself reports why.
-	address, _ := j.address(ctx)
-	var running runningMark
-	id, err := j.append(record{Address: address, Reverts: r.Reverts, Scratch: ctx.Value(scratchKey{}) != nil, Entry: &entry}, func(id int) {
-		running = j.markRunning(id)
-	})
-	if err != nil {
-		running.remove()
-		return nil, fmt.Errorf("cannot write the journal: %w", err)
-	}
-	r.ID = id
-	return func(outcome code.Outcome) {
-		defer running.remove()
-		if outcome.Revised != nil {
-			outcome.After = nil // The entry and its revisions say the same.
-		}
-		if _, err := j.append(record{ID: id, Outcome: &outcome}, nil); err != nil {
-			j.logger.Warn(fmt.Sprintf("the journal will show the outcome of #%d as unknown: %v", id, err))
-		}
-	}, nil
-}
 
 // CheckWritable does all that a write does, but for adding a record.
 func (j *Journal) CheckWritable() error {
@@ -153,7 +117,7 @@ func (j *Journal) append(next record, numbered func(id int)) (int, error) {
 	if err := file.Sync(); err != nil {
 		return 0, err
 	}
-	if next.Last == 1 {
+	if next.ID == 1 {
 		return next.ID, syncFolder(filepath.Dir(j.path))
 	}
 	return next.ID, nil
@@ -168,7 +132,7 @@ func write(file *os.File, next *record, numbered func(id int)) error {
 		next.ID = last + 1
 		numbered(next.ID)
 	}
-	next.Version, next.Last, next.Time = formatVersion, max(last, next.ID), time.Now().UTC().Truncate(time.Millisecond)
+	next.Version, next.Last, next.Time = formatVersion, max(last, next.ID, next.Last), time.Now().UTC().Truncate(time.Millisecond)
 	var line strings.Builder
 	if torn {
 		line.WriteByte('\n')

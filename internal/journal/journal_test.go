@@ -27,14 +27,15 @@ type history struct {
 
 func read(t testing.TB, journal *Journal, all bool) (whole history) {
 	t.Helper()
-	damaged, err := journal.Scan(Query{All: all}, func(item Item) bool {
+	var report Report
+	err := journal.Scan(t.Context(), Query{All: all}, &report, func(item Item) bool {
 		whole.Items = slices.Insert(whole.Items, 0, item)
 		return true
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	whole.Damaged = damaged
+	whole.Damaged = report.Damaged
 	return whole
 }
 
@@ -131,7 +132,7 @@ func TestNewerFormatIsLeftAlone(t *testing.T) {
 	if err := os.WriteFile(journal.Path(), []byte(`{"v":3,"last":9,"id":9}`+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, readErr := journal.Find(9)
+	_, readErr := journal.Find(t.Context(), &Report{}, 9)
 	_, writeErr := journal.Begin(t.Context(), code.Entry{Command: "EVAL"})
 	for _, err := range []error{readErr, writeErr} {
 		if err == nil || !strings.Contains(err.Error(), "newer clibridge") {

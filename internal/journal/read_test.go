@@ -12,7 +12,7 @@ import (
 func begin(t *testing.T, journal *Journal, command string, reverts int) (finish func()) {
 	t.Helper()
 	change := code.Change{Target: code.Target{Kind: code.KindComment, Class: "A"}, Before: &code.State{}, After: &code.State{Text: "New."}}
-	end, err := (&Recording{Journal: journal, Reverts: reverts}).Begin(t.Context(), code.Entry{Command: command, Changes: []code.Change{change}})
+	end, err := (&Recording{Journal: journal, Reverts: Item{ID: reverts}}).Begin(t.Context(), code.Entry{Command: command, Changes: []code.Change{change}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +21,7 @@ func begin(t *testing.T, journal *Journal, command string, reverts int) (finish 
 
 func firstItem(t *testing.T, journal *Journal) Item {
 	t.Helper()
-	items, err := journal.Find(1)
+	items, err := journal.Find(t.Context(), &Report{}, 1)
 	if err != nil || len(items) != 1 {
 		t.Fatalf("got %+v, %v", items, err)
 	}
@@ -65,10 +65,10 @@ func TestScanReadsNoFurtherThanItIsAsked(t *testing.T) {
 		t.Fatal(err)
 	}
 	logEval(t, journal, "1")
-	if _, err := journal.Scan(Query{All: true}, func(Item) bool { return false }); err != nil {
+	if err := journal.Scan(t.Context(), Query{All: true}, &Report{}, func(Item) bool { return false }); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := journal.Scan(Query{All: true}, func(Item) bool { return true }); err == nil {
+	if err := journal.Scan(t.Context(), Query{All: true}, &Report{}, func(Item) bool { return true }); err == nil {
 		t.Fatal("a whole scan passed over the first line")
 	}
 }

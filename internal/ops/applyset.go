@@ -9,6 +9,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
 	"clibridge/internal/code"
+	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
 
@@ -27,22 +28,24 @@ type changed struct {
 	Sample []code.RepairedValue `json:"sample,omitempty"`
 
 	session *Session
+	// request is the token of the set's entry.
+	request string
 }
 
 // applySet sends a change set, unless it would overwrite what has changed since the agent read it.
 func (c Call) applySet(ctx context.Context, set bridge.ChangeSet, deadline Deadline) (changed, error) {
 	set.Guard = c.unchangedSinceSeen
-	set.Seen = func(target code.Target) (code.Found, bool) { return c.seen.method(c.Name, target) }
+	set.Seen = func(target code.Target) (code.Found, bool) { return c.seen.method(c.run(), target) }
 	data, err := c.sendWithPreview(ctx, set, deadline)
-	return data, c.rememberConflict(err)
+	return data, c.explainConflict(ctx, err)
 }
 
-// sendSet is for a set that makes its own checks. Reverts is the entry that it takes back, or 0.
+// sendSet is for a set that makes its own checks. The recording says what it reverts or replays.
 // Even with an error, the data has the ID of the set's entry.
-func (c Call) sendSet(ctx context.Context, set bridge.ChangeSet, deadline Deadline, reverts int) (changed, error) {
-	client, recording := c.recorded(reverts)
-	applied, err := client.ApplySet(ctx, set, c.job(deadline))
-	data := changed{Image: c.Name, ID: recording.ID, Changes: applied.Changes, Warnings: applied.Warnings, DryRun: set.DryRun, session: c.Session}
+func (c Call) sendSet(ctx context.Context, set bridge.ChangeSet, deadline Deadline, recording journal.Recording) (changed, error) {
+	recording.Journal = c.Journal
+	applied, err := c.Client.WithRecorder(&recording).ApplySet(ctx, set, c.job(deadline))
+	data := changed{Image: c.Name, ID: recording.ID, Changes: applied.Changes, Warnings: applied.Warnings, DryRun: set.DryRun, session: c.Session, request: recording.Request}
 	for _, change := range applied.Changes {
 		data.Sample = append(data.Sample, change.Sample...)
 	}
@@ -52,7 +55,7 @@ func (c Call) sendSet(ctx context.Context, set bridge.ChangeSet, deadline Deadli
 	if len(set.Tests) > 0 {
 		data.Tests = &applied.Tests
 	}
-	c.seen.rememberChanges(c.Name, applied.Changes)
+	c.seen.rememberChanges(c.run(), applied.Changes)
 	return data, nil
 }
 

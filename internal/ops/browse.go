@@ -129,7 +129,7 @@ type ClassInfo struct {
 func (r ClassInfo) Run(ctx context.Context, c Call) (Result, error) {
 	class, err := c.Client.Lineage(ctx, r.Class)
 	if err == nil {
-		c.seen.rememberClass(c.Name, class.Class)
+		c.seen.rememberClass(c.run(), class.Class)
 	}
 	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited...)), r.page()), c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 }
@@ -149,7 +149,7 @@ func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 		return cmp.Or(cmp.Compare(b.Side, a.Side), cmp.Compare(a.Selector, b.Selector))
 	})
 	class.Methods = append([]code.Method{}, class.Methods...) // Not nil, which would mean that they were not asked for.
-	c.seen.rememberClass(c.Name, class)
+	c.seen.rememberClass(c.run(), class)
 	methods := slices.Clone(class.Methods)
 	for i := range methods {
 		methods[i].Class, methods[i].FullName = class.Name, class.FullName

@@ -17,12 +17,13 @@ import (
 func init() {
 	define[ListChanges](Operation{
 		Name: "changes", Title: "Journal", Effect: Reads,
-		Description: "List the changes made from this machine, newest first, as #ID; or export their net result as a file-in.",
+		Description: "List everybody's changes to the image, newest first, as #ID; or export their net result as a file-in.",
 	})
 }
 
 // countAhead is how many entries past a page are counted. To count them all would mean reading the whole journal.
-const countAhead = 250
+// From the host they come over the network, so fewer are.
+const countAhead, countAheadOnHost = 250, 20
 
 // ListChanges lists the journal, shows entries as diffs, or exports them.
 type ListChanges struct {
@@ -31,6 +32,8 @@ type ListChanges struct {
 	IDs      []int  `arg:"ids" help:"Only these, as diffs"`
 	Class    string `arg:"class_name" help:"Only this class's history, as diffs"`
 	Selector string `arg:"selector,selector" help:"Only this method's"`
+	Who      string `arg:"who" help:"A person, or me"`
+	Since    string `arg:"since" help:"A time, or a duration such as 1h"`
 	ListPage
 	// Side is set by a name such as "Date class".
 	Side code.Side
@@ -41,40 +44,43 @@ func (r ListChanges) IsText() bool { return r.Format == "filein" || len(r.IDs) >
 
 func (r ListChanges) Run(ctx context.Context, c Call) (Result, error) {
 	r.IDs = slices.DeleteFunc(r.IDs, func(id int) bool { return id == 0 })
-	if _, err := c.findItems(r.IDs); err != nil {
+	choice, err := r.choose(ctx, c)
+	if err != nil {
 		return Result{}, err
 	}
 	if r.Format == "filein" {
-		return r.export(ctx, c)
+		return r.export(ctx, c, choice)
 	}
 	page := r.page()
 	if page.Limit = cmp.Or(page.Limit, 100); r.IsText() {
 		page = bridge.Page{Limit: len(r.IDs)}
 	}
-	list, damaged, err := r.read(c, page)
+	var report journal.Report
+	list, err := r.read(ctx, c, choice, page, &report)
 	if err != nil {
 		return Result{}, err
 	}
-	unchecked := c.compareWithImage(ctx, list.Items)
+	unchecked := report.HostErr
+	if unchecked == nil {
+		unchecked = c.compareWithImage(ctx, list.Items)
+	}
 	result := r.show(c, list, page)
 	if unchecked != nil {
 		result.note("Not compared with the image: " + unchecked.Error())
 	}
-	noteDamage(&result, damaged)
+	noteGaps(&result, report)
 	return result, nil
 }
 
 // read gives a page of entries, each with what the later ones have done to its code.
-func (r ListChanges) read(c Call, page bridge.Page) (list bridge.List[listedChange], damaged int, err error) {
+func (r ListChanges) read(ctx context.Context, c Call, choice *entryChoice, page bridge.Page, report *journal.Report) (list bridge.List[listedChange], err error) {
 	later, filter := newLaterChanges(), r.filter()
-	// Entries that are named by ID are picked here, since the ones after them tell what has replaced them.
-	damaged, err = c.Journal.Scan(journal.Query{All: r.All || len(r.IDs) > 0}, func(item journal.Item) bool {
+	query := journal.Query{All: choice.all, Expected: page.Offset + page.Limit + countAheadOnHost}
+	// Entries that are not chosen are visited too, since they tell what has replaced the others.
+	err = c.Journal.Scan(ctx, query, report, func(item journal.Item) bool {
 		whole := item
 		item.Changes = filter.pick(item.Changes)
-		isWanted := r.All || item.MayHaveChanged()
-		if len(r.IDs) > 0 {
-			isWanted = slices.Contains(r.IDs, item.ID)
-		}
+		isWanted, goesOn := choice.visit(item)
 		if isWanted && (filter.isOpen() || len(item.Changes) > 0) {
 			if list.Total++; list.Total > page.Offset && len(list.Items) < page.Limit {
 				list.Items = append(list.Items, later.describe(item))
@@ -83,10 +89,14 @@ func (r ListChanges) read(c Call, page bridge.Page) (list bridge.List[listedChan
 		if len(list.Items) < page.Limit {
 			later.add(whole)
 		}
-		list.MayBeCut = list.Total == page.Offset+page.Limit+countAhead
-		return !list.MayBeCut && (len(r.IDs) == 0 || item.ID > slices.Min(r.IDs))
+		ahead := countAhead
+		if report.Host != nil {
+			ahead = countAheadOnHost
+		}
+		list.MayBeCut = list.Total == page.Offset+page.Limit+ahead
+		return goesOn && !list.MayBeCut
 	})
-	return list, damaged, err
+	return list, err
 }
 
 func (r ListChanges) show(c Call, list bridge.List[listedChange], page bridge.Page) Result {
@@ -98,6 +108,9 @@ func (r ListChanges) show(c Call, list bridge.List[listedChange], page bridge.Pa
 		return c.cutText(newResult(list, strings.Join(entries, "\n\n")), r.page())
 	}
 	format := listing[listedChange]{empty: "The journal of " + c.Name + " has no changes.", line: listedChange.String, isTotalAtLeast: list.MayBeCut}
+	if r.Who != "" || r.Since != "" {
+		format.empty = "The journal of " + c.Name + " has no such changes."
+	}
 	if !r.filter().isOpen() {
 		format.empty = "The journal of " + c.Name + " has no changes to that code."
 		format.line = func(item listedChange) string { return item.inFull() + "\n" }
@@ -148,8 +161,24 @@ func (f *codeFilter) pick(changes []code.Change) (picked []code.Change) {
 	return picked
 }
 
-func noteDamage(result *Result, damaged int) {
-	if damaged > 0 {
-		result.note(fmt.Sprintf("Passed over %s in the journal; a crash can leave one.", text.Count(damaged, "unreadable line")))
+// noteGaps says what a scan could not see, and what may not last.
+func noteGaps(result *Result, report journal.Report) {
+	if report.Damaged > 0 {
+		result.note(fmt.Sprintf("Passed over %s in the journal; a crash can leave one.", text.Count(report.Damaged, "unreadable line")))
 	}
+	if report.HostErr != nil {
+		result.note("The image did not answer, so these are only the entries made from this machine.")
+	}
+	if problem := HistoryProblem(report.Host); problem != "" {
+		result.note(capitalised(problem) + ".")
+	}
+}
+
+// HistoryProblem says why the host's history would not outlast the image, or is empty.
+func HistoryProblem(host *code.HistoryPage) string {
+	if host == nil || host.Problem == "" {
+		return ""
+	}
+	return "the history cannot be written on the image's host, so its latest entries are only in the image's memory: " +
+		strings.TrimSuffix(text.OneLine(host.Problem, 200), ".")
 }

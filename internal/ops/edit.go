@@ -84,13 +84,13 @@ type UndoEdit struct {
 }
 
 func (r UndoEdit) Run(ctx context.Context, c Call) (Result, error) {
-	client, recording := c.recorded(0)
+	client, recording := c.recorded()
 	change, err := client.Undo(ctx, r.ref(), c.unchangedSinceSeen)
 	if err != nil {
-		return Result{}, c.rememberConflict(err)
+		return Result{}, c.explainConflict(ctx, err)
 	}
 	data := changed{Image: c.Name, ID: recording.ID, Changes: []code.Change{change}}
-	c.seen.rememberChanges(c.Name, data.Changes)
+	c.seen.rememberChanges(c.run(), data.Changes)
 	if change.After == nil {
 		return data.report(data.placed(fmt.Sprintf("Undid the edit: removed the new method %v", change.Target))), nil
 	}
@@ -155,7 +155,7 @@ func (r ClassComment) show(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c.seen.rememberComment(c.Name, class)
+	c.seen.rememberComment(c.run(), class)
 	result := c.cutText(newResult(map[string]string{"class": class.Name, "comment": class.Comment}, class.Comment), r.page())
 	if class.Comment == "" {
 		result.note(class.Name + " has no comment.")

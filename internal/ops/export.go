@@ -18,14 +18,16 @@ import (
 )
 
 // export gives the net result of the journal, or of a part of it, as a file-in for an image that has none of it.
-func (r ListChanges) export(ctx context.Context, c Call) (Result, error) {
+func (r ListChanges) export(ctx context.Context, c Call, choice *entryChoice) (Result, error) {
+	var report journal.Report
 	var e exporting
 	filter := r.filter()
-	damaged, err := c.Journal.Scan(journal.Query{IDs: r.IDs}, func(item journal.Item) bool {
-		if item.Changes = filter.pick(item.Changes); len(r.IDs) > 0 || item.MayHaveChanged() {
+	err := c.Journal.Scan(ctx, journal.Query{All: choice.all, Expected: 100}, &report, func(item journal.Item) bool {
+		isWanted, goesOn := choice.visit(item)
+		if item.Changes = filter.pick(item.Changes); isWanted && (len(r.IDs) > 0 || (item.MayHaveChanged() && !item.Scratch)) {
 			e.add(ctx, c, item)
 		}
-		return true
+		return goesOn
 	})
 	if err != nil {
 		return Result{}, err
@@ -44,7 +46,7 @@ func (r ListChanges) export(ctx context.Context, c Call) (Result, error) {
 	result := c.cutText(newResult(map[string]string{"fileIn": fileIn}, fileIn), r.page())
 	result.IsCode = true
 	result.Notes = append(result.Notes, firstOf(e.notes, maxListedChanges)...)
-	noteDamage(&result, damaged)
+	noteGaps(&result, report)
 	return result, nil
 }
 
@@ -73,7 +75,10 @@ func (e *exporting) add(ctx context.Context, c Call, item journal.Item) {
 	if item.RevertedBy != 0 {
 		item.Changes = changeset.OnlyCode(item.Changes)
 	}
-	if len(item.Changes) > 0 && !slices.Contains(e.addresses, item.Address) {
+	if item.Withheld > 0 {
+		e.notes = append(e.notes, fmt.Sprintf("Left out of #%d: %s that could not be read.", item.ID, text.Count(item.Withheld, "change")))
+	}
+	if len(item.Changes) > 0 && item.Address != "" && !slices.Contains(e.addresses, item.Address) {
 		e.addresses = append(e.addresses, item.Address)
 	}
 	e.series.Prepend(item.Changes)

@@ -186,7 +186,7 @@ func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, lab
 func (r FileIn) evaluate(ctx, approved context.Context, c Call, plan *filein.Plan, loaded *filedIn, lines []string) ([]string, error) {
 	var listed []string
 	for at, expression := range plan.Expressions {
-		client, recording := c.recorded(0)
+		client, recording := c.recorded()
 		if !r.DryRun {
 			if _, err := client.Eval(approved, plan.Evaluation(expression), c.job(r.Deadline)); err != nil {
 				return nil, expressionFailure(err, plan.Expressions, at, loaded.ID)

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,11 +16,13 @@ import (
 
 // staleError is a write to code that has changed since the agent saw it.
 type staleError struct {
-	error
-	change code.Change
+	conflict *bridge.Error
+	change   code.Change
 }
 
-func (e staleError) Unwrap() error { return e.error }
+func (e staleError) Error() string { return e.conflict.Error() }
+
+func (e staleError) Unwrap() error { return e.conflict }
 
 func (e staleError) Hint() string {
 	if e.change.After == nil || e.change.After.Unknown || e.change.Kind == code.KindClass {
@@ -30,7 +33,7 @@ func (e staleError) Hint() string {
 
 // unchangedSinceSeen is the guard of every write by an agent.
 func (c Call) unchangedSinceSeen(change code.Change) error {
-	seen := c.seen.class(c.Name, change.Class)
+	seen := c.seen.class(c.run(), change.Class)
 	conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has changed since you last saw it; nothing was changed", change.Target)}
 	switch {
 	case change.Kind == code.KindClass && change.Before == nil:
@@ -72,16 +75,21 @@ func (s seenClass) newsIn(deletion code.Change) (news []code.Change) {
 	return news
 }
 
-// rememberConflict counts the code that a refusal shows as seen.
+// explainConflict adds to a refusal who last changed the code, and counts the code that it shows as seen.
 // The guard cannot do that itself, because it may refuse several changes and only the first is reported.
-func (c Call) rememberConflict(err error) error {
+func (c Call) explainConflict(ctx context.Context, err error) error {
 	stale, ok := errors.AsType[staleError](err)
-	switch change := stale.change; {
-	case !ok:
-	case change.Kind == code.KindClass && change.After == nil:
-		c.seen.rememberWholeClass(c.Name, change.Class, *change.Before.Class)
-	default:
-		c.seen.rememberChanges(c.Name, []code.Change{{Target: change.Target, Before: change.Before, After: change.Before}})
+	if !ok {
+		return err
+	}
+	change := stale.change
+	if last := c.lastChange(ctx, change); last != "" {
+		stale.conflict.Message = strings.Replace(stale.conflict.Message, "; nothing was changed", " ("+last+"); nothing was changed", 1)
+	}
+	if change.Kind == code.KindClass && change.After == nil {
+		c.seen.rememberWholeClass(c.run(), change.Class, *change.Before.Class)
+	} else {
+		c.seen.rememberChanges(c.run(), []code.Change{{Target: change.Target, Before: change.Before, After: change.Before}})
 	}
 	return err
 }

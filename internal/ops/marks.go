@@ -85,7 +85,7 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 	for at, item := range items {
 		// A set goes on in the image when its connector has died. This is asked before the code is read, or a set
 		// that ended in between would count as absent. No answer leaves it unknown.
-		if item.Status == code.StatusUnknown && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
+		if item.Status == code.StatusUnknown && item.Number == 0 && item.MayHaveChanged() && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
 			if running, _ := c.Client.IsRunning(ctx, item.Request); running {
 				items[at].Status = journal.StatusRunning
 			}
@@ -126,29 +126,49 @@ func isConfirmed(item journal.Item, change code.Change, now *code.State) bool {
 	return changeset.Same(now, change.After)
 }
 
+// listWidth is how much of a list's line may describe the entry.
+const listWidth = 100
+
 // String is the item's line in the list.
 func (l listedChange) String() string {
-	what := strings.ToLower(l.Command) + " " + text.OneLine(l.Text, 120)
-	if l.MayHaveChanged() {
-		changes := text.Some(describeEach(l.Changes), 11)
-		switch {
-		case l.Command == journal.NoRequest:
-			what = fmt.Sprintf("revert of #%d: %s", l.Reverts, cmp.Or(l.Text, asBefore(l.Item)))
-		case l.Reverts != 0:
-			what = fmt.Sprintf("revert of #%d: %s", l.Reverts, changes)
-		case l.Command == "UNDO":
-			what = "undo: " + changes
-		case textNamesTheCode(l.Item):
-			what = changes
-		default:
-			what += ": " + changes
-		}
+	line := fmt.Sprintf("#%d %s ", l.ID, l.Time.Local().Format(time.DateTime))
+	if l.Number != 0 {
+		line += text.OneLine(l.Who.String(), 60) + ": "
 	}
-	line := fmt.Sprintf("#%d %s %s", l.ID, l.Time.Local().Format(time.DateTime), strings.TrimSpace(what))
+	line += l.what()
 	if marks := l.marks(); len(marks) > 0 {
 		line += " [" + strings.Join(marks, "; ") + "]"
 	}
 	return line
+}
+
+func (l listedChange) what() string {
+	title := strings.ToLower(l.Command) + " " + l.Text
+	switch {
+	case l.Command == journal.NoRequest && l.Reverts == 0:
+		return text.OneLine(l.Text, listWidth)
+	case l.Command == journal.NoRequest:
+		return text.OneLine(fmt.Sprintf("revert of #%d: %s", l.Reverts, cmp.Or(l.Text, asBefore(l.Item))), listWidth)
+	case !l.MayHaveChanged():
+		return text.OneLine(title, listWidth)
+	case l.Reverts != 0:
+		title = fmt.Sprintf("revert of #%d: ", l.Reverts)
+	case l.Command == "UNDO":
+		title = "undo: "
+	case textNamesTheCode(l.Item):
+		title = ""
+	default:
+		title = text.OneLine(title, listWidth/2) + ": "
+	}
+	title, named := text.OneLine(title+changeset.Describe(l.Changes[0]), listWidth), 1
+	for _, change := range l.Changes[1:] {
+		longer := title + ", " + changeset.Describe(change)
+		if longer != text.OneLine(longer, listWidth) {
+			return fmt.Sprintf("%s and %d more", title, len(l.Changes)-named)
+		}
+		title, named = longer, named+1
+	}
+	return title
 }
 
 // textNamesTheCode is true of an entry whose text says no more than its changes do.
@@ -160,14 +180,21 @@ func textNamesTheCode(item journal.Item) bool {
 
 // inFull adds the diff of each change, or the whole text of an evaluation.
 func (l listedChange) inFull() string {
+	full := l.String()
+	if l.Client != "" {
+		full += "\nClient: " + text.OneLine(l.Client, listWidth)
+	}
+	if l.Error != "" && !strings.Contains(full, l.Error) {
+		full += "\nError: " + l.Error
+	}
 	switch {
 	case l.Command == journal.NoRequest:
 	case len(l.Changes) > 0:
-		return l.String() + "\n" + changeset.Diff(l.Changes)
-	case text.OneLine(l.Text, 120) != l.Text:
-		return l.String() + "\n" + l.Text
+		full += "\n" + changeset.Diff(l.Changes)
+	case !strings.Contains(full, l.Text):
+		full += "\n" + l.Text
 	}
-	return l.String()
+	return full
 }
 
 func (l listedChange) marks() []string {
@@ -184,17 +211,30 @@ func (l listedChange) marks() []string {
 	case journal.StatusRunning:
 		marks = append(marks, "running")
 	default:
-		marks = append(marks, fmt.Sprintf("%s: %s", l.Status, text.OneLine(l.Error, 120)))
+		marks = append(marks, fmt.Sprintf("%s: %s", l.Status, text.OneLine(l.Error, listWidth)))
 	}
 	inImage := l.InImage != nil && *l.InImage
 	add(l.DryRun, "dry run")
-	add(l.Approval != "", l.Approval)
+	add(l.Approval != "", text.OneLine(l.Approval, listWidth))
 	add(l.MayHaveChanged() && slices.ContainsFunc(l.Changes, func(change code.Change) bool { return change.WhyIrreversible() != "" }), "cannot be reverted")
 	add(l.RevertedBy != 0, fmt.Sprintf("reverted by #%d", l.RevertedBy))
 	add(inImage && l.Status == code.StatusUnknown, "the image has it")
 	if l.InImage != nil && !inImage && l.RevertedBy == 0 {
 		marks = append(marks, l.absences()...)
+		add(l.Lost && l.ReplayedBy == 0, "lost in a restart")
 	}
+	add(l.ReplayedBy != 0 && !l.GivenUp, fmt.Sprintf("replayed by #%d", l.ReplayedBy))
+	add(l.GivenUp, fmt.Sprintf("given up by #%d", l.ReplayedBy))
+	var stands, undone []string
+	for _, to := range l.WentTo {
+		if name := text.OneLine(to.Profile, 40); to.Undone {
+			undone = append(undone, name)
+		} else {
+			stands = append(stands, fmt.Sprintf("%s as #%d", name, to.ID))
+		}
+	}
+	add(len(stands) > 0, "promoted to "+text.Some(stands, 3))
+	add(len(stands) == 0 && len(undone) > 0, "promotion to "+text.Some(undone, 3)+" undone")
 	return marks
 }
 

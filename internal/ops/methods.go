@@ -130,7 +130,7 @@ func (r Source) Run(ctx context.Context, c Call) (Result, error) {
 	case len(refs) == 1:
 		return r.showOne(ctx, c, refs[0])
 	}
-	found, err := c.Client.Sources(ctx, refs, nil)
+	found, err := c.Client.WithAuthors().Sources(ctx, refs, nil)
 	if err != nil {
 		return Result{}, err
 	}
@@ -154,15 +154,18 @@ func (r Source) Run(ctx context.Context, c Call) (Result, error) {
 }
 
 func (r Source) showOne(ctx context.Context, c Call, ref code.MethodRef) (Result, error) {
-	method, err := c.Client.Source(ctx, ref)
+	method, err := c.Client.WithAuthors().Source(ctx, ref)
 	if err != nil {
 		return Result{}, c.withSuggestion(ctx, err, ref)
 	}
-	c.seen.rememberMethod(c.Name, method)
+	c.seen.rememberMethod(c.run(), method)
 	result := c.cutText(newResult(method, cmp.Or(method.Source, noSource)), r.page())
 	result.IsCode = true
 	if r.Side == "" && method.Side == code.ClassSide {
 		result.note(fmt.Sprintf("This is %v, on the class side.", method.MethodRef))
+	}
+	if method.Author != nil {
+		result.note(capitalised(describeAuthor(method.Author)) + ".")
 	}
 	if method.Decompiled && method.Source == "" {
 		result.note("There is no source to show: " + cmp.Or(method.Inexact, "the image has none") + ". `messages` shows what the method sends.")
@@ -183,6 +186,9 @@ func (c Call) showMethods(result Result, methods []code.Method, page bridge.Page
 		if method.Decompiled {
 			heading += " (decompiled)"
 		}
+		if method.Author != nil {
+			heading += ", " + describeAuthor(method.Author)
+		}
 		part := fmt.Sprintf("--- %s ---\n%s", heading, cmp.Or(method.Source, noSource))
 		if whole.Len() > 0 {
 			part = "\n\n" + part
@@ -195,7 +201,7 @@ func (c Call) showMethods(result Result, methods []code.Method, page bridge.Page
 	end := page.Offset + utf8.RuneCountInString(result.Text)
 	for i, method := range methods {
 		if starts[i] < end && starts[i+1] > page.Offset {
-			c.seen.rememberMethod(c.Name, method)
+			c.seen.rememberMethod(c.run(), method)
 		}
 	}
 	return result

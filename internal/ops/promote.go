@@ -33,10 +33,11 @@ const checksAtOnce = 32
 
 // Promote sends entries of this image's journal to other images: to all of them, or to none.
 type Promote struct {
-	To     []string `arg:"to,required" help:"Image names, in order"`
+	To     []string `arg:"to" help:"Image names, in order"`
 	IDs    []int    `arg:"ids,required,positive" help:"From changes"`
 	Tests  []string `arg:"tests" help:"Classes, Class>>selector or packages"`
 	DryRun bool     `arg:"dry_run" help:"Only check it, and show the diff"`
+	Undo   bool     `arg:"undo" help:"Take them back where they went"`
 	Deadline
 }
 
@@ -55,7 +56,14 @@ type promotion struct {
 }
 
 func (r Promote) Run(ctx context.Context, c Call) (Result, error) {
-	changes, notes, err := r.changes(c)
+	if r.Undo {
+		return r.undo(ctx, c)
+	}
+	items, err := c.findChanges(ctx, r.IDs, "promote")
+	if err != nil {
+		return Result{}, err
+	}
+	changes, notes, err := r.changes(c, items)
 	if err != nil {
 		return Result{}, err
 	}
@@ -75,12 +83,10 @@ func (r Promote) Run(ctx context.Context, c Call) (Result, error) {
 	summary := heading + linesOf(targets)
 	if r.DryRun {
 		summary += "\n" + c.abridged(changeset.Diff(changes))
+	} else {
+		notes = append(notes, c.notePromotion(ctx, items, destinationsOf(targets, len(items)))...)
 	}
-	results := make([]changed, len(targets))
-	for at, target := range targets {
-		results[at] = target.data
-	}
-	result := newResult(map[string][]changed{"images": results}, summary)
+	result := newResult(resultsOf(targets), summary)
 	result.Notes = notes
 	return result, nil
 }
@@ -94,14 +100,10 @@ func (r Promote) subject(c Call) string {
 }
 
 // changes gives those of the entries, oldest first, without what holds only in the image that they were made in.
-func (r Promote) changes(c Call) (changes []code.Change, notes []string, err error) {
-	items, err := c.findChanges(r.IDs, "promote")
-	if err != nil {
-		return nil, nil, err
-	}
+func (r Promote) changes(c Call, items []journal.Item) (changes []code.Change, notes []string, err error) {
 	for _, item := range items {
-		if item.Status != code.StatusDone {
-			return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d is not known to be done: it is %s", item.ID, item.Status), "make the change again, and promote that entry")
+		if why := whyNotAgain(item); why != "" {
+			return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be promoted: %s", item.ID, why), "make the change again, and promote that entry")
 		}
 		if item.RevertedBy != 0 && !slices.Contains(r.IDs, item.RevertedBy) {
 			notes = append(notes, fmt.Sprintf("In %s itself, #%d has been reverted, by #%d.", c.Name, item.ID, item.RevertedBy))
@@ -135,7 +137,7 @@ func (r Promote) targets(ctx context.Context, c Call) (targets []*promotion, err
 		}
 	}
 	if len(targets) == 0 {
-		return nil, refusal(bridge.CodeBadRequest, "to names no image", "")
+		return nil, refusal(bridge.CodeBadRequest, "the argument to is missing", "name the images that are to get the entries")
 	}
 	return targets, nil
 }
@@ -271,7 +273,7 @@ func (p *promotion) try(deadline Deadline, mustBeReversible bool) (err error) {
 	}
 	trial := p.set
 	trial.DryRun = true
-	p.data, err = p.call.sendSet(p.ctx, trial, deadline, 0)
+	p.data, err = p.call.sendSet(p.ctx, trial, deadline, journal.Recording{})
 	if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.NeedsForce {
 		return refusal(refused.Code, refused.Message, "a promotion never forces: force that change in this image itself, and then promote again")
 	}
@@ -296,7 +298,7 @@ func (r Promote) apply(targets []*promotion) error {
 		target.line, target.data.Changes = "not tried", nil
 	}
 	for at, target := range pending {
-		if target.data, target.err = target.call.sendSet(target.ctx, target.set, r.Deadline, 0); target.err == nil {
+		if target.data, target.err = target.call.sendSet(target.ctx, target.set, r.Deadline, journal.Recording{}); target.err == nil {
 			target.line = fmt.Sprintf("applied %s (change #%d)", countChanges(target.data.Changes), target.data.ID) + describeRepairs(target.data.Changes)
 			if target.data.Tests != nil {
 				target.line += "; tests: " + describeTests(*target.data.Tests)
@@ -318,7 +320,7 @@ func (r Promote) apply(targets []*promotion) error {
 // takeBack goes on after a cancellation, and reports whether the image is known to be without the changes.
 func (p *promotion) takeBack(deadline Deadline) bool {
 	id := p.data.ID
-	items, err := p.call.Journal.Find(id)
+	items, err := p.call.Journal.Find(context.WithoutCancel(p.ctx), &journal.Report{}, id)
 	if err == nil && (len(items) == 0 || !items[0].MayHaveChanged()) {
 		return true
 	}

@@ -8,6 +8,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/changeset"
 	"clibridge/internal/code"
+	"clibridge/internal/journal"
 )
 
 func init() {
@@ -83,7 +84,7 @@ func (p *lastPreview) take(key cacheKey) []code.Change {
 func (c Call) sendWithPreview(ctx context.Context, set bridge.ChangeSet, deadline Deadline) (changed, error) {
 	key := cacheKey{c.Name + " " + c.Address, set.Repairs()}
 	if key.request == "" || !c.opened.Profile.Confirm {
-		return c.sendSet(ctx, set, deadline, 0)
+		return c.sendSet(ctx, set, deadline, journal.Recording{})
 	}
 	if !set.DryRun {
 		set.Preview = c.preview.take(key)
@@ -91,7 +92,7 @@ func (c Call) sendWithPreview(ctx context.Context, set bridge.ChangeSet, deadlin
 	if set.Preview == nil {
 		trial := set
 		trial.DryRun = true
-		data, err := c.sendSet(ctx, trial, deadline, 0)
+		data, err := c.sendSet(ctx, trial, deadline, journal.Recording{})
 		if err == nil && set.DryRun {
 			c.preview.store(key, data.Changes)
 		}
@@ -100,5 +101,5 @@ func (c Call) sendWithPreview(ctx context.Context, set bridge.ChangeSet, deadlin
 		}
 		set.Preview = data.Changes
 	}
-	return c.sendSet(ctx, set, deadline, 0)
+	return c.sendSet(ctx, set, deadline, journal.Recording{})
 }

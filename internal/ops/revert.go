@@ -22,9 +22,9 @@ func init() {
 
 const forceHint = "look at `changes` and at the code; a forced revert goes ahead all the same"
 
-// Revert takes back an entry of the journal; with no ID, the newest that has not been reverted and is no revert itself.
+// Revert takes back an entry of the journal; with no ID, one's own newest that has not been reverted and is no revert itself.
 type Revert struct {
-	ID    int  `arg:"id,positive" help:"Default: the newest not yet reverted"`
+	ID    int  `arg:"id,positive" help:"Anybody's. Default: your own newest not yet reverted"`
 	Force bool `arg:"force" help:"Even if the code has changed since, values are lost, or the image is another one"`
 	Deadline
 	// ownsValues lets the variables that the entry added go with their values, as when a promotion takes itself back.
@@ -64,27 +64,27 @@ func (c Call) NextToRevert(ctx context.Context) (id int, description string, err
 
 func (c Call) findRevertible(ctx context.Context, id int) (found journal.Item, err error) {
 	if id != 0 {
-		items, err := c.findChanges([]int{id}, "revert")
+		items, err := c.findChanges(ctx, []int{id}, "revert")
 		if err != nil {
 			return found, err
 		}
 		return items[0], nil
 	}
-	_, err = c.Journal.Scan(journal.Query{}, func(item journal.Item) bool {
-		if item.MayHaveChanged() && item.Reverts == 0 && (item.RevertedBy == 0 || c.arrivedLate(ctx, item)) {
+	err = c.Journal.Scan(ctx, journal.Query{}, &journal.Report{}, func(item journal.Item) bool {
+		if item.Own && item.Reverts == 0 && item.Command != journal.NoRequest && (item.RevertedBy == 0 || c.arrivedLate(ctx, item)) {
 			found = item
 		}
 		return found.ID == 0
 	})
 	if err == nil && found.ID == 0 {
-		err = refusal(bridge.CodeNotFound, "the journal has no change left to revert", "")
+		err = refusal(bridge.CodeNotFound, "the journal has no change left to revert", "a colleague's change is reverted only by its ID")
 	}
 	return found, err
 }
 
 // canArriveLate is true of a request that got no answer, and that the image cannot be told to turn away.
 func canArriveLate(item journal.Item) bool {
-	return item.Status == code.StatusUnknown && item.Request == ""
+	return item.Status == code.StatusUnknown && (item.Request == "" || item.Command == "UNDO")
 }
 
 // arrivedLate reports whether the image has a change that it did not have yet when that was reverted.
@@ -97,14 +97,16 @@ func (c Call) arrivedLate(ctx context.Context, item journal.Item) bool {
 }
 
 // findChanges gives entries that may have changed code, oldest first. Verb says what is to be done with them.
-func (c Call) findChanges(ids []int, verb string) ([]journal.Item, error) {
-	items, err := c.findItems(ids)
+func (c Call) findChanges(ctx context.Context, ids []int, verb string) ([]journal.Item, error) {
+	items, err := c.findItems(ctx, ids)
 	for _, item := range items {
 		switch {
 		case item.DryRun:
 			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d was a dry run, so there is nothing to %s", item.ID, verb), "")
 		case item.Status != code.StatusDone && item.Status != code.StatusUnknown && item.Status != journal.StatusRunning:
 			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d changed nothing (%s), so there is nothing to %s", item.ID, item.Status, verb), "")
+		case item.Withheld > 0:
+			return nil, refusal(bridge.CodeRefused, fmt.Sprintf("a part of #%d cannot be read from the history, so there is no way to %s it whole", item.ID, verb), "")
 		case len(item.Changes) == 0:
 			return nil, refusal(bridge.CodeNotFound, fmt.Sprintf("the journal has no change #%d: that is a request of the kind %s", item.ID, strings.ToLower(item.Command)),
 				"`changes` lists them; an evaluation cannot be reverted or promoted")
@@ -113,10 +115,14 @@ func (c Call) findChanges(ids []int, verb string) ([]journal.Item, error) {
 	return items, err
 }
 
-func (c Call) findItems(ids []int) ([]journal.Item, error) {
-	items, err := c.Journal.Find(ids...)
+func (c Call) findItems(ctx context.Context, ids []int) ([]journal.Item, error) {
+	var report journal.Report
+	items, err := c.Journal.Find(ctx, &report, ids...)
 	for _, id := range ids {
-		if err == nil && !slices.ContainsFunc(items, func(item journal.Item) bool { return item.ID == id }) {
+		if err == nil && !slices.ContainsFunc(items, func(item journal.Item) bool { return item.IsCalled(id) }) {
+			if report.HostErr != nil {
+				return nil, fmt.Errorf("this machine's journal has no change #%d, and the image did not answer: %w", id, report.HostErr)
+			}
 			return nil, refusal(bridge.CodeNotFound, fmt.Sprintf("the journal has no change #%d", id), "`changes` lists them")
 		}
 	}
@@ -155,7 +161,7 @@ func (r Revert) takeBack(ctx context.Context, c Call, item journal.Item) (change
 		return c.recordNothingToRevert(ctx, item)
 	}
 	set := bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", item.ID), Steps: exactSteps(back), AllowPiecemeal: true, Image: image}
-	data, err := c.sendSet(ctx, set, r.Deadline, item.ID)
+	data, err := c.sendSet(ctx, set, r.Deadline, journal.Recording{Reverts: item})
 	data.Warnings = append(leftOut, data.Warnings...)
 	for _, change := range back {
 		if change.After != nil && change.After.Decompiled {
@@ -174,7 +180,9 @@ func (r Revert) readImage(ctx context.Context, c Call, item journal.Item) (now c
 	if err != nil {
 		return now, "", err
 	}
-	if address != item.Address && !r.Force {
+	// An entry that the host's history has is this image's, even if the image has been built anew since.
+	anyImage := r.Force || item.Number != 0
+	if address != item.Address && !anyImage {
 		return now, "", refusal(bridge.CodeRefused,
 			fmt.Sprintf("#%d was made at %s, and the profile now points at another image, at %s", item.ID, item.Address, address), forceHint)
 	}
@@ -189,7 +197,7 @@ func (r Revert) readImage(ctx context.Context, c Call, item journal.Item) (now c
 	}
 	server, err := c.Client.KnownServer(ctx)
 	// The original server has no identity, and upgrading it does not make the image another one.
-	if err == nil && !r.Force && item.Image != "" && server.Image != item.Image {
+	if err == nil && !anyImage && item.Image != "" && server.Image != item.Image {
 		err = refusal(bridge.CodeRefused, fmt.Sprintf("#%d was made in another image than the one that now answers at %s", item.ID, address), forceHint)
 	}
 	return now, server.Image, err
@@ -264,16 +272,15 @@ func nameConflicts(conflicts []changeset.Conflict) string {
 
 // recordNothingToRevert marks the entry as reverted, so that the next revert goes on to the one before it.
 func (c Call) recordNothingToRevert(ctx context.Context, item journal.Item) (changed, error) {
-	_, recording := c.recorded(item.ID)
+	recording := journal.Recording{Journal: c.Journal, Reverts: item}
 	first := item.Changes[0]
 	stays := code.Change{Target: first.Target, Before: first.Before, After: first.Before}
-	finish, err := recording.Begin(ctx, code.Entry{
-		Command: journal.NoRequest, Text: asBefore(item), Image: item.Image, Dialect: item.Dialect, Changes: []code.Change{stays},
+	err := recording.Note(ctx, code.Entry{
+		Text: asBefore(item), Image: item.Image, Dialect: item.Dialect, Changes: []code.Change{stays}, HostRecords: c.Client.KeepsHistory(),
 	})
 	if err != nil {
 		return changed{}, err
 	}
-	finish(code.Outcome{Status: code.StatusDone})
 	data := changed{Image: c.Name, ID: recording.ID}
 	if canArriveLate(item) {
 		data.Warnings = []string{fmt.Sprintf("#%d got no answer, and may still arrive. If `changes` then shows it in the image, revert it again.", item.ID)}

@@ -19,6 +19,14 @@ type seenCode struct {
 	recent, older map[seenKey]*seenClass
 	// size is that of what has been added to the recent classes.
 	size int
+	// toldRuns has the runs of whose lost changes the agent has been told.
+	toldRuns sync.Map
+}
+
+// run names the present start of the image. What an agent has seen is kept under it, so it ends with a restart.
+func (c Call) run() string {
+	id, _ := c.Client.Run()
+	return c.Name + " " + id
 }
 
 // seenKey has a class's qualified name, or the short one by which the image has called it.

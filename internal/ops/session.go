@@ -6,11 +6,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 
 	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/images"
 	"clibridge/internal/journal"
+	"clibridge/internal/text"
 )
 
 // Catalog gives the configured images.
@@ -90,11 +92,17 @@ func (s *Session) Prepare(request Request, image string) (Call, error) {
 	return s.On(image)
 }
 
-// Run runs a request, and names the image in its error.
+// Run runs a request, and names the image in its error. Either tells of what a restart has lost, if that is news.
 func (c Call) Run(ctx context.Context, request Request) (Result, error) {
 	result, err := request.Run(ctx, c)
-	if err != nil && c.Name != "" {
+	notice := c.restartNotice(ctx, request)
+	switch {
+	case err != nil && notice != "":
+		return Result{}, text.WithHint(fmt.Errorf("%s: %w", c.Name, err), strings.TrimSpace(text.Hint(err)+"\n"+notice))
+	case err != nil && c.Name != "":
 		return Result{}, fmt.Errorf("%s: %w", c.Name, err)
+	case notice != "":
+		result.note(notice)
 	}
 	return result, err
 }
@@ -103,9 +111,8 @@ func (c Call) job(deadline Deadline) bridge.Job {
 	return bridge.Job{Timeout: deadline.Timeout, Progress: c.Progress}
 }
 
-// recorded gives a client whose next write is journalled as a revert of that entry (0 for none), and the recording
-// that will hold the write's ID.
-func (c Call) recorded(reverts int) (*bridge.Client, *journal.Recording) {
-	recording := &journal.Recording{Journal: c.Journal, Reverts: reverts}
+// recorded gives a client for one write, and the recording that will hold the write's ID.
+func (c Call) recorded() (*bridge.Client, *journal.Recording) {
+	recording := &journal.Recording{Journal: c.Journal}
 	return c.Client.WithRecorder(recording), recording
 }

@@ -48,6 +48,8 @@ type listedImage struct {
 	Status    string `json:"status,omitempty"`
 	// Server says how the server of a reachable image compares with this build's.
 	Server images.Age `json:"server,omitempty"`
+	// Lost says what a restart has lost.
+	Lost string `json:"lost,omitempty"`
 }
 
 func (r ListImages) Run(ctx context.Context, c Call) (Result, error) {
@@ -91,8 +93,13 @@ func (s *Session) checkImage(ctx context.Context, image *listedImage) {
 	image.Reachable, image.Status = new(err == nil), "up: "+images.DescribeServer(server)
 	if err != nil {
 		image.Status = "down: " + err.Error()
-	} else if image.Server = images.AgeOf(server); image.Server != images.Current {
+		return
+	}
+	if image.Server = images.AgeOf(server); image.Server != images.Current {
 		image.Status += ", " + string(image.Server)
+	}
+	if image.Lost, err = call.LostChanges(ctx); err != nil {
+		image.Lost = "It may have lost changes in a restart: " + err.Error()
 	}
 }
 
@@ -115,5 +122,5 @@ func describeImage(image listedImage) string {
 	if image.Login != nil && image.Login.Up {
 		traits = append(traits, "logged in")
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s: %s (%s) %s", image.Name, image.Address, strings.Join(traits, ", "), image.Status))
+	return strings.TrimSpace(fmt.Sprintf("%s: %s (%s) %s\n  %s", image.Name, image.Address, strings.Join(traits, ", "), image.Status, image.Lost))
 }

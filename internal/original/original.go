@@ -48,6 +48,9 @@ type arguments struct {
 	// Nor can it add inherited variables to a class, or sources to senders. Its replies are right without them.
 	WithInherited bool `json:"withInherited"`
 	Sources       int  `json:"sources"`
+	// These are for a history, which the original server does without.
+	Entry      json.RawMessage
+	WithAuthor bool
 }
 
 type handler func(*Server, context.Context, arguments) (*wire.Reply, error)

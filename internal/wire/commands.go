@@ -112,6 +112,10 @@ var commands = mustBeValid([]Command{
 	{Name: "STAGE", Forms: Named, Access: Control},
 	{Name: "FENCE", Forms: Named, Access: Control},
 	{Name: "SAVE", Forms: Named, Access: Run},
+
+	{Name: "HISTORY", Forms: Named, Access: Read},
+	{Name: "NOTE", Forms: Named, Access: Run},
+	{Name: "ANNOTATE", Forms: Named, Access: Run},
 })
 
 // Commands gives the table.

@@ -24,6 +24,9 @@ type Server struct {
 	// Challenge and Proof come from a server that takes tokens.
 	Challenge Challenge `json:"challenge"`
 	Proof     string    `json:"proof"`
+	// Run tells this start of the image from every other. LostChanges is true if it has come back from before a change.
+	Run         string `json:"run"`
+	LostChanges bool   `json:"lostChanges"`
 	// Original marks the stand-in for a server that has no HELLO.
 	Original bool `json:"-"`
 }
@@ -40,6 +43,8 @@ type Reply struct {
 	Code    string          `json:"code"`
 	Message string          `json:"message"`
 	Total   int             `json:"total"`
+	// Entry is the request's number in the history on the image's host.
+	Entry int `json:"entry"`
 	// MayBeCut marks a list that the original server may have stopped early.
 	MayBeCut bool `json:"-"`
 

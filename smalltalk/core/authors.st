@@ -44,7 +44,7 @@ checkUndoOf: aDescribedMethod by: anAuthor
 	last := ((self addAuthorTo: aDescribedMethod) at: 'author') ifNil: [^self].
 	(last at: 'outdated') == true ifTrue: [self refuse: 'REFUSED' because: 'The method has been changed inside the image since its last edit; nothing was undone'].
 	(self is: last sameAs: anAuthor) ifFalse: [
-		self refuse: 'REFUSED' because: 'The last edit of this method, #', (last at: 'id') printString, ', is by ', (self nameOf: last),
+		self refuse: 'REFUSED' because: 'The last edit of this method is by ', (self nameOf: last),
 			'; nothing was undone. To take back a colleague''s change, revert it by its ID']! !
 
 !CliBridgeAuthors methodsFor: 'private'!

@@ -31,7 +31,7 @@ sender
 
 author
 	| author |
-	author := CliBridgeJsonObject new at: 'id' put: number; at: 'time' put: (header at: 'time'); yourself.
+	author := CliBridgeJsonObject new at: 'time' put: (header at: 'time'); yourself.
 	author at: 'person' putUnlessEmpty: request person.
 	#('user' 'machine' 'home') do: [:each |
 		(self sender at: each) isString ifTrue: [author at: each put: (CliBridgeText cut: (self sender at: each) to: 100)]].

@@ -69,6 +69,8 @@ annotate: aNumber with: aRecord
 	self opened: [changes append: (CliBridgeLogWriter lines: (Array with: aRecord) id: aNumber last: lastChange)]!
 
 forgetLost
+	"The entry that settles them has all that a later replay needs of them."
+	lost isEmpty ifFalse: [saved := saved max: (lost last at: 2)].
 	lost := #()! !
 
 !CliBridgeLog methodsFor: 'snapshots'!

@@ -133,15 +133,18 @@ keysChanged
 !CliBridgeServer methodsFor: 'snapshots'!
 
 aboutToSave
-	keys forget!
+	keys forget.
+	self log aboutToSave!
 
 saved
-	keys remember!
+	keys remember.
+	self log saved!
 
 restarted
 	"Requests that were running at the snapshot have run on in the old process, and must not run twice."
 	| wasRunning |
 	keys forget; remember.
+	self log restarted.
 	wasRunning := listener notNil and: [listener isRunning].
 	wasRunning ifTrue: [self shield: [listener abandon]].
 	connections clients do: [:each | self shield: [each abandon]].

@@ -27,6 +27,8 @@ hello
 		at: 'dialect' put: self platform dialect;
 		at: 'version' put: self version;
 		at: 'image' put: self server imageId;
+		at: 'run' put: self server log run;
+		at: 'lostChanges' put: self server log hasLostChanges;
 		at: 'readOnly' put: request isReadOnly;
 		at: 'idleSeconds' put: (self limit: #idleSeconds);
 		at: 'capabilities' put: CliBridgeCapabilities new names;

@@ -1,0 +1,225 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clibridge/bridge"
+	"clibridge/internal/changeset"
+	"clibridge/internal/code"
+	"clibridge/internal/journal"
+	"clibridge/internal/text"
+)
+
+// replayPlan is what it takes to put entries back.
+type replayPlan struct {
+	// hasRestarted is true if the image has come back from before some entry, and no replay has followed.
+	hasRestarted bool
+	// items are oldest first, and changes are those of them that the image lacks.
+	items     []journal.Item
+	changes   []code.Change
+	conflicts []changeset.Conflict
+	notes     []string
+
+	// overtaken has the changes that are left out for the sake of a later entry.
+	overtaken []overtakenChange
+	// firstLost is the number of the first request that the image may have lost.
+	firstLost int
+}
+
+type overtakenChange struct {
+	code.Change
+	id, by int
+}
+
+// planLost plans the replay of everything that restarts have lost.
+func (c Call) planLost(ctx context.Context) (plan replayPlan, err error) {
+	var report journal.Report
+	kept := newLaterChanges()
+	err = c.Journal.Scan(ctx, journal.Query{Expected: 100}, &report, func(item journal.Item) bool {
+		if report.Host == nil || len(report.Host.Lost) == 0 || (item.Number != 0 && item.Number < report.Host.Lost[0][0]) {
+			return false
+		}
+		switch {
+		case item.Number == 0 || item.Command == journal.NoRequest || item.Status != code.StatusDone:
+		case item.Lost && item.ReplayedBy == 0:
+			plan.items = append(plan.items, plan.withoutOvertaken(item, kept))
+		case !item.Lost && item.Command != replayCommand && item.Reverts == 0 && item.RevertedBy == 0:
+			kept.add(item)
+		}
+		return true
+	})
+	if err = cmp.Or(err, report.HostErr); err != nil {
+		return plan, err
+	}
+	if report.Host == nil {
+		return plan, refusal(bridge.CodeUnsupported, "the image's server keeps no history, so it cannot tell what a restart lost",
+			"run `clibridge upgrade`, or give the ids of entries that were made from this machine")
+	}
+	if plan.hasRestarted = len(report.Host.Lost) > 0; !plan.hasRestarted {
+		return plan, nil
+	}
+	plan.firstLost = report.Host.Lost[0][0]
+	slices.Reverse(plan.items)
+	plan.items = slices.DeleteFunc(withoutReverted(plan.items), func(item journal.Item) bool {
+		why := whyNotAgain(item)
+		if why != "" {
+			plan.notes = append(plan.notes, fmt.Sprintf("Left out #%d: %s.", item.ID, why))
+		}
+		return why != ""
+	})
+	if report.Damaged > 0 {
+		plan.notes = append(plan.notes, fmt.Sprintf("Passed over %s in the history; a crash can leave one.", text.Count(report.Damaged, "unreadable line")))
+	}
+	return plan, plan.fit(ctx, c, false)
+}
+
+// withoutOvertaken takes out what somebody has written anew since the restart. A class's definition stays in, as the
+// entry's methods may need it, and then shows as a conflict.
+func (p *replayPlan) withoutOvertaken(item journal.Item, kept *laterChanges) journal.Item {
+	item.Changes = slices.DeleteFunc(slices.Clone(item.Changes), func(change code.Change) bool {
+		by := kept.wholeClasses[changeset.Key(code.Target{Kind: code.KindClass, Class: change.Class})]
+		if change.Kind != code.KindClass {
+			by = cmp.Or(kept.byTarget[changeset.Key(change.Target)], by)
+		}
+		if by != 0 && item.RevertedBy == 0 && change.Kind.IsCode() {
+			p.overtaken = append(p.overtaken, overtakenChange{change, item.ID, by})
+		}
+		return by != 0
+	})
+	return item
+}
+
+// withoutReverted drops each reverted entry, with its revert. Both stay if an entry between them changed the same
+// code, as the revert then took that back too.
+func withoutReverted(items []journal.Item) []journal.Item {
+	dropped, places := map[int]bool{}, map[int]int{}
+	for at, item := range items {
+		places[item.ID] = at
+	}
+	for at, item := range slices.Backward(items) {
+		revert, isLostToo := places[item.RevertedBy]
+		overlaps := func(between journal.Item) bool { return !dropped[between.ID] && shareCode(between, item) }
+		if item.RevertedBy != 0 && (!isLostToo || revert < at || !slices.ContainsFunc(items[at+1:revert], overlaps)) {
+			dropped[item.ID], dropped[item.RevertedBy] = true, true
+		}
+	}
+	return slices.DeleteFunc(items, func(item journal.Item) bool { return dropped[item.ID] })
+}
+
+func shareCode(a, b journal.Item) bool {
+	return slices.ContainsFunc(a.Changes, func(one code.Change) bool {
+		return slices.ContainsFunc(b.Changes, func(other code.Change) bool {
+			sameClass := one.Class == other.Class || one.Class == changeset.NewName(other)
+			return one.Target == other.Target || (sameClass && (one.Kind == code.KindClass || other.Kind == code.KindClass))
+		})
+	})
+}
+
+// fit reads the image, and finds the changes that it lacks. A repair of objects is run only on request.
+func (p *replayPlan) fit(ctx context.Context, c Call, withRepairs bool) error {
+	var series changeset.Series
+	for _, item := range slices.Backward(p.items) {
+		var changes []code.Change
+		for _, change := range item.Changes {
+			// The revert of a repair has no expression, and the values that it put back went with the image.
+			isRepair := !change.Kind.IsCode() && change.Kind != code.KindInitializer
+			if item.Command == journal.NoRequest || (isRepair && (change.After == nil || change.After.Text == "")) {
+				continue
+			}
+			if isRepair && !withRepairs {
+				p.notes = append(p.notes, fmt.Sprintf("Not run: #%d %s. To run it again, replay its ID.", item.ID, text.OneLine(changeset.Describe(change), listWidth)))
+				continue
+			}
+			again := changeset.Portable(change)
+			again.Force = change.Force
+			changes = append(changes, again)
+		}
+		series.Prepend(changes)
+	}
+	changes := slices.DeleteFunc(series.Changes(), func(change code.Change) bool {
+		return change.Kind != code.KindClass && change.Kind.IsCode() && changeset.Same(change.Before, change.After)
+	})
+	read := slices.Clone(changes)
+	for _, each := range p.overtaken {
+		read = append(read, each.Change)
+	}
+	now, err := c.snapshot(ctx, read)
+	if err != nil {
+		return err
+	}
+	p.noteOvertaken(now)
+	var conflicts []changeset.Conflict
+	p.changes, conflicts = now.Fit(changes)
+	// Code that the replay has itself put there is in nobody's way.
+	p.conflicts = slices.DeleteFunc(conflicts, func(conflict changeset.Conflict) bool {
+		return !changeset.Same(conflict.Now, now.State(conflict.Change))
+	})
+	return nil
+}
+
+// noteOvertaken names, for each target, its last lost change, unless the later entry made the same one.
+func (p *replayPlan) noteOvertaken(now changeset.Snapshot) {
+	named := map[code.Target]bool{}
+	for _, each := range p.overtaken {
+		if !named[each.Target] && !changeset.Same(now.State(each.Change), each.After) {
+			p.notes = append(p.notes, fmt.Sprintf("Left out of #%d: %v, which #%d has changed since the restart.", each.id, each.Target, each.by))
+		}
+		named[each.Target] = true
+	}
+}
+
+// nameEvaluations notes the lost evaluations. What they did is not known, so they are not run again.
+func (p *replayPlan) nameEvaluations(ctx context.Context, c Call) error {
+	var lines []string
+	err := c.Journal.Scan(ctx, journal.Query{All: true, Expected: 100}, &journal.Report{}, func(item journal.Item) bool {
+		ran := item.Status == code.StatusDone || item.Status == code.StatusUnknown
+		if item.Lost && ran && !item.Scratch && slices.Contains([]string{"EVAL", "PROFILEEVAL", "DEBUG"}, item.Command) {
+			lines = append(lines, "  "+listedChange{Item: item}.String())
+		}
+		return len(lines) <= maxListedChanges && (item.Number == 0 || item.Number > p.firstLost)
+	})
+	if len(lines) > maxListedChanges {
+		lines[maxListedChanges] = "  (`changes` lists the earlier ones, with all)"
+	}
+	if slices.Reverse(lines); len(lines) > 0 {
+		p.notes = append(p.notes, "These evaluations were lost too, and were not run again:\n"+strings.Join(lines, "\n"))
+	}
+	return err
+}
+
+// LostChanges says that the image has come back without changes that it had, or is empty. It asks the image only if
+// its greeting has told of a restart.
+func (c Call) LostChanges(ctx context.Context) (string, error) {
+	if _, mayHaveLost := c.Client.Run(); !mayHaveLost {
+		return "", nil
+	}
+	plan, err := c.planLost(ctx)
+	if err != nil || len(plan.changes) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("%s has restarted, and lost %s that it had (%s); `replay` puts them back.",
+		c.Name, text.Count(len(plan.changes), "change"), nameIDs(plan.items)), nil
+}
+
+// restartNotice tells an agent of lost changes, once for each start of an image.
+func (c Call) restartNotice(ctx context.Context, request Request) string {
+	if c.seen == nil || c.Client == nil {
+		return ""
+	}
+	run, mayHaveLost := c.Client.Run()
+	if !mayHaveLost {
+		return ""
+	}
+	if _, isTold := c.seen.toldRuns.LoadOrStore(run, true); isTold || OperationOf(request).Name == "replay" {
+		return ""
+	}
+	notice, err := c.LostChanges(ctx)
+	if err != nil {
+		c.seen.toldRuns.Delete(run)
+	}
+	return notice
+}
