@@ -59,7 +59,8 @@ func openConversation(s *site, address, hello string) (say func(line string) out
 
 func movedAliasIsFollowed(s *site) {
 	a := s.startAgent()
-	keyed := s.start("tunnel", "--listen", "0").await(listening)
+	tunnel := s.start("tunnel", "--listen", "0")
+	keyed := tunnel.await(listening)
 	raw := s.start("tunnel", "--ssh", "app", "--jump", "bastion", "--to", s.image.Addr, "--listen", "0").await(listening)
 	hello, ping := "AUTH:"+imageKey+" HELLO", "AUTH:"+imageKey+" PING"
 	useAll := func() {
@@ -84,6 +85,8 @@ func movedAliasIsFollowed(s *site) {
 	}
 	eventually(s.t, "the logins at the old host to end", func() bool { return len(s.app.Processes()) == 0 })
 	say(ping).is("")
+	tunnel.await("closed, as no image needs it")
+	tunnel.output().lacks("will try again")
 	s.wantLogins(3)
 }
 

@@ -54,8 +54,9 @@ func needsPerson(err error) bool {
 
 // State says whether a route is logged in.
 type State struct {
-	Route string // as [Route.String] gives it
-	Err   error  // why it is down; nil if it is up
+	Route  string // as [Route.String] gives it
+	Err    error  // why it is down; nil if it is up
+	Unused bool   // It was closed by [Pool.CloseUnused].
 }
 
 // states remembers what Options.OnState was last told about each route.
@@ -81,7 +82,7 @@ func (p *Pool) noteState(route *Route, l *link, err error) {
 	key := route.target().Key
 	tell := func(state reportedState, err error) {
 		p.states.reported[key] = state
-		p.options.OnState(State{Route: route.String(), Err: err})
+		p.options.OnState(State{Route: route.String(), Err: err, Unused: errors.Is(err, errRetired)})
 	}
 	last, known := p.states.reported[key]
 	if last.link != nil {

@@ -169,7 +169,7 @@ func (p *Pool) attemptOn(ctx context.Context, route *Route) (*attempt, error) {
 	}
 	p.EndUntrusted(ctx, route)
 	latest := route.latest.Load()
-	if !p.hasLogin(latest.target) && !p.closed.Load() && (latest.used || time.Since(latest.made) > maxResolutionAge) {
+	if !p.hasLogin(latest.target) && !p.closed.Load() && (latest.used || time.Since(latest.made) > maxResolutionAge || latest.config.Changed()) {
 		var err error
 		if latest, err = route.resolve(ctx); err != nil {
 			return nil, asConfigError(err)

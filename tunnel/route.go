@@ -56,7 +56,7 @@ type resolution struct {
 	used     bool // a login has begun from it; guarded by Route.turn
 }
 
-// maxResolutionAge is how long the first login may follow Resolve without reading ssh_config again.
+// maxResolutionAge is how long the first login may follow Resolve without resolving an unchanged ssh_config again.
 const maxResolutionAge = 5 * time.Second
 
 // maxHops stops a ProxyJump whose tokens make a new name at every step.

@@ -106,3 +106,13 @@ func TestRouteIsOutdatedOnlyByAnEditThatChangesIt(t *testing.T) {
 		wantEqual(t, "outdated by "+edit, route.Outdated(t.Context()), outdated)
 	}
 }
+
+func TestFirstLoginFollowsAnEditThatCameJustAfterResolve(t *testing.T) {
+	t.Parallel()
+	primary, standby := testrig.StartSSHD(t), testrig.StartSSHD(t)
+	config := configFileOf(t, hostBlock(t, "box", primary))
+	route := resolve(t, Spec{Host: "box", ConfigFile: config})
+	write(t, config, read(t, configFileOf(t, hostBlock(t, "box", standby))))
+	check(t, try(t, route))
+	wantEqual(t, "logins at the former host", primary.Logins(), 0)
+}

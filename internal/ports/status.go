@@ -42,9 +42,12 @@ func withHint(err error) string {
 
 // Route hears of an SSH route's state.
 func (s *Status) Route(state tunnel.State) {
-	if state.Err == nil {
+	switch {
+	case state.Err == nil:
 		s.change(state.Route, "connected: "+state.Route)
-	} else {
+	case state.Unused:
+		s.change(state.Route, "closed, as no image needs it: "+state.Route)
+	default:
 		s.change(state.Route, "disconnected, will try again: "+withHint(state.Err))
 	}
 }
