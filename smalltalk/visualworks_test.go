@@ -213,7 +213,14 @@ func compileCopy(s server, p program) {
 			rename(class), rename(p.superclasses[class]), p.variables[class][0], p.variables[class][1])), "")
 	}
 	var changes []string
+	defined := map[string]bool{}
 	for _, m := range p.methods {
+		name := m.Class + " " + m.Side + " " + m.Selector
+		if defined[name] {
+			s.Errorf("%s is defined twice", name)
+			continue
+		}
+		defined[name] = true
 		changes = append(changes, fmt.Sprintf(`{"kind":"method","class":%q,"side":%q,"after":{"text":%q},"allowUndeclared":true}`,
 			rename(m.Class), m.Side, rename(m.Source)))
 	}
