@@ -113,11 +113,11 @@ write: anObject shape: aShape depth: depth
 	"A collection shows its first elements even at the last level, where another object shows only its class."
 	| slots total |
 	self put: aShape title.
-	(depth < 0 or: [depth = 0 and: [aShape isCollection not]]) ifTrue: [^self].
+	(depth < 0 or: [depth = 0 and: [aShape isKnownCollection not]]) ifTrue: [^self].
 	slots := CliBridgeSlots of: anObject in: self atMost: 10.
 	slots namedSize > 0 ifTrue: [self put: ' {'; write: slots from: 1 count: slots namedSize of: slots namedSize depth: depth; put: '}'].
 	(slots isList or: [slots elementCount > 0]) ifFalse: [^self].
-	total := aShape isCollection ifTrue: [aShape slot: 'tally' of: anObject] ifFalse: [nil].
+	total := aShape isKnownCollection ifTrue: [aShape slot: 'tally' of: anObject] ifFalse: [nil].
 	(self isInteger: total) ifFalse: [total := slots elementCount].
 	self put: ' ('; write: slots from: slots namedSize + 1 count: (slots elementCount min: 10) of: total depth: depth; put: ')'!
 

@@ -32,7 +32,7 @@ setSubject: aBehavior
 setBase: aClass
 	"The variables of a collection are its machinery, except those that the application's subclass adds."
 	| class |
-	self isCollection ifFalse: [^self].
+	self isKnownCollection ifFalse: [^self].
 	class := subject.
 	[class == aClass or: [self platform isSystemCollection: class]] whileFalse: [class := self superclassOf: class].
 	ownSlots := (self platform slotNamesOf: class) size + 1! !
@@ -74,7 +74,7 @@ title
 
 !CliBridgeShape methodsFor: 'testing'!
 
-isCollection
+isKnownCollection
 	^kind == #array or: [kind == #sequence or: [kind == #set or: [kind == #dictionary]]]!
 
 isText

@@ -45,7 +45,7 @@ read: anObject atMost: aLimit
 	shape kind == #class ifTrue: [^self readClass: anObject].
 	names := shape shownSlots asArray collect: [:index | shape slotNames at: index].
 	values := shape shownSlots asArray collect: [:index | self platform slot: index of: anObject].
-	isList := shape isCollection.
+	isList := shape isKnownCollection.
 	storage := (isList and: [shape kind ~~ #array]) ifTrue: [self platform storageOf: anObject shape: shape] ifFalse: [anObject].
 	count := self platform indexedSizeOf: storage.
 	shape kind == #sequence ifTrue: [self readBoundsOf: anObject shape: shape].
