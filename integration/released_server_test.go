@@ -31,7 +31,7 @@ func TestThisConnectorWorksWithTheReleasedServer(t *testing.T) {
 		u, _ := releasedBank(t, runtime, testrig.LastRelease)
 		u.wantEditsAndReverts()
 		u.run("test", "BankAccountTest", "testEqualShares").has("1 passed")
-		u.run("senders", "balance", "--package", "Bank").has("BankAccount")
+		u.run("senders", "setBalance:", "--package", "Bank").has("BankAccount class >> holding:")
 		u.run("edit-class", "BankAccount", "--add-variables", "fee")
 		if runtime == testrig.GNU {
 			u.run("verify").has(" 0 failed", "ok    stop endless recursion", "ok    run tests, and roll back when they fail")

@@ -60,7 +60,7 @@ func (c *Catalog) Close() error {
 	for _, image := range c.open {
 		// A command is often followed by another. A connection that is opened for that one must end with the server.
 		if route := image.route.Load(); route != nil && !c.options.LongRunning && image.Client.KeepsConnections() {
-			c.pool.OpenAhead(route, image.Profile.Address())
+			c.pool.OpenAhead(route, image.firstAddress(image.Profile.Port))
 		}
 		_ = image.Client.Close()
 	}
