@@ -36,6 +36,11 @@ func BenchmarkChangeSets(b *testing.B) {
 		})
 	row("Applying 40 methods that were not read", ratio(times[0], trip), "round trips", "at most 4", ms(times[0]))
 	row("Reverting them", ratio(times[1], trip), "round trips", "at most 4", ms(times[1]))
+
+	added := strings.ReplaceAll(methodsAnswering(40, 0), `"method`, `"added`)
+	times = inTurn(11, timing(func() { a.call("apply_changes", added) }), timing(func() { a.call("revert", `{}`) }))
+	row("Adding 40 new methods", ratio(times[0], trip), "round trips", "at most 4", ms(times[0]))
+	row("Reverting them", ratio(times[1], trip), "round trips", "at most 4", ms(times[1]))
 }
 
 func BenchmarkPromote(b *testing.B) {
