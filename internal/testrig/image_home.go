@@ -27,6 +27,9 @@ type ImageHome struct {
 // NewImageHome prepares a folder for a fresh image that has no bridge.
 func NewImageHome(t testing.TB, runtime Runtime) *ImageHome {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out what needs an image")
+	}
 	// The name of a test's own folder may hold characters that Squeak takes for parts of a URL.
 	dir, err := os.MkdirTemp("", "image") //nolint:usetesting // see above
 	if err != nil {
