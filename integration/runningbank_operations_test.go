@@ -222,7 +222,7 @@ func (b *runningBank) fileOutAndIn() {
 
 // revert is forced only to drop the values of a variable that goes.
 func (b *runningBank) revert() {
-	if text, ok := b.risk("revert", bankArguments{}); !ok && strings.Contains(text, "holds value") {
+	if text, ok := b.risk("revert", bankArguments{}); !ok && strings.Contains(text, " holds ") {
 		b.risk("revert", bankArguments{"force": true})
 	}
 }
