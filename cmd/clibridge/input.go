@@ -13,11 +13,15 @@ import (
 
 // readInput reads a file, or standard input for "" and "-", without the blank space that editors leave around it.
 func (a *app) readInput(ctx context.Context, path string) (string, error) {
+	return a.readInputUpTo(ctx, path, bridge.MaxRequest)
+}
+
+func (a *app) readInputUpTo(ctx context.Context, path string, limit int) (string, error) {
 	var content string
 	err := a.awaitInput(ctx, path, func() (err error) {
 		if path != "" && path != "-" {
-			content, err = text.ReadFile(localfile.ExpandHome(path), bridge.MaxRequest)
-		} else if content, err = text.Read(a.console.stdin, bridge.MaxRequest); err != nil {
+			content, err = text.ReadFile(localfile.ExpandHome(path), limit)
+		} else if content, err = text.Read(a.console.stdin, limit); err != nil {
 			err = fmt.Errorf("cannot read standard input: %w", err)
 		}
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clibridge/bridge"
 	"clibridge/internal/ops"
 )
 
@@ -74,7 +75,7 @@ protocol, comment, create_class or edit_class, and takes the arguments of that t
 
 // readChangeSet reads the arguments of apply_changes from a file. Flags add to them.
 func readChangeSet(ctx context.Context, in invocation, request *ops.ApplyChanges) error {
-	content, err := in.readInput(ctx, optional(in.args, 0))
+	content, err := in.readInputUpTo(ctx, optional(in.args, 0), bridge.MaxChangeSet)
 	if err != nil {
 		return err
 	}

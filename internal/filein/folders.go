@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"clibridge/internal/syntax"
@@ -46,6 +48,38 @@ func (f folder) stem() string      { return strings.TrimSuffix(path.Base(f.name)
 // isTonelPackage and isTreePackage tell the folders of a repository.
 func (f folder) isTonelPackage() bool { return f.has("package.st") }
 func (f folder) isTreePackage() bool  { return f.extension() == ".package" || f.has("monticello.meta") }
+func (f folder) isPackage() bool      { return f.isTonelPackage() || f.isTreePackage() }
+
+var sourceFolder = regexp.MustCompile(`srcDirectory['"]?\s*:\s*['"]([^'"]+)`)
+
+// sourcesOfRepository gives the folder that a repository's .project names. With no such file, a folder that has no code
+// stands for the only one in it that has packages.
+func (s *Sources) sourcesOfRepository(f folder) folder {
+	project, _ := s.readFile(f.files, path.Join(f.name, ".project"), "")
+	if named := sourceFolder.FindSubmatch(project); named != nil && fs.ValidPath(path.Clean(string(named[1]))) {
+		return f.join(string(named[1]))
+	}
+	var found []folder
+	hasCode := false
+	_ = f.each(func(entry folder, isFolder bool) error { // Reading the code reports an error.
+		switch {
+		case entry.extension() == ".st" || path.Base(entry.name) == packageFile || (isFolder && entry.isPackage()):
+			hasCode = true
+		case isFolder && entry.holdsPackages():
+			found = append(found, entry)
+		}
+		return nil
+	})
+	if len(found) == 1 && !hasCode {
+		return found[0]
+	}
+	return f
+}
+
+func (f folder) holdsPackages() bool {
+	entries, _ := fs.ReadDir(f.files, f.name)
+	return slices.ContainsFunc(entries, func(each fs.DirEntry) bool { return each.IsDir() && f.join(each.Name()).isPackage() })
+}
 
 // addFolder adds a package, or else the .st files of a folder and the Tonel and FileTree packages that it holds.
 func (s *Sources) addFolder(f folder) error {
@@ -65,7 +99,7 @@ func (s *Sources) addFolder(f folder) error {
 		switch {
 		case !isFolder && entry.extension() == ".st":
 			return s.addFile(f.files, entry.name, Source{Name: entry.label, Place: place})
-		case !isFolder || (!entry.isTonelPackage() && !entry.isTreePackage()):
+		case !isFolder || !entry.isPackage():
 		case strings.HasPrefix(entry.stem(), "BaselineOf") || strings.HasPrefix(entry.stem(), "ConfigurationOf"):
 			s.Notes = append(s.Notes, entry.label+" was left out: it is for Metacello, and the packages that it requires are not loaded")
 		default:

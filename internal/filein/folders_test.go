@@ -102,6 +102,33 @@ func TestTonelAndFileTreeGiveTheSameCodeHoweverTheyAreSaved(t *testing.T) {
 	}
 }
 
+func TestARepositoryStandsForItsSourceFolder(t *testing.T) {
+	for name, extra := range map[string]map[string]string{
+		"named":        {".project": "{\n\t'srcDirectory' : 'code'\n}", "install.st": "Bus park!", "old/Old/package.st": ""},
+		"the only one": {"docs/README.md": ""},
+	} {
+		for path, content := range inTonel {
+			extra["code/"+path] = content
+		}
+		if got := outline(planFolder(t, extra, asItIs)); !strings.HasPrefix(got, "created class Van") || strings.Contains(got, "park") {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestOnlyChunksAndBracketsKeepAnOddLineEnd(t *testing.T) {
+	const source = "sign\n\n\t^'a\r\nb'"
+	for file, want := range map[string]string{
+		"Bus extend [\n" + strings.Replace(source, "\n", " [\n", 1) + "\n] ]":                                    "crlf=3",
+		"Extension { #name : #Bus }\nBus >> " + strings.Replace(source, "\n", " [\n", 1) + "\n]":                 "",
+		inXML("<methods><class-id>Bus</class-id><category>a</category><body>" + source + "</body></methods>")[0]: "",
+	} {
+		if plan, err := planOf(t, fleet(), smalltalk.GNU, Options{}, file); err != nil || plan.changes[0].After.Exact != want {
+			t.Errorf("%q: got %s", file, outline(plan, err))
+		}
+	}
+}
+
 func TestWhatCannotBeLoadedIsRefusedByName(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
 		{"T.trait.st", "Trait { #name : #T }", "src/T.trait.st:1: T is or uses a trait"},

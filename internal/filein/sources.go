@@ -76,7 +76,7 @@ func (s *Sources) Label() string {
 func (s *Sources) Add(files fs.FS, name, label string) error {
 	if info, err := fs.Stat(files, name); err == nil && info.IsDir() {
 		before := len(s.Files)
-		if err = s.addFolder(folder{files, name, label}); err == nil && len(s.Files) == before {
+		if err = s.addFolder(s.sourcesOfRepository(folder{files, name, label})); err == nil && len(s.Files) == before {
 			err = cannotRead(label, errors.New("the folder has no .st files, and no Tonel or FileTree package"))
 		}
 		s.Folders = append(s.Folders, label)

@@ -24,7 +24,7 @@ type File struct {
 	// Notes say which parts of the file were left out.
 	Notes []string
 	// OddEnds has the lines that end otherwise than most, in a file whose lines mostly end as the image's do. The
-	// image's own loader would keep those ends.
+	// image's own loader would keep those ends. The loaders of XML, Tonel and FileTree keep none.
 	OddEnds map[int]string
 }
 
@@ -155,9 +155,9 @@ func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
 
 // ReadFileIn is [ReadFile] for a file of a package.
 func ReadFileIn(place Place, source string, dialect smalltalk.Dialect) (*File, error) {
-	file := File{OddEnds: oddEnds(source, dialect.Traits())}
+	odd := oddEnds(source, dialect.Traits())
 	source = text.WithLF(source)
-	reader := &fileReader{source: source, image: dialect.Traits(), file: file, line: 1, nameSpace: place.NameSpace, packageName: place.Package}
+	reader := &fileReader{source: source, image: dialect.Traits(), line: 1, nameSpace: place.NameSpace, packageName: place.Package}
 	hasBrackets := bracketStart.MatchString(source)
 	var err error
 	switch {
@@ -168,9 +168,9 @@ func ReadFileIn(place Place, source string, dialect smalltalk.Dialect) (*File, e
 	case isXML(source):
 		err = reader.readXML()
 	case reader.image.Format == smalltalk.Brackets && (hasBrackets || !classicMarks.MatchString(source)), hasBrackets && !methodsStart.MatchString(source):
-		err = reader.readBrackets()
+		reader.file.OddEnds, err = odd, reader.readBrackets()
 	default:
-		err = reader.readChunks()
+		reader.file.OddEnds, err = odd, reader.readChunks()
 	}
 	if err != nil {
 		return nil, err
