@@ -109,7 +109,7 @@ warningsAbout: methods
 listMatching: aPattern withBridge: aBoolean
 	"By falling priority. The pattern is looked for in the name of each process, and in the methods on its stack."
 	| all numbers holders |
-	all := self platform liveProcesses select: [:each | aBoolean or: [(self isBridge: each) not]].
+	all := CliBridgeKnownProcesses search select: [:each | aBoolean or: [(self isBridge: each) not]].
 	numbers := self server processNumbers ofAll: all.
 	all := all collect: [:each | CliBridgeProcessEntry on: each number: (numbers at: each) in: self].
 	holders := IdentityDictionary new.

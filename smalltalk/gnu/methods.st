@@ -93,10 +93,11 @@ install: anEdit
 
 rebind: aMethod for: anEdit
 	"A file-in can give a method names from a name space that its class does not see. The method keeps those."
-	| literal |
+	| literal binding |
 	1 to: aMethod literals size do: [:index |
 		literal := aMethod literalAt: index.
-		(self isUndeclared: literal) ifTrue: [aMethod literalAt: index put: ((self bindingOf: literal key for: anEdit) ifNil: [literal])]].
+		binding := (self isUndeclared: literal) ifTrue: [self bindingOf: literal key for: anEdit].
+		binding isNil ifFalse: [aMethod literals makeReadOnly: false; at: index put: binding; makeReadOnly: true]].
 	^aMethod!
 
 bindingOf: aSymbol for: anEdit
