@@ -97,6 +97,31 @@ func TestAfterARestart(t *testing.T) {
 		ben.run("replay").has("deleted BankTeller>>wrong")
 		h.save()
 	})
+	const migration = `[{"action":"edit_class","class_name":"Tax","add_variables":["cents"]},
+		{"action":"repair","objects":"Array with: (Smalltalk at: #TheTax)","variable":"cents","value":"euros * 100"},
+		{"action":"edit_class","class_name":"Tax","remove_variables":["euros"]}]`
+	inStep(t, "an entry with a repair waits, whole, for its ID", func() {
+		ben.run("edit-class", "Tax", "--add-variables", "euros")
+		ben.run("eval", "Smalltalk at: #TheTax put: (Tax new instVarAt: 1 put: 3; yourself)")
+		h.save()
+		id := changeID(ana.typing(migration).run("apply"))
+		ana.edit("BankTeller", "beside ^1")
+		h.crash()
+		ben.run("replay").has("created BankTeller>>beside", "Left out #"+id+": it has a repair")
+		ben.run("objects", "--name", "TheTax").has("euros: 3").lacks("cents")
+		ben.run("doctor").has("lost 3 changes that it had (#" + id + ")")
+		ben.run("replay", id).has("repaired cents in 1 object")
+		ben.run("objects", "--name", "TheTax").has("cents: 300").lacks("euros")
+		h.original("HELLO").has(`"lostChanges":false`)
+		h.save()
+	})
+	inStep(t, "a lost revert of a saved migration brings the values back", func() {
+		ben.run("revert")
+		h.crash()
+		ana.run("replay")
+		ben.run("objects", "--name", "TheTax").has("euros: 3").lacks("cents")
+		h.save()
+	})
 	inStep(t, "code that was changed in the image is a conflict, and confirm asks", func() {
 		ana.edit("BankTeller", "two ^22")
 		h.crash()

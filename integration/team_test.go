@@ -109,10 +109,7 @@ func TestTeamSharesOneHistory(t *testing.T) {
 	ben := h.member("ben")
 	anasKey := strings.TrimSpace(ben.run("access", "add", "ana").text)
 	ana := h.holderOf(anasKey)
-	idOf := func(said output) string {
-		return said.text[strings.Index(said.text, "#")+1 : strings.Index(said.text, ")")]
-	}
-	anas, bens := idOf(ana.edit("BankAccount", "label ^'ana €'")), idOf(ben.edit("BankTeller", "label ^'ben'"))
+	anas, bens := changeID(ana.edit("BankAccount", "label ^'ana €'")), changeID(ben.edit("BankTeller", "label ^'ben'"))
 	h.original(plainEdit("BankSavings", "label ^'old'")).has(`"ok"`)
 	h.original("EVAL 'a secret' size").has(`"8"`)
 
@@ -172,7 +169,7 @@ func TestTeamSharesOneHistory(t *testing.T) {
 	inStep(t, "the files hold no key, and code that had one is not installed without it", func() {
 		h.original(plainEdit("BankTeller", "keys ^#('"+imageKey+"' '"+teamReadKey+"' '"+anasKey+"')")).has(`"ok"`)
 		h.original("EVAL64 " + base64.StdEncoding.EncodeToString([]byte("'"+imageKey+"' size. nil apiKey: 'the-next-key'")))
-		deletion := idOf(ben.run("delete", "BankTeller", "keys"))
+		deletion := changeID(ben.run("delete", "BankTeller", "keys"))
 		for _, name := range []string{"changes.jsonl", "requests.jsonl"} {
 			output{t, name, string(must(os.ReadFile(h.file(name))))}.has("hidden-key").lacks(imageKey, teamReadKey, anasKey, "the-next-key")
 		}
@@ -185,7 +182,7 @@ func TestTeamSharesOneHistory(t *testing.T) {
 		}
 	})
 	inStep(t, "an entry larger than a piece of the history is read whole", func() {
-		long := idOf(ben.edit("BankTeller", "long ^'"+strings.Repeat("größe ", 8000)+"'"))
+		long := changeID(ben.edit("BankTeller", "long ^'"+strings.Repeat("größe ", 8000)+"'"))
 		ana.run("changes", long).has(strings.Repeat("größe ", 8000))
 		h.holderOf(teamReadKey).run("changes", long).has(strings.Repeat("größe ", 8000))
 	})

@@ -25,6 +25,8 @@ const (
 // HoldsKey is why code from the host cannot be installed again.
 const HoldsKey = "it holds a key, which the history leaves out"
 
+var errEnough = errors.New("the scan has read enough")
+
 // Host is the history on the image's host.
 type Host interface {
 	// History gives about size bytes of a series: its end, or what comes before a position other than 0.
@@ -67,6 +69,8 @@ type hostScan struct {
 	// state is from the first piece that was read.
 	state   code.HistoryPage
 	damaged *int
+	// hasEnough may be nil.
+	hasEnough func() bool
 	// open has what later lines have said about entries whose first line has yet to come.
 	open       map[int]*openEntry
 	promotions promotions
@@ -82,7 +86,7 @@ func (s *hostScan) lines(ctx context.Context, newest *code.HistoryPage, size int
 	return func(yield func(string, error) bool) {
 		// rest has the end of a line whose beginning has not been read yet, last piece first.
 		var rest []string
-		for before := int64(0); ; size, newest = min(4*size, largestPiece), nil {
+		for before := int64(0); ; size, newest = min(16*size, largestPiece), nil {
 			page, err := s.piece(ctx, newest, before, size)
 			if err != nil {
 				yield("", err)
@@ -109,6 +113,9 @@ func (s *hostScan) lines(ctx context.Context, newest *code.HistoryPage, size int
 func (s *hostScan) piece(ctx context.Context, known *code.HistoryPage, before int64, size int) (code.HistoryPage, error) {
 	if known != nil {
 		return *known, nil
+	}
+	if s.hasEnough != nil && s.hasEnough() {
+		return code.HistoryPage{}, errEnough
 	}
 	page, err := s.host.History(ctx, s.series, before, size)
 	switch {

@@ -93,8 +93,8 @@ func (j *Journal) merge(ctx context.Context, query Query, report *Report) *merge
 	changes, requests := noItems, noItems
 	if newest != nil {
 		m.me.Person, m.skew = newest.Person, time.Since(time.Unix(newest.Now, 0))
-		changes = (&hostScan{host: j.Host, series: changeSeries, state: *newest, damaged: &report.Damaged}).items(ctx, newest, size)
-		requests = (&hostScan{host: j.Host, series: requestSeries, state: *newest, damaged: &report.Damaged}).items(ctx, nil, size)
+		changes = (&hostScan{host: j.Host, series: changeSeries, state: *newest, damaged: &report.Damaged, hasEnough: query.HasEnough}).items(ctx, newest, size)
+		requests = (&hostScan{host: j.Host, series: requestSeries, state: *newest, damaged: &report.Damaged, hasEnough: query.HasEnough}).items(ctx, nil, size)
 	}
 	m.changes, m.requests = newCursor(changes), newCursor(requests)
 	return m

@@ -14,6 +14,8 @@ type Query struct {
 	All bool
 	// Expected is about how many items will be visited, so that one request can fetch them.
 	Expected int
+	// HasEnough, if set, says that further items are not worth another request to the host.
+	HasEnough func() bool
 }
 
 // Report is what a scan has found out besides the items.
@@ -24,6 +26,8 @@ type Report struct {
 	Host *code.HistoryPage
 	// HostErr is why it did not answer. The items are then only those of this machine.
 	HostErr error
+	// EndedEarly is true if the query had enough before the end.
+	EndedEarly bool
 }
 
 // Scan visits the entries of the host's history and of this machine's journal, each once, from the newest back, until
@@ -35,6 +39,9 @@ func (j *Journal) Scan(ctx context.Context, query Query, report *Report, visit f
 	links := links{byID: map[int][]revert{}, byNumber: map[int][]revert{}, replays: map[int]replay{}}
 	for {
 		item, err := m.next()
+		if report.EndedEarly = errors.Is(err, errEnough); report.EndedEarly {
+			return nil
+		}
 		if item == nil || err != nil {
 			return err
 		}

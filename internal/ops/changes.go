@@ -22,8 +22,7 @@ func init() {
 }
 
 // countAhead is how many entries past a page are counted. To count them all would mean reading the whole journal.
-// From the host they come over the network, so fewer are.
-const countAhead, countAheadOnHost = 250, 20
+const countAhead = 250
 
 // ListChanges lists the journal, shows entries as diffs, or exports them.
 type ListChanges struct {
@@ -75,7 +74,7 @@ func (r ListChanges) Run(ctx context.Context, c Call) (Result, error) {
 // read gives a page of entries, each with what the later ones have done to its code.
 func (r ListChanges) read(ctx context.Context, c Call, choice *entryChoice, page bridge.Page, report *journal.Report) (list bridge.List[listedChange], err error) {
 	later, filter := newLaterChanges(), r.filter()
-	query := journal.Query{All: choice.all, Expected: page.Offset + page.Limit + countAheadOnHost}
+	query := journal.Query{All: choice.all, Expected: page.Offset + page.Limit, HasEnough: func() bool { return len(list.Items) == page.Limit }}
 	// Entries that are not chosen are visited too, since they tell what has replaced the others.
 	err = c.Journal.Scan(ctx, query, report, func(item journal.Item) bool {
 		whole := item
@@ -89,13 +88,10 @@ func (r ListChanges) read(ctx context.Context, c Call, choice *entryChoice, page
 		if len(list.Items) < page.Limit {
 			later.add(whole)
 		}
-		ahead := countAhead
-		if report.Host != nil {
-			ahead = countAheadOnHost
-		}
-		list.MayBeCut = list.Total == page.Offset+page.Limit+ahead
+		list.MayBeCut = list.Total == page.Offset+page.Limit+countAhead
 		return goesOn && !list.MayBeCut
 	})
+	list.MayBeCut = list.MayBeCut || report.EndedEarly
 	return list, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"clibridge/bridge"
+	"clibridge/internal/journal"
 	"clibridge/internal/relay"
 	"clibridge/internal/text"
 )
@@ -89,7 +90,7 @@ type Raw struct {
 }
 
 func (r Raw) Run(ctx context.Context, c Call) (Result, error) {
-	reply, err := relay.Line(ctx, c.Client, r.Line)
+	reply, err := relay.Line(journal.WithClient(ctx, "raw"), c.Client, r.Line)
 	if reply == "" {
 		return Result{}, err
 	}

@@ -23,6 +23,10 @@ type replayPlan struct {
 	changes   []code.Change
 	conflicts []changeset.Conflict
 	notes     []string
+	// repairs are the lost entries that are left out since they would evaluate a repair.
+	repairs []journal.Item
+	// settles is true if no lost entry is left afterwards.
+	settles bool
 
 	// overtaken has the changes that are left out for the sake of a later entry.
 	overtaken []overtakenChange
@@ -66,6 +70,10 @@ func (c Call) planLost(ctx context.Context) (plan replayPlan, err error) {
 	slices.Reverse(plan.items)
 	plan.items = slices.DeleteFunc(withoutReverted(plan.items), func(item journal.Item) bool {
 		why := whyNotAgain(item)
+		// A migration's code without its repair would run on objects that it does not fit.
+		if why == "" && slices.ContainsFunc(item.Changes, code.Change.Repairs) {
+			why, plan.repairs = "it has a repair, which runs only when its ID is given", append(plan.repairs, item)
+		}
 		if why != "" {
 			plan.notes = append(plan.notes, fmt.Sprintf("Left out #%d: %s.", item.ID, why))
 		}
@@ -74,7 +82,8 @@ func (c Call) planLost(ctx context.Context) (plan replayPlan, err error) {
 	if report.Damaged > 0 {
 		plan.notes = append(plan.notes, fmt.Sprintf("Passed over %s in the history; a crash can leave one.", text.Count(report.Damaged, "unreadable line")))
 	}
-	return plan, plan.fit(ctx, c, false)
+	plan.settles = len(plan.repairs) == 0
+	return plan, plan.fit(ctx, c)
 }
 
 // withoutOvertaken takes out what somebody has written anew since the restart. A class's definition stays in, as the
@@ -119,23 +128,24 @@ func shareCode(a, b journal.Item) bool {
 	})
 }
 
-// fit reads the image, and finds the changes that it lacks. A repair of objects is run only on request.
-func (p *replayPlan) fit(ctx context.Context, c Call, withRepairs bool) error {
+// lost gives the entries that the image is without, oldest first.
+func (p *replayPlan) lost() []journal.Item {
+	return slices.SortedFunc(slices.Values(slices.Concat(p.items, p.repairs)), func(a, b journal.Item) int { return a.Number - b.Number })
+}
+
+// fit reads the image, and finds the changes that it lacks.
+func (p *replayPlan) fit(ctx context.Context, c Call) error {
 	var series changeset.Series
 	for _, item := range slices.Backward(p.items) {
+		if item.Command == journal.NoRequest {
+			continue
+		}
+		// The values that a forced change dropped may have been copied by a repair that is left out.
+		mayDropValues := len(p.repairs) == 0 || item.Number < p.repairs[0].Number
 		var changes []code.Change
 		for _, change := range item.Changes {
-			// The revert of a repair has no expression, and the values that it put back went with the image.
-			isRepair := !change.Kind.IsCode() && change.Kind != code.KindInitializer
-			if item.Command == journal.NoRequest || (isRepair && (change.After == nil || change.After.Text == "")) {
-				continue
-			}
-			if isRepair && !withRepairs {
-				p.notes = append(p.notes, fmt.Sprintf("Not run: #%d %s. To run it again, replay its ID.", item.ID, text.OneLine(changeset.Describe(change), listWidth)))
-				continue
-			}
 			again := changeset.Portable(change)
-			again.Force = change.Force
+			again.Force = change.Force && mayDropValues
 			changes = append(changes, again)
 		}
 		series.Prepend(changes)
@@ -198,11 +208,15 @@ func (c Call) LostChanges(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	plan, err := c.planLost(ctx)
-	if err != nil || len(plan.changes) == 0 {
+	if err != nil || len(plan.changes)+len(plan.repairs) == 0 {
 		return "", err
 	}
+	count := len(plan.changes)
+	for _, item := range plan.repairs {
+		count += len(item.Changes)
+	}
 	return fmt.Sprintf("%s has restarted, and lost %s that it had (%s); `replay` puts them back.",
-		c.Name, text.Count(len(plan.changes), "change"), nameIDs(plan.items)), nil
+		c.Name, text.Count(count, "change"), nameIDs(plan.lost())), nil
 }
 
 // restartNotice tells an agent of lost changes, once for each start of an image.

@@ -17,7 +17,7 @@ import (
 func init() {
 	define[Replay](Operation{
 		Name: "replay", Title: "Replay lost changes", Effect: Evaluates,
-		Description: "Put back, as one set, everybody's changes that the image lost in a restart. Evaluations are named, not run.",
+		Description: "Put back, as one set, everybody's changes that the image lost in a restart. Evaluations are named, not run; a repair runs only by its ID.",
 	})
 }
 
@@ -41,7 +41,7 @@ func (r Replay) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	recording := journal.Recording{Journal: c.Journal, Replays: plan.items, Settles: len(r.IDs) == 0}
+	recording := journal.Recording{Journal: c.Journal, Replays: plan.items, Settles: plan.settles}
 	var result Result
 	if r.Discard || len(plan.changes) == 0 {
 		result, err = r.sendNothing(ctx, c, plan, recording)
@@ -63,7 +63,9 @@ func (r Replay) plan(ctx context.Context, c Call) (plan replayPlan, err error) {
 		if plan, err = c.planLost(ctx); err != nil || !plan.hasRestarted {
 			return plan, err
 		}
-		plan.notes = firstOf(plan.notes, maxListedChanges)
+		if plan.notes = firstOf(plan.notes, maxListedChanges); r.Discard {
+			plan.items, plan.notes, plan.settles = plan.lost(), nil, true
+		}
 		return plan, plan.nameEvaluations(ctx, c)
 	}
 	items, err := c.findChanges(ctx, r.IDs, "replay")
@@ -75,8 +77,12 @@ func (r Replay) plan(ctx context.Context, c Call) (plan replayPlan, err error) {
 			return plan, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be replayed: %s", item.ID, why), "")
 		}
 	}
+	if _, mayHaveLost := c.Client.Run(); mayHaveLost {
+		all, err := c.planLost(ctx)
+		plan.settles = err == nil && !slices.ContainsFunc(all.lost(), func(item journal.Item) bool { return !slices.ContainsFunc(r.IDs, item.IsCalled) })
+	}
 	plan.items = items
-	return plan, plan.fit(ctx, c, true)
+	return plan, plan.fit(ctx, c)
 }
 
 func (r Replay) send(ctx context.Context, c Call, plan replayPlan, recording journal.Recording) (Result, error) {
@@ -86,7 +92,7 @@ func (r Replay) send(ctx context.Context, c Call, plan replayPlan, recording jou
 		return Result{}, refusal(bridge.CodeConflict,
 			fmt.Sprintf("nothing was replayed, as the code is not what the changes began from: %s\n%s",
 				nameConflicts(plan.conflicts), text.Head(changeset.DiffAgainst(first.Change, c.Name), 2000)),
-			fmt.Sprintf("of %s, give the ids of those to replay or to discard; a forced replay overwrites that code", nameIDs(plan.items)))
+			fmt.Sprintf("of %s, give the ids of those to replay or to discard; a forced replay overwrites that code", nameIDs(plan.lost())))
 	}
 	for at := range plan.changes {
 		change := &plan.changes[at]
@@ -129,7 +135,7 @@ func (r Replay) sendNothing(ctx context.Context, c Call, plan replayPlan, record
 			summary = fmt.Sprintf("Nothing was replayed in %s.", c.Name)
 		}
 	}
-	if r.DryRun || (!plan.hasRestarted && len(r.IDs) == 0) {
+	if r.DryRun || (!plan.settles && len(recording.Replays) == 0) {
 		return newResult(data, summary), nil
 	}
 	err := recording.Note(ctx, entry)

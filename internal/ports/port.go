@@ -10,6 +10,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/config"
 	"clibridge/internal/images"
+	"clibridge/internal/journal"
 	"clibridge/internal/relay"
 	"clibridge/tunnel"
 )
@@ -146,7 +147,7 @@ func (p *port) serve(ctx context.Context) {
 		_ = tunnel.Forward(ctx, p.listener, p.dial)
 		return
 	}
-	_ = relay.Serve(ctx, p.listener, func(context.Context) (*bridge.Client, error) {
+	_ = relay.Serve(journal.WithClient(ctx, "tunnel"), p.listener, func(context.Context) (*bridge.Client, error) {
 		image, err := p.current()
 		if err != nil {
 			return nil, err
