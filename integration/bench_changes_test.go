@@ -63,19 +63,12 @@ func BenchmarkPromote(b *testing.B) {
 }
 
 func BenchmarkLongJournal(b *testing.B) {
-	image := startBank(b, testrig.GNU)
 	type cost struct {
 		took time.Duration
 		peak int
 	}
 	measure := func(entries int) (listing, reverting cost) {
-		u := newUser(b)
-		u.write(configFile, directProfile("bank", image.Port))
-		u.typing("label ^0").run("edit", "BankAccount", "label")
-		entry := u.read(bankJournal).text
-		u.write(bankJournal, numbered(entries, func(number int) string {
-			return strings.ReplaceAll(entry, `"last":1,"id":1,`, fmt.Sprintf(`"last":%d,"id":%[1]d,`, number+1))
-		}))
+		u := hostBank(b, testrig.GNU).withEntries(entries)
 		// An MCP server is still there to be asked for its peak, which a command's exit status would mix with this test's.
 		call := func(into *cost, tool, arguments string) func() time.Duration {
 			return func() time.Duration {

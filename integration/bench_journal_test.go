@@ -2,24 +2,66 @@ package integration
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"clibridge/internal/testrig"
 )
 
+// withEntries gives a user who has made that many edits, in the host's history and in the journal.
+func (h *hostedBank) withEntries(count int) *user {
+	u := h.member("ana", `timeout = "5m"`)
+	u.edit("BankAccount", "label ^0")
+	numbers, tokens := regexp.MustCompile(`("last"|"id"|"number"):\d+`), regexp.MustCompile(`"request":"`)
+	for _, path := range []string{u.path(bankJournal), h.file("changes.jsonl")} {
+		entry := tokens.ReplaceAllString(numbers.ReplaceAllString(string(must(os.ReadFile(path))), "$1:<N>"), `$0<N>-`)
+		check(h.t, os.WriteFile(path, []byte(numbered(count, func(number int) string { return strings.ReplaceAll(entry, "<N>", fmt.Sprint(number+2)) })), 0o600))
+	}
+	return u
+}
+
+func BenchmarkHistory(b *testing.B) {
+	s := newSite(b)
+	a := s.startAgent()
+	for number := range 30 {
+		a.call("edit_method", `{"class_name":"BankTeller","source":`+quoted(tellerMethod(0, fmt.Sprint("sent", number)))+`}`)
+	}
+	trip := slowDown(b, s.link)
+	took := inTurn(11, timing(func() { a.call("changes", `{"limit":5}`) }))[0]
+	row("changes with limit 5", ratio(took, trip), "round trips", "at most 3", ms(took))
+}
+
+// The 500 changes are filed in as one set, and lost as 500 entries.
+func BenchmarkReplay(b *testing.B) {
+	h := hostBank(b, testrig.GNU)
+	u := h.member("ana")
+	a := u.startAgent()
+	for number := range 500 {
+		a.call("edit_method", `{"class_name":"BankTeller","source":`+quoted(tellerMethod(number, "yourself"))+`}`)
+	}
+	u.write("fixes.st", u.run("changes", "--format", "filein").text)
+	h.process.Stop()
+	history := must(os.ReadFile(h.file("changes.jsonl")))
+	afterCrash := func(args ...string) func() time.Duration {
+		return func() time.Duration {
+			check(b, os.WriteFile(h.file("changes.jsonl"), history, 0o600))
+			h.crash()
+			colleague := h.member("ben")
+			defer func() { colleague.run("source", "BankTeller", strings.Fields(sampleMethod(499, ""))[0]) }()
+			return timed(func() { colleague.run(args...) })
+		}
+	}
+	times := inTurn(5, afterCrash("replay"), afterCrash("file-in", u.path("fixes.st")))
+	row("Replaying 500 changes", ratio(times[0], times[1]), "of filing them in", "at most 1.5", ms(times[0])+" against "+ms(times[1]))
+}
+
 func BenchmarkExportOfALongJournal(b *testing.B) {
-	image := startBank(b, testrig.GNU)
 	peak := func(entries int) int {
-		u := newUser(b)
-		u.write(configFile, directProfile("bank", image.Port))
-		u.typing(fmt.Sprint("label ^", entries)).run("edit", "BankAccount", "label")
-		entry := u.read(bankJournal).text
-		u.write(bankJournal, numbered(entries, func(number int) string {
-			return strings.ReplaceAll(entry, `"last":1,"id":1,`, fmt.Sprintf(`"last":%d,"id":%[1]d,`, number+1))
-		}))
-		a := u.startAgent()
-		a.call("changes", `{"format":"filein"}`).has(fmt.Sprint("^", entries))
+		a := hostBank(b, testrig.GNU).withEntries(entries).startAgent()
+		a.call("changes", `{"format":"filein"}`).has("^0")
 		return memory(a.pid(), "VmHWM")
 	}
 	short, long := peak(200), peak(200_000)
@@ -33,4 +75,8 @@ func BenchmarkRevertOfALargeFileIn(b *testing.B) {
 	loading := timed(func() { u.run("file-in", "large.st") })
 	reverting := timed(func() { u.run("revert") })
 	row("Reverting a file-in of 2.5 MB", ratio(reverting, loading), "of loading it", "at most 1", ms(reverting)+" against "+ms(loading))
+}
+
+func tellerMethod(number int, sent string) string {
+	return strings.Replace(sampleMethod(number, sent), "items", "people", 1)
 }

@@ -50,7 +50,7 @@ func TestExportSaysWhereTheImageDiffers(t *testing.T) {
 
 func TestUnknownEntryIsExportedMethodByMethod(t *testing.T) {
 	t.Parallel()
-	u, _ := localBank(t, testrig.GNU)
+	u, _ := releasedBank(t, testrig.GNU, testrig.LastRelease)
 	u.typing(`[{"class_name":"BankTeller","source":"one ^1"},{"class_name":"BankTeller","source":"two ^2"}]`).run("apply")
 	u.loseLastOutcome()
 	u.typing("two ^22").run("edit", "BankTeller", "two")

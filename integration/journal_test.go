@@ -100,9 +100,10 @@ func (u *user) loseLastOutcome() {
 	u.write(bankJournal, content[:strings.LastIndex(content, "\n")+1])
 }
 
+// A server that keeps no history cannot tell an outcome, but its code can.
 func TestUnknownOutcomesAreSettledByTheImage(t *testing.T) {
 	t.Parallel()
-	u, _ := localBank(t, testrig.GNU)
+	u, _ := releasedBank(t, testrig.GNU, testrig.LastRelease)
 	u.startAgent().call("create_class", `{"name":"BankVault"}`)
 	u.loseLastOutcome()
 	u.run("changes").has("[outcome unknown; the image has it]")

@@ -30,7 +30,11 @@ func TestNoWriteErasesWhatTheAgentHasNotSeen(t *testing.T) {
 			a.call(each.read, each.readArguments)
 			colleague.typing(each.input).run(strings.Fields(each.theirs)...)
 			a.refused(each.write, each.arguments).has("since you last saw it", each.shown)
-			a.call(each.write, each.arguments)
+			if each.write == "undo_edit" {
+				a.refused(each.write, each.arguments).has("a colleague's change")
+			} else {
+				a.call(each.write, each.arguments)
+			}
 		})
 	}
 }

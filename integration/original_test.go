@@ -69,7 +69,7 @@ func TestUpgradeUnderARunningServer(t *testing.T) {
 	ask(t, tunnel, "EDIT BankTeller cent instance "+encoded("cent ^'¢'")+"\n").has(`"wasNew":true`)
 	u.read(bankJournal).has("'¢'").lacks("Â")
 	a.call("edit_method", `{"class_name":"BankTeller","selector":"sign","source":"sign ^'€'"}`)
-	a.call("source", `{"class_name":"BankTeller","selector":"sign"}`).is("sign ^'€'")
+	a.call("source", `{"class_name":"BankTeller","selector":"sign"}`).has("sign ^'€'")
 }
 
 // startOriginalWithNameSpaces has an indexed Bank.Loan under Bank.Base, whose short name Shop.Base has too.

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -114,11 +115,12 @@ func TestPromoteHasALineForEachImageAfterALostLink(t *testing.T) {
 	f.link.SetTarget("127.0.0.1:" + strconv.Itoa(closedPort(t)))
 	f.link.Cut()
 	promotion.exitCode()
-	promotion.output().has("NOT EVERY IMAGE", "eu: applied (change #2), and taken back", "us: outcome unknown (change #3)", "`revert 3`")
+	promotion.output().has("NOT EVERY IMAGE", "eu: applied (change #2), and taken back", "us: outcome unknown (change #1000000")
+	id := regexp.MustCompile("`revert (\\d+)`").FindStringSubmatch(promotion.output().text)[1]
 
 	beside.run("eval", "BankCounter := 2")
 	f.link.SetTarget(f.us.Addr)
-	f.run("-i", "us", "revert", "3")
+	f.run("-i", "us", "revert", id)
 	f.run("-i", "us", "revert", "1")
 	f.wantBankCode(f.unfixed, "-i", "us")
 }

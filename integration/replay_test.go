@@ -132,7 +132,7 @@ func TestAfterARestart(t *testing.T) {
 		ben.run("replay", "--discard").has("Gave up #")
 		ben.run("doctor").lacks("restarted")
 		h.crash()
-		ben.run("replay").has("Nothing to replay")
+		ben.run("replay").has("Nothing was replayed")
 		ben.run("changes", "--limit", "1").has("given up by #")
 	})
 }

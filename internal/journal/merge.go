@@ -193,7 +193,10 @@ func (m *merge) takeFromLocal(host *Item) *Item {
 // join prefers this machine's copy, which has the code with its keys, but the host knows outcomes that never got here.
 func (m *merge) join(local, host *Item) *Item {
 	if local.isOpen() {
-		local.Status, local.Error = host.Status, host.Error
+		// A request whose connector has gone stays unknown while it runs, so that a revert waits for its end.
+		if !host.isOpen() {
+			local.Status, local.Error = host.Status, host.Error
+		}
 		if host.Status == code.StatusDone && len(host.Changes) == len(local.Changes) {
 			for at, change := range host.Changes {
 				if change.Before.Lost() == "" && change.After.Lost() == "" {

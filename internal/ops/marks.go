@@ -85,7 +85,7 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 	for at, item := range items {
 		// A set goes on in the image when its connector has died. This is asked before the code is read, or a set
 		// that ended in between would count as absent. No answer leaves it unknown.
-		if item.Status == code.StatusUnknown && item.Number == 0 && item.MayHaveChanged() && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
+		if item.Status == code.StatusUnknown && item.MayHaveChanged() && item.Request != "" && time.Since(item.Time) < bridge.MaxJobTime {
 			if running, _ := c.Client.IsRunning(ctx, item.Request); running {
 				items[at].Status = journal.StatusRunning
 			}

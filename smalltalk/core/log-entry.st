@@ -85,7 +85,12 @@ isRecorded
 	"Those left out only steer another request, or add to its entry."
 	command isNil ifTrue: [^false].
 	line name = 'COMMENT' ifTrue: [^arguments notNil and: [arguments has: 'base64']].
+	(self onlyShowsData and: [request isReadOnly not]) ifTrue: [^false].
 	^command writes and: [(#('CANCEL' 'STAGE' 'FENCE' 'ANNOTATE') includes: line name) not]!
+
+onlyShowsData
+	"These count as writes only so that the read-only key is refused."
+	^line name = 'OBJECTS' or: [line name = 'DEBUG' and: [arguments notNil and: [(arguments at: 'action') = 'frames']]]!
 
 takesATurn
 	^#('CHANGESET' 'APPLY' 'EDIT' 'UNDO' 'DELETE' 'DELETEMETHOD' 'DELETECLASS' 'CREATECLASS' 'COMMENT' 'SETCOMMENT' 'NOTE')
