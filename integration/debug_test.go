@@ -158,7 +158,7 @@ func debugTest(a *agent, _ testrig.Runtime) {
 	start := func(test string) string { return `{"action":"start","test":"` + test + `"}` }
 	a.call("debug", start("ShopOrderTest>>testTotal")).has("has finished: #passed")
 	held := a.debugged(a.call("debug", start("ShopOrderTest >> #testWrongTotal")).
-		has("1. ShopOrderTest>>testWrongTotal line 4: self assert: total = 12", "total = 10", "fields: order = a ShopOrder").lacks("TestCase>>", "CliBridge"))
+		has("1. ShopOrderTest>>testWrongTotal line 4: self assert: total = 12", "total = 10", "{order = a ShopOrder").lacks("TestCase>>", "CliBridge"))
 	held.evalIn(1, "order setPrices: #(14)")
 	held.do("restart").has("line 3")
 	held.do("resume").has("has finished: #passed")

@@ -43,7 +43,7 @@ func triageWaitForApplication(a *agent, _ testrig.Runtime) {
 func triageEqualFailures(a *agent, _ testrig.Runtime) {
 	said := a.refused("run_tests", `{"class_name":"ShopOrderTest","alone":true}`).
 		has("4 run, 1 passed, 1 failed, 2 errors", "The same error in 1 more test: ShopOrderTest>>testAverageAgain",
-			"1. ShopOrderTest>>testWrongTotal line 4: self assert: total = 12", "fields: prices = ").
+			"1. ShopOrderTest>>testWrongTotal line 4: self assert: total = 12", "{prices = ").
 		lacks("TestCase>>", "TestAsserter>>", "CliBridge", "ensure:", "testSelector")
 	if count := strings.Count(said.text, "ShopOrder>>average"); count != 1 {
 		a.t.Errorf("the stack is told %d times:\n%s", count, said.text)

@@ -22,6 +22,10 @@ func Explain(err error) string {
 		parts[0] += describeFrames(failure.Frames) + describeTranscript(failure.Transcript)
 	}
 	if refused.Tests != nil {
+		// The message ends with the first failure, for clients that show no more than it.
+		if failures := refused.Tests.Failures; len(failures) > 0 {
+			parts[0] = strings.TrimSuffix(parts[0], " "+failures[0].Test+": "+failures[0].Message)
+		}
 		parts = append(parts, describeTests(*refused.Tests))
 	}
 	if refused.Profile != nil {

@@ -13,12 +13,14 @@ import (
 // longValue is the length from which it is shorter to point to an earlier frame than to repeat a value.
 const longValue = 30
 
-// stackText writes frames, and does not repeat a source line or a long value that an earlier one has shown.
+// stackText writes frames, and does not repeat a source line, a variable or a long value that an earlier one has shown.
 type stackText struct {
 	strings.Builder
 	lines map[string]bool
 	// values says where each long value was first shown.
 	values map[string]shownValue
+	// inBlocks has, by method, the variables of the last frame if that was a block's.
+	inBlocks map[string][]bridge.Variable
 }
 
 type shownValue struct {
@@ -27,7 +29,7 @@ type shownValue struct {
 }
 
 func newStackText() *stackText {
-	return &stackText{lines: map[string]bool{}, values: map[string]shownValue{}}
+	return &stackText{lines: map[string]bool{}, values: map[string]shownValue{}, inBlocks: map[string][]bridge.Variable{}}
 }
 
 // describeFrames numbers a stack from 1. Of a recursion it shows the first three turns.
@@ -57,23 +59,45 @@ func describeFramesFrom(first int, frames []bridge.Frame) string {
 
 func (s *stackText) add(first int, frames []bridge.Frame) {
 	for at, frame := range frames {
+		// Where the system signals that a message was not understood is the same every time.
+		if frame.Method == "Object>>doesNotUnderstand:" {
+			frame.Line, frame.Text = 0, ""
+		}
 		fmt.Fprintf(s, "\n  %d. %s", first+at, placeOf(frame))
 		// A block is on a line of its method.
 		if line := strings.TrimPrefix(placeOf(frame), "[] in ") + frame.Text; frame.Text != "" && !s.lines[line] {
 			s.lines[line] = true
 			s.WriteString(": " + text.OneLine(frame.Text, 200))
 		}
-		variables := frame.Variables
-		if frame.Receiver != "" && !frame.SameReceiver {
-			variables = append([]bridge.Variable{{Name: "self", Value: frame.Receiver}}, variables...)
-		}
-		if len(variables) > 0 {
+		if variables := s.newVariablesOf(frame); len(variables) > 0 {
 			s.WriteString("\n      " + s.describeVariables(first+at, variables))
 		}
-		if len(frame.Fields) > 0 {
-			s.WriteString("\n      fields: " + s.describeVariables(first+at, frame.Fields))
-		}
 	}
+}
+
+// newVariablesOf gives the receiver and the variables, without those that a block of the same method has just shown,
+// and without blocks that print only as their class.
+func (s *stackText) newVariablesOf(frame bridge.Frame) (variables []bridge.Variable) {
+	if len(frame.Fields) > 0 || (!frame.SameReceiver && !receiverGoesWithoutSaying(frame)) {
+		variables = append(variables, bridge.Variable{Name: "self", Value: frame.Receiver, Fields: frame.Fields})
+	}
+	variables = append(variables, frame.Variables...)
+	method, isBlock := strings.CutPrefix(frame.Method, "[] in ")
+	shown := s.inBlocks[method]
+	if delete(s.inBlocks, method); isBlock {
+		s.inBlocks[method] = slices.Clone(variables)
+	}
+	return slices.DeleteFunc(variables, func(variable bridge.Variable) bool {
+		isSame := func(other bridge.Variable) bool { return other.Name == variable.Name && other.Value == variable.Value }
+		return len(variable.Fields) == 0 && (variable.Value == "a BlockClosure" || slices.ContainsFunc(shown, isSame))
+	})
+}
+
+// receiverGoesWithoutSaying is true for an expression's nil, and for a test case, which prints as its method's name.
+func receiverGoesWithoutSaying(frame bridge.Frame) bool {
+	method := strings.TrimPrefix(frame.Method, "[] in ")
+	return frame.Receiver == "" || (frame.Receiver == "nil" && strings.HasPrefix(method, "UndefinedObject>>")) ||
+		strings.ReplaceAll(frame.Receiver, "#", "") == method
 }
 
 func (s *stackText) describeVariables(frame int, variables []bridge.Variable) string {

@@ -15,12 +15,43 @@ func TestStackSaysEachThingOnce(t *testing.T) {
 	})
 	want := `
   1. [] in A>>b line 2: orders do: [:each | each bill]
-      self = an A
-      fields: orders = OrderedCollection (an Order, 3 times)
+      self = an A {orders = OrderedCollection (an Order, 3 times)}
   2. C>>do:
       self = (as orders in 1); mixed = (a B a B a C); typed = '(a B a B a B)'
+  3. A>>b line 2`
+	if got != want {
+		t.Fatal(got)
+	}
+}
+
+func TestStackLeavesOutOnlyWhatItHasSaid(t *testing.T) {
+	count := func(value string) []bridge.Variable {
+		return []bridge.Variable{{Name: "count", Value: value}, {Name: "aBlock", Value: "a BlockClosure"}}
+	}
+	got := describeFrames([]bridge.Frame{
+		{Method: "Object>>doesNotUnderstand:", Line: 12, Text: "signal", Receiver: "nil"},
+		{Method: "[] in A>>b", Line: 1, Receiver: "an A", Variables: count("1")},
+		{Method: "A>>b", Line: 2, Receiver: "an A", SameReceiver: true, Variables: count("1")},
+		{Method: "[] in A>>b", Line: 1, Receiver: "an A", Variables: count("1")},
+		{Method: "A>>b", Line: 2, Receiver: "an A", SameReceiver: true, Variables: count("2")},
+		{Method: "ATest>>helper", Receiver: "ATest>>#testB"},
+		{Method: "ATest>>testB", Receiver: "ATest>>##testB"},
+		{Method: "UndefinedObject>>doIt", Receiver: "nil"},
+	})
+	want := `
+  1. Object>>doesNotUnderstand:
+      self = nil
+  2. [] in A>>b line 1
+      self = an A; count = 1
   3. A>>b line 2
-      self = an A`
+  4. [] in A>>b line 1
+      self = an A; count = 1
+  5. A>>b line 2
+      count = 2
+  6. ATest>>helper
+      self = ATest>>#testB
+  7. ATest>>testB
+  8. UndefinedObject>>doIt`
 	if got != want {
 		t.Fatal(got)
 	}

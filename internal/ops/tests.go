@@ -40,7 +40,7 @@ func (r RunTests) Run(ctx context.Context, c Call) (Result, error) {
 		if stopped, ok := errors.AsType[*bridge.Error](err); ok && stopped.Tests != nil && stopped.Tests.StoppedIn != "" {
 			return Result{}, text.WithHint(err, c.howToGoOn(*stopped.Tests))
 		}
-		result := newResult(outcome, describeTests(outcome))
+		result := newResult(outcome, describeRun(outcome))
 		result.Failed = outcome.Run == 0 || outcome.Passed+outcome.ExpectedFailures < outcome.Run
 		return result, err
 	})
@@ -62,8 +62,16 @@ func (s *Session) spell(argument string) string {
 	return argument
 }
 
-// describeTests tells once of tests that fail in the same way at the same place.
+// describeTests is for the tests that went with a change. If all have passed, it does not count the rest.
 func describeTests(tests bridge.TestResult) string {
+	if tests.Passed == tests.Run && tests.Remaining == 0 {
+		return fmt.Sprintf("%d run, %[1]d passed", tests.Run)
+	}
+	return describeRun(tests)
+}
+
+// describeRun tells once of tests that fail in the same way at the same place.
+func describeRun(tests bridge.TestResult) string {
 	counts := fmt.Sprintf("%d run, %d passed, %d failed, %s", tests.Run, tests.Passed, tests.Failed, text.Count(tests.Errors, "error"))
 	if tests.ExpectedFailures > 0 {
 		counts += ", " + text.Count(tests.ExpectedFailures, "expected failure")
