@@ -65,6 +65,7 @@ func TestSetupChangesOneImage(t *testing.T) {
 		"jump for a proxy": {
 			"[images.a.ssh]\nhost = \"h\"\nproxy_command = \"p\"\n", "-i a --jump j", "[images.a.ssh]\nhost = \"h\"\njump = [\"j\"]",
 		},
+		"read data":      {"[images.a]\nport = 1\nconfirm = true\n", "-i a --read-data", "[images.a]\nport = 1\nconfirm = true\nread_data = true"},
 		"listen":         {"[images.a]\nport = 1\n", "-i a --listen 9998", "[images.a]\nport = 1\nlisten = \"9998\""},
 		"this machine":   {"[images.a]\nhost = \"inner\"\nssh.host = \"h\"\n", "-i a --local", "[images.a]"},
 		"as it is typed": {"\ufeff[Images.a]\r\nport = 1", "-i A --host [::1]", "[Images.a]\r\nport = 1\r\nhost = \"::1\"\r"},

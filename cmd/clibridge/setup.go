@@ -91,6 +91,7 @@ Here --timeout is also saved, as the profile's timeout. To remove or rename an i
 		{&options.Add, "add", "add or change an image"},
 		{&options.ReadOnly, "read-only", "make the image read-only"},
 		{&options.Confirm, "confirm", "have a person approve each change and evaluation in the image"},
+		{&options.ReadData, "read-data", "let a read-only or confirm image show its objects and frames without approval"},
 		{&options.Default, "default", "make the image the default"},
 		{&options.AllowCleartext, "allow-cleartext", "let the key travel unencrypted to a --host that is not loopback"},
 		{&options.Write, "write", "write the configuration"},

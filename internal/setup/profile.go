@@ -61,6 +61,9 @@ func (r *run) describeImage() error {
 
 // askAccess asks whether the image is read-only, needs approval, or is open.
 func (r *run) askAccess(profile *config.Profile) {
+	if r.ReadData.Given {
+		profile.ReadData = r.ReadData.Yes
+	}
 	if r.Confirm.Given {
 		profile.Confirm, profile.ReadOnly = r.Confirm.Yes, profile.ReadOnly && !r.Confirm.Yes
 	}
@@ -84,7 +87,7 @@ func (r *run) askAccess(profile *config.Profile) {
 func (r *run) wantsImage() bool {
 	imported := len(r.touched) > 0
 	switch {
-	case !reflect.ValueOf(r.Profile).IsZero(), r.Local, r.NoKey, r.ReadOnly.Given, r.Confirm.Given, r.Default.Given, r.Timeout != 0 && !imported:
+	case !reflect.ValueOf(r.Profile).IsZero(), r.Local, r.NoKey, r.ReadOnly.Given, r.Confirm.Given, r.ReadData.Given, r.Default.Given, r.Timeout != 0 && !imported:
 		return true
 	case len(r.wanted.Profiles) == 0 && !r.Add.Given:
 		return true

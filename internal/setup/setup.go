@@ -22,7 +22,7 @@ type Options struct {
 	// Timeout goes into each profile that is imported, added or updated.
 	Timeout time.Duration
 
-	Import, Add, ReadOnly, Confirm, Default, AllowCleartext, Write, Register, Replace, Test Choice
+	Import, Add, ReadOnly, Confirm, ReadData, Default, AllowCleartext, Write, Register, Replace, Test Choice
 
 	// HostKeys are the fingerprints to trust without asking.
 	HostKeys []string
