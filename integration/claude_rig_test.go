@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"clibridge/internal/testrig"
 )
@@ -68,8 +67,15 @@ type conversation struct {
 	replies  chan toolUse
 	// last is what the model was sent last.
 	last modelRequest
-	// calls and characters count the tool calls, with their names, arguments and results.
-	calls, characters int
+	// turns are the tool calls so far.
+	turns []turn
+}
+
+// turn is a tool call with its result.
+type turn struct {
+	Tool      string
+	Arguments json.RawMessage
+	Result    string
 }
 
 // converse starts Claude Code with a prompt, and waits until it turns to the model.
@@ -160,8 +166,7 @@ func (c *conversation) toolNames() (names []string) {
 // use has the model call any of Claude Code's tools, and gives the result as the model receives it.
 func (c *conversation) use(name, input string) (result output, failed bool) {
 	c.t.Helper()
-	c.calls++
-	id := fmt.Sprint("toolu_", c.calls)
+	id := fmt.Sprint("toolu_", len(c.turns))
 	c.replies <- toolUse{id, name, input}
 	c.receive()
 	result = output{t: c.t, what: fmt.Sprintf("%s %.300s", name, input)}
@@ -175,7 +180,8 @@ func (c *conversation) use(name, input string) (result output, failed bool) {
 			}
 			// Claude Code adds notes of its own to a result.
 			result.text, _, _ = strings.Cut(result.text, "\n\n<system-reminder>")
-			c.characters += utf8.RuneCountInString(strings.TrimPrefix(name, c.prefix) + input + result.text)
+			result.text, _, _ = strings.Cut(result.text, "\n\nThis tool's input schema was not in your prompt")
+			c.turns = append(c.turns, turn{strings.TrimPrefix(name, c.prefix), json.RawMessage(input), result.text})
 			return result, each.IsError
 		}
 	}

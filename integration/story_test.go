@@ -13,7 +13,6 @@ func fix(image, body string) string {
 		`{"class_name":"BankAccount","protocol":"sharing","source":"noShare\n\t^0"}]}`
 }
 
-// docs/walkthrough.md tells this story.
 func TestFixingAProductionBug(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
 		s, staging, production := newHops(t), startBank(t, runtime), startBank(t, runtime)
@@ -50,7 +49,7 @@ func TestFixingAProductionBug(t *testing.T) {
 	}, testrig.GNU, testrig.Squeak)
 }
 
-// docs/walkthrough.md tells this story too.
+// docs/changes.md tells this story.
 func TestBuildingAndRenamingAFeature(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
 		u, _ := localBank(t, runtime)

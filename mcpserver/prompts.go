@@ -44,7 +44,8 @@ Make the fix in: {fix_in}
 2. If the fix goes into another image, check with diff_images that both have the same code there.
 3. Write a test that fails for this cause. If the cause is unclear, run that test under debug.
 4. Send the fix and the test in one apply_changes, with the tests that cover this code, so that it rolls back unless they pass.
-5. Tell me the cause, the diff and the change's number. Do not promote it or save the image unless I ask.`,
+5. Look with objects for data that the bug has damaged. If there is any, try a repair as a dry run where the fix is.
+6. Tell me the cause, the diff, the change's number and the damage. Do not repair, promote or save the image unless I ask.`,
 	},
 	{
 		name: "triage", title: "Triage an image", description: "Find out why an image is slow, stuck or failing, without changing it.",
