@@ -47,6 +47,7 @@ var toolCalls = []struct{ tool, arguments, want string }{
 	{"file_out", `{"class_name":"BankLoan"}`, "^owed"},
 	{"delete", `{"class_name":"BankLoan","selector":"rate"}`, "Deleted"},
 	{"revert", `{}`, "Reverted"},
+	{"replay", `{"ids":[DELETED]}`, "BankLoan>>rate"},
 	{"changes", `{}`, "BankLoan"},
 	{"diff_images", `{"other":"other","pattern":"Bank*"}`, "only in bank"},
 	{"promote", `{"ids":[CREATED],"to":["other"],"tests":["BankAccountTest>>testEqualShares"]}`, "other: applied"},
@@ -55,15 +56,19 @@ var toolCalls = []struct{ tool, arguments, want string }{
 
 func callEveryTool(t *testing.T, c *conversation) {
 	// The conversation began with a prompt, whose name has the tools' prefix.
-	offered, created := slices.DeleteFunc(c.toolNames(), func(name string) bool { return name == "triage" }), ""
+	offered := slices.DeleteFunc(c.toolNames(), func(name string) bool { return name == "triage" })
+	var created, deleted string
 	if len(offered) < 40 {
 		t.Fatalf("the model is told only of %v", offered)
 	}
 	for _, row := range toolCalls {
 		offered = slices.DeleteFunc(offered, func(name string) bool { return name == row.tool })
-		result := c.call(row.tool, strings.ReplaceAll(row.arguments, "CREATED", created)).has(row.want)
-		if row.tool == "create_class" {
+		result := c.call(row.tool, strings.NewReplacer("CREATED", created, "DELETED", deleted).Replace(row.arguments)).has(row.want)
+		switch row.tool {
+		case "create_class":
 			created = result.changeID()
+		case "delete":
+			deleted = result.changeID()
 		}
 	}
 	if len(offered) > 0 {

@@ -188,13 +188,14 @@ func triageHoldersOfFinishedFrames(a *agent, _ testrig.Runtime) {
 
 func triageExpectedFailures(a *agent, _ testrig.Runtime) {
 	a.call("create_class", `{"name":"KnownFaultTest","superclass":"TestCase","category":"Known-Faults"}`)
-	edit := func(source, more string) string { return `{"class_name":"KnownFaultTest","source":"` + source + `"` + more + `}` }
-	a.call("edit_method", edit("shouldPass ^testSelector ~~ #testKnown", ""))
-	a.call("edit_method", edit("testPlain self assert: true", ""))
-	a.call("edit_method", edit("testKnown self assert: false", `,"tests":["KnownFaultTest"]`)).has("1 expected failure")
+	edit := func(source string) string { return `{"class_name":"KnownFaultTest","source":"` + source + `"}` }
+	tested := func(source string) string { return `{"tests":["KnownFaultTest"],"changes":[` + edit(source) + `]}` }
+	a.call("edit_method", edit("shouldPass ^testSelector ~~ #testKnown"))
+	a.call("edit_method", edit("testPlain self assert: true"))
+	a.call("apply_changes", tested("testKnown self assert: false")).has("1 expected failure")
 	a.call("run_tests", `{"tests":["KnownFaultTest>>testKnown","Known-Faults"]}`).is("2 run, 1 passed, 0 failed, 0 errors, 1 expected failure")
-	a.refused("edit_method", edit("testKnown self assert: true", `,"tests":["KnownFaultTest"]`)).has("no change was kept", "listed as an expected failure")
-	a.call("edit_method", edit("testKnown self assert: true", ""))
+	a.refused("apply_changes", tested("testKnown self assert: true")).has("no change was kept", "listed as an expected failure")
+	a.call("edit_method", edit("testKnown self assert: true"))
 	a.refused("run_tests", `{"class_name":"KnownFaultTest"}`).
 		has("2 run, 1 passed, 0 failed, 0 errors, 1 unexpected pass", "UNEXPECTED PASS in KnownFaultTest>>testKnown")
 }
