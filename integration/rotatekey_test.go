@@ -195,6 +195,15 @@ func TestRotateKeyThatCannotBeStoredChangesNothing(t *testing.T) {
 	u.fails(1, "rotate-key", "--yes").has("Cannot write", "nothing was changed")
 	output{t, "the key file", keyIn(t, rotatedKeyFile(u.home, port))}.is(key)
 	u.run("doctor").lacks("rotation")
+
+	// An upgrade turns the state folder off if its check fails. That must not keep anybody's access open.
+	check(t, os.RemoveAll(rotatedKeyFile(u.home, port)+".new"))
+	u.run("access", "add", "ana")
+	u.run("eval", "CliBridgeCapabilities turnOff: #(#stateFolder)")
+	u.fails(1, "rotate-key", "--yes").has("turned off", "nothing was changed")
+	u.fails(1, "access", "add", "bob").has("turned off")
+	u.run("access", "remove", "ana")
+	u.run("doctor").lacks("rotation")
 }
 
 func TestRotateKeyOnSqueak(t *testing.T) {

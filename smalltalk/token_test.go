@@ -24,6 +24,7 @@ func TestTokens(t *testing.T) {
 			"HMAC gives the published codes":      checkHMAC,
 			"a token lasts for one start":         checkTokenLastsForOneStart,
 			"a personal key has its own rights":   checkPersonalKeys,
+			"the last of a team gets in by token": checkTokensOfATeam,
 			"a removal stops what was sent":       checkRemovalStopsWhatWasSent,
 		} {
 			t.Run(name, func(t *testing.T) { check(serverAt(t, runtime, image.Port, fullKey)) })
@@ -103,6 +104,18 @@ func checkPersonalKeys(s server) {
 	s.withKey(readKey).fails("REFUSED", "CALL ACCESS")
 	s.fails("CONFLICT", fmt.Sprintf(`CALL SETACCESS {"action":"add","name":"ana","digest":%q}`, wire.Digest("another")))
 	s.fails("BAD_REQUEST", fmt.Sprintf(`CALL SETACCESS {"action":"add","name":"a\nb write","digest":%q}`, wire.Digest("another")))
+}
+
+// The server makes the tokens a few at a time.
+func checkTokensOfATeam(s server) {
+	var last server
+	for member := range 12 {
+		last = s.addPerson(fmt.Sprint("member", member), false)
+	}
+	challenge := s.challenge()
+	s.withKey(challenge.Token(last.key)).ok("PING")
+	s.ok(`CALL SETACCESS {"action":"remove","name":"member11"}`)
+	s.withKey(challenge.Token(last.key)).fails("AUTH_FAILED", "PING")
 }
 
 func checkRemovalStopsWhatWasSent(s server) {

@@ -200,7 +200,7 @@ func (r *Rotation) store(ctx context.Context) error {
 		return nil
 	}
 	err := r.send(ctx, bridge.StoreKey, r.newKey)
-	if bridge.CodeOf(err) == bridge.CodeRefused && r.send(ctx, bridge.WithdrawKey, r.workingKey) == nil {
+	if code := bridge.CodeOf(err); (code == bridge.CodeRefused || code == bridge.CodeUnsupported) && r.send(ctx, bridge.WithdrawKey, r.workingKey) == nil {
 		return withdrawn{err}
 	}
 	return err

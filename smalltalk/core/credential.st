@@ -50,6 +50,9 @@ token
 	"What a client sends in place of the key."
 	^token ifNil: [token := 't1.', (self sign: 'client')]!
 
+hasToken
+	^token notNil!
+
 proof
 	"Shows a client that the server has the key too."
 	^proof ifNil: [proof := self sign: 'server']! !

@@ -79,6 +79,7 @@ addPerson: aName
 	(digest size = 64 and: [self is: digest madeOf: '0123456789abcdef'])
 		ifFalse: [self badRequest: 'The argument digest must be the SHA-256 of the key, in lower-case hexadecimal'].
 	self server listener requiresKey ifFalse: [self refuse: 'REFUSED' because: 'This bridge admits everybody, with or without a key'].
+	CliBridgeCapabilities require: #stateFolder.
 	self keys people add: aName digest: digest readOnly: (arguments flag: 'readOnly')!
 
 is: aString madeOf: characters

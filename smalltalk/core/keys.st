@@ -89,7 +89,11 @@ areConfigured
 
 credentialFor: bytes
 	"For a key or a token; nil if it is wrong. Keys that cannot be found admit nobody."
-	self server shield: [^self platform atomically: [self findCredentialFor: bytes]].
+	| credential |
+	self server shield: [
+		[(credential := self platform atomically: [self findCredentialFor: bytes]) == #unfinished]
+			whileTrue: [(Delay forMilliseconds: 1) wait].
+		^credential].
 	^nil! !
 
 !CliBridgeKeys methodsFor: 'replacing'!
@@ -128,7 +132,8 @@ store: aKey
 	"Answers whether it is stored. Without a state folder, an image that keeps its key in itself keeps the new one so too."
 	| old |
 	(self files rotatedKeyInPlaceOf: self ownKey) = aKey ifTrue: [^true].
-	((#('given' 'none') includes: self origin) and: [(self server shield: [self server folder prepare]) not]) ifTrue: [^false].
+	((#('given' 'none') includes: self origin) and: [self hasFolder not]) ifTrue: [^false].
+	CliBridgeCapabilities require: #stateFolder.
 	old := otherKeys, (Array with: self key with: self ownKey) reject: [:each | each isNil or: [each = aKey]].
 	self files store: aKey retiring: old asSet.
 	^true!
@@ -159,11 +164,14 @@ remember
 !CliBridgeKeys methodsFor: 'private'!
 
 findCredentialFor: bytes
-	"Hashing is slow, and no other process runs meanwhile. So only what has the size of a personal key is hashed."
-	| all isToken digest |
+	"Hashing is slow, and no other process runs meanwhile. So only what has the size of a personal key is hashed, and
+	after a few new tokens this answers #unfinished, for the application to have its turn."
+	| all isToken digest made |
 	all := self credentials.
 	isToken := CliBridgeCredential isToken: bytes.
+	made := 0.
 	all do: [:each |
+		(isToken and: [mayRemember and: [each hasToken not and: [(made := made + 1) > 4]]]) ifTrue: [^#unfinished].
 		((self is: bytes sameAs: each key) or: [isToken and: [self is: bytes sameAs: each token]]) ifTrue: [^each]].
 	(bytes size = 35 and: [all size > 0 and: [all last person notNil]]) ifFalse: [^nil].
 	digest := self platform bytesFrom: (CliBridgeText hex: (CliBridgeSha256 hash: bytes)).
@@ -189,6 +197,9 @@ is: bytes sameAs: aKey
 	1 to: bytes size do: [:index |
 		difference := difference bitOr: ((bytes at: index) bitXor: (aKey at: index - 1 \\ aKey size + 1) asInteger)].
 	^difference = 0!
+
+hasFolder
+	^(CliBridgeCapabilities isOff: #stateFolder) not and: [self server shield: [self server folder prepare]]!
 
 foundKeys
 	| keys |
