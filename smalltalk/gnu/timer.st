@@ -9,3 +9,21 @@ signal: aSemaphore atNanosecondClockValue: ns
 	previous timer goes off in between, the next alarm ends the image without a word. So that one is first put off for years."
 	self setTimerFor: aSemaphore at: ns + 90000000000000000.
 	self setTimerFor: aSemaphore at: ns! !
+
+!Delay methodsFor: 'CliBridge'!
+
+wait
+	"Replaces the system's method, which reads its semaphore twice. The timer drops that when the time is up, so a
+	process that is held up between the two readings, as by a change set, fails."
+	| alarm |
+	self isActive ifTrue: [^self error: 'delay already in use'].
+	alarm := Semaphore new.
+	[self start.
+	delaySemaphore := alarm.
+	self notifyChange.
+	alarm wait] ensure: [self stopWaiting]!
+
+stopWaiting
+	delaySemaphore isNil ifTrue: [^self].
+	delaySemaphore := nil.
+	self notifyChange! !
