@@ -45,6 +45,7 @@ installBuild: aString
 	imageId isNil ifTrue: [imageId := self newImageId].
 	(self shield: [self platform watchSnapshots]) ifFalse: [self platform log: 'cannot follow snapshots in this image'].
 	(listener notNil and: [listener isRunning]) ifTrue: [self tapTranscript].
+	self shield: [CliBridgeKnownProcesses search].
 	build := aString.
 	CliBridgeReload end! !
 
