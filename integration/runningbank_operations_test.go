@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -34,6 +35,7 @@ var bankChanges = []bankOperation{
 	{"file out and in", (*runningBank).fileOutAndIn},
 	{"revert", func(b *runningBank) { b.revert() }},
 	{"change and revert", func(b *runningBank) { b.addWrittenVariable(); b.revert() }},
+	{"promote", (*runningBank).promote},
 	{"repair", (*runningBank).repair},
 	{"repair and revert", func(b *runningBank) { b.repair(); b.revert() }},
 	{"migrate a variable", (*runningBank).migrate},
@@ -106,9 +108,10 @@ func (b *runningBank) removeVariable() {
 	}
 }
 
-// addWrittenVariable has a worker wait in a method that then writes the variable, and store a block that does.
-func (b *runningBank) addWrittenVariable() {
-	var changes []bankArguments
+func (b *runningBank) addWrittenVariable() { b.apply(b.writtenVariable()...) }
+
+// writtenVariable has a worker wait in a method that then writes the variable, and store a block that does.
+func (b *runningBank) writtenVariable() (changes []bankArguments) {
 	stem, account := pick(b.random, writtenStems), b.class("RunAccount").name
 	_, _, name := b.variable(stem)
 	if name == "" {
@@ -120,7 +123,7 @@ func (b *runningBank) addWrittenVariable() {
 	}
 	write := fmt.Sprintf("%s := 'in %s'", name, stem)
 	wait := b.oneOf("self <doze>", "(Delay forMilliseconds: 30) wait", "RunningBank <locked:> [RunningBank <store:> self marker]")
-	b.apply(append(changes, methodEdit(account, b.spell("note "+write+". "+wait+". "+write)), methodEdit(account, "marker ^["+write+"]"))...)
+	return append(changes, methodEdit(account, b.spell("note "+write+". "+wait+". "+write)), methodEdit(account, "marker ^["+write+"]"))
 }
 
 func (b *runningBank) removeWrittenVariable() {
@@ -217,6 +220,19 @@ func (b *runningBank) commentAndClassify() {
 func (b *runningBank) fileOutAndIn() {
 	if source, ok := b.ask("file_out", bankArguments{"package": "Running-Bank"}); ok {
 		b.change("file_in", bankArguments{"source": strings.Replace(source, "forMilliseconds: 12)", "forMilliseconds:  12)", 1)})
+	}
+}
+
+// promote gives an idle image the bank's code, and makes the change there first.
+func (b *runningBank) promote() {
+	source, _ := b.ask("file_out", bankArguments{"package": "Running-Bank"})
+	b.user.write("src/bank.st", source)
+	if _, ok := b.ask("file_in", bankArguments{"image": "staging", "path": "src", "force": true, "sync": true, "package": "Running-Bank"}); !ok {
+		return
+	}
+	text, _ := b.ask("apply_changes", bankArguments{"image": "staging", "changes": b.writtenVariable()})
+	if made := changeNumber.FindStringSubmatch(text); made != nil {
+		b.change("promote", bankArguments{"image": "staging", "to": []string{"bank"}, "ids": []int{must(strconv.Atoi(made[1]))}})
 	}
 }
 

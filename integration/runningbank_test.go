@@ -37,6 +37,7 @@ func TestRunningBank(t *testing.T) {
 // runningBank is an agent that works on the bank through a link, and an auditor that has a connection of its own.
 type runningBank struct {
 	*agent
+	user    *user
 	random  *rand.Rand
 	link    *testrig.Link
 	auditor *bridge.Client
@@ -63,9 +64,10 @@ func runBank(t *testing.T, runtime testrig.Runtime) {
 	}})
 	b := &runningBank{
 		random: rand.New(rand.NewPCG(*bankSeed, 0)), link: testrig.StartLink(t, image.Addr), auditor: clientOf(t, image.Addr),
-		outcomes: map[string]*bankOutcomes{},
+		user: u, outcomes: map[string]*bankOutcomes{},
 	}
-	u.write(configFile, directProfile("bank", b.link.Port))
+	staging := testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, FileIns: []string{runningAuditCode}})
+	u.write(configFile, "default = 'bank'\n"+directProfile("bank", b.link.Port)+directProfile("staging", staging.Port))
 	b.agent = u.startAgent()
 	t.Cleanup(b.report)
 	b.audit()
@@ -79,6 +81,7 @@ func runBank(t *testing.T, runtime testrig.Runtime) {
 		b.perform(deck[count%len(deck)])
 	}
 	b.wantProgress()
+	output{t, "the image", image.Output()}.lacks("error:", "This is a bug", "CliBridge: could not")
 }
 
 func (b *runningBank) perform(operation bankOperation) {
@@ -184,7 +187,7 @@ func (b *runningBank) risk(tool string, arguments bankArguments) (text string, o
 	return text, ok
 }
 
-var toolsWithDeadline = []string{"apply_changes", "edit_class", "rename", "revert", "file_in", "instances", "inspect", "repair", "run_tests"}
+var toolsWithDeadline = []string{"apply_changes", "edit_class", "rename", "revert", "file_in", "instances", "inspect", "promote", "repair", "run_tests"}
 
 // change sends a set: as a dry run, alone, or with a test that passes, fails or never ends.
 func (b *runningBank) change(tool string, arguments bankArguments) bool {

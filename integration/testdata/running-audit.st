@@ -112,7 +112,7 @@ join: texts with: aString
 exclusively: aBlock
 	| priority |
 	priority := Processor activePriority.
-	Processor activeProcess priority: Processor highestPriority.
+	Processor activeProcess priority: Processor highestPriority - 1.
 	^aBlock ensure: [Processor activeProcess priority: priority]! !
 
 Smalltalk at: #RunningBank put: nil!

@@ -61,6 +61,9 @@ func StartImage(t testing.TB, runtime Runtime, options ImageOptions) *Image {
 // Stop kills the image.
 func (i *Image) Stop() { i.process.Stop() }
 
+// Output is what the virtual machine has written so far.
+func (i *Image) Output() string { return i.process.Output() }
+
 // Restart replaces the image with a fresh one on the same port.
 func (i *Image) Restart() {
 	i.t.Helper()
