@@ -26,6 +26,8 @@ type windows struct {
 }
 
 func startWindows(t *testing.T) windows {
+	mask := syscall.Umask(0o022) // A stricter one would make every file private.
+	t.Cleanup(func() { syscall.Umask(mask) })
 	w := windows{newHops(t), testrig.Tool(t, "wine")}
 	w.image = startBank(t, testrig.GNU)
 	prefix := w.path("wine")
@@ -66,8 +68,8 @@ func (w windows) withoutProgramData(line string) output {
 
 func TestWindows(t *testing.T) {
 	shared := startWindows(t)
-	shared.run("setup", "--yes", "--name", "bank", "--ssh", "app", "--port", fmt.Sprint(shared.image.Port),
-		"--api-key-remote-file", "~/.clibridge/api-key", "--no-register")
+	shared.run("setup", "--yes", "--image", "bank", "--ssh", "app", "--port", fmt.Sprint(shared.image.Port),
+		"--register=false").has("Ready.")
 	for name, topic := range map[string]func(windows){
 		"set-up gives a profile that works over two hops":  windowsProfileWorks,
 		"MCP edits a method and reverts it":                windowsAgentEditsAndReverts,
@@ -94,33 +96,45 @@ func windowsProfileWorks(w windows) {
 
 func windowsAgentEditsAndReverts(w windows) {
 	a := w.startAgent()
-	a.call("edit_method", `{"class_name":"BankTeller","class_side":true,"selector":"float","source":"float\r\n\t^5"}`)
+	a.call("edit_method", `{"class_name":"BankTeller","side":"class","selector":"float","source":"float\r\n\t^5"}`)
 	a.eval("BankTeller float").has("5")
 	a.call("revert", `{}`)
 	a.eval("BankTeller float").has("90")
 }
 
-func windowsVerifyPasses(w windows) { w.run("verify", "--yes").lacks("FAIL") }
+// It may take longer than one command is given.
+func windowsVerifyPasses(w windows) {
+	report, _ := w.command(w.t.Context(), "verify", "--yes").CombinedOutput()
+	output{w.t, "verify", string(report)}.has(" 0 failed")
+}
 
 // wine has one account. A program outside it is no process of that account, as another user's is not.
 func windowsTunnelServesOnlyItsOwner(w windows) {
 	tunnel := w.start("tunnel", "--listen", "0")
 	address := tunnel.await(listening)
 	w.running(w.wine).run("winpeer", "ask", address, "EVAL 3 + 4").has(`"result":"7"`)
+	// wine 8 lists an IPv6 socket, but misreads whose it is. So this shows only that its row is found.
 	if six, err := net.Listen("tcp", "[::1]:0"); err == nil {
 		six.Close()
-		w.running(w.wine).run("winpeer", "ask", strings.Replace(address, "127.0.0.1", "[::1]", 1), "PING").is(pong)
+		if w.running(w.wine).run("winpeer", "ask", strings.Replace(address, "127.0.0.1", "[::1]", 1), "PING").text == "" {
+			tunnel.await(`refused \[::1\].*no process`)
+		}
 	}
 	if reply, _ := converse(address, "EVAL 3 + 4\n"); reply != "" {
 		w.t.Fatalf("a stranger got %s", reply)
 	}
-	tunnel.await("refused .*--allow-other-users")
+	tunnel.await("refused 127.*--allow-other-users")
 	ask(w.t, w.start("tunnel", "--listen", "0", "--allow-other-users").await(listening), "PING\n").is(pong)
 }
 
-// wine keeps an access list as a mode.
+// wine keeps an access list as a mode, in which the user's rights are also the group's.
 func windowsKeyFilesArePrivate(w windows) {
-	w.wantPrivate(configFile)
+	w.withoutProgramData("echo text > ordinary")
+	for file, want := range map[string]bool{"ordinary": true, configFile: false} {
+		if open := must(os.Stat(w.path(file))).Mode()&0o007 != 0; open != want {
+			w.t.Errorf("%s is open to all: %v", file, open)
+		}
+	}
 	w.write("open.key", imageKey)
 	w.write("open.toml", fmt.Sprintf("[images.open]\nport = %d\napi_key_file = '~/open.key'\n", w.image.Port))
 	_, warning := w.exits(0, "--config", "open.toml", "ping")

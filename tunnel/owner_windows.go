@@ -3,6 +3,7 @@ package tunnel
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"net/netip"
 	"unsafe"
@@ -49,19 +50,28 @@ type socketOwner struct {
 
 // checkOwner finds the process that made the socket in the system's table of connections, and compares its user.
 func checkOwner(client, server netip.AddrPort) error {
+	var owners []socketOwner
 	four, err := tcpTable[tcpRow](windows.AF_INET)
 	for _, row := range four {
-		if row.Owner.Process != 0 && row.LocalPort.at(row.Local[:]) == client && row.RemotePort.at(row.Remote[:]) == server {
-			return row.Owner.check()
+		if row.LocalPort.at(row.Local[:]) == client && row.RemotePort.at(row.Remote[:]) == server {
+			owners = append(owners, row.Owner)
 		}
 	}
 	six, sixErr := tcpTable[tcp6Row](windows.AF_INET6)
 	for _, row := range six {
-		if row.Owner.Process != 0 && row.LocalPort.at(row.Local[:]) == client && row.RemotePort.at(row.Remote[:]) == server {
-			return row.Owner.check()
+		if row.LocalPort.at(row.Local[:]) == client && row.RemotePort.at(row.Remote[:]) == server {
+			owners = append(owners, row.Owner)
 		}
 	}
-	return cmp.Or(err, sixErr, errNoOwner)
+	for _, owner := range owners {
+		if owner.Process != 0 {
+			return owner.check()
+		}
+	}
+	if owners == nil {
+		return cmp.Or(err, sixErr, errors.New("it is not among this machine's connections"))
+	}
+	return errNoOwner
 }
 
 func tcpTable[Row tcpRow | tcp6Row](family uintptr) ([]Row, error) {
