@@ -74,6 +74,16 @@ func TestFileInAgreesWithGNUsLoader(t *testing.T) {
 	t.Run("loading again changes nothing", func(*testing.T) {
 		u.run("file-in", "--dry-run", filepath.Join(folder, "XML-DOM.star")).has("changes no code")
 	})
+	t.Run("a script loads the package of its superclass, and sets its name space", func(t *testing.T) {
+		const script = "#!/usr/bin/env gst\nPackageLoader fileInPackage: 'Announcements'.\nSmalltalk addSubspace: #Depot.\nNamespace current: Depot.\n" +
+			"Announcements.Announcement subclass: #Arrival.\nArrival addInstVarName: #line.\nArrival extend [ line [ ^line ] ]\nNamespace current: Smalltalk."
+		u.typing(script).run("file-in")
+		loaded, _ := loadedWithoutBridge(t, testrig.GNU, func(home *testrig.ImageHome) []string { return []string{ownLoader(home, "script.st", script)} })
+		arrival := func(client *bridge.Client) code.Contents {
+			return code.Contents{Classes: []code.Class{must(client.ClassWithMethods(t.Context(), "Depot.Arrival"))}}
+		}
+		wantSameCode(t, arrival(ours), arrival(loaded))
+	})
 	t.Run("what file_out writes of them loads the same", func(t *testing.T) {
 		var files []string
 		for _, class := range classes {

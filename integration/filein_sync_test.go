@@ -59,7 +59,7 @@ func TestSyncMakesAnOlderImageEqualToTheFolder(t *testing.T) {
 		u.write("other/Cab.st", classicClass("Object", "Cab", ""))
 		u.write("empty/README.md", "")
 		u.fails(1, sync("other")...).has("no class of the package Fares")
-		u.fails(1, sync("empty")...).has("no .st files")
+		u.fails(2, sync("empty")...).has("no .st files")
 		u.run(sync("src", "--dry-run")...).has("changes no code")
 	}, testrig.GNU, testrig.Squeak)
 }

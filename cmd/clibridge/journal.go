@@ -90,6 +90,10 @@ func readChangeSet(ctx context.Context, in invocation, request *ops.ApplyChanges
 	if err = json.Unmarshal([]byte(content), &object); err == nil {
 		decoded, image, err = ops.OperationOf(request).Decode(object)
 	}
+	if fault, ok := errors.AsType[*json.SyntaxError](err); ok {
+		before := content[:min(int(fault.Offset), len(content))]
+		err = fmt.Errorf("%w, at the end of %q", err, strings.Join(strings.Fields(before[max(0, len(before)-60):]), " "))
+	}
 	if err == nil && image != "" {
 		err = errors.New("it names an image, which only --image can do")
 	}

@@ -40,8 +40,19 @@ func (p *planner) defineUnlessSame(d Origin) {
 		present.Package = d.Package
 	}
 	if d.Kind, d.Text = syntax.Evaluate, definitionOf(d.Binding); p.image.HasBindings && (!isPresent || present != d.Binding) {
-		p.actions = append(p.actions, action{Origin: d})
+		// The change set makes a name space for its classes just so, but for the package and the category.
+		isUsual := d.Binding.IsNameSpace && !isPresent && !d.Binding.Private && d.Binding.Imports == "private Smalltalk.*"
+		p.actions = append(p.actions, action{Origin: d, isIndependent: isUsual && p.hasClassIn(d.Binding.Path())})
 	}
+}
+
+func (p *planner) hasClassIn(nameSpace string) bool {
+	for _, namesakes := range p.classes {
+		if slices.ContainsFunc(namesakes, func(c *class) bool { return code.NameSpaceOf(c.now.FullName) == nameSpace }) {
+			return true
+		}
+	}
+	return false
 }
 
 func definitionOf(b code.Binding) string {
@@ -121,6 +132,5 @@ func (p *planner) defineGlobal(d Origin) error {
 
 // isNameSpace is for a name that is no class's. VisualWorks will tell for itself.
 func (p *planner) isNameSpace(name string) bool {
-	return p.image.HasBindings || code.Path(name) == "" || p.nameSpaces[code.Path(name)] ||
-		slices.ContainsFunc(p.named, func(c *class) bool { return code.NameSpaceOf(c.now.FullName) == code.Path(name) })
+	return p.image.HasBindings || code.Path(name) == "" || p.nameSpaces[code.Path(name)] || p.hasClassIn(code.Path(name))
 }

@@ -46,6 +46,13 @@ func TestVisualWorksBindingsAreDefinedOnlyWhereTheyDiffer(t *testing.T) {
 			want: "redefined class Bus (added class variable Toll)\nran the initializer of Bus.Toll",
 		},
 		{
+			name: "a usual name space does not make initializers wait for the tests",
+			files: inXML(strings.ReplaceAll(depotXML, "Depot", "Yard"), "<class><name>Van</name><environment>Yard</environment><super>Bus</super></class>",
+				"<initialize><class-id>Yard.Van</class-id></initialize>"),
+			want: "created class Yard.Van\nran the initializer of Yard.Van\n" +
+				"evaluate Smalltalk defineNameSpace: #Yard private: false imports: 'private Smalltalk.*' category: ''" + attributes,
+		},
+		{
 			name:  "a new name space and its variable keep their package",
 			files: inXML(strings.ReplaceAll(depotXML, "Depot", "Yard"), sharedXML("Yard", "Size", "", "5"), initializeXML("Yard.Size")),
 			want: "evaluate Smalltalk defineNameSpace: #Yard private: false imports: 'private Smalltalk.*' category: ''" + attributes +

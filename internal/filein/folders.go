@@ -116,6 +116,9 @@ func (s *Sources) addTreePackage(f folder) error {
 		}
 	}
 	return f.each(func(class folder, _ bool) error {
+		if class.hasSharedVariables() {
+			return cannotRead(class.label, errors.New("STIG's variant of FileTree, with shared variables, cannot be loaded; file the package out from VisualWorks"))
+		}
 		place := syntax.Place{Package: f.stem(), Class: class.stem(), Part: syntax.TreeExtension}
 		switch class.extension() {
 		case ".trait":
@@ -131,6 +134,13 @@ func (s *Sources) addTreePackage(f folder) error {
 		}
 		return nil
 	})
+}
+
+func (f folder) hasSharedVariables() bool {
+	entries, _ := fs.ReadDir(f.files, f.name)
+	return f.extension() == ".pool" || (f.extension() == ".class" && slices.ContainsFunc(entries, func(each fs.DirEntry) bool {
+		return path.Ext(each.Name()) == ".json" && syntax.IsGlobalName(each.Name())
+	}))
 }
 
 func (s *Sources) addTreeClass(class folder, place syntax.Place) error {

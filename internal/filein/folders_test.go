@@ -56,7 +56,7 @@ var inFileTree = map[string]string{
 	".filetree": `{"packageExtension" : ".package"}`,
 	"Vans.package/monticello.meta/categories.st":   "SystemOrganization addCategory: #'Vans-Core'!",
 	"Vans.package/Bus.extension/properties.json":   `{"name" : "Bus"}`,
-	"Vans.package/Bus.extension/instance/^pipe.st": "*vans\n| other\n\t^$]",
+	"Vans.package/Bus.extension/instance/^pipe.st": "\"\nnotice: none\ncategory: *vans\n\"\n| other\n\t^$]",
 	"Vans.package/Van.class/README.md":             `A "van".`,
 	"Vans.package/Van.class/class/initialize.st":   "it's due\ninitialize\n\t\"Not the end: ]\"\n\tLimit := 3",
 	"Vans.package/Van.class/properties.json": `{"category" : "Vans-Core", "classinstvars" : ["count"], "classvars" : ["Limit"], "commentStamp" : "",
@@ -89,8 +89,9 @@ func TestTonelAndFileTreeGiveTheSameCodeHoweverTheyAreSaved(t *testing.T) {
 @@ -0,0 +1 @@
 +self initialize`
 	onWindows := func(content string) string { return "\uFEFF" + strings.ReplaceAll(content, "\n", "\r\n") }
+	withBlankEnd := func(content string) string { return strings.Replace(content, "\"\nA ", "\" \nA ", 1) + "\n \n" }
 	for _, files := range []map[string]string{inTonel, inFileTree} {
-		for _, save := range []func(string) string{asItIs, onWindows} {
+		for _, save := range []func(string) string{asItIs, onWindows, withBlankEnd} {
 			plan, err := planFolder(t, files, save)
 			if err != nil {
 				t.Fatal(err)
@@ -143,6 +144,11 @@ func TestWhatCannotBeLoadedIsRefusedByName(t *testing.T) {
 		{"a.st", "Application create: #A with: (#())!", "VA Smalltalk"},
 		{"a.st", "PK\x03\x04\xff", "Monticello"},
 		{"a.st", "Object << #A\n\tslots: {};\n\tpackage: 'A'!", "fluid class definitions"},
+		{"a.st", "'From Pharo'!\nObject subclass: #A\n\tuses: T\n\tinstanceVariableNames: ''!", "src/a.st:2: A is or uses a trait"},
+		{"a.st", "'From Pharo'!\nObject subclass: #A slots: { #a } classVariables: { } package: 'A'!", "definitions with slots"},
+		{"a.st", "!A methods !\ngo ^1! !", "Smalltalk/V"},
+		{"P.package/A.class/Limit.json", "{}", "STIG's variant"},
+		{"P.package/A.class/properties.json", `{"super": "Object", "namespace": "Depot"}`, "STIG's variant"},
 		{"README.md", "", "no .st files, and no Tonel or FileTree package"},
 	} {
 		if got := outline(planFolder(t, map[string]string{c.name: c.content}, asItIs)); !strings.Contains(got, c.want) {

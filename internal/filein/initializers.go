@@ -22,6 +22,8 @@ type action struct {
 	global string
 	// isInside marks an initializer that stays among the statements of an expression.
 	isInside, isDeferred bool
+	// isIndependent marks an expression on which no initializer can depend.
+	isIndependent bool
 }
 
 func (a action) step() code.Change {
@@ -51,8 +53,10 @@ func (p *planner) planExpressions() (steps []action) {
 	for _, each := range p.actions {
 		due = append(due, p.split(each)...)
 	}
+	mustWait := p.EvaluateInitializers
 	for _, each := range inOrder(withoutRepeats(due)) {
-		each.isDeferred = len(p.Expressions) > 0 || each.isInside || p.EvaluateInitializers
+		mustWait = mustWait || each.isInside || (each.class == nil && !each.isIndependent)
+		each.isDeferred = mustWait
 		if each.class != nil && !p.EvaluateInitializers {
 			steps = append(steps, each)
 		}

@@ -55,12 +55,39 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	options := filein.Options{Force: r.Force, Sync: strings.TrimSpace(r.Package), Encoding: r.Encoding, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
-	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources, options)
-	if bridge.CodeOf(err) == bridge.CodeNotFound && len(sources.Prerequisites) > 0 {
-		return Result{}, text.WithHint(err, "the package needs these to be loaded first: "+strings.Join(sources.Prerequisites, ", "))
-	} else if err != nil {
+	dialect := smalltalk.Dialect(server.Dialect)
+	plan, err := filein.New(ctx, c.Client, dialect, sources, options)
+	if bridge.CodeOf(err) != bridge.CodeNotFound {
+		if err != nil {
+			return Result{}, err
+		}
+		return r.load(ctx, c, plan, server.Image, sources.Label())
+	}
+	// The class that is missing may come with a package that the files load.
+	loads, packages := sources.PackageLoads(dialect, r.Encoding)
+	if r.DryRun || loads == "" {
+		if packages = append(packages, sources.Prerequisites...); len(packages) > 0 {
+			err = text.WithHint(err, "it needs these packages to be loaded first: "+strings.Join(packages, ", "))
+		}
 		return Result{}, err
 	}
+	client, _ := c.recorded()
+	if _, err := client.Eval(ctx, loads, c.job(r.Deadline)); err != nil {
+		return Result{}, fmt.Errorf("the packages that it needs did not load: %w", err)
+	}
+	var result Result
+	if plan, err = filein.New(ctx, c.Client, dialect, sources, options); err == nil {
+		result, err = r.load(ctx, c, plan, server.Image, sources.Label())
+	}
+	note := "These packages were loaded first, which cannot be reverted: " + strings.Join(packages, ", ")
+	if result.note(note); err != nil {
+		return Result{}, fmt.Errorf("%w\n%s", afterAChange(err), note)
+	}
+	return result, nil
+}
+
+// load applies the plan's change set, and then evaluates its expressions.
+func (r FileIn) load(ctx context.Context, c Call, plan *filein.Plan, image, label string) (_ Result, err error) {
 	if len(plan.Losses) > 0 && !r.Force {
 		return Result{}, needsForce(plan.Losses)
 	}
@@ -71,7 +98,7 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 			return Result{}, err
 		}
 	}
-	loaded, lines, err := r.apply(ctx, c, plan, server.Image, sources.Label())
+	loaded, lines, err := r.apply(ctx, c, plan, image, label)
 	if err != nil {
 		return Result{}, err
 	}
@@ -220,8 +247,13 @@ func expressionFailure(err error, expressions []filein.Origin, at, changeID int)
 	if changeID != 0 {
 		state = fmt.Sprintf("The file's code is loaded (change #%d, which revert takes back); %s", changeID, state)
 	}
+	return fmt.Errorf("the expression at %s did not succeed. %s: %w", expressions[at].At(1), state, afterAChange(err))
+}
+
+// afterAChange replaces the code that would promise that nothing has changed.
+func afterAChange(err error) error {
 	if refusal, ok := errors.AsType[*bridge.Error](err); ok && refusal.Code == bridge.CodeUnreachable {
-		refusal.Code = bridge.CodeOutcomeUnknown // The first code would promise that nothing has changed.
+		refusal.Code = bridge.CodeOutcomeUnknown
 	}
-	return fmt.Errorf("the expression at %s did not succeed. %s: %w", expressions[at].At(1), state, err)
+	return err
 }

@@ -12,10 +12,15 @@ type bracketReader struct {
 	// script has the statements outside any bracket since the last exclamation mark. They share their variables.
 	script                strings.Builder
 	scriptLine, scriptEnd int
+	// subspaces has the paths of the name spaces that statements have added, by their names.
+	subspaces map[string]string
 }
 
 func (r *fileReader) readBrackets() error {
-	reader := &bracketReader{parser: newParser(r.source, bracketSyntax), fileReader: r}
+	if first, _, _ := strings.Cut(r.source, "\n"); strings.HasPrefix(first, "#!") {
+		r.source = r.source[len(first):]
+	}
+	reader := &bracketReader{parser: newParser(r.source, bracketSyntax), fileReader: r, subspaces: map[string]string{}}
 	if reader.readItems(); !reader.atEnd() {
 		reader.expected("a definition or a statement")
 	}

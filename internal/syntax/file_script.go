@@ -1,9 +1,13 @@
 package syntax
 
 import (
+	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+
+	"clibridge/internal/code"
 )
 
 // readStatement reads what stands outside any bracket of a GNU Smalltalk file.
@@ -31,12 +35,46 @@ func (r *bracketReader) readStatement() {
 	if r.err != nil || (len(r.method.Sends) == sends && len(r.method.Variables) == variables) {
 		return
 	}
+	if r.followNameSpace(before.at) {
+		return
+	}
 	if r.script.Len() == 0 {
 		r.scriptLine, r.scriptEnd = d.Line, d.Line
 	}
 	// The statement keeps its line, so that an error has its place.
 	r.script.WriteString(strings.Repeat("\n", d.Line-r.scriptEnd) + r.source[before.at:r.last] + ". ")
 	r.scriptEnd = r.lineAt(r.last)
+}
+
+var (
+	setsNameSpace = regexp.MustCompile(`(?s)\ANamespace\s+current:\s*\(?\s*(.*?)\s*\)?\z`)
+	addsSubspace  = regexp.MustCompile(`\A(Namespace\s+current|[\w.]+)\s+addSubspace:\s*#(\w+)\z`)
+)
+
+// followNameSpace reads the statement that has just ended, and reports whether it sets the name space for what follows.
+func (r *bracketReader) followNameSpace(start int) bool {
+	statement := r.source[start:r.last]
+	sets := setsNameSpace.FindStringSubmatch(statement)
+	if sets != nil {
+		statement = sets[1]
+	}
+	if adds := addsSubspace.FindStringSubmatch(statement); adds != nil {
+		outer := cmp.Or(r.subspaces[adds[1]], adds[1])
+		if strings.HasSuffix(outer, "current") {
+			outer = r.nameSpace
+		}
+		r.subspaces[adds[2]], statement = code.Qualify(outer, adds[2]), adds[2]
+	}
+	if sets == nil {
+		return false
+	}
+	r.endScript()
+	isNamed := IsGlobalName(statement) && IsIdentifier(strings.ReplaceAll(statement, ".", ""))
+	if !isNamed && strings.Trim(r.rest(), ".! \t\n") != "" {
+		r.failAt(start, "the name space for what follows must be given by its name")
+	}
+	r.nameSpace = code.Path(cmp.Or(r.subspaces[statement], statement))
+	return true
 }
 
 func (r *bracketReader) endScript() {

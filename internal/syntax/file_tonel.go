@@ -9,6 +9,9 @@ import (
 // A Tonel file has a class's comment, its definition in STON, and its methods, each after its properties in STON.
 var tonelStart = regexp.MustCompile(`\A\s*((?:"[^"]*")*)\s*(Class|Extension|Trait|Package)\s*\{`)
 
+// The quotes of a comment have lines of their own.
+var quoteLines = regexp.MustCompile(`\A[ \t]*\n|\n[ \t]*\z`)
+
 func (r *fileReader) readTonel() error {
 	start := tonelStart.FindStringSubmatchIndex(r.source)
 	comment, kind := r.source[start[2]:start[3]], r.source[start[4]:start[5]]
@@ -33,7 +36,7 @@ func (r *fileReader) readTonel() error {
 		if err := r.addListedClass(class, line); err != nil {
 			return err
 		}
-		r.add(Declaration{Kind: SetComment, Line: 1, Class: name, Text: strings.TrimSuffix(strings.TrimPrefix(comment, "\n"), "\n")})
+		r.add(Declaration{Kind: SetComment, Line: 1, Class: name, Text: quoteLines.ReplaceAllString(comment, "")})
 	}
 	for !p.atEnd() {
 		r.readTonelMethod(p, kind == "Class")

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -26,6 +27,7 @@ const (
 type listedClass struct {
 	Name                   string   `json:"name"`
 	Superclass             string   `json:"super"`
+	NameSpace              string   `json:"namespace"`
 	Category               string   `json:"category"`
 	Type                   string   `json:"type"`
 	Traits                 string   `json:"traitcomposition"`
@@ -43,6 +45,9 @@ func (r *fileReader) addListedClass(class listedClass, line int) error {
 	if class.Traits != "" && class.Traits != "{}" {
 		return traitError(line, class.Name)
 	}
+	if class.NameSpace != "" {
+		return &Error{Line: line, Message: "STIG's variant of FileTree, with name spaces, cannot be loaded; file the package out from VisualWorks"}
+	}
 	for _, name := range slices.Concat([]string{class.Name, class.Superclass}, class.InstanceVariables, class.ClassVariables, class.ClassInstanceVariables) {
 		if !IsIdentifier(strings.ReplaceAll(name, ".", "")) {
 			return &Error{Line: line, Message: fmt.Sprintf("this definition needs plain names for the class, its superclass and its variables, not %.40q", name)}
@@ -50,7 +55,7 @@ func (r *fileReader) addListedClass(class listedClass, line int) error {
 	}
 	all := func(names []string) Names { return Names{List: names, Replaces: true} }
 	r.add(Declaration{Kind: DefineClass, Line: line, Class: class.Name, Definition: Definition{
-		Superclass: class.Superclass, Category: new(cmp.Or(class.Category, r.packageName)), Shape: map[string]string{"indexed": r.image.IndexedKind(class.Type)},
+		Superclass: class.Superclass, Category: new(cmp.Or(strings.TrimSpace(class.Category), r.packageName)), Shape: map[string]string{"indexed": r.image.IndexedKind(class.Type)},
 		InstanceVariables: all(class.InstanceVariables), ClassVariables: all(class.ClassVariables),
 		ClassInstanceVariables: all(class.ClassInstanceVariables), Pools: all(class.Pools),
 	}})
@@ -63,6 +68,9 @@ func (r *fileReader) addListedMethod(d Declaration, isDefinedHere bool) {
 		r.add(Declaration{Kind: Evaluate, Line: d.Line, Text: d.Class + " initialize"})
 	}
 }
+
+// Cypress, a variant of FileTree, has a method's protocol in a comment and not on a line of its own.
+var cypressHeading = regexp.MustCompile(`\A"\s*\n(?:notice:.*\n)?category:(.*)\n"[ \t]*\n`)
 
 func (r *fileReader) readTreePart(place Place) error {
 	switch place.Part {
@@ -77,17 +85,21 @@ func (r *fileReader) readTreePart(place Place) error {
 		}
 		return r.addListedClass(class, 1)
 	case TreeComment:
-		r.add(Declaration{Kind: SetComment, Line: 1, Class: place.Class, Text: r.source})
+		r.add(Declaration{Kind: SetComment, Line: 1, Class: place.Class, Text: strings.TrimRight(r.source, " \t\n")})
 		return nil
 	}
 	protocol, source, _ := strings.Cut(r.source, "\n")
+	if heading := cypressHeading.FindStringSubmatch(r.source); heading != nil {
+		protocol, source = heading[1], r.source[len(heading[0]):]
+	}
+	line := r.lineAt(len(r.source) - len(source))
 	header, err := ReadHeader(source)
 	if err != nil {
-		return within(2, err)
+		return within(line, err)
 	}
 	r.addListedMethod(Declaration{
-		Kind: DefineMethod, Line: 2, Class: place.Class, ClassSide: place.ClassSide, Name: header.Selector,
-		Protocol: cmp.Or(strings.TrimSpace(protocol), unclassified), Text: source,
+		Kind: DefineMethod, Line: line, Class: place.Class, ClassSide: place.ClassSide, Name: header.Selector,
+		Protocol: cmp.Or(strings.TrimSpace(protocol), unclassified), Text: withoutTrailingBlanks(source),
 	}, place.Part == TreeMethod)
 	return nil
 }

@@ -96,14 +96,21 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 	case code.ShortName(c.receiver) == "CodeComponent":
 		r.addComponent(c, d.Line)
 		return true
-	case selector == "instanceVariableNames:" && c.classSide:
-		d.Kind, d.ClassSide, d.Definition.ClassInstanceVariables = DefineClass, false, replacing(c.arguments[selector])
+	case (selector == "instanceVariableNames:" || selector == "addInstVarName:" || selector == "addClassVarName:") && !c.hasName:
+		variables := &d.Definition.InstanceVariables
+		if selector == "addClassVarName:" {
+			variables = &d.Definition.ClassVariables
+		} else if c.classSide {
+			variables = &d.Definition.ClassInstanceVariables
+		}
+		d.Kind, d.ClassSide = DefineClass, false
+		*variables = Names{List: strings.Fields(c.arguments[selector]), Replaces: selector == "instanceVariableNames:"}
 	case selector == "superclass:" && !c.classSide && c.arguments[selector] == "nil": // Squeak's way to define a root class
 		d.Kind, d.Definition.Superclass = DefineClass, "nil"
 	case selector == "compile:classified:" && !c.hasName:
 		d.Text, d.Protocol = r.withoutBrackets(c.arguments["compile:"]), c.arguments["classified:"]
 		return r.addMethod(d) == nil
-	case selector == "renameTo:":
+	case (selector == "renameTo:" || selector == "rename:") && IsIdentifier(c.arguments[selector]) && IsGlobalName(c.arguments[selector]):
 		d.Kind, d.Text = RenameClass, c.arguments[selector]
 	case selector == "comment:" && !c.hasName:
 		d.Kind, d.Text = SetComment, c.arguments[selector]
