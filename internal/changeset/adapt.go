@@ -12,9 +12,6 @@ func Portable(change code.Change) code.Change {
 	if change.Kind == code.KindRepair {
 		return uncounted(change)
 	}
-	if change.Kept {
-		change.After, change.Kept = nil, false
-	}
 	if change.After != nil {
 		change.After = new(*change.After)
 		change.After.UndoToken = ""

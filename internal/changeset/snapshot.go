@@ -184,7 +184,7 @@ func (s Snapshot) Fit(changes []code.Change) (fitted []code.Change, conflicts []
 		if !change.Kind.IsCode() {
 			fitted = append(fitted, fitRun(change, changes[:at], fitted)...)
 		}
-		if hasCode || !change.Kind.IsCode() {
+		if hasCode || change.Kept || !change.Kind.IsCode() {
 			continue
 		}
 		now := s.State(change)

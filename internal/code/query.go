@@ -50,6 +50,8 @@ type Uses struct {
 	Outside []Method `json:"outside"`
 	// System are those of them that came with the Smalltalk system.
 	System []MethodRef `json:"system"`
+	// IsSystemClass is true if Class came with it too.
+	IsSystemClass bool `json:"isSystemClass"`
 	// Proxies are the application's classes that take any message, with doesNotUnderstand:. Only a selector has them.
 	Proxies []string `json:"proxies"`
 	// HidingName and HidingNewName are the classes, among those of the methods, in which a variable has that name.

@@ -64,8 +64,8 @@ type planner struct {
 	image   Image
 	dialect smalltalk.Dialect
 	system  []code.MethodRef
-	// reached are the methods of the system that the plan changes.
-	reached []code.MethodRef
+	// reached names the classes and methods of the system that the plan changes.
+	reached []string
 }
 
 // New reads what uses a name, and plans its renaming.
@@ -93,7 +93,9 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, renaming R
 
 func (p *planner) uses(ctx context.Context) (code.Uses, error) {
 	uses, err := p.image.Uses(ctx, p.UseQuery)
-	p.system = uses.System
+	if p.system = uses.System; uses.IsSystemClass {
+		p.reached = append(p.reached, uses.Class.Name)
+	}
 	return uses, err
 }
 
@@ -132,7 +134,7 @@ func targetOf(method code.Method) code.Target {
 // rewritten gives the change that edits a method in place. It may go on naming whatever it has named so far.
 func (p *planner) rewritten(method code.Method, parsed *syntax.Method, edits []syntax.Edit) code.Change {
 	if slices.Contains(p.system, method.MethodRef) {
-		p.reached = append(p.reached, method.MethodRef)
+		p.reached = append(p.reached, method.MethodRef.String())
 	}
 	if method.Decompiled {
 		p.Doubts = append(p.Doubts, fmt.Sprintf("%v has no source, and was changed from its decompiled form", method.MethodRef))

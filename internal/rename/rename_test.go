@@ -40,6 +40,9 @@ func shop(t *testing.T, methods ...string) *listing {
 
 func (l *listing) Uses(_ context.Context, query code.UseQuery) (code.Uses, error) {
 	uses := code.Uses{Class: &l.classes[0], Proxies: l.proxies}
+	if query.Name == "Date" {
+		uses.Class, uses.IsSystemClass = &code.Class{Name: "Date", FullName: "Smalltalk.Date"}, true
+	}
 	for _, method := range l.methods {
 		if method.Class == "Date" {
 			uses.System = append(uses.System, method.MethodRef)
@@ -172,6 +175,9 @@ func TestPlans(t *testing.T) {
 		"a class that the system names needs force": {
 			methods: []string{"Date: asItem ^Item new"}, query: class("Item", "Ware"),
 			want: []string{"define Ware [price] [Tax]", "Date: asItem ^Ware new", "force: it reaches the system's own classes: Date>>asItem"},
+		},
+		"a class of the system needs force, even if no method names it": {
+			query: class("Date", "Day"), want: []string{"define Day [] []", "force: it reaches the system's own classes: Date"},
 		},
 		"a block's argument hides a variable": {
 			methods: []string{"Item: net ^[:price | price] value: price"}, query: variable("price", "cost"),

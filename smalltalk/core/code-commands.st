@@ -101,6 +101,7 @@ describeUses: methods in: aClass outside: aBlock
 		at: 'inside' put: ((methods reject: aBlock) collect: [:each | each describeIn: catalog]);
 		at: 'outside' put: ((methods select: aBlock) collect: [:each | each describeIn: catalog]);
 		at: 'system' put: ((methods select: [:each | self platform isBaseMethod: each]) collect: [:each | each referenceIn: catalog]);
+		at: 'isSystemClass' put: (aClass notNil and: [self platform isBaseClass: aClass]);
 		yourself!
 
 classesOf: methods hiding: aName

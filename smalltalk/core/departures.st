@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeDepartures
-	instanceVariableNames: 'set edits going selectors wanted isApplication canReceive'
+	instanceVariableNames: 'set edits going selectors wanted isApplication canReceive serials isElsewhere'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -19,7 +19,8 @@ setChangeSet: aChangeSet
 	set := aChangeSet.
 	edits := aChangeSet edits.
 	isApplication := IdentityDictionary new.
-	canReceive := IdentityDictionary new! !
+	canReceive := IdentityDictionary new.
+	isElsewhere := IdentityDictionary new! !
 
 !CliBridgeDepartures methodsFor: 'checking'!
 
@@ -29,7 +30,9 @@ check
 	self checkClassNames.
 	going := edits all select: [:each | each removesMethod and: [each change notNil and: [each change editsMethod and: [set isLive: each method owner]]]].
 	selectors := IdentityDictionary new.
-	going do: [:each | (self isInherited: each method after: [:method | edits compiledAt: method]) ifFalse: [self noteWaysTo: each method]].
+	going do: [:each |
+		((self isInherited: each method after: [:method | edits compiledAt: method]) and: [(self isRenamed: each method) not])
+			ifFalse: [self noteWaysTo: each method]].
 	selectors isEmpty ifTrue: [^self].
 	wanted := self platform specialSelectorsAmong: selectors keys.
 	codes := set guard find: [:code | (self methodsNeededBy: code) size > 0].
@@ -39,7 +42,7 @@ check
 	kept do: [:each | each keep: each original. set problems check: each].
 	set leftovers nameChecks warnLater: [
 		(self list: kept), (kept size = 1 ifTrue: [' stays'] ifFalse: [' stay']), ', for the sake of running code: ', (CliBridgeLiveCode describe: codes),
-			'. Delete it once that code has ended or has been restarted.']!
+			'. Delete ', (kept size = 1 ifTrue: ['it'] ifFalse: ['them']), ' once that code has ended or has been restarted.']!
 
 guardRollback
 	"Older code has done without the added methods, so only the set's own code can miss them. This runs for every edit,
@@ -54,6 +57,16 @@ guardRollback
 		do: [:codes | self spareFor: codes]! !
 
 !CliBridgeDepartures methodsFor: 'removing methods'!
+
+isRenamed: aMethod
+	"Old code would then get the inherited method, which the new code is not meant to."
+	| isAdded isDropped |
+	isAdded := isDropped := false.
+	edits all do: [:each |
+		(each exists and: [each original compiled isNil and: [each method behavior == aMethod behavior]]) ifTrue: [isAdded := true].
+		(each exists and: [(self does: each original compiled send: aMethod selector asSymbol)
+			and: [(self does: each compiled send: aMethod selector asSymbol) not]]) ifTrue: [isDropped := true]].
+	^isAdded & isDropped!
 
 noteWaysTo: aMethod
 	"Its own selector leads to it, and so do those of the methods around it that send one that does."
@@ -85,7 +98,8 @@ methodsNeededBy: aLiveCode
 	| needed |
 	needed := #().
 	(self selectorsIn: aLiveCode method) do: [:each |
-		(selectors includesKey: each) ifTrue: [needed := needed, ((selectors at: each) select: [:method | self may: aLiveCode reach: method])]].
+		(selectors includesKey: each) ifTrue: [needed := needed, ((selectors at: each) select: [:method |
+			(self may: aLiveCode reach: method) and: [(self did: aLiveCode without: method sending: each) not]])]].
 	^needed!
 
 may: aLiveCode reach: aMethod
@@ -94,6 +108,18 @@ may: aLiveCode reach: aMethod
 	behavior := aLiveCode behavior.
 	(behavior == aMethod behavior or: [behavior inheritsFrom: aMethod behavior]) ifTrue: [^true].
 	^(behavior == nil class or: [self isApplication: behavior]) and: [self canReceive: aMethod behavior]!
+
+did: aLiveCode without: aMethod sending: aSelector
+	"A revert takes away a method that a change has lately added. Code that is older than that means another implementor."
+	(set takesBack and: [aMethod selector = aSelector asString and: [aLiveCode behavior ~~ nil class]]) ifFalse: [^false].
+	serials isNil ifTrue: [serials := self server undoCopies serialsByLabel].
+	^(serials at: aLiveCode label ifAbsent: [0]) < (serials at: aMethod label ifAbsent: [0]) and: [self isImplementedElsewhere: aSelector]!
+
+isImplementedElsewhere: aSelector
+	^isElsewhere at: aSelector ifAbsent: [
+		isElsewhere at: aSelector put: ((set catalog methodsIn: set catalog classes selectedBy: [:behavior |
+			(behavior includesSelector: aSelector) ifTrue: [Array with: aSelector] ifFalse: [#()]])
+				detect: [:each | (going detect: [:edit | edit method isSameAs: each] ifNone: [nil]) isNil] ifNone: [nil]) notNil]!
 
 canReceive: aBehavior
 	^canReceive at: aBehavior ifAbsent: [

@@ -63,7 +63,7 @@ checkOnce
 	reasons := OrderedCollection new.
 	set edits all do: [:edit |
 		(self changedNamesIn: edit) do: [:each |
-			edit change isForced ifTrue: [set warn: each, '.'] ifFalse: [reasons add: each. first := first ifNil: [edit change]]]].
+			(edit change isForced or: [set takesBack]) ifTrue: [set warn: each, '.'] ifFalse: [reasons add: each. first := first ifNil: [edit change]]]].
 	reasons isEmpty ifTrue: [^self].
 	(CliBridgeRefusal code: 'REFUSED' message: (CliBridgeText join: reasons with: '. '))
 		at: 'index' put: first index;
@@ -77,27 +77,34 @@ warn
 !CliBridgeNames methodsFor: 'variables'!
 
 changedNamesIn: anEdit
-	"A sentence for each name that was a global and is a variable now, or the reverse."
-	| before after label undeclared |
+	"A sentence for each name that was a global or came from a pool, and is a variable of the class now, or the reverse."
+	| before after label undeclared kept |
 	(anEdit keepsSource and: [anEdit isStale and: [anEdit exists and: [anEdit change notNil]]]) ifFalse: [^#()].
 	before := scopes at: anEdit method behavior ifAbsent: [^#()].
 	after := CliBridgeLayout namesSeenBy: anEdit method behavior.
 	label := anEdit method label.
 	undeclared := (self platform undeclaredIn: anEdit original compiled) collect: [:each | each asString].
-	^(((self sharedNamesIn: anEdit original compiled)
-		select: [:each | (after includes: each) and: [(before includes: each) not and: [(undeclared includes: each) not and: [self isGlobal: each]]]])
-		collect: [:each | 'In ', label, ', the variable ', each, ' hides the global that the name has meant so far']),
-	(((self sharedNamesIn: anEdit trial) select: [:each | (before includes: each) and: [(after includes: each) not]])
-		collect: [:each | 'In ', label, ', ', each, ' means a global once the variable is gone'])!
+	kept := self variablesIn: anEdit trial.
+	^(((self namesOf: ((self variablesIn: anEdit original compiled) reject: [:each | kept includes: each]))
+		select: [:each | (after includes: each) and: [(before includes: each) not and: [(undeclared includes: each) not]]])
+		collect: [:each | 'In ', label, ', the variable ', each, ' hides the ', (self kindOf: each), ' that the name has meant so far']),
+	(((self namesOf: kept) select: [:each | (before includes: each) and: [(after includes: each) not]])
+		collect: [:each | 'In ', label, ', ', each, ' means a ', (self kindOf: each), ' once the variable is gone'])!
 
-sharedNamesIn: aCompiledMethod
-	| names variable |
-	aCompiledMethod isNil ifTrue: [^#()].
-	names := Set new.
+variablesIn: aCompiledMethod
+	| variables variable |
+	variables := IdentitySet new.
+	aCompiledMethod isNil ifTrue: [^variables].
 	(self platform literalsOf: aCompiledMethod) do: [:each |
 		variable := self platform variableIn: each.
-		(variable notNil and: [variable key notNil]) ifTrue: [names add: variable key asString]].
-	^CliBridgeText sort: names!
+		(variable notNil and: [variable key notNil]) ifTrue: [variables add: variable]].
+	^variables!
+
+namesOf: variables
+	^CliBridgeText sort: (variables asArray collect: [:each | each key asString]) asSet!
+
+kindOf: aName
+	^(self isGlobal: aName) ifTrue: ['global'] ifFalse: ['pool variable']!
 
 isGlobal: aName
 	^(self platform globals includesKey: aName asSymbol) or: [(self platform classesNamed: aName) size > 0]!

@@ -102,7 +102,7 @@ describeRollbackIn: aRefusal
 		^(aRefusal without: ', so no change was kept')
 			at: 'rolledBack' put: false;
 			at: 'stillInPlace' put: true;
-			prefixedBy: 'THE CHANGES ARE STILL IN PLACE; revert them once this code has ended. ', left, '. They failed: '].
+			prefixedBy: 'THE CHANGES ARE STILL IN PLACE; revert them once that is safe. ', left, '. They failed: '].
 	hasBegun ifTrue: [aRefusal at: 'rolledBack' put: isWhole].
 	isWhole ifFalse: [^aRefusal prefixedBy: 'Not all was put back; see the Transcript. '].
 	^left isNil ifTrue: [aRefusal] ifFalse: [aRefusal prefixedBy: 'The changes were rolled back, except that ', left, '. They failed: ']! !
@@ -150,7 +150,17 @@ initialize
 for: aMethod
 	^versions detect: [:each | each method isSameAs: aMethod] ifNone: [nil]!
 
+serialsByLabel
+	"Tells which of two methods was changed later."
+	| serials |
+	serials := Dictionary new.
+	versions do: [:each | serials at: each method label put: each serial].
+	^serials!
+
 keep: someVersions
+	| serial |
+	serial := versions isEmpty ifTrue: [1] ifFalse: [versions last serial + 1].
+	someVersions do: [:each | each serial: serial].
 	versions addAll: someVersions.
 	[versions size > (self limit: #undoCopies)] whileTrue: [versions removeFirst]!
 

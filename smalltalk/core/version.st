@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeVersion
-	instanceVariableNames: 'method compiled source isDecompiled protocol layout package state'
+	instanceVariableNames: 'method compiled source isDecompiled protocol layout package state serial'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -26,6 +26,13 @@ setMethod: aMethod
 		self platform decompile: compiled as: aMethod selector asSymbol in: aMethod behavior]! !
 
 !CliBridgeVersion methodsFor: 'accessing'!
+
+serial
+	"The undo copies of one change set have the same number, and those of a later one a higher."
+	^serial!
+
+serial: anInteger
+	serial := anInteger!
 
 method
 	^method!
