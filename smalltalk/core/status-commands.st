@@ -96,14 +96,14 @@ require: aSymbol
 requireForCommand: aName
 	"The other capabilities are parts of commands, which ask for them."
 	#(#(#processes 'PROCESSES' 'DEBUG') #(#references 'REFERENCES' 'USES') #(#transcript 'TRANSCRIPT') #(#stacks 'PROFILE' 'PROFILEEVAL')
-		#(#sources 'DIGEST' 'METHODDIGEST') #(#namespaces 'NAMESPACES'))
+		#(#sources 'DIGEST' 'METHODDIGEST') #(#namespaces 'NAMESPACES') #(#objects 'OBJECTS'))
 		do: [:each | ((self isOff: each first) and: [each includes: aName]) ifTrue: [self require: each first]]! !
 
 !CliBridgeCapabilities methodsFor: 'accessing'!
 
 names
 	^#(#tests #processes #references #transcript #stacks #sources #namespaces #lines #frameEvaluation #stepping #unhandledErrors
-		#classChanges #initializers)
+		#classChanges #initializers #objects #repair)
 		select: [:each | (self class isOff: each) not and: [self works: each]]! !
 
 !CliBridgeCapabilities methodsFor: 'probing'!
@@ -148,6 +148,12 @@ namespaces
 
 classChanges
 	^self platform canChangeClasses!
+
+objects
+	^(self platform classOfObject: self) == self class and: [(self platform slot: 2 of: 3 -> 4) = 4]!
+
+repair
+	^self objects and: [self platform canEvaluateInFrames]!
 
 initializers
 	^self platform canEvaluateInFrames! !
