@@ -3,6 +3,7 @@ package integration
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"clibridge/internal/testrig"
@@ -114,6 +115,36 @@ func TestRepair(t *testing.T) {
 			a.call("revert", `{}`)
 			a.call("objects", `{"name":"Purchase.last"}`).has("total: 60").lacks("cents")
 			a.wantTotals(untouched)
+		})
+		topic("a migration that fails loses nothing that the application writes", func(_ *user, a *agent) {
+			a.eval("Purchase startTrading. 1")
+			defer a.eval("Purchase stopTrading. 1")
+			a.refused("apply_changes", toCents("testFailsAfterComputing")).has("no change was kept")
+			a.eval("Purchase audit").has("'in order'")
+			a.refused("apply_changes", toCents("testFailsAfterWaiting")).has("STILL IN PLACE", "has written cents in 2 objects")
+			a.eval("Purchase audit").has("'in order'")
+			a.refused("revert", `{}`).has("cents holds values")
+			a.eval("Purchase audit").has("'in order'")
+			a.eval("Purchase stopTrading. 1")
+			a.call("revert", `{"force":true}`)
+		})
+		topic("an export carries the repairs that stand, for file-in and for the image's own loader", func(u *user, a *agent) {
+			first := changeID(a.call("repair", repairOf(lostPurchases, "total", `total + ('größe! ''x''' occurrencesOf: $!) "one more"`)))
+			undone := changeID(a.call("repair", repairOf("Purchase book", "total", "0")))
+			ids := strings.Join([]string{first, undone, changeID(a.call("revert", `{}`)), changeID(a.call("apply_changes", toCents("testTotals")))}, ",")
+			u.write("fix.st", u.run("changes", "--format", "filein", "--ids", ids).text)
+			a.call("revert", `{}`)
+			u.run("revert", first)
+			u.run("file-in", "fix.st").has("repaired total in 2 objects", "repaired cents in 6 objects").lacks("expression")
+			u.run("file-in", "fix.st").has("already has the repair of total")
+			a.wantTotals("10 20 31 40 50 61")
+
+			_, port := loadedWithoutBridge(u.t, runtime, func(home *testrig.ImageHome) []string {
+				return []string{home.LoadSUnit(), home.Load(purchases), home.Load("Purchase open: 6!"), ownLoader(home, "fix.st", u.read("fix.st").text)}
+			})
+			u.write(configFile, directProfile("plain", port))
+			a.wantTotals("10 20 31 40 50 61")
+			a.call("objects", `{"name":"Purchase.last"}`).has("cents: 6100").lacks("total")
 		})
 	}, testrig.GNU, testrig.Squeak)
 }

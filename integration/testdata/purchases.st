@@ -24,7 +24,7 @@ hash
 
 Object subclass: #Purchase
 	instanceVariableNames: 'id status total buyer'
-	classVariableNames: 'Book'
+	classVariableNames: 'Book Trader Trades'
 	poolDictionaries: ''
 	category: 'Orders'!
 
@@ -40,6 +40,27 @@ open: count
 	buyers := #('Ann' 'Bo') collect: [:each | Buyer new name: each].
 	Book := OrderedCollection new.
 	1 to: count do: [:each | last := Book add: (self new id: each buyer: (buyers at: each \\ 2 + 1))]! !
+
+!Purchase class methodsFor: 'trading'!
+
+startTrading
+	Trades := 0.
+	Trader := [[self trade. (Delay forMilliseconds: 5) wait] repeat] forkAt: Processor userSchedulingPriority!
+
+stopTrading
+	Trader isNil ifFalse: [Trader terminate].
+	Trader := nil!
+
+trade
+	Book first total: Book first total + 1.
+	Book last total: Book last total - 1.
+	Trades := Trades + 1!
+
+audit
+	| before |
+	before := Trades.
+	[Trades < (before + 2)] whileTrue: [(Delay forMilliseconds: 5) wait].
+	^[(Book first total = (10 + Trades)) & (Book last total = (60 - Trades)) ifTrue: ['in order'] ifFalse: ['trades are lost']] valueUnpreemptively! !
 
 !Purchase methodsFor: 'accessing'!
 
@@ -103,4 +124,14 @@ testTotals
 	self assert: (Purchase book inject: 0 into: [:sum :each | sum + each total]) > 0!
 
 testFails
+	self assert: false!
+
+testFailsAfterComputing
+	| end |
+	end := Time millisecondClockValue + 60.
+	[Time millisecondClockValue < end] whileTrue.
+	self assert: false!
+
+testFailsAfterWaiting
+	Purchase audit.
 	self assert: false! !

@@ -52,6 +52,19 @@ func Net(changes []code.Change) (net []code.Change) {
 	}
 }
 
+// Migrates reports whether a class loses a variable after a repair. The repaired variable is then the only one with its data.
+func Migrates(changes []code.Change) bool {
+	first := slices.IndexFunc(changes, code.Change.Repairs)
+	return first >= 0 && slices.ContainsFunc(changes[first:], func(change code.Change) bool {
+		if !change.Redefines() {
+			return false
+		}
+		before, after := change.Before.Class, change.After.Class
+		remaining := slices.Concat(after.InstanceVariables, after.ClassInstanceVariables)
+		return slices.ContainsFunc(slices.Concat(before.InstanceVariables, before.ClassInstanceVariables), func(name string) bool { return !slices.Contains(remaining, name) })
+	})
+}
+
 func describeRepair(change code.Change) string {
 	objects := text.OneLine(change.RepairOf().Objects, 80)
 	if count := change.RepairOf().Count; count != nil {

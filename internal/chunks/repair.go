@@ -10,8 +10,9 @@ import (
 // RepairStatements computes all values before it sets any, and rehashes the sets and dictionaries whose keys have got
 // another hash. It takes the ID, then the Smalltalk that evaluates "source" with "receiver" as self, then the texts of the
 // objects, the variable and the value.
-const RepairStatements = `"CliBridge repair %s. Load it only once."
-[:evaluate :selection :variable :value | | objects values moved |
+const RepairStatements = `[:selection :variable :value | | evaluate objects values moved |
+	"CliBridge repair %s. Load it only once."
+	evaluate := [:source :receiver | %s].
 	objects := (evaluate value: selection value: nil) asArray.
 	values := objects collect: [:each | evaluate value: value value: each].
 	moved := IdentitySet new.
@@ -22,7 +23,6 @@ const RepairStatements = `"CliBridge repair %s. Load it only once."
 	moved isEmpty ifFalse: [
 		Set allInstances do: [:set | (set anySatisfy: [:each | moved includes: each]) ifTrue: [set rehash]].
 		Dictionary allInstances do: [:table | (table keys anySatisfy: [:each | moved includes: each]) ifTrue: [table rehash]]]]
-	value: [:source :receiver | %s]
 	value: %s
 	value: %s
 	value: %s`
@@ -33,6 +33,12 @@ func repair(d dialect, change code.Change) string {
 		d.text(text.WithLF(details.Objects)), d.text(change.Selector), d.text(text.WithLF(change.After.Text))))
 }
 
-func (gnu) evaluation() string { return "receiver class evaluate: source to: receiver" }
+// evaluation compiles a method, because evaluate:to: answers nil after an error, and stops reading at an exclamation mark.
+func (gnu) evaluation() string {
+	return `| method |
+		method := receiver class compile: 'cliBridgeRepair [ ^[', source, (String with: Character nl), '] value ]'.
+		receiver class removeSelector: #cliBridgeRepair.
+		receiver perform: method`
+}
 
 func (classic) evaluation() string { return "Compiler evaluate: source for: receiver logged: false" }

@@ -248,14 +248,14 @@ func (p *planner) followRename(c *class, before *code.Class) {
 }
 
 // noteLosses finds the variables that a class no longer has, not even from a superclass that the files define.
-// A sync is meant to remove them, so there the image decides, by whether they hold values.
+// A sync is meant to remove them, and so is what follows a repair. There the image decides, by whether they hold values.
 func (p *planner) noteLosses(c *class) {
 	for kind, variables := range changeset.VariablesOf(c.before) {
 		lost := slices.Clone(*variables.Names)
 		for _, above := range append(c.ancestors(), c) {
 			lost = slices.DeleteFunc(lost, func(name string) bool { return slices.Contains(*changeset.VariablesOf(&above.now)[kind].Names, name) })
 		}
-		if len(lost) > 0 && p.Sync == "" {
+		if len(lost) > 0 && p.Sync == "" && p.repaired == nil {
 			p.Losses = append(p.Losses, fmt.Sprintf("%s: %s would lose %s", c.origin.At(1), c.before.Name, strings.Join(lost, ", ")))
 		}
 	}

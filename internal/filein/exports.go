@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"clibridge/internal/chunks"
+	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
@@ -111,6 +112,10 @@ func (o Origin) asCode(dialect smalltalk.Dialect) (plain []Origin) {
 		o.oddEnds = syntax.EndsOtherThan(dialect.Traits().LineEnd, exact)
 		return texts.hide(text.WithLF(exact))
 	})
+	if match := repairForm().FindStringSubmatch(source); match != nil {
+		o.repair = new(code.NewRepair(match[1], texts.value(match[3]), texts.value(match[4]), texts.value(match[5])))
+		return []Origin{o}
+	}
 	for _, each := range plainForms {
 		for each.exported().MatchString(source) {
 			source = each.exported().ReplaceAllString(source, each.plain)

@@ -37,6 +37,8 @@ type Origin struct {
 	syntax.Declaration
 	// oddEnds, if set, stands for the file's, by the lines of the declaration's text.
 	oddEnds map[int]string
+	// repair is set for the expression with which an export spells out a repair.
+	repair *code.Change
 }
 
 // At gives the place of a line of the declaration's text, as name:line.
@@ -104,6 +106,8 @@ type planner struct {
 	nameSpaces, globals map[string]bool
 	// actions are the expressions and the initializers, in the order of the files.
 	actions []action
+	// repaired has the methods as the steps before the last repair leave them. It is nil until there is a repair.
+	repaired map[methodKey]*code.State
 }
 
 // New plans the loading of files, as one. Their order matters only where they contradict each other.
@@ -125,6 +129,9 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *S
 		return nil, err
 	}
 	if err := p.lookUpBindings(ctx, image, declarations); err != nil {
+		return nil, err
+	}
+	if declarations, err = p.planRepairs(ctx, image, declarations); err != nil {
 		return nil, err
 	}
 	if err := p.foldAll(declarations); err != nil {

@@ -60,7 +60,13 @@ func (p *planner) planMethods(ctx context.Context, image Image) error {
 		if m.class.original != nil {
 			before, found = found[0].State, found[1:]
 		}
+		if earlier, isPlanned := p.repaired[m.methodKey]; isPlanned {
+			before = earlier
+		}
 		after := p.stateAfter(m, before)
+		if p.repaired != nil {
+			p.repaired[m.methodKey] = after
+		}
 		switch {
 		case before == nil && after == nil:
 		case before != nil && after != nil && *before == *after:

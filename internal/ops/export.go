@@ -133,6 +133,9 @@ func (e *exporting) write() (string, error) {
 		e.notes = append(e.notes, "Loading this file loses the values that live objects have in variables that were renamed or moved: "+
 			strings.Join(firstOf(carried, 10), "; ")+". promote keeps them.")
 	}
+	if changeset.Migrates(net) {
+		e.notes = append(e.notes, "The file removes a variable after a repair. Load it with file-in: an image's own loader may go on after the repair has failed.")
+	}
 	if changeset.ChangeIndexing(net) {
 		e.notes = append(e.notes, "A class becomes indexed, or stops being so. Its subclasses followed it in the image, but will not where this file is loaded.")
 	}

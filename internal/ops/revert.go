@@ -240,9 +240,10 @@ func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []code.Cha
 	if len(back) == 0 {
 		return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be reverted any further: %s", item.ID, strings.Join(inexact, " ")), "")
 	}
+	ownsValues := r.ownsValues && !changeset.Migrates(made)
 	for at := range back {
 		change := &back[at]
-		change.Force = change.Redefines() && (r.Force || r.ownsValues && change.Before.Class.Name == change.After.Class.Name)
+		change.Force = change.Redefines() && (r.Force || ownsValues && change.Before.Class.Name == change.After.Class.Name)
 	}
 	return back, inexact, nil
 }

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeAssignments
-	instanceVariableNames: 'variable platform shapes objects olds news slots holders changedCount checked lastClass lastIndex'
+	instanceVariableNames: 'variable platform shapes objects olds news slots holders changedCount checked lastClass lastIndex isWritten'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -18,6 +18,7 @@ setVariable: aName
 	variable := aName.
 	platform := self platform.
 	checked := IdentitySet new.
+	isWritten := false.
 	self forgetShapes!
 
 objects: anArray
@@ -77,6 +78,17 @@ livingCount
 	| count |
 	count := 0.
 	1 to: self size do: [:each | (objects at: each) == nil ifFalse: [count := count + 1]].
+	^count!
+
+countWrittenSince
+	"The instances of the same classes, new ones included, in which the variable is not as these assignments have left it."
+	| count |
+	self forgetShapes.
+	count := 0.
+	self classes do: [:class | platform instancesOf: class do: [:each | (self valueIn: each) == nil ifFalse: [count := count + 1]]].
+	1 to: self size do: [:each |
+		(self valueIn: (objects at: each)) == nil ifFalse: [count := count - 1].
+		(self valueIn: (objects at: each)) == (news at: each) ifFalse: [count := count + 1]].
 	^count!
 
 holdersOf: aName in: aBehavior
@@ -139,15 +151,22 @@ countHolders
 		holders at: class put: Dictionary new.
 		1 to: numbers size do: [:index | (holders at: class) at: ((shapes forClass: class) slotNames at: index) put: (numbers at: index)]]!
 
-write
-	self write: news!
+oldValuesStand
+	1 to: self size do: [:each | (self valueIn: (objects at: each)) == (olds at: each) ifFalse: [^false]].
+	^true!
 
-unwrite
-	self write: olds!
+write
+	isWritten := true.
+	self replace: olds with: news!
+
+whileWritten: aBlock
+	^[self replace: olds with: news. aBlock value] ensure: [self replace: news with: olds]!
 
 takeBack
 	"For a rollback, which cannot be refused."
 	| back collections |
+	isWritten ifFalse: [^self].
+	isWritten := false.
 	back := self reversed.
 	[collections := CliBridgeKeyedCollections affectedBy: back] ensure: [back write].
 	collections rehash!
@@ -160,8 +179,13 @@ weaken
 
 !CliBridgeAssignments methodsFor: 'private'!
 
-write: values
-	1 to: self size do: [:each | platform setSlot: (self indexIn: (objects at: each)) of: (objects at: each) to: (values at: each)]!
+replace: expected with: values
+	"An urgent process of the application may have written since the values were read."
+	| object index |
+	1 to: self size do: [:each |
+		object := objects at: each.
+		index := self indexIn: object.
+		(platform slot: index of: object) == (expected at: each) ifTrue: [platform setSlot: index of: object to: (values at: each)]]!
 
 forgetShapes
 	shapes := CliBridgeShapes new.
@@ -172,6 +196,9 @@ indexIn: anObject
 		lastClass := platform classOfObject: anObject.
 		lastIndex := (shapes of: anObject) indexOf: variable].
 	^lastIndex!
+
+valueIn: anObject
+	^(self indexIn: anObject) = 0 ifTrue: [nil] ifFalse: [platform slot: lastIndex of: anObject]!
 
 at: indices in: anArray
 	^indices asArray collect: [:each | anArray at: each]!

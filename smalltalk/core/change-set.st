@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeChangeSet
-	instanceVariableNames: 'request transaction options changes catalog edits values problems leftovers created deleted namesTargets number guard restored hasInstalled repairs'
+	instanceVariableNames: 'request transaction options changes catalog edits values problems leftovers created deleted namesTargets number guard restored hasInstalled repairs migration'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -37,6 +37,7 @@ reset
 	restored := IdentitySet new.
 	hasInstalled := false.
 	repairs := Dictionary new.
+	migration := CliBridgeMigration in: request job.
 	deleted := IdentitySet new!
 
 identifyAs: anId
@@ -78,6 +79,9 @@ leftovers
 
 guard
 	^guard!
+
+migration
+	^migration!
 
 number
 	^number ifNil: [number := self server history newKey]!
@@ -179,6 +183,7 @@ applyOnce
 	self applyStage: stage installing: self isDryRun not.
 	self isDryRun ifFalse: [
 		(CliBridgeDepartures of: self) guardRollback.
+		migration keepAhead.
 		transaction releaseApplication; onCommit: [self keepUndoCopies]].
 	leftovers releaseNames!
 

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeJobRunner
-	instanceVariableNames: 'state process outcome result failure finished escape watcher stopper id transcript isDescribing lastAction'
+	instanceVariableNames: 'state process outcome result failure finished escape watcher stopper id transcript isDescribing lastAction isAhead'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -16,11 +16,15 @@ initialize
 	state := #new.
 	finished := Semaphore new.
 	watcher := CliBridgeJobWatcher for: self.
-	isDescribing := false!
+	isDescribing := isAhead := false!
 
 atEndDo: aBlock
 	"The job's own process runs it, at the priority that it has then."
 	lastAction := aBlock!
+
+isAhead: aBoolean
+	"While it is, the job does not step back for the application."
+	isAhead := aBoolean!
 
 beDescribing
 	isDescribing := true! !
@@ -115,8 +119,10 @@ uninterruptibly: aBlock
 
 goBelowApplication
 	"Returns when the application has left the processor to it."
-	process priority > self platform jobPriority ifFalse: [^self].
-	process priority: self platform jobPriority.
+	| priority |
+	priority := isAhead ifTrue: [self platform urgentPriority] ifFalse: [self platform jobPriority].
+	process priority > priority ifFalse: [^self].
+	process priority: priority.
 	self platform reschedule!
 
 checkDeadline

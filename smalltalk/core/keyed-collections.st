@@ -63,7 +63,7 @@ changesOwnHash
 	(classes detect: [:each | (each whichClassIncludesSelector: #hash) ~~ (Object whichClassIncludesSelector: #hash)] ifNone: [nil]) isNil ifTrue: [^false].
 	objects := assignments objects.
 	before := objects collect: [:each | self hashOf: each].
-	^[assignments write. (objects collect: [:each | self hashOf: each]) ~= before] ensure: [assignments unwrite]!
+	^assignments whileWritten: [(objects collect: [:each | self hashOf: each]) ~= before]!
 
 hashOf: anObject
 	"A damaged object may have none."

@@ -26,6 +26,7 @@ variable
 
 apply
 	(self sent: 'after') isNil ifTrue: [self badRequest: 'Missing argument: after'].
+	self isUndo ifFalse: [CliBridgeCapabilities require: #repair].
 	request := set request.
 	count := 0.
 	isKept := true.
@@ -121,6 +122,8 @@ write: someAssignments
 	set transaction onRollback: [someAssignments takeBack].
 	failure := request job failureOf: [
 		self platform unfrozen: [collections := CliBridgeKeyedCollections affectedBy: someAssignments].
+		(self isUndo or: [someAssignments oldValuesStand])
+			ifFalse: [self refuse: 'CONFLICT' because: 'An object has changed meanwhile, so none was set. Try again'].
 		set step: [someAssignments write].
 		self platform unfrozen: [collections check; rehash]].
 	failure isNil ifTrue: [^self].
@@ -167,14 +170,8 @@ hasMigrated: someValues
 	someValues isShared ifTrue: [^false].
 	repairs do: [:each |
 		(each notNil and: [(leftovers nameChecks isNewVariable: each variable in: someValues behavior)
-			and: [(each holdersOf: someValues name in: someValues behavior) >= someValues size]]) ifTrue: [^true]].
+			and: [(each holdersOf: someValues name in: someValues behavior) >= someValues size]]) ifTrue: [migration add: each. ^true]].
 	^false! !
-
-!CliBridgeLeftovers methodsFor: 'collecting'!
-
-beginStage
-	users := nil.
-	nameChecks checkAgain! !
 
 !CliBridgeChange methodsFor: 'accessing'!
 

@@ -65,7 +65,7 @@ describe
 
 describeWithCode: aBoolean
 	^CliBridgeText
-		join: (remarks collect: [:each | each key, (aBoolean ifTrue: [': ', (CliBridgeLiveCode describe: each value)] ifFalse: [''])])
+		join: (remarks collect: [:each | each key, ((aBoolean and: [each value size > 0]) ifTrue: [': ', (CliBridgeLiveCode describe: each value)] ifFalse: [''])])
 		with: '. '!
 
 remainingCode
@@ -78,7 +78,9 @@ slotCondition
 	^[:code | moves disturbs: code]!
 
 runAround: codes
-	| disturbed sides plan |
+	| disturbed sides plan reason |
+	reason := set migration whyItStays.
+	reason isNil ifFalse: [isRefused := true. ^self left: reason for: #()].
 	1 to: conditions size do: [:index | keptMethods addAll: ((handlers at: index) value: (codes select: (conditions at: index)))].
 	disturbed := codes, self keptCode select: [:each | moves disturbs: each].
 	disturbed isEmpty ifTrue: [^set transaction undoTo: 0].

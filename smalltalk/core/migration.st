@@ -1,0 +1,54 @@
+CliBridgeObject subclass: #CliBridgeMigration
+	instanceVariableNames: 'job filled ticker deadline hasApplicationRun'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeMigration comment: 'The repairs of a change set that removes a variable in favour of a new one. Nothing can turn a new
+value back into an old one, so a rollback would lose what the application has written meanwhile. The tests therefore run
+ahead of the application, for a limited time. If it has written all the same, the set stays.'!
+
+!CliBridgeMigration class methodsFor: 'instance creation'!
+
+in: aJobRunner
+	^self new setJob: aJobRunner! !
+
+!CliBridgeMigration methodsFor: 'initialization'!
+
+setJob: aJobRunner
+	job := aJobRunner.
+	filled := IdentitySet new.
+	hasApplicationRun := false! !
+
+!CliBridgeMigration methodsFor: 'migrating'!
+
+add: someAssignments
+	filled add: someAssignments!
+
+keepAhead
+	"Sent when the set is installed, and the application is still held. The new process runs as soon as the application could."
+	filled isEmpty ifTrue: [^self].
+	job isAhead: true.
+	self server fork: [hasApplicationRun := true] named: 'migration' at: self platform urgentPriority - 1.
+	deadline := CliBridgeDeadline in: (self limit: #repairPauseMilliseconds).
+	ticker := CliBridgeTicker every: 20.
+	ticker add: self!
+
+tick
+	(job outcome isNil and: [deadline hasPassed not]) ifTrue: [^self].
+	ticker remove: self.
+	job isAhead: false.
+	self platform atomically: [
+		(job outcome isNil and: [job process priority = self platform urgentPriority]) ifTrue: [self platform move: job process to: self platform jobPriority]]!
+
+whyItStays
+	"Nil if a rollback loses nothing. Sent with the application frozen."
+	| count |
+	hasApplicationRun ifFalse: [^nil].
+	self platform collectGarbage.
+	filled do: [:each |
+		count := each countWrittenSince.
+		count > 0 ifTrue: [
+			^'The application has written ', each variable, ' in ', (CliBridgeLeftovers count: count of: 'object' plural: 'objects'),
+				' meanwhile, and a rollback would lose that']].
+	^nil! !
