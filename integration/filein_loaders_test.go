@@ -75,8 +75,10 @@ func TestFileInAgreesWithGNUsLoader(t *testing.T) {
 		u.run("file-in", "--dry-run", filepath.Join(folder, "XML-DOM.star")).has("changes no code")
 	})
 	t.Run("a script loads the package of its superclass, and sets its name space", func(t *testing.T) {
+		u := newUser(t)
+		u.write(configFile, directProfile("gnu", image.Port, `timeout = "30m"`))
 		const script = "#!/usr/bin/env gst\nPackageLoader fileInPackage: 'Announcements'.\nSmalltalk addSubspace: #Depot.\nNamespace current: Depot.\n" +
-			"Announcements.Announcement subclass: #Arrival.\nArrival addInstVarName: #line.\nArrival extend [ line [ ^line ] ]\nNamespace current: Smalltalk."
+			"Announcement subclass: #Arrival.\nArrival addInstVarName: #line.\nArrival extend [ line [ ^line ] ]\nNamespace current: Smalltalk."
 		u.typing(script).run("file-in")
 		loaded, _ := loadedWithoutBridge(t, testrig.GNU, func(home *testrig.ImageHome) []string { return []string{ownLoader(home, "script.st", script)} })
 		arrival := func(client *bridge.Client) code.Contents {

@@ -15,6 +15,10 @@ func TestStatementsThatDefineCodeAreSteps(t *testing.T) {
 			want: "redefined class Bus (added instance variable line; added class variable Toll; added class-instance variable count)",
 		},
 		{name: "replaced variables", files: []string{"Bus instanceVariableNames: 'line'"}, want: "redefined class Bus (added instance variable line; removed instance variable driver)\n1.st:1: Bus would lose driver"},
+		{
+			name: "a pool and its use", files: []string{"Eval [ Smalltalk at: #Fares put: Dictionary new. Fares at: #Base put: 1. Fares.Base printNl ]"},
+			want: "evaluate Smalltalk at: #Fares put: Dictionary new.\nevaluate Fares at: #Base put: 1. Fares.Base printNl",
+		},
 		{name: "a rename of something else", files: []string{"Log renameTo: 'old.log'"}, want: "evaluate Log renameTo: 'old.log'"},
 		{
 			name: "a name space that only the image could work out", files: []string{"\nNamespace current: Bus environment! Object subclass: #A!"},

@@ -110,6 +110,11 @@ func (r *bracketReader) addExpression(line int, source string) {
 	if len(parsed.Sends) == 0 && len(parsed.Variables) == 0 {
 		return
 	}
+	if cut := afterNewPool(parsed); cut > 0 {
+		r.addExpression(line, source[:cut])
+		r.addExpression(line+strings.Count(source[:cut], "\n"), source[cut:])
+		return
+	}
 	undeclared := map[string]bool{}
 	for _, variable := range parsed.Variables {
 		if variable.Access == Write && !variable.IsLocal && !IsGlobalName(variable.Name) {
@@ -124,4 +129,37 @@ func (r *bracketReader) addExpression(line int, source string) {
 		}
 	}
 	r.add(Declaration{Kind: Evaluate, Line: line, NameSpace: r.nameSpace, Text: source})
+}
+
+// afterNewPool gives the place at which a script must be split, or 0. A name such as Pool.Key compiles only once the
+// pool is there, so it needs an evaluation of its own after the statement that has #Pool.
+func afterNewPool(script *Method) (cut int) {
+	symbols := map[string]int{}
+	for _, literal := range slices.Backward(script.Literals) {
+		if literal.Kind == Symbol {
+			symbols[literal.Value] = literal.End
+		}
+	}
+	for _, variable := range script.Variables {
+		if pool, _, isQualified := strings.Cut(variable.Name, "."); isQualified && symbols[pool] < variable.Start {
+			cut = max(cut, symbols[pool])
+		}
+	}
+	if cut == 0 {
+		return 0
+	}
+	statements := statementsIn(script.Source, bracketSyntax)
+	at := slices.IndexFunc(statements, func(each Statement) bool { return each.End >= cut })
+	if at < 0 || at == len(statements)-1 {
+		return 0
+	}
+	cut, before := statements[at].End, map[string]bool{}
+	for _, variable := range script.Variables {
+		if variable.Start < cut {
+			before[variable.Name] = true
+		} else if before[variable.Name] && !IsGlobalName(variable.Name) {
+			return 0 // The parts would not share it.
+		}
+	}
+	return cut
 }

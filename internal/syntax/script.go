@@ -18,8 +18,12 @@ type Statement struct {
 var variableInitializer = regexp.MustCompile(`^#\{\s*([\w.]+)\.(\w+)\s*\}\s*initialize$`)
 
 // Statements gives the statements of an expression, or none if it does not parse.
-func Statements(source string, dialect smalltalk.Dialect) (statements []Statement) {
-	p := newParser(source, dialect.Traits())
+func Statements(source string, dialect smalltalk.Dialect) []Statement {
+	return statementsIn(source, dialect.Traits())
+}
+
+func statementsIn(source string, traits *smalltalk.Traits) (statements []Statement) {
+	p := newParser(source, traits)
 	for p.peek() == '|' {
 		p.temporaries()
 	}
