@@ -55,7 +55,7 @@ func TestUnknownEntryIsExportedMethodByMethod(t *testing.T) {
 	u.loseLastOutcome()
 	u.typing("two ^22").run("edit", "BankTeller", "two")
 	export, notes := u.exits(0, "changes", "--format", "filein")
-	export.has("one [ ^1", "two [ ^22")
+	export.has("one [", " ^1\n", "two [", " ^22\n")
 	notes.has("Left out of #1", "BankTeller>>two").lacks("BankTeller>>one")
 }
 

@@ -152,7 +152,7 @@ func TestDataIsShownOnlyWhereTheProfileAllowsIt(t *testing.T) {
 	u.fails(1, "-i", "watched_data", "debug", "eval", process, "id").has("read-only")
 	u.fails(1, "-i", "asking_data", "debug", "suspend", process).has("not approved")
 	u.run("-i", "open", "objects", "Purchase")
-	u.run("-i", "open", "changes", "--all").lacks("objects")
+	u.run("-i", "open", "changes", "--all").has("objects [refused: ").lacks("objects Purchase")
 
 	u.write(configFile, directProfile("watched", image.Port, "read_only = true", "read_data = true"))
 	u.startAgent().call("debug", `{"action":"frames","process":`+process+`}`).has("Purchase>>waitFor:")

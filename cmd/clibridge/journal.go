@@ -48,7 +48,7 @@ protocol, comment, create_class or edit_class, and takes the arguments of that t
 			command.Flags().Bool("yes", false, "at a terminal, do not ask when no ID is given")
 		},
 		ask: func(ctx context.Context, in invocation, call ops.Call, request *ops.Revert) error {
-			if request.ID != 0 || in.isSet("yes") {
+			if request.ID != 0 || in.isSet("yes") || !isTerminal(in.console.stdin) {
 				return nil
 			}
 			id, description, err := call.NextToRevert(ctx)

@@ -26,7 +26,13 @@ func describeAuthor(author *code.Author) string {
 	return "last changed " + byAndWhen(author.Identity, time.Unix(author.Time, 0))
 }
 
-// lastChange says whose entry left a change's target as the change finds it. It is empty if the history does not know.
+// whoChanged is lastChange for a conflict.
+func (c Call) whoChanged(ctx context.Context, conflict changeset.Conflict) string {
+	conflict.Change.Before = conflict.Now
+	return c.lastChange(ctx, conflict.Change)
+}
+
+// lastChange says, in brackets, whose entry left a change's target as the change finds it. It is empty if the history does not know.
 func (c Call) lastChange(ctx context.Context, change code.Change) (description string) {
 	if !c.Client.KeepsHistory() {
 		return ""
@@ -44,7 +50,7 @@ func (c Call) lastChange(ctx context.Context, change code.Change) (description s
 					continue
 				}
 				if anyPart || changeset.Same(part.After, change.Before) {
-					description = fmt.Sprintf("last changed %s, in #%d", byAndWhen(item.Who, item.Time), item.ID)
+					description = fmt.Sprintf(" (last changed %s, in #%d)", byAndWhen(item.Who, item.Time), item.ID)
 				}
 				return false
 			}

@@ -83,9 +83,7 @@ func (c Call) explainConflict(ctx context.Context, err error) error {
 		return err
 	}
 	change := stale.change
-	if last := c.lastChange(ctx, change); last != "" {
-		stale.conflict.Message = strings.Replace(stale.conflict.Message, "; nothing was changed", " ("+last+"); nothing was changed", 1)
-	}
+	stale.conflict.Message = strings.Replace(stale.conflict.Message, "; nothing was changed", c.lastChange(ctx, change)+"; nothing was changed", 1)
 	if change.Kind == code.KindClass && change.After == nil {
 		c.seen.rememberWholeClass(c.run(), change.Class, *change.Before.Class)
 	} else {

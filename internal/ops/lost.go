@@ -23,8 +23,8 @@ type replayPlan struct {
 	changes   []code.Change
 	conflicts []changeset.Conflict
 	notes     []string
-	// repairs are the lost entries that are left out since they would evaluate a repair.
-	repairs []journal.Item
+	// leftOut are the lost entries that cannot be replayed unasked, or not from this machine.
+	leftOut []journal.Item
 	// settles is true if no lost entry is left afterwards.
 	settles bool
 
@@ -72,17 +72,17 @@ func (c Call) planLost(ctx context.Context) (plan replayPlan, err error) {
 		why := whyNotAgain(item)
 		// A migration's code without its repair would run on objects that it does not fit.
 		if why == "" && slices.ContainsFunc(item.Changes, code.Change.Repairs) {
-			why, plan.repairs = "it has a repair, which runs only when its ID is given", append(plan.repairs, item)
+			why = "it has a repair, which runs only when its ID is given"
 		}
 		if why != "" {
-			plan.notes = append(plan.notes, fmt.Sprintf("Left out #%d: %s.", item.ID, why))
+			plan.leftOut, plan.notes = append(plan.leftOut, item), append(plan.notes, fmt.Sprintf("Left out #%d: %s.", item.ID, why))
 		}
 		return why != ""
 	})
 	if report.Damaged > 0 {
 		plan.notes = append(plan.notes, fmt.Sprintf("Passed over %s in the history; a crash can leave one.", text.Count(report.Damaged, "unreadable line")))
 	}
-	plan.settles = len(plan.repairs) == 0
+	plan.settles = len(plan.leftOut) == 0
 	return plan, plan.fit(ctx, c)
 }
 
@@ -130,7 +130,7 @@ func shareCode(a, b journal.Item) bool {
 
 // lost gives the entries that the image is without, oldest first.
 func (p *replayPlan) lost() []journal.Item {
-	return slices.SortedFunc(slices.Values(slices.Concat(p.items, p.repairs)), func(a, b journal.Item) int { return a.Number - b.Number })
+	return slices.SortedFunc(slices.Values(slices.Concat(p.items, p.leftOut)), func(a, b journal.Item) int { return a.Number - b.Number })
 }
 
 // fit reads the image, and finds the changes that it lacks.
@@ -141,11 +141,18 @@ func (p *replayPlan) fit(ctx context.Context, c Call) error {
 			continue
 		}
 		// The values that a forced change dropped may have been copied by a repair that is left out.
-		mayDropValues := len(p.repairs) == 0 || item.Number < p.repairs[0].Number
+		mayDropValues := len(p.leftOut) == 0 || item.Number < p.leftOut[0].Number
+		saved, err := c.savedByReverted(ctx, item)
+		if err != nil {
+			return err
+		}
 		var changes []code.Change
 		for _, change := range item.Changes {
 			again := changeset.Portable(change)
 			again.Force = change.Force && mayDropValues
+			if at := slices.IndexFunc(saved, func(back code.Change) bool { return back.Target == again.Target && changeset.Same(back.After, again.After) }); at >= 0 {
+				again.After.UndoToken = saved[at].After.UndoToken
+			}
 			changes = append(changes, again)
 		}
 		series.Prepend(changes)
@@ -169,6 +176,19 @@ func (p *replayPlan) fit(ctx context.Context, c Call) error {
 		return !changeset.Same(conflict.Now, now.State(conflict.Change))
 	})
 	return nil
+}
+
+// savedByReverted gives, for a revert of an entry that the image still has, the changes that bring back what the image
+// has put aside: a deleted class with its instances, or a variable's values.
+func (c Call) savedByReverted(ctx context.Context, item journal.Item) ([]code.Change, error) {
+	if item.Reverts == 0 || !slices.ContainsFunc(item.Changes, func(change code.Change) bool { return change.Kind == code.KindClass }) {
+		return nil, nil
+	}
+	reverted, err := c.Journal.Find(ctx, &journal.Report{}, item.Reverts)
+	if len(reverted) == 0 || reverted[0].Lost {
+		return nil, err
+	}
+	return slices.DeleteFunc(changeset.Inverse(reverted[0].Changes), func(back code.Change) bool { return back.After == nil || back.After.UndoToken == "" }), err
 }
 
 // noteOvertaken names, for each target, its last lost change, unless the later entry made the same one.
@@ -208,12 +228,12 @@ func (c Call) LostChanges(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	plan, err := c.planLost(ctx)
-	if err != nil || len(plan.changes)+len(plan.repairs) == 0 {
+	if err != nil || len(plan.changes)+len(plan.leftOut) == 0 {
 		return "", err
 	}
 	count := len(plan.changes)
-	for _, item := range plan.repairs {
-		count += len(item.Changes)
+	for _, item := range plan.leftOut {
+		count += len(item.Changes) + item.Withheld
 	}
 	return fmt.Sprintf("%s has restarted, and lost %s that it had (%s); `replay` puts them back.",
 		c.Name, text.Count(count, "change"), nameIDs(plan.lost())), nil

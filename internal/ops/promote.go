@@ -251,7 +251,8 @@ func (p *promotion) read(changes []code.Change) error {
 		first := conflicts[0]
 		first.Change.After = first.Now
 		return refusal(bridge.CodeConflict,
-			fmt.Sprintf("its code is not what the change began from: %s\n%s", nameConflicts(conflicts), text.Head(changeset.DiffAgainst(first.Change, p.call.Name), 2000)),
+			fmt.Sprintf("its code is not what the change began from: %s%s\n%s", nameConflicts(conflicts), p.call.whoChanged(p.ctx, conflicts[0]),
+				text.Head(changeset.DiffAgainst(first.Change, p.call.Name), 2000)),
 			"it may have a fix of its own, or lack an earlier entry")
 	}
 	server, err := p.call.Client.KnownServer(p.ctx)

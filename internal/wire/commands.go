@@ -113,7 +113,7 @@ var commands = mustBeValid([]Command{
 	{Name: "FENCE", Forms: Named, Access: Control},
 	{Name: "SAVE", Forms: Named, Access: Run},
 
-	{Name: "HISTORY", Forms: Named, Access: Read},
+	{Name: "HISTORY", Forms: Named, Access: Read, CarriesCode: true},
 	{Name: "NOTE", Forms: Named, Access: Run},
 	{Name: "ANNOTATE", Forms: Named, Access: Run},
 })
