@@ -97,19 +97,28 @@ func numbered(count int, piece func(number int) string) string {
 func BenchmarkStart(b *testing.B) {
 	u := newUser(b)
 	u.write(configFile, numbered(100, func(number int) string { return remoteProfile(fmt.Sprint("image", number), 9999) }))
-	idle := map[string][]int{}
 	start := func(program string) func() time.Duration {
 		return func() time.Duration {
 			var a *agent
 			took := timed(func() { a = u.running(program).startAgent() })
-			a.toolNames()
-			idle[program] = append(idle[program], memory(a.pid(), "VmRSS"))
 			a.stop(syscall.SIGKILL)
 			return took
 		}
 	}
 	times := inTurn(41, start(peer("baremcp")), start(binary))
-	ours, bare := median(idle[binary]), median(idle[peer("baremcp")])
+	idleMemory := func(program string) int {
+		agents, sizes := make([]*agent, 9), make([]int, 9)
+		for at := range agents {
+			agents[at] = u.running(program).startAgent()
+			agents[at].toolNames()
+		}
+		time.Sleep(2 * time.Second)
+		for at, a := range agents {
+			sizes[at] = memory(a.pid(), "VmRSS")
+		}
+		return median(sizes)
+	}
+	ours, bare := idleMemory(binary), idleMemory(peer("baremcp"))
 	row("MCP start to first answer, 100 profiles", ratio(times[1], times[0]), "of bare mcp-go", "at most 2", ms(times[1])+", bare "+ms(times[0]))
 	row("MCP idle memory, 100 profiles", ratio(ours, bare), "of bare mcp-go", "at most 2", mib(ours)+", bare "+mib(bare))
 }

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +28,8 @@ func (a *app) mcpCommand() *cobra.Command {
 			// With the signal taken, a write to a client that has gone fails, instead of killing the process before
 			// its clean-up. The signal itself means nothing: every broken socket raises it too.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			// A server may idle for days, and would keep the megabytes of garbage that its start has left.
+			defer time.AfterFunc(time.Second, debug.FreeOSMemory).Stop()
 			return server.Serve(command.Context(), a.console.stdin, a.console.stdout)
 		},
 	}
