@@ -64,7 +64,7 @@ func TestRevertRefusesUnlessForced(t *testing.T) {
 	edit(u, "label ^'mine'")
 	edit(colleague, "label ^'theirs'")
 	u.run("changes").has("#1 ", "[replaced by #2]")
-	u.fails(1, "revert").has("has changed since #1", "label ^'theirs'")
+	u.fails(1, "revert").has("has changed since #1 (last changed by ", "in #2)", "label ^'theirs'")
 	u.run("revert", "--force")
 	u.run("source", "BankAccount", "label").is("label\n\t^'account'")
 	u.fails(1, "revert", "1").has("reverted already")

@@ -42,7 +42,12 @@ func Queries(changes []code.Change) []code.StateQuery {
 			}
 		}
 	}
-	return queries
+	// A class that is read whole brings its parts along.
+	whole := map[string]bool{}
+	for _, query := range queries {
+		whole[code.Path(query.Class)] = whole[code.Path(query.Class)] || query.WithMethods
+	}
+	return slices.DeleteFunc(queries, func(query code.StateQuery) bool { return query.Kind != code.KindClass && whole[code.Path(query.Class)] })
 }
 
 // NewSnapshot takes the image's answers to the queries.

@@ -165,7 +165,7 @@ func (u undoing) check(deadline Deadline) {
 	} else if now, _, err := revert.readImage(u.ctx, u.call, u.item); err != nil {
 		u.err = err
 	} else if u.item.RevertedBy == 0 {
-		u.changes, _, u.err = revert.plan(u.item, now)
+		u.changes, _, u.err = revert.plan(u.ctx, u.call, u.item, now)
 	}
 	if u.err != nil {
 		u.line = "refused: " + explainWithHint(u.err)

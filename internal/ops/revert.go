@@ -153,7 +153,7 @@ func (r Revert) takeBack(ctx context.Context, c Call, item journal.Item) (change
 	if err != nil {
 		return changed{}, err
 	}
-	back, leftOut, err := r.plan(item, now)
+	back, leftOut, err := r.plan(ctx, c, item, now)
 	if err != nil {
 		return changed{}, err
 	}
@@ -204,7 +204,7 @@ func (r Revert) readImage(ctx context.Context, c Call, item journal.Item) (now c
 }
 
 // plan gives the changes that take the entry back, and a warning for each that a forced revert cannot make exactly.
-func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []code.Change, inexact []string, err error) {
+func (r Revert) plan(ctx context.Context, c Call, item journal.Item, now changeset.Snapshot) (back []code.Change, inexact []string, err error) {
 	made := item.Changes
 	if item.RevertedBy != 0 && !r.Force && slices.Contains(now.Has(made), false) {
 		return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d has been reverted already, by #%d", item.ID, item.RevertedBy), forceHint)
@@ -235,7 +235,7 @@ func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []code.Cha
 	}
 	back, conflicts := now.Fit(changeset.Inverse(possible))
 	if len(conflicts) > 0 && !r.Force {
-		return nil, nil, changedSince(item, conflicts)
+		return nil, nil, c.changedSince(ctx, item, conflicts)
 	}
 	if len(back) == 0 {
 		return nil, nil, refusal(bridge.CodeRefused, fmt.Sprintf("#%d cannot be reverted any further: %s", item.ID, strings.Join(inexact, " ")), "")
@@ -245,16 +245,16 @@ func (r Revert) plan(item journal.Item, now changeset.Snapshot) (back []code.Cha
 		change := &back[at]
 		change.Force = change.Redefines() && (r.Force || ownsValues && change.Before.Class.Name == change.After.Class.Name)
 	}
-	return back, inexact, nil
+	return changeset.WithWholeDeletions(back), inexact, nil
 }
 
-func changedSince(item journal.Item, conflicts []changeset.Conflict) error {
+func (c Call) changedSince(ctx context.Context, item journal.Item, conflicts []changeset.Conflict) error {
 	first := conflicts[0]
 	if item.Command == "UNDO" && item.Status == code.StatusUnknown {
 		return refusal(bridge.CodeConflict,
 			fmt.Sprintf("the outcome of the undo #%d is unknown, so %v may be its work or somebody's since", item.ID, first.Change.Target), forceHint)
 	}
-	conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has changed since #%d; nothing was reverted", first.Change.Target, item.ID)}
+	conflict := &bridge.Error{Code: bridge.CodeConflict, Message: fmt.Sprintf("%v has changed since #%d%s; nothing was reverted", first.Change.Target, item.ID, c.whoChanged(ctx, first))}
 	if len(conflicts) > 1 {
 		conflict.Message += ". So have " + nameConflicts(conflicts[1:])
 	} else if first.Now != nil && first.Now.Class == nil {
