@@ -54,7 +54,7 @@ func readSources(ctx context.Context, in invocation, request *ops.FileIn) error 
 	}
 	for _, path := range paths {
 		if err := in.awaitInput(ctx, path, func() error { return addSource(request.Sources, path, in.console.stdin) }); err != nil {
-			return err
+			return ops.FileRefusal(err)
 		}
 	}
 	return nil

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
+	"clibridge/internal/wire"
 )
 
 // VisualWorks defines name spaces and shared variables with flags, imports and initializers, which a change set does not
@@ -124,7 +124,7 @@ func (p *planner) defineGlobal(d Origin) error {
 		d.Text = fmt.Sprintf("#{%s} value isNil ifTrue: [#{%[1]s} initialize]", b.Path())
 	}
 	if b.Owner != "" && p.image.NoNameSpaces {
-		return d.refuse(bridge.CodeUnsupported, "%s is in a name space, and this image has none", b.Path())
+		return d.refuse(wire.Unsupported, "%s is in a name space, and this image has none", b.Path())
 	}
 	p.actions = append(p.actions, action{Origin: d, global: b.Path()})
 	return nil

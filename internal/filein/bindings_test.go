@@ -89,7 +89,7 @@ func TestEveryTagOfVisualWorksIsTaken(t *testing.T) {
 func TestEmphasisInXMLLeavesTheTextWhole(t *testing.T) {
 	file := inXML("<methods><class-id>Bus</class-id><category>a</category><body><B>horn</B> ^1 <B>+ <I>2</I></B> + 3</body><body>go</body></methods>")
 	plan, err := planOf(t, fleet(), smalltalk.VisualWorks, Options{}, file...)
-	if err != nil || len(plan.changes) != 2 || plan.changes[0].After.Text != "horn ^1 + 2 + 3" {
+	if err != nil || len(plan.Changes) != 2 || plan.Changes[0].After.Text != "horn ^1 + 2 + 3" {
 		t.Errorf("got %s", outline(plan, err))
 	}
 }
@@ -105,8 +105,8 @@ func TestAChunkFilesMarkerGivesThePackage(t *testing.T) {
 		if got := outline(plan, err); got != "created class Van\ncreated Van>>horn" {
 			t.Fatalf("%s: %s", dialect, got)
 		}
-		if class := plan.changes[0].After.Class; class.Category+"|"+class.Package+"|"+plan.changes[1].After.Package != want {
-			t.Errorf("%s: got %+v and %+v", dialect, class, plan.changes[1].After)
+		if class := plan.Changes[0].After.Class; class.Category+"|"+class.Package+"|"+plan.Changes[1].After.Package != want {
+			t.Errorf("%s: got %+v and %+v", dialect, class, plan.Changes[1].After)
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/changeset"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
+	"clibridge/internal/wire"
 )
 
 // class is a class of the image or of the files.
@@ -65,11 +65,11 @@ func (p *planner) find(name string, d Origin) (*class, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, d.refuse(bridge.CodeNotFound, "there is no class %s, in the image or in the file", name)
+		return nil, d.refuse(wire.NotFound, "there is no class %s, in the image or in the file", name)
 	case 1:
 		return p.at(found[0]), nil
 	default:
-		return nil, d.refuse(bridge.CodeAmbiguous, "%s may be %s", name, strings.Join(found, " or "))
+		return nil, d.refuse(wire.Ambiguous, "%s may be %s", name, strings.Join(found, " or "))
 	}
 }
 
@@ -89,7 +89,7 @@ func (p *planner) targetOf(d Origin) (target *class, err error) {
 		return nil, err
 	}
 	if target.removal != nil && d.Kind != syntax.RemoveClass {
-		return nil, d.refuse(bridge.CodeRefused, "%s was removed at %s", d.Class, target.removal.At(1))
+		return nil, d.refuse(wire.Refused, "%s was removed at %s", d.Class, target.removal.At(1))
 	}
 	if target.origin == nil {
 		target.origin, p.named = &d, append(p.named, target)
@@ -106,7 +106,7 @@ func (p *planner) introduce(d Origin) error {
 			c.now.Name, c.now.FullName = d.Text, strings.TrimSuffix(c.now.FullName, code.ShortName(c.now.FullName))+d.Text
 			p.register(c)
 		} else if c != nil {
-			return d.refuse(bridge.CodeRefused, "%s cannot be renamed, because there is a class %s", d.Class, d.Text)
+			return d.refuse(wire.Refused, "%s cannot be renamed, because there is a class %s", d.Class, d.Text)
 		}
 	case !defines(d):
 	case p.at(path) != nil:
@@ -114,9 +114,9 @@ func (p *planner) introduce(d Origin) error {
 			p.at(path).clear(d)
 		}
 	case !syntax.IsIdentifier(d.Class):
-		return d.refuse(bridge.CodeBadRequest, "%.40q cannot be the name of a class", d.Class)
+		return d.refuse(wire.BadRequest, "%.40q cannot be the name of a class", d.Class)
 	case path != d.Class && p.image.NoNameSpaces:
-		return d.refuse(bridge.CodeUnsupported, "%s is in a name space, and this image has none", path)
+		return d.refuse(wire.Unsupported, "%s is in a name space, and this image has none", path)
 	case path == d.Class && !p.image.NoNameSpaces:
 		p.register(&class{now: code.Class{Name: d.Class, FullName: "Smalltalk." + path}})
 	default:

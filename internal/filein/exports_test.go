@@ -47,10 +47,10 @@ func TestAnExportIsReadAsTheChangesThatItHas(t *testing.T) {
 			}
 			export, _ := chunks.Export(dialect, changes)
 			plan, err := planOf(t, image, dialect, Options{}, export)
-			if err != nil || len(plan.Expressions) > 0 || len(plan.changes) != len(changes) {
+			if err != nil || len(plan.Expressions) > 0 || len(plan.Changes) != len(changes) {
 				t.Fatalf("%s\nfrom\n%s", outline(plan, err), export)
 			}
-			for at, got := range plan.changes {
+			for at, got := range plan.Changes {
 				if want := changes[at]; changeset.Key(got.Target) != changeset.Key(want.Target) || !changeset.Same(got.After, want.After) {
 					t.Errorf("got %s\nwant %s", changeset.Diff([]code.Change{got}), changeset.Diff([]code.Change{want}))
 				}

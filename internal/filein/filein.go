@@ -11,16 +11,15 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
+	"clibridge/internal/wire"
 	"clibridge/smalltalk"
 )
 
 // Image is what a plan needs to read.
 type Image interface {
 	LookUp(ctx context.Context, names []string) ([]code.Class, error)
-	PackageContents(ctx context.Context, pattern string) (code.Contents, error)
 	Bindings(ctx context.Context, owners []string) ([]code.Binding, error)
 	States(ctx context.Context, queries []code.StateQuery) ([]code.Found, error)
 }
@@ -49,20 +48,20 @@ func (o Origin) At(line int) string {
 	return fmt.Sprintf("%s:%d", o.File.Name, o.FileLine(line))
 }
 
-func (o Origin) refuse(code bridge.Code, format string, values ...any) error {
-	return &bridge.Error{Code: code, Message: o.At(1) + ": " + fmt.Sprintf(format, values...)}
+func (o Origin) refuse(code, format string, values ...any) error {
+	return &wire.Error{Code: code, Message: o.At(1) + ": " + fmt.Sprintf(format, values...)}
 }
 
 // Plan is what loading some files comes to. It leaves out what the image has already.
 type Plan struct {
-	// changes has neither state for a class that is removed.
-	changes []code.Change
-	// Origins has the origin of each step.
+	// Changes has neither state for a class that is removed.
+	Changes []code.Change
+	// Origins has the origin of each change.
 	Origins []Origin
 	// Expressions are to run after the steps, in this order.
 	Expressions []Origin
-	// Imports are steps that are to follow an expression, by its index, because they need a pool that it makes.
-	Imports map[int][]bridge.Step
+	// Imports has the classes that get their Shape after an expression, by its index, because they need a pool that it makes.
+	Imports map[int][]code.Class
 	// Skipped names the initializers that do not run, because their class or variable is not new.
 	Skipped []string
 	// Unchanged counts the methods that the image has as the files have them.
@@ -84,6 +83,8 @@ type Options struct {
 	Encoding string
 	// Sync, if set, is the package that is to become equal to the files.
 	Sync string
+	// Present is what the image has of that package.
+	Present code.Contents
 	// Initialize also runs the initializers of classes and variables that the image has already.
 	Initialize bool
 	// EvaluateInitializers is for a server whose change sets cannot run them.
@@ -113,7 +114,7 @@ type planner struct {
 // New plans the loading of files, as one. Their order matters only where they contradict each other.
 func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *Sources, options Options) (*Plan, error) {
 	p := &planner{
-		Plan:    Plan{Imports: map[int][]bridge.Step{}, Notes: sources.Notes, dialect: dialect, image: dialect.Traits()},
+		Plan:    Plan{Imports: map[int][]code.Class{}, Notes: sources.Notes, dialect: dialect, image: dialect.Traits()},
 		Options: options, classes: map[string][]*class{}, inImage: map[string][]*class{}, methods: map[methodKey]*method{},
 		bindings: map[string]code.Binding{}, nameSpaces: map[string]bool{}, globals: map[string]bool{},
 	}
@@ -121,11 +122,7 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *S
 	if err != nil {
 		return nil, err
 	}
-	contents, err := p.readPackage(ctx, image)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.lookUp(ctx, image, declarations, contents); err != nil {
+	if err := p.lookUp(ctx, image, declarations, p.Present); err != nil {
 		return nil, err
 	}
 	if err := p.lookUpBindings(ctx, image, declarations); err != nil {
@@ -138,7 +135,7 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *S
 		return nil, err
 	}
 	if p.Sync != "" {
-		if err := p.planSync(ctx, image, contents, strings.Join(sources.Folders, " and ")); err != nil {
+		if err := p.planSync(ctx, image, sources); err != nil {
 			return nil, err
 		}
 	}
@@ -169,7 +166,7 @@ func (p *planner) read(sources *Sources) (declarations []Origin, _ error) {
 		}
 	}
 	if len(declarations) == 0 {
-		return nil, &bridge.Error{Code: bridge.CodeBadRequest, Message: "there is no code in " + sources.Label()}
+		return nil, &wire.Error{Code: wire.BadRequest, Message: "there is no code in " + sources.Label()}
 	}
 	for at := range declarations {
 		if d := &declarations[at]; !p.image.HasPackages {
@@ -229,19 +226,7 @@ func (p *planner) foldAll(declarations []Origin) error {
 }
 
 func (p *planner) add(origin Origin, change code.Change) {
-	p.changes, p.Origins = append(p.changes, change), append(p.Origins, origin)
-}
-
-// Steps gives the change set. Force is [code.Change.Force].
-func (p *Plan) Steps(force bool) []bridge.Step {
-	steps := make([]bridge.Step, len(p.changes))
-	for at, change := range p.changes {
-		change.Force = force && change.Redefines()
-		if steps[at] = bridge.ExactStep(change); change.Kind == code.KindClass && change.After == nil {
-			steps[at] = bridge.DeleteClassStep(change.Class)
-		}
-	}
-	return steps
+	p.Changes, p.Origins = append(p.Changes, change), append(p.Origins, origin)
 }
 
 func (p *planner) fold(d Origin) error {
@@ -279,7 +264,7 @@ func (p *planner) fold(d Origin) error {
 // foldWithoutClass passes over the removal of what is not there, as the loaders do.
 func (p *planner) foldWithoutClass(d Origin, err error) error {
 	switch {
-	case bridge.CodeOf(err) != bridge.CodeNotFound:
+	case wire.CodeOf(err) != wire.NotFound:
 		return err
 	case d.Kind == syntax.DefineShared && p.isNameSpace(d.Class):
 		return p.defineGlobal(d)

@@ -9,6 +9,7 @@ import (
 	"clibridge/internal/changeset"
 	"clibridge/internal/chunks"
 	"clibridge/internal/code"
+	"clibridge/internal/syntax"
 	"clibridge/smalltalk"
 )
 
@@ -96,7 +97,7 @@ func TestTonelAndFileTreeGiveTheSameCodeHoweverTheyAreSaved(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := changeset.Diff(plan.changes); got != want {
+			if got := changeset.Diff(plan.Changes); got != want {
 				t.Errorf("got\n%s", got)
 			}
 		}
@@ -124,7 +125,7 @@ func TestOnlyChunksAndBracketsKeepAnOddLineEnd(t *testing.T) {
 		"Extension { #name : #Bus }\nBus >> " + strings.Replace(source, "\n", " [\n", 1) + "\n]":                 "",
 		inXML("<methods><class-id>Bus</class-id><category>a</category><body>" + source + "</body></methods>")[0]: "",
 	} {
-		if plan, err := planOf(t, fleet(), smalltalk.GNU, Options{}, file); err != nil || plan.changes[0].After.Exact != want {
+		if plan, err := planOf(t, fleet(), smalltalk.GNU, Options{}, file); err != nil || plan.Changes[0].After.Exact != want {
 			t.Errorf("%q: got %s", file, outline(plan, err))
 		}
 	}
@@ -196,6 +197,16 @@ func TestSyncOfAPatternNeedsForceToEmptyAnotherPackage(t *testing.T) {
 	image := append(fleet(), classOf("Smalltalk.Flea", "Object"))
 	image[3].Category = "Flea"
 	if got := outline(planOf(t, image, smalltalk.GNU, Options{Sync: "Fle"}, "Object subclass: Tram [ ]")); !strings.HasSuffix(got, "the package Flea, which would lose all of its classes") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestSyncOfATonelPackageNeedsForceToEmptyItsTests(t *testing.T) {
+	image := append(fleet(), classOf("Smalltalk.BusTest", "Object"))
+	image[1].Category, image[2].Category, image[3].Category = "Fleet-Core", "Fleet-Core", "Fleet-Tests"
+	file := Source{Name: "Tram.class.st", Content: []byte("Class { #name : #Tram, #superclass : #Object, #category : 'Fleet-Core' }"), Place: syntax.Place{Package: "Fleet"}}
+	got := outline(New(t.Context(), image, smalltalk.GNU, &Sources{Files: []Source{file}}, Options{Sync: "Fleet", Present: image.contentsOf("Fleet")}))
+	if !strings.HasSuffix(got, "\nFleet also stands for the package Fleet-Tests, which would lose all of its classes") {
 		t.Errorf("got %s", got)
 	}
 }

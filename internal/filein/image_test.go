@@ -36,13 +36,13 @@ func (all classes) States(_ context.Context, queries []code.StateQuery) ([]code.
 	return found, nil
 }
 
-func (all classes) PackageContents(_ context.Context, pattern string) (contents code.Contents, _ error) {
+func (all classes) contentsOf(pattern string) (contents code.Contents) {
 	for _, class := range all {
 		if class.Category != "" && NewPackages(pattern, nil).Has(class.Category) {
 			contents.Classes, contents.Packages = append(contents.Classes, class), slices.Compact(append(contents.Packages, class.Category))
 		}
 	}
-	return contents, nil
+	return contents
 }
 
 // Bindings has a name space Depot with a variable Size, and the variable Fare of Bus.
@@ -74,6 +74,9 @@ func planOf(t *testing.T, image classes, dialect smalltalk.Dialect, options Opti
 	for at, content := range files {
 		sources = append(sources, Source{Name: fmt.Sprint(at+1, ".st"), Content: []byte(content)})
 	}
+	if options.Sync != "" {
+		options.Present = image.contentsOf(options.Sync)
+	}
 	return New(t.Context(), image, dialect, &Sources{Files: sources, Folders: []string{"src"}}, options)
 }
 
@@ -83,7 +86,7 @@ func outline(plan *Plan, err error) string {
 		return err.Error()
 	}
 	var lines []string
-	for _, change := range plan.changes {
+	for _, change := range plan.Changes {
 		if lines = append(lines, changeset.Describe(change)); change.After != nil && change.After.Deferred {
 			lines[len(lines)-1] += " later"
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 )
@@ -32,10 +31,7 @@ func (p *planner) deferPools(c *class) {
 	whole := c.now.Shape
 	shape["pools"] = strings.Join(early, " ")
 	c.now.Shape = shapeOf(shape)
-	p.Imports[last] = append(p.Imports[last], bridge.RedefineStep(c.now.FullName, false, func(class *code.Class) error {
-		class.Shape = whole
-		return nil
-	}))
+	p.Imports[last] = append(p.Imports[last], code.Class{FullName: c.now.FullName, Shape: whole})
 }
 
 // lastToFill gives the last expression that names a global, and whether one of them may define it.

@@ -12,15 +12,15 @@ import (
 	"path"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/localfile"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
+	"clibridge/internal/wire"
 	"clibridge/smalltalk"
 )
 
-// MaxSize is the most bytes that one file-in reads. The change set also holds the code that it replaces.
-const MaxSize = bridge.MaxChangeSet / 2
+// MaxSize is the most bytes that one file-in reads. That is half a change set, which also holds the code that it replaces.
+const MaxSize = 32 << 20
 
 // Source is the content of a file.
 type Source struct {
@@ -42,7 +42,7 @@ func (s Source) parse(dialect smalltalk.Dialect, encoding string) (file File, er
 		file.File, err = syntax.ReadFileIn(s.Place, content, dialect)
 	}
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
-		err = &bridge.Error{Code: bridge.CodeCompileError, Message: fmt.Sprintf("%s:%d: %s; nothing was changed", s.Name, fault.Line, fault.Message)}
+		err = &wire.Error{Code: wire.CompileError, Message: fmt.Sprintf("%s:%d: %s; nothing was changed", s.Name, fault.Line, fault.Message)}
 	}
 	return file, err
 }
@@ -159,11 +159,11 @@ func (s *Sources) read(stream io.Reader, label string) ([]byte, error) {
 		return nil, cannotRead(label, err)
 	}
 	if s.size += len(content); s.size > MaxSize {
-		return nil, &bridge.Error{Code: bridge.CodeTooLarge, Message: fmt.Sprintf("with %s, the file-in is over the limit of %d MiB", label, MaxSize>>20)}
+		return nil, &wire.Error{Code: wire.TooLarge, Message: fmt.Sprintf("with %s, the file-in is over the limit of %d MiB", label, MaxSize>>20)}
 	}
 	return content, nil
 }
 
 func cannotRead(label string, err error) error {
-	return &bridge.Error{Code: bridge.CodeBadRequest, Message: fmt.Sprintf("cannot read %s: %v", label, localfile.Cause(err))}
+	return &wire.Error{Code: wire.BadRequest, Message: fmt.Sprintf("cannot read %s: %v", label, localfile.Cause(err))}
 }

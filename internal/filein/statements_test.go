@@ -40,7 +40,7 @@ func TestAStatementSetsTheNameSpaceOfWhatFollows(t *testing.T) {
 		t.Fatal(err)
 	}
 	var classes []string
-	for _, change := range plan.changes {
+	for _, change := range plan.Changes {
 		classes = append(classes, change.Class)
 	}
 	if got := fmt.Sprint(classes); got != "[Depot.A Depot.Yard.B Port.C Smalltalk.D]" {

@@ -6,24 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
+	"clibridge/internal/wire"
 	"clibridge/smalltalk"
 )
-
-// readPackage gives the code that a sync makes equal to the files. A package that the image lacks is empty.
-func (p *planner) readPackage(ctx context.Context, image Image) (code.Contents, error) {
-	if p.Sync == "" {
-		return code.Contents{}, nil
-	}
-	contents, err := image.PackageContents(ctx, p.Sync)
-	if bridge.CodeOf(err) == bridge.CodeNotFound {
-		err = nil
-	}
-	return contents, err
-}
 
 // clear makes a definition stand for the whole class. In brackets or XML, it would otherwise only add.
 func (c *class) clear(d Origin) {
@@ -35,9 +23,9 @@ func (c *class) clear(d Origin) {
 }
 
 // planSync removes what the package has and the files lack.
-func (p *planner) planSync(ctx context.Context, image Image, contents code.Contents, label string) error {
-	packages := NewPackages(p.Sync, contents.Packages)
-	if err := p.checkRelated(packages, contents, label); err != nil {
+func (p *planner) planSync(ctx context.Context, image Image, sources *Sources) error {
+	contents, packages, label := p.Present, NewPackages(p.Sync, p.Present.Packages), strings.Join(sources.Folders, " and ")
+	if err := p.checkRelated(packages, sources, label); err != nil {
 		return err
 	}
 	absence := func(kind syntax.DeclarationKind) Origin {
@@ -108,8 +96,8 @@ func (p *planner) methodsOfArrivals(ctx context.Context, image Image, packages P
 }
 
 // checkRelated keeps a mistyped package or folder from emptying a package.
-func (p *planner) checkRelated(packages Packages, contents code.Contents, label string) error {
-	inFiles := map[string]bool{}
+func (p *planner) checkRelated(packages Packages, sources *Sources, label string) error {
+	contents, inFiles := p.Present, map[string]bool{}
 	for _, c := range p.named {
 		if !c.isDefined {
 			continue
@@ -126,11 +114,13 @@ func (p *planner) checkRelated(packages Packages, contents code.Contents, label 
 	// Extensions alone are enough only for a package that has no classes.
 	extends := slices.ContainsFunc(p.order, func(m *method) bool { return packages.hasProtocol(m.protocol) || packages.Has(m.origin.Package) })
 	if !isRelated && (!extends || len(contents.Classes) > 0) {
-		return text.WithHint(&bridge.Error{Code: bridge.CodeRefused, Message: fmt.Sprintf("%s has no class of the package %s; nothing was changed", label, p.Sync)},
+		return text.WithHint(&wire.Error{Code: wire.Refused, Message: fmt.Sprintf("%s has no class of the package %s; nothing was changed", label, p.Sync)},
 			"sync removes what the folder lacks, so check both names")
 	}
+	// A folder from file-out has Bank-Tests with Bank. In Tonel and FileTree, that is usually a package of its own.
+	hasParts := !slices.ContainsFunc(sources.Files, func(each Source) bool { return each.Package != "" })
 	for _, name := range contents.Packages {
-		if !inFiles[name] && !packages.isOrIsPartOf(name) {
+		if !inFiles[name] && (!hasParts || !packages.isOrIsPartOf(name)) {
 			p.Losses = append(p.Losses, fmt.Sprintf("%s also stands for the package %s, which would lose all of its classes", p.Sync, name))
 		}
 	}

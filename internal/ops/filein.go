@@ -54,9 +54,7 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	options := filein.Options{Force: r.Force, Sync: strings.TrimSpace(r.Package), Encoding: r.Encoding, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
-	dialect := smalltalk.Dialect(server.Dialect)
-	plan, err := filein.New(ctx, c.Client, dialect, sources, options)
+	plan, err := r.plan(ctx, c, server, sources)
 	if bridge.CodeOf(err) != bridge.CodeNotFound {
 		if err != nil {
 			return Result{}, err
@@ -64,7 +62,7 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 		return r.load(ctx, c, plan, server.Image, sources.Label())
 	}
 	// The class that is missing may come with a package that the files load.
-	loads, packages := sources.PackageLoads(dialect, r.Encoding)
+	loads, packages := sources.PackageLoads(smalltalk.Dialect(server.Dialect), r.Encoding)
 	if r.DryRun || loads == "" {
 		if packages = append(packages, sources.Prerequisites...); len(packages) > 0 {
 			err = text.WithHint(err, "it needs these packages to be loaded first: "+strings.Join(packages, ", "))
@@ -76,7 +74,7 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, fmt.Errorf("the packages that it needs did not load: %w", err)
 	}
 	var result Result
-	if plan, err = filein.New(ctx, c.Client, dialect, sources, options); err == nil {
+	if plan, err = r.plan(ctx, c, server, sources); err == nil {
 		result, err = r.load(ctx, c, plan, server.Image, sources.Label())
 	}
 	note := "These packages were loaded first, which cannot be reverted: " + strings.Join(packages, ", ")
@@ -86,9 +84,42 @@ func (r FileIn) Run(ctx context.Context, c Call) (Result, error) {
 	return result, nil
 }
 
+func (r FileIn) plan(ctx context.Context, c Call, server bridge.Server, sources *filein.Sources) (_ *filein.Plan, err error) {
+	options := filein.Options{Force: r.Force, Sync: strings.TrimSpace(r.Package), Encoding: r.Encoding, Initialize: r.Initialize, EvaluateInitializers: !server.Can("initializers")}
+	if r.Sync { // A package that the image lacks is empty.
+		if options.Present, err = c.Client.PackageContents(ctx, options.Sync); err != nil && bridge.CodeOf(err) != bridge.CodeNotFound {
+			return nil, err
+		}
+	}
+	plan, err := filein.New(ctx, c.Client, smalltalk.Dialect(server.Dialect), sources, options)
+	return plan, FileRefusal(err)
+}
+
+// stepsOf gives a plan's change set. Force is [code.Change.Force].
+func stepsOf(plan *filein.Plan, force bool) []bridge.Step {
+	steps := make([]bridge.Step, len(plan.Changes))
+	for at, change := range plan.Changes {
+		change.Force = force && change.Redefines()
+		if steps[at] = bridge.ExactStep(change); change.Kind == code.KindClass && change.After == nil {
+			steps[at] = bridge.DeleteClassStep(change.Class)
+		}
+	}
+	return steps
+}
+
+func importSteps(classes []code.Class) (steps []bridge.Step) {
+	for _, wanted := range classes {
+		steps = append(steps, bridge.RedefineStep(wanted.FullName, false, func(class *code.Class) error {
+			class.Shape = wanted.Shape
+			return nil
+		}))
+	}
+	return steps
+}
+
 // load applies the plan's change set, and then evaluates its expressions.
 func (r FileIn) load(ctx context.Context, c Call, plan *filein.Plan, image, label string) (_ Result, err error) {
-	if len(plan.Losses) > 0 && !r.Force {
+	if showsDrift := r.Sync && r.DryRun; len(plan.Losses) > 0 && !r.Force && !showsDrift {
 		return Result{}, needsForce(plan.Losses)
 	}
 	// A person approves the expressions before anything changes, so that a no leaves nothing half loaded.
@@ -140,7 +171,7 @@ func (r FileIn) sources() (*filein.Sources, error) {
 	}
 	sources := &filein.Sources{}
 	if err := sources.Add(root.FS(), filepath.ToSlash(name), filepath.ToSlash(name)); err != nil {
-		return nil, text.WithHint(err, hint)
+		return nil, text.WithHint(FileRefusal(err), hint)
 	}
 	return sources, nil
 }
@@ -179,17 +210,17 @@ func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, lab
 	} else {
 		// Files name globals that their own expressions, or later files, define.
 		set := bridge.ChangeSet{
-			Steps: plan.Steps(r.Force), Tests: r.Tests, DryRun: r.DryRun, AllowUndeclaredGlobals: true, Image: image, Command: "FILEIN", Text: label,
+			Steps: stepsOf(plan, r.Force), Tests: r.Tests, DryRun: r.DryRun, AllowUndeclaredGlobals: true, Image: image, Command: "FILEIN", Text: label,
 		}
 		loaded.changed, err = c.applySet(ctx, set, r.Deadline)
 		if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.NeedsForce && r.Sync && r.DryRun {
 			// The drift is to be seen, even if removing it would need force.
-			set.Steps = plan.Steps(true)
+			set.Steps = stepsOf(plan, true)
 			loaded.changed, err = c.applySet(ctx, set, r.Deadline)
 			loaded.Warnings = append(loaded.Warnings, "this sync needs force: "+refused.Message)
 		}
 		if err != nil {
-			if err = plan.Locate(err); bridge.CodeOf(err) == bridge.CodeTestsFailed && len(plan.Expressions) > 0 {
+			if err = locate(err, plan); bridge.CodeOf(err) == bridge.CodeTestsFailed && len(plan.Expressions) > 0 {
 				err = text.WithHint(err, "the file's expressions run only after the tests; if the tests need them, load it without tests")
 			} else if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.NeedsForce && r.Sync {
 				err = text.WithHint(err, "files do not say that a variable was renamed: to keep its values, rename it in the image first. With force they are dropped")
@@ -223,7 +254,7 @@ func (r FileIn) evaluate(ctx, approved context.Context, c Call, plan *filein.Pla
 		}
 		loaded.Expressions = append(loaded.Expressions, filedExpression{Place: expression.At(1), Text: expression.Text, ID: recording.ID})
 		listed = append(listed, "  "+expression.At(1)+"  "+text.OneLine(expression.Text, 100))
-		if steps := plan.Imports[at]; len(steps) > 0 && !r.DryRun {
+		if steps := importSteps(plan.Imports[at]); len(steps) > 0 && !r.DryRun {
 			set := bridge.ChangeSet{Steps: steps, AllowUndeclaredGlobals: true, Command: "FILEIN", Text: "the pools of " + expression.At(1)}
 			imported, err := c.applySet(ctx, set, r.Deadline)
 			if err != nil {
@@ -240,20 +271,4 @@ func (r FileIn) evaluate(ctx, approved context.Context, c Call, plan *filein.Pla
 		heading = "Would then evaluate %s, which cannot be reverted:"
 	}
 	return append(append(lines, fmt.Sprintf(heading, text.Count(len(listed), "expression"))), firstOf(listed, maxListedChanges)...), nil
-}
-
-func expressionFailure(err error, expressions []filein.Origin, at, changeID int) error {
-	state := fmt.Sprintf("%s before it ran, and cannot be reverted; %d after it did not run", text.Count(at, "expression"), len(expressions)-at-1)
-	if changeID != 0 {
-		state = fmt.Sprintf("The file's code is loaded (change #%d, which revert takes back); %s", changeID, state)
-	}
-	return fmt.Errorf("the expression at %s did not succeed. %s: %w", expressions[at].At(1), state, afterAChange(err))
-}
-
-// afterAChange replaces the code that would promise that nothing has changed.
-func afterAChange(err error) error {
-	if refusal, ok := errors.AsType[*bridge.Error](err); ok && refusal.Code == bridge.CodeUnreachable {
-		refusal.Code = bridge.CodeOutcomeUnknown
-	}
-	return err
 }
