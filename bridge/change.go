@@ -74,7 +74,7 @@ func (c *Client) Undo(ctx context.Context, ref code.MethodRef, guard Guard) (cod
 		r.Image = entry.Image
 		reply, err := c.send(ctx, r, wire.Change)
 		if err == nil {
-			entry.Changes = revise(entry.Changes, besideData[changeSetResult](reply).Changes)
+			entry.Changes = revise(entry.Changes, extraFields[changeSetResult](reply).Changes)
 		}
 		return err
 	})

@@ -28,7 +28,7 @@ func (c *Client) ClassHashes(ctx context.Context, pattern string) (map[string]st
 			return nil, err
 		}
 		maps.Copy(all, hashes)
-		reached := besideData[query](reply).After
+		reached := extraFields[query](reply).After
 		if reached == "" || reached == args.After {
 			return all, nil
 		}

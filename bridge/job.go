@@ -118,7 +118,7 @@ func (c *Client) asJob(ctx context.Context, r wire.Request, id string, job Job) 
 		_, _ = c.control(stopping, wire.Call("CANCEL", idArguments{id}))
 	}
 	if job.Progress != nil {
-		r.Progress = func(line *wire.Reply) { job.Progress(besideData[Progress](line)) }
+		r.Progress = func(line *wire.Reply) { job.Progress(extraFields[Progress](line)) }
 	}
 	return r
 }

@@ -107,7 +107,7 @@ func (f Finder) SearchSource(ctx context.Context, text string) (List[code.Match]
 			return List[code.Match]{}, err
 		}
 		all.Items, all.Total = append(all.Items, found.Items...), all.Total+found.Total
-		reached := besideData[query](reply).After
+		reached := extraFields[query](reply).After
 		if reached == "" || reached == args.After {
 			return matchesOf(all, ""), nil
 		}

@@ -72,8 +72,8 @@ func listOf[Item any](reply *wire.Reply, err error) (List[Item], error) {
 	return List[Item]{Items: items, Total: max(reply.Total, len(items)), MayBeCut: reply.MayBeCut}, nil
 }
 
-// besideData decodes the optional members that stand beside a reply's data.
-func besideData[Members any](reply *wire.Reply) Members {
+// extraFields decodes the optional members that stand beside a reply's data.
+func extraFields[Members any](reply *wire.Reply) Members {
 	var members Members
 	_ = json.Unmarshal(reply.JSON, &members) // One of another shape counts as absent.
 	return members

@@ -39,11 +39,11 @@ func (c Call) unchangedSinceSeen(change code.Change) error {
 	case change.Kind == code.KindClass && change.Before == nil:
 		return nil
 	case change.Kind == code.KindClass && change.After == nil:
-		news := seen.newsIn(change)
-		if len(news) == 0 {
+		changes := seen.changesSinceRead(change)
+		if len(changes) == 0 {
 			return nil
 		}
-		conflict.Message += ". Since then:\n" + c.abridged(changeset.Diff(news))
+		conflict.Message += ". Since then:\n" + c.abridged(changeset.Diff(changes))
 	case !seen.differs(change.Target, change.Before):
 		return nil
 	case change.Before == nil:
@@ -63,16 +63,16 @@ func (s seenClass) differs(target code.Target, now *code.State) bool {
 	return !changeset.Same(changeset.CodeOf(last), changeset.CodeOf(now))
 }
 
-// newsIn gives what others have added to a class that is about to be deleted, or changed in it.
-func (s seenClass) newsIn(deletion code.Change) (news []code.Change) {
+// changesSinceRead gives what others have added to a class that is about to be deleted, or changed in it.
+func (s seenClass) changesSinceRead(deletion code.Change) (changes []code.Change) {
 	parts := changeset.Parts(deletion.Class, deletion.Before)
 	parts[deletion.Target] = &code.State{Class: deletion.Before.Class.Definition()}
 	for _, target := range slices.SortedFunc(maps.Keys(parts), func(a, b code.Target) int { return cmp.Compare(a.String(), b.String()) }) {
 		if s.differs(target, parts[target]) {
-			news = append(news, code.Change{Target: target, Before: s.parts[partOf(target)], After: parts[target]})
+			changes = append(changes, code.Change{Target: target, Before: s.parts[partOf(target)], After: parts[target]})
 		}
 	}
-	return news
+	return changes
 }
 
 // explainConflict adds to a refusal who last changed the code, and counts the code that it shows as seen.

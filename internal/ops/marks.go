@@ -23,13 +23,13 @@ type listedChange struct {
 	// ReplacedBy is a later entry, if later entries have changed all of the same code.
 	ReplacedBy int `json:"replacedBy,omitempty"`
 
-	results []leftBehind
+	results []finalState
 	// mayInheritIndexing is true if a later entry has changed whether some class is indexed.
 	mayInheritIndexing bool
 }
 
-// leftBehind is the last state that an entry gave one target.
-type leftBehind struct {
+// finalState is the last state that an entry gave one target.
+type finalState struct {
 	code.Change
 	// next is the next entry that changed the target, or 0.
 	next    int
@@ -71,9 +71,9 @@ func (l *laterChanges) describe(item journal.Item) listedChange {
 	for _, result := range changeset.Results(item.Changes) {
 		result = l.renames.Follow(result)
 		class := changeset.Key(code.Target{Kind: code.KindClass, Class: result.Class})
-		listed.results = append(listed.results, leftBehind{Change: result, next: cmp.Or(l.byTarget[changeset.Key(result.Target)], l.wholeClasses[class])})
+		listed.results = append(listed.results, finalState{Change: result, next: cmp.Or(l.byTarget[changeset.Key(result.Target)], l.wholeClasses[class])})
 	}
-	if len(listed.results) > 0 && !slices.ContainsFunc(listed.results, func(result leftBehind) bool { return result.next == 0 }) {
+	if len(listed.results) > 0 && !slices.ContainsFunc(listed.results, func(result finalState) bool { return result.next == 0 }) {
 		listed.ReplacedBy = listed.results[0].next
 	}
 	return listed
@@ -107,7 +107,7 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 			item.results[i].inImage = isConfirmed(item.Item, result.Change, now[result.Target])
 		}
 		if len(item.results) > 0 && item.Status != journal.StatusRunning {
-			item.InImage = new(!slices.ContainsFunc(item.results, func(result leftBehind) bool { return !result.inImage }))
+			item.InImage = new(!slices.ContainsFunc(item.results, func(result finalState) bool { return !result.inImage }))
 		}
 	}
 	return nil

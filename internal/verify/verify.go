@@ -52,10 +52,10 @@ type Target struct {
 // suite is one run of the checks.
 type suite struct {
 	target Target
-	// client is the target's, until a dialog has shown; then it is the hasty one.
-	client, hasty *bridge.Client
-	progress      func(Row)
-	report        Report
+	// client is the target's, until a dialog has shown; then it is shortTimeoutClient.
+	client, shortTimeoutClient *bridge.Client
+	progress                   func(Row)
+	report                     Report
 	// leftOver has an error for each scratch class that could not be removed.
 	leftOver []error
 }
@@ -63,8 +63,8 @@ type suite struct {
 // Run runs the checks, and hands each row to progress as it is ready. It gives an error only if the image does not
 // answer or the context ends, and then too the report has all that was found.
 func Run(ctx context.Context, target Target, progress func(Row)) (Report, error) {
-	s := &suite{target: target, client: target.Client, hasty: target.Client.WithTimeout(timeoutAfterDialog), progress: progress}
-	defer s.hasty.Close()
+	s := &suite{target: target, client: target.Client, shortTimeoutClient: target.Client.WithTimeout(timeoutAfterDialog), progress: progress}
+	defer s.shortTimeoutClient.Close()
 	err := s.run(journal.AsScratch(ctx))
 	if err != nil {
 		s.report.Stopped = err.Error()
@@ -140,7 +140,7 @@ func (s *suite) attempt(ctx context.Context, c check) Row {
 		s.report.Handled = distinct(s.report.Handled, faults, bridge.FaultFailed)
 	}
 	if slices.ContainsFunc(row.Faults, func(fault Fault) bool { return fault.Dialog != "" }) {
-		s.client, p.client = s.hasty, s.hasty
+		s.client, p.client = s.shortTimeoutClient, s.shortTimeoutClient
 	}
 	if left := p.cleanUp(); len(left) > 0 {
 		s.leftOver = append(s.leftOver, left...)
