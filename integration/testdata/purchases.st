@@ -60,7 +60,8 @@ audit
 	| before |
 	before := Trades.
 	[Trades < (before + 2)] whileTrue: [(Delay forMilliseconds: 5) wait].
-	^[(Book first total = (10 + Trades)) & (Book last total = (60 - Trades)) ifTrue: ['in order'] ifFalse: ['trades are lost']] valueUnpreemptively! !
+	Processor activeProcess priority: Processor userInterruptPriority.
+	^(Book first total = (10 + Trades)) & (Book last total = (60 - Trades)) ifTrue: ['in order'] ifFalse: ['trades are lost']! !
 
 !Purchase methodsFor: 'accessing'!
 

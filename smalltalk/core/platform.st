@@ -166,9 +166,13 @@ atPriority: aPriority do: aBlock
 	process := Processor activeProcess.
 	priority := process priority.
 	priority >= aPriority ifTrue: [^aBlock value].
-	^[process priority: aPriority. aBlock value] ensure: [
+	^[self runAt: aPriority. aBlock value] ensure: [
 		process priority: priority.
 		priority < self serverPriority ifTrue: [self reschedule]]!
+
+runAt: aPriority
+	"Sets that of the active process, and lets no less urgent one run meanwhile."
+	Processor activeProcess priority: aPriority!
 
 reschedule
 	"Lowering a priority does not make the scheduler look for a more urgent process, but the end of a process does."

@@ -66,7 +66,7 @@ holdApplication
 	"The application must not run on half of a set. A job that fails keeps this priority, so the rollback comes first too."
 	isHolding := true.
 	job watcher forbidBoosts.
-	isFrozen ifFalse: [Processor activeProcess priority: self platform urgentPriority]!
+	isFrozen ifFalse: [self platform runAt: self platform urgentPriority]!
 
 freezeApplication
 	"Stops even its most urgent processes, for a step in which one wrong instruction would corrupt an object. That stops
@@ -74,7 +74,7 @@ freezeApplication
 	self holdApplication.
 	isFrozen := true.
 	job atEndDo: [self undoIfFrozen].
-	Processor activeProcess priority: self platform freezingPriority!
+	self platform runAt: self platform freezingPriority!
 
 checkDeadline
 	(isFrozen == true and: [job watcher isOverdue]) ifTrue: [self refuse: 'TIMEOUT' because: 'Timed out after ', job allowed printString, ' ms']!

@@ -120,6 +120,13 @@ causeOf: anException
 atomically: aBlock
 	^aBlock valueWithoutPreemption!
 
+runAt: aPriority
+	"When priority: raises it, the process yields, and here a less urgent process then gets a turn."
+	| process |
+	process := Processor activeProcess.
+	aPriority <= process priority ifTrue: [^process priority: aPriority].
+	self atomically: [process instVarAt: (Process allInstVarNames indexOf: #priority) put: aPriority; resume]!
+
 reschedule
 	Processor yield!
 
