@@ -11,7 +11,7 @@ import (
 // Check walks the route to address, and reports each step that works: every hop's connection, host key and login, then
 // forwarding and the port. It returns the first failure. It uses the pool's logins, and leaves them open.
 func (p *Pool) Check(ctx context.Context, route *Route, address string, report func(Step)) error {
-	var walked trail
+	var walked stepLog
 	err := p.use(ctx, route, StagePort, &walked, func(ctx context.Context, l *link) error {
 		began := time.Now()
 		conn, err := l.forward(ctx, address)
@@ -34,21 +34,21 @@ func (p *Pool) Check(ctx context.Context, route *Route, address string, report f
 
 const alreadyOpen = " (already open)"
 
-// trail collects the steps of one walk along a route. A nil trail collects nothing.
-type trail struct{ steps []Step }
+// stepLog collects the steps of one walk along a route. A nil stepLog collects nothing.
+type stepLog struct{ steps []Step }
 
-func (t *trail) reset() {
-	if t != nil {
-		t.steps = nil
+func (s *stepLog) reset() {
+	if s != nil {
+		s.steps = nil
 	}
 }
 
 // follow adds the steps of a and of the attempts before it, under the names that this route has for the hops.
-func (t *trail) follow(h *login.Hop, a *attempt, began time.Time) {
-	if t == nil || a == nil {
+func (s *stepLog) follow(h *login.Hop, a *attempt, began time.Time) {
+	if s == nil || a == nil {
 		return
 	}
-	t.follow(h.Previous, a.previous.Load(), began)
+	s.follow(h.Previous, a.previous.Load(), began)
 	for _, step := range a.Steps() {
 		if step.Hop == a.Hop.Name() { // A holder's steps cover the earlier hops too.
 			step.Hop = h.Name()
@@ -56,6 +56,6 @@ func (t *trail) follow(h *login.Hop, a *attempt, began time.Time) {
 		if step.Stage == login.StageLogin && a.endedBefore(began) && !strings.HasSuffix(step.Detail, alreadyOpen) {
 			step.Detail += alreadyOpen
 		}
-		t.steps = append(t.steps, step)
+		s.steps = append(s.steps, step)
 	}
 }

@@ -39,7 +39,7 @@ func disconnect(conn ssh.ConnMetadata, w *wire) {
 	case <-sent:
 	case <-ctx.Done():
 	}
-	w.saidAll.Store(true)
+	w.disconnectSent.Store(true)
 	// The kernel delivers what a socket has taken. A ProxyCommand or a jump host that is ended now may not.
 	if _, direct := w.stream.(*net.TCPConn); !direct {
 		if relay, ok := w.stream.(interface{ CloseWrite() error }); ok {

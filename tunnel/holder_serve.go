@@ -48,7 +48,7 @@ func (p holderPool) LogIn(ctx context.Context, target *login.Hop, who *prompt.Pe
 			report(at)
 		}
 	}
-	var walked trail
+	var walked stepLog
 	walked.follow(target, a, began)
 	if a.err != nil {
 		return nil, walked.steps, a.err

@@ -25,12 +25,12 @@ const ownerChecks = 8
 
 // onlyForOwner turns away the clients that check does not pass. It closes the listener if check does not work here.
 func onlyForOwner(listener net.Listener, options ListenOptions, check ownerCheck) (net.Listener, error) {
-	if err := tryOnItself(check); err != nil {
+	if err := selfTest(check); err != nil {
 		listener.Close()
 		return nil, login.ConfigErrorf("Listen on unix:PATH. Or pass --allow-other-users, if every user of this machine may use the image.",
 			"cannot tell here which user a client belongs to: %w", err)
 	}
-	return newQueue(ownerChecks, func(conn net.Conn) bool {
+	return newMergedListener(ownerChecks, func(conn net.Conn) bool {
 		client := addrPort(conn.RemoteAddr())
 		if options.AllowRemote && !isOfThisMachine(client.Addr()) {
 			return true
@@ -46,7 +46,7 @@ func onlyForOwner(listener net.Listener, options ListenOptions, check ownerCheck
 	}, listener), nil
 }
 
-func tryOnItself(check ownerCheck) error {
+func selfTest(check ownerCheck) error {
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return err

@@ -103,18 +103,18 @@ func (p *Pool) Dial(ctx context.Context, route *Route, address string) (net.Conn
 }
 
 // use runs do on the route's login, and again on a new one if the link is lost; do must be harmless to repeat.
-func (p *Pool) use(ctx context.Context, route *Route, stage login.Stage, trail *trail, do func(context.Context, *link) error) error {
+func (p *Pool) use(ctx context.Context, route *Route, stage login.Stage, steps *stepLog, do func(context.Context, *link) error) error {
 	// A route can have a stale login at each hop, but a new login that is lost twice is a failure to report.
 	for retries := 2; ; retries-- {
-		trail.reset()
-		l, pastDeadline, err := p.logIn(ctx, route, trail)
+		steps.reset()
+		l, pastDeadline, err := p.logIn(ctx, route, steps)
 		if err == nil {
 			if pastDeadline {
 				ctx = context.WithoutCancel(ctx)
 			}
 			began := time.Now()
 			if err = do(ctx, l); err != nil && ctx.Err() != nil && stageOf(err) == "" {
-				return l.gaveUp(ctx, stage, began)
+				return l.timeoutError(ctx, stage, began)
 			}
 		}
 		if stageOf(err) != login.StageLink || retries == 0 || ctx.Err() != nil || p.closed.Load() {
@@ -123,8 +123,8 @@ func (p *Pool) use(ctx context.Context, route *Route, stage login.Stage, trail *
 	}
 }
 
-// gaveUp names what a caller was waiting for when its context ended.
-func (l *link) gaveUp(ctx context.Context, stage login.Stage, began time.Time) error {
+// timeoutError names what a caller was waiting for when its context ended.
+func (l *link) timeoutError(ctx context.Context, stage login.Stage, began time.Time) error {
 	if l.attachment() != nil {
 		return l.hop.Failure(stage, fmt.Errorf("still waiting: %w", ctx.Err()), "Check the network to that host, and what is behind it.")
 	}
@@ -135,7 +135,7 @@ func (l *link) gaveUp(ctx context.Context, stage login.Stage, began time.Time) e
 }
 
 // logIn waits for the route's last login. pastDeadline tells that it waited past the deadline of ctx for a person.
-func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *link, pastDeadline bool, err error) {
+func (p *Pool) logIn(ctx context.Context, route *Route, steps *stepLog) (l *link, pastDeadline bool, err error) {
 	began := time.Now()
 	a, err := p.attemptOn(ctx, route)
 	if err != nil {
@@ -144,7 +144,7 @@ func (p *Pool) logIn(ctx context.Context, route *Route, trail *trail) (l *link, 
 		}
 		return nil, false, err
 	}
-	defer trail.follow(route.target(), a, began)
+	defer steps.follow(route.target(), a, began)
 	select {
 	case <-a.done:
 	case <-ctx.Done():

@@ -22,11 +22,11 @@ type wire struct {
 	reader io.Reader
 	link   *link
 
-	closed   atomic.Bool   // by x/crypto
-	saidAll  atomic.Bool   // The disconnect has been sent.
-	reads    atomic.Uint64 // odd while a Read is under way
-	greeting subprocess.Tail
-	greeted  atomic.Bool
+	closed         atomic.Bool // by x/crypto
+	disconnectSent atomic.Bool
+	reads          atomic.Uint64 // odd while a Read is under way
+	greeting       subprocess.Tail
+	greeted        atomic.Bool
 
 	sentAt   atomic.Pointer[time.Time] // of the first write since the last read
 	slowness atomic.Int64              // above 0 if more than two in three answers were slow
@@ -70,7 +70,7 @@ func (w *wire) Read(buffer []byte) (int, error) {
 func (w *wire) Write(data []byte) (int, error) {
 	w.sentAt.CompareAndSwap(nil, new(time.Now()))
 	n, err := w.stream.Write(data)
-	if w.saidAll.Load() {
+	if w.disconnectSent.Load() {
 		return len(data), nil // A failure would end the login before the disconnect has arrived.
 	}
 	return n, w.broken(err)

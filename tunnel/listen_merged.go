@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// queue is a listener that passes on the clients of others.
-type queue struct {
+// mergedListener is a listener that passes on the clients of others.
+type mergedListener struct {
 	sources  []net.Listener
 	accepted chan accepted
 	closed   context.Context
@@ -20,14 +20,14 @@ type accepted struct {
 	err  error
 }
 
-// newQueue has that many workers accept from each source, and passes on the clients that admit takes.
-func newQueue(workers int, admit func(net.Conn) bool, sources ...net.Listener) *queue {
-	q := &queue{sources: sources, accepted: make(chan accepted)}
-	q.closed, q.close = context.WithCancel(context.Background())
+// newMergedListener has that many workers accept from each source, and passes on the clients that admit takes.
+func newMergedListener(workers int, admit func(net.Conn) bool, sources ...net.Listener) *mergedListener {
+	m := &mergedListener{sources: sources, accepted: make(chan accepted)}
+	m.closed, m.close = context.WithCancel(context.Background())
 	for _, source := range slices.Repeat(sources, workers) {
-		go q.acceptFrom(source, admit)
+		go m.acceptFrom(source, admit)
 	}
-	return q
+	return m
 }
 
 // listenOnBothLoopbacks is for clients that take localhost to mean either 127.0.0.1 or ::1.
@@ -42,7 +42,7 @@ func listenOnBothLoopbacks(local *net.TCPAddr) (net.Listener, error) {
 		six, err := net.ListenTCP("tcp6", &net.TCPAddr{IP: net.IPv6loopback, Port: four.Addr().(*net.TCPAddr).Port})
 		switch {
 		case err == nil:
-			return newQueue(1, func(net.Conn) bool { return true }, four, six), nil
+			return newMergedListener(1, func(net.Conn) bool { return true }, four, six), nil
 		case !errors.Is(err, addressInUse):
 			return four, nil
 		}
@@ -53,16 +53,16 @@ func listenOnBothLoopbacks(local *net.TCPAddr) (net.Listener, error) {
 	}
 }
 
-func (q *queue) acceptFrom(listener net.Listener, admit func(net.Conn) bool) {
-	for q.closed.Err() == nil {
+func (m *mergedListener) acceptFrom(listener net.Listener, admit func(net.Conn) bool) {
+	for m.closed.Err() == nil {
 		conn, err := listener.Accept()
 		if err == nil && !admit(conn) {
 			conn.Close()
 			continue
 		}
 		select {
-		case q.accepted <- accepted{conn, err}:
-		case <-q.closed.Done():
+		case m.accepted <- accepted{conn, err}:
+		case <-m.closed.Done():
 			if err == nil {
 				conn.Close()
 			}
@@ -70,20 +70,20 @@ func (q *queue) acceptFrom(listener net.Listener, admit func(net.Conn) bool) {
 	}
 }
 
-func (q *queue) Accept() (net.Conn, error) {
+func (m *mergedListener) Accept() (net.Conn, error) {
 	select {
-	case next := <-q.accepted:
+	case next := <-m.accepted:
 		return next.conn, next.err
-	case <-q.closed.Done():
+	case <-m.closed.Done():
 		return nil, net.ErrClosed
 	}
 }
 
-func (q *queue) Addr() net.Addr { return q.sources[0].Addr() }
+func (m *mergedListener) Addr() net.Addr { return m.sources[0].Addr() }
 
-func (q *queue) Close() (err error) {
-	q.close()
-	for _, source := range q.sources {
+func (m *mergedListener) Close() (err error) {
+	m.close()
+	for _, source := range m.sources {
 		err = errors.Join(err, source.Close())
 	}
 	return err
