@@ -62,7 +62,7 @@ var systemChecks = []check{
 		}
 		p.evaluates("("+platform+" randomBytes: 16) asSet size > 4", "true")
 	}},
-	{name: "keep files in the state folder", writes: true, ours: true, command: "SETACCESS", run: func(p *probe) {
+	{name: "keep files in the state folder", writes: true, ours: true, command: "SETACCESS", needs: "stateFolder", run: func(p *probe) {
 		const folder = "CliBridgeServer current folder"
 		// A home that cannot be written is no fault of the server, which works without the folder.
 		if _, err := p.client.Eval(p.ctx, p.scratch(folder+" append: (ByteArray with: 1) to: 'Scratch'"), bridge.Job{}); err != nil {

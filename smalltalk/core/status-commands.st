@@ -103,7 +103,7 @@ requireForCommand: aName
 
 names
 	^#(#tests #processes #references #transcript #stacks #sources #namespaces #lines #frameEvaluation #stepping #unhandledErrors
-		#classChanges #initializers #objects #repair)
+		#classChanges #stateFolder #initializers #objects #repair)
 		select: [:each | (self class isOff: each) not and: [self works: each]]! !
 
 !CliBridgeCapabilities methodsFor: 'probing'!
@@ -154,6 +154,9 @@ objects
 
 repair
 	^self objects and: [self platform canEvaluateInFrames]!
+
+stateFolder
+	^self server folder path notNil!
 
 initializers
 	^self platform canEvaluateInFrames! !
