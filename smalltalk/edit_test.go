@@ -222,7 +222,7 @@ func checkSources(s server) {
 	deployed := s.runtime == testrig.SqueakDeployed
 	capabilities := data[struct{ Capabilities []string }](s, s.ok("HELLO")).Capabilities
 	want := map[testrig.Runtime]string{testrig.GNU: " sources namespaces", testrig.Squeak: " sources"}[s.runtime]
-	if strings.Join(capabilities, " ") != "tests processes references transcript stacks"+want+" lines frameEvaluation stepping unhandledErrors classChanges stateFolder initializers" {
+	if strings.Join(capabilities, " ") != "tests processes references transcript stacks"+want+" lines frameEvaluation stepping unhandledErrors classChanges stateFolder initializers objects repair" {
 		s.Errorf("capabilities: %v", capabilities)
 	}
 	r := s.ok(`CALL SOURCES {"methods":[{"class":"Bag","selector":"add:"},{"class":"Bag","selector":"no"},{"class":"No","selector":"a"}],"classes":["No"]}`)
