@@ -5,12 +5,11 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/wire"
 )
 
@@ -42,7 +41,7 @@ type Condition struct {
 	Literal string
 }
 
-var decimal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?$`) })
+var decimal = lazy.Compile(`^-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?$`)
 
 // fraction gives the number as the protocol has it: two integers of up to 18 digits.
 func (c Condition) fraction() (numerator, denominator string, ok bool) {

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"clibridge/internal/lazy"
 )
 
 //go:embed core/*.st gnu/*.st squeak/*.st visualworks/*.st trial/*.st
@@ -116,7 +117,7 @@ func readFiles(folders ...string) ([]sourceFile, error) {
 }
 
 // definition matches the one form in which the sources define a class.
-var definition = regexp.MustCompile(`(?m)^(\w+) subclass: #(\w+)
+var definition = lazy.Compile(`(?m)^(\w+) subclass: #(\w+)
 \tinstanceVariableNames: '([^']*)'
 \tclassVariableNames: ''
 \tpoolDictionaries: ''
@@ -132,7 +133,7 @@ type class struct{ superclass, name, variables, classSideVariables string }
 func (a adapter) definitionsFirst(text string) string {
 	var classes []class
 	superclasses := map[string]string{}
-	for _, match := range definition.FindAllStringSubmatch(text, -1) {
+	for _, match := range definition().FindAllStringSubmatch(text, -1) {
 		classes = append(classes, class{match[1], match[2], match[3], match[4]})
 		superclasses[match[2]] = match[1]
 	}
@@ -147,7 +148,7 @@ func (a adapter) definitionsFirst(text string) string {
 	for _, c := range classes {
 		out.WriteString(a.define(c))
 	}
-	return out.String() + definition.ReplaceAllString(text, "")
+	return out.String() + definition().ReplaceAllString(text, "")
 }
 
 func (c class) classic() string {

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
+
+	"clibridge/internal/lazy"
 )
 
 // Upgrade has the sources with which a running image gets this build's server. First a trial copy with other class names
@@ -48,11 +49,11 @@ func trialSource(name string, d Dialect) (string, error) {
 }
 
 // className finds the bridge's class names, but not its category or the texts that begin with that word.
-var className = regexp.MustCompile(`CliBridge([A-Z])|([^'"])CliBridge([^\w-])`)
+var className = lazy.Compile(`CliBridge([A-Z])|([^'"])CliBridge([^\w-])`)
 
 // InTrial makes code name the classes of the trial copy where it names those of the bridge.
 func InTrial(code string) string {
-	return className.ReplaceAllString(code, "${2}CliBridgeTrial${1}${3}")
+	return className().ReplaceAllString(code, "${2}CliBridgeTrial${1}${3}")
 }
 
 // LoadBlock gives a Smalltalk block that files in a text. It is one line, because early servers can evaluate no more.

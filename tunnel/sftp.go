@@ -10,12 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/pkg/sftp"
 
 	"clibridge/internal/holder"
+	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
 )
 
@@ -45,12 +45,12 @@ func (l *link) useFileWithSFTP(ctx context.Context, request holder.FileRequest) 
 }
 
 // hasDrive matches a path on Windows, which SFTP spells /C:/Users/pat.
-var hasDrive = regexp.MustCompile(`^/?[A-Za-z]:[/\\]`)
+var hasDrive = lazy.Compile(`^/?[A-Za-z]:[/\\]`)
 
 // sftpPath makes a path absolute. On Windows, it may be written with a drive and backslashes.
 func sftpPath(home, file string) string {
-	if hasDrive.MatchString(home) {
-		if file = strings.ReplaceAll(file, `\`, "/"); hasDrive.MatchString(file) {
+	if hasDrive().MatchString(home) {
+		if file = strings.ReplaceAll(file, `\`, "/"); hasDrive().MatchString(file) {
 			return "/" + strings.TrimPrefix(file, "/")
 		}
 	}
@@ -62,7 +62,7 @@ func sftpPath(home, file string) string {
 
 // nativePath spells a path as programs on the host take it.
 func nativePath(absolute string) string {
-	if hasDrive.MatchString(absolute) {
+	if hasDrive().MatchString(absolute) {
 		return strings.ReplaceAll(strings.TrimPrefix(absolute, "/"), "/", `\`)
 	}
 	return absolute
@@ -124,7 +124,7 @@ func makePrivateFolder(client *sftp.Client, folder string) error {
 
 // makePrivate does nothing on Windows, where modes do not decide who may read.
 func makePrivate(client *sftp.Client, file string, mode fs.FileMode) error {
-	if hasDrive.MatchString(file) {
+	if hasDrive().MatchString(file) {
 		return nil
 	}
 	return client.Chmod(file, mode)

@@ -3,13 +3,13 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"clibridge/internal/code"
-
 	"github.com/spf13/cobra"
+
+	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 )
 
 // arguments checks the count against a usage line, in which [WORD] is optional and WORD... may repeat.
@@ -27,11 +27,11 @@ func arguments(use string) cobra.PositionalArgs {
 	}
 }
 
-var methodName = regexp.MustCompile(`^\s*([^\s>]+)(?:\s+(class))?\s*>>\s*(\S+)\s*$`)
+var methodName = lazy.Compile(`^\s*([^\s>]+)(?:\s+(class))?\s*>>\s*(\S+)\s*$`)
 
 // splitMethodName takes CLASS SELECTOR as one argument too, as results spell it: "Date class>>today".
 func splitMethodName(use string, args []string) ([]string, code.Side) {
-	name := methodName.FindStringSubmatch(optional(args, 0))
+	name := methodName().FindStringSubmatch(optional(args, 0))
 	if name == nil || !strings.Contains(use, "CLASS") || !strings.Contains(use, "SELECTOR") {
 		return args, ""
 	}
@@ -62,7 +62,7 @@ func optional(args []string, index int) string {
 // dashEscape hides a word's leading dash from the flag parser. No real argument can hold this character.
 const dashEscape = "\x00"
 
-var flagForm = regexp.MustCompile(`^--?[a-zA-Z][\w-]*(=|$)`)
+var flagForm = lazy.Compile(`^--?[a-zA-Z][\w-]*(=|$)`)
 
 // escapeDashes lets expressions and selectors begin with a dash, as in `eval -3 abs` and `senders ->`.
 // A misspelt long flag stays an error, so that `--imag prod` is never evaluated on the default image.
@@ -88,7 +88,7 @@ func escapeDashes(root *cobra.Command, args []string) []string {
 			if !hasValue && flag.NoOptDefVal == "" {
 				at++
 			}
-		case flagForm.MatchString(word) && (isLong || words < 2 || word == "-h" || strings.HasPrefix(word, "-i")):
+		case flagForm().MatchString(word) && (isLong || words < 2 || word == "-h" || strings.HasPrefix(word, "-i")):
 		default:
 			args[at] = dashEscape + word
 			words++

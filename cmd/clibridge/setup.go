@@ -8,13 +8,13 @@ import (
 	"net"
 	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"clibridge/internal/lazy"
 	"clibridge/internal/setup"
 	"clibridge/smalltalk"
 	"clibridge/tunnel"
@@ -104,7 +104,7 @@ Here --timeout is also saved, as the profile's timeout. To remove or rename an i
 	return command
 }
 
-var serverName = regexp.MustCompile(`^\w[\w-]*$`)
+var serverName = lazy.Compile(`^\w[\w-]*$`)
 
 func (options *setupOptions) check(command *cobra.Command) error {
 	// An unset shell variable must not mean this machine, another route, or no key.
@@ -130,7 +130,7 @@ func (options *setupOptions) check(command *cobra.Command) error {
 		return errors.New("give --read-only or --confirm, not both")
 	case options.Profile.Listen != "" && !isListenAddress(options.Profile.Listen):
 		return errors.New("--listen is a port, HOST:PORT or unix:PATH")
-	case !serverName.MatchString(options.ServerName):
+	case !serverName().MatchString(options.ServerName):
 		return errors.New("--name may have letters, digits, - and _")
 	case options.Scope != "" && !slices.Contains(setup.Scopes, options.Scope):
 		return errors.New("--scope is user, local or project")

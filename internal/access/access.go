@@ -10,18 +10,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"clibridge/bridge"
 	"clibridge/internal/images"
+	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
 
-var nameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`) })
+var nameForm = lazy.Compile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`)
 
 // CheckName refuses what cannot name a person.
 func CheckName(name string) error {

@@ -3,13 +3,13 @@ package approval
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"clibridge/internal/changeset"
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/text"
 )
 
@@ -29,7 +29,7 @@ var actions = map[string]string{
 	"OBJECTS": "Read these objects", "SAVE": "Overwrite the image's file with its present state",
 }
 
-var invisible = regexp.MustCompile(`\p{Cf}`)
+var invisible = lazy.Compile(`\p{Cf}`)
 
 func (q Question) all() []Question { return append([]Question{q}, q.Others...) }
 
@@ -87,5 +87,5 @@ func (q Question) body() string {
 	if q.Subject != "" {
 		body += "\n\n" + q.Subject
 	}
-	return invisible.ReplaceAllStringFunc(strings.TrimSuffix(body, "\n"), func(char string) string { return strings.Trim(strconv.QuoteToASCII(char), `"`) })
+	return invisible().ReplaceAllStringFunc(strings.TrimSuffix(body, "\n"), func(char string) string { return strings.Trim(strconv.QuoteToASCII(char), `"`) })
 }

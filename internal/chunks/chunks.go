@@ -102,7 +102,7 @@ func textOf(d dialect, text, exact string) string {
 
 // symbol keeps any name from being read as code.
 func symbol(d dialect, text string) string {
-	if syntax.IsIdentifier(text) && !unprintable.MatchString(text) && !strings.Contains(text, "_") {
+	if syntax.IsIdentifier(text) && !unprintable().MatchString(text) && !strings.Contains(text, "_") {
 		return "#" + text
 	}
 	return d.text(text) + " asSymbol"

@@ -3,10 +3,10 @@ package chunks
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/syntax"
 )
 
@@ -17,13 +17,13 @@ func classicChunk(text string) string {
 	return strings.ReplaceAll(text, "!", "!!") + "!\n\n"
 }
 
-var unprintable = regexp.MustCompile(`[^\t\n -~]`)
+var unprintable = lazy.Compile(`[^\t\n -~]`)
 
 // classic is what they share. The class that it names makes a character from a code point with value:.
 type classic struct{ character string }
 
 func (c classic) text(text string) string {
-	if !unprintable.MatchString(text) {
+	if !unprintable().MatchString(text) {
 		return syntax.Quote(text)
 	}
 	return byNumber([]rune(text), "\t\n", c.character)
@@ -37,14 +37,14 @@ func (classic) removeClass() string            { return "class removeFromSystem"
 func (classic) chunk(statements string) string { return classicChunk(statements) }
 
 var (
-	plainName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*(\.[A-Z][A-Za-z0-9]*)*$`)
+	plainName = lazy.Compile(`^[A-Z][A-Za-z0-9]*(\.[A-Z][A-Za-z0-9]*)*$`)
 	// A reader skips blanks before a chunk, and takes an exclamation mark there for the end of the methods.
-	plainStart = regexp.MustCompile(`^[^\s!]`)
+	plainStart = lazy.Compile(`^[^\s!]`)
 )
 
 // classicMethod writes an ordinary method chunk wherever that keeps the source as it is.
 func classicMethod(d dialect, class code.Name, reference string, of code.Side, method code.State) string {
-	if method.Exact == "" && plainName.MatchString(reference) && plainStart.MatchString(method.Text) && !unprintable.MatchString(method.Protocol+method.Text) {
+	if method.Exact == "" && plainName().MatchString(reference) && plainStart().MatchString(method.Text) && !unprintable().MatchString(method.Protocol+method.Text) {
 		methods := classicChunk(side(reference, of)+" methodsFor: "+syntax.Quote(method.Protocol)) + classicChunk(method.Text)
 		return "!" + strings.TrimSuffix(methods, "\n\n") + " !\n\n"
 	}
@@ -75,7 +75,7 @@ func (s squeak) define(c code.Class, before *code.Class) string {
 }
 
 func (s squeak) class(n code.Name) string {
-	if plainName.MatchString(n.Short) {
+	if plainName().MatchString(n.Short) {
 		return n.Short
 	}
 	return s.classOrNil(n)

@@ -69,7 +69,7 @@ func (g gnu) define(c code.Class, before *code.Class) string {
 }
 
 func (g gnu) class(n code.Name) string {
-	if n.Path() == "nil" || n.Path() == "Object" || (n.Qualified && plainName.MatchString(n.Path())) {
+	if n.Path() == "nil" || n.Path() == "Object" || (n.Qualified && plainName().MatchString(n.Path())) {
 		return n.Path()
 	} else if n.Qualified {
 		return g.classOrNil(n)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
+	"clibridge/internal/lazy"
 	"clibridge/tunnel"
 )
 
@@ -96,12 +96,12 @@ func parseTOML(content string) (*Config, *Error) {
 }
 
 // quotedInput is where the parser's messages begin to quote the file, which may hold a key.
-var quotedInput = regexp.MustCompile(`(?s),? but (got|found) .*|^(?i:(invalid|not an?|cannot use|escaped)[a-z -]*).*`)
+var quotedInput = lazy.Compile(`(?s),? but (got|found) .*|^(?i:(invalid|not an?|cannot use|escaped)[a-z -]*).*`)
 
 func syntaxError(content string, err error) *Error {
 	fault := &Error{Problem: "not valid TOML", Advice: "text needs quotes, and a Windows path needs 'single' ones"}
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {
-		reason := quotedInput.ReplaceAllString(parse.Message, "")
+		reason := quotedInput().ReplaceAllString(parse.Message, "")
 		if strings.Contains(reason, "out of range") || reason == "" {
 			reason = "a malformed value"
 		}

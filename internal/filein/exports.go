@@ -11,6 +11,7 @@ import (
 
 	"clibridge/internal/chunks"
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
@@ -19,10 +20,10 @@ import (
 // An export loads with no bridge, so some of its statements find a class, guard against its absence, or spell a character
 // by number. Here each becomes the plain statement that it stands for. Users keep exports, so no form may be dropped.
 
-var exportHeader = regexp.MustCompile(`\A\W*"CliBridge export, version (\d+), for (\w+)`)
+var exportHeader = lazy.Compile(`\A\W*"CliBridge export, version (\d+), for (\w+)`)
 
 func checkExport(source string, dialect smalltalk.Dialect) error {
-	header := exportHeader.FindStringSubmatch(source)
+	header := exportHeader().FindStringSubmatch(source)
 	if header == nil {
 		return nil
 	}
@@ -43,11 +44,6 @@ func form(template string) func() *regexp.Regexp {
 	})
 }
 
-// lazy compiles a pattern at its first use, as form does. Compiling them all takes over a megabyte, at every start.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 const ifPresent = "[:class | class isNil ifFalse: [ "
 
 // plainForms are applied in this order, each until nothing is left of it.
@@ -57,10 +53,10 @@ var plainForms = []struct {
 }{
 	{form("'NAME' asSymbol"), "#$1"},
 	{form("ARGUMENT asSymbol"), "$1"},
-	{lazy(`\(Smalltalk at: #(\S+) ifAbsent: \[Object allSubclasses detect: \[:each \| each name == #\S+?\](?: ifNone: \[nil\])?\]\)`), "$1"},
+	{lazy.Compile(`\(Smalltalk at: #(\S+) ifAbsent: \[Object allSubclasses detect: \[:each \| each name == #\S+?\](?: ifNone: \[nil\])?\]\)`), "$1"},
 	{form("(Root.Smalltalk allClasses detect: [:each | each name == #NAME] ifNone: [nil])"), "$1"},
 	{form("('NAME' asQualifiedReference valueOrDo: [nil])"), "$1"},
-	{lazy(`\(((?:Root\.)?Smalltalk\S*) (?:at|hereAt|addSubspace): #([\pL\w]+)(?: ifAbsent: \[(?:nil|BindingDictionary new)\])?\)`), "$1.$2"},
+	{lazy.Compile(`\(((?:Root\.)?Smalltalk\S*) (?:at|hereAt|addSubspace): #([\pL\w]+)(?: ifAbsent: \[(?:nil|BindingDictionary new)\])?\)`), "$1.$2"},
 	{form("(NAME ifNil: [self error: 'No class NAME'])"), "$1"},
 	{form("superclass: NAME fullyQualifiedReference"), "superclass: $1"},
 	{form(ifPresent + "(classSIDE includesSelector: ARGUMENT) ifTrue: [classSIDE removeSelector: ARGUMENT]]] value: NAME"), "$5$3 removeSelector: $4"},
@@ -76,8 +72,8 @@ var plainForms = []struct {
 	{form("(NAME asNameSpace localBindingFor: #NAME) isNil ifTrue: [TEXT]"), "$3"},
 	// These only prepare the image's own loader.
 	{form(chunks.SetInitials), ""},
-	{lazy(`\{[^{}]*\} do: (?:` + regexp.QuoteMeta(chunks.BracketOldMethods) + `|` + regexp.QuoteMeta(chunks.KeepSource) + `)`), ""},
-	{lazy(regexp.QuoteMeta(chunks.BracketOldMethods) + `\s+value: \S+`), ""},
+	{lazy.Compile(`\{[^{}]*\} do: (?:` + regexp.QuoteMeta(chunks.BracketOldMethods) + `|` + regexp.QuoteMeta(chunks.KeepSource) + `)`), ""},
+	{lazy.Compile(regexp.QuoteMeta(chunks.BracketOldMethods) + `\s+value: \S+`), ""},
 }
 
 var (
@@ -86,8 +82,8 @@ var (
 		"forcePackage: (registry packageNamedOrCreate: ARGUMENT) while: work]] value: Store.Registry value: [TEXT]END")
 	byNumber = form("(#(PARTS) inject: '' into: [:text :part | text, (part isString ifTrue: [part] ifFalse: [String with: (NAME value: part)])])")
 	// No form can be found inside a harmless string. The others are hidden while forms are sought.
-	harmless, hidden = lazy(`^[\pL\w .*\[\]]*$`), regexp.MustCompile(`'§(\d+)'`)
-	stringOrNumber   = regexp.MustCompile(`'[^']*'|\d+`)
+	harmless, hidden = lazy.Compile(`^[\pL\w .*\[\]]*$`), lazy.Compile(`'§(\d+)'`)
+	stringOrNumber   = lazy.Compile(`'[^']*'|\d+`)
 )
 
 // asCode gives the declarations that an expression stands for, if it is nothing else, and otherwise the expression.
@@ -127,7 +123,7 @@ func (o Origin) asCode(dialect smalltalk.Dialect) (plain []Origin) {
 	if match := inPackage().FindStringSubmatch(source); match != nil {
 		o.Package, source = texts.value(match[1]), strings.Replace(source, match[0], match[2], 1)
 	}
-	declarations, err := syntax.ReadStatements(hidden.ReplaceAllStringFunc(source, func(literal string) string { return syntax.Quote(texts.value(literal)) }), dialect)
+	declarations, err := syntax.ReadStatements(hidden().ReplaceAllStringFunc(source, func(literal string) string { return syntax.Quote(texts.value(literal)) }), dialect)
 	if err != nil || slices.ContainsFunc(declarations, func(d syntax.Declaration) bool { return d.Kind == syntax.Evaluate }) {
 		return unchanged
 	}
@@ -150,7 +146,7 @@ func (h *hiddenTexts) hide(text string) (literal string) {
 }
 
 func (h hiddenTexts) value(literal string) string {
-	if at, err := strconv.Atoi(strings.Trim(literal, "'§")); err == nil && hidden.MatchString(literal) && at < len(h) {
+	if at, err := strconv.Atoi(strings.Trim(literal, "'§")); err == nil && hidden().MatchString(literal) && at < len(h) {
 		return h[at]
 	}
 	return strings.Trim(literal, "'")
@@ -159,7 +155,7 @@ func (h hiddenTexts) value(literal string) string {
 // join gives the string that the image would make of some strings and the codes of characters.
 func (h hiddenTexts) join(parts string, image *smalltalk.Traits) string {
 	var joined strings.Builder
-	for _, part := range stringOrNumber.FindAllString(parts, -1) {
+	for _, part := range stringOrNumber().FindAllString(parts, -1) {
 		if number, err := strconv.ParseInt(part, 10, 32); err != nil {
 			joined.WriteString(strings.ReplaceAll(h.value(part), "\n", image.LineEnd))
 		} else if image.Format == smalltalk.Brackets {

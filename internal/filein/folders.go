@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"clibridge/internal/lazy"
 	"clibridge/internal/syntax"
 )
 
@@ -50,13 +50,13 @@ func (f folder) isTonelPackage() bool { return f.has("package.st") }
 func (f folder) isTreePackage() bool  { return f.extension() == ".package" || f.has("monticello.meta") }
 func (f folder) isPackage() bool      { return f.isTonelPackage() || f.isTreePackage() }
 
-var sourceFolder = regexp.MustCompile(`srcDirectory['"]?\s*:\s*['"]([^'"]+)`)
+var sourceFolder = lazy.Compile(`srcDirectory['"]?\s*:\s*['"]([^'"]+)`)
 
 // sourcesOfRepository gives the folder that a repository's .project names. With no such file, a folder that has no code
 // stands for the only one in it that has packages.
 func (s *Sources) sourcesOfRepository(f folder) folder {
 	project, _ := s.readFile(f.files, path.Join(f.name, ".project"), "")
-	if named := sourceFolder.FindSubmatch(project); named != nil && fs.ValidPath(path.Clean(string(named[1]))) {
+	if named := sourceFolder().FindSubmatch(project); named != nil && fs.ValidPath(path.Clean(string(named[1]))) {
 		return f.join(string(named[1]))
 	}
 	var found []folder

@@ -1,17 +1,17 @@
 package filein
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"clibridge/internal/lazy"
 	"clibridge/internal/syntax"
 	"clibridge/smalltalk"
 )
 
 var (
-	packageLoad = lazy(`\bPackageLoader(?:\s*;?\s*fileInPackages?:\s*(?:'[^']*'|#\w+|#\([^()]*\)))+`)
-	packageName = regexp.MustCompile(`'[\w.-]+'|#\w+`)
+	packageLoad = lazy.Compile(`\bPackageLoader(?:\s*;?\s*fileInPackages?:\s*(?:'[^']*'|#\w+|#\([^()]*\)))+`)
+	packageName = lazy.Compile(`'[\w.-]+'|#\w+`)
 )
 
 // PackageLoads gives the statements with which the files load packages of the image's installation, as one expression.
@@ -44,7 +44,7 @@ func packagesLoadedBy(d syntax.Declaration, dialect smalltalk.Dialect) (names []
 	for _, load := range packageLoad().FindAllStringIndex(d.Text, -1) {
 		// The text of a comment or a string has no variables.
 		if slices.ContainsFunc(parsed.Variables, func(each syntax.Variable) bool { return each.Start == load[0] }) {
-			for _, name := range packageName.FindAllString(d.Text[load[0]:load[1]], -1) {
+			for _, name := range packageName().FindAllString(d.Text[load[0]:load[1]], -1) {
 				names = append(names, strings.Trim(name, "'#"))
 			}
 		}

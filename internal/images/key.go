@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
 	"clibridge/internal/config"
+	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
@@ -20,9 +20,9 @@ import (
 const maxKeySize = 4 << 10
 
 var (
-	keyForm = regexp.MustCompile(`^[!-~]+$`)
+	keyForm = lazy.Compile(`^[!-~]+$`)
 	// Anything else may be the key itself, pasted where a name belongs, and is not quoted.
-	variableForm = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+	variableForm = lazy.Compile(`^[A-Z_][A-Z0-9_]*$`)
 )
 
 func (i *Image) keyFault(problem, advice string) error {
@@ -43,7 +43,7 @@ func (i *Image) KeyFrom(ctx context.Context, source config.KeySource) (string, e
 	}
 	mayBeStale := source.RemoteFile != "" && !i.readsAfresh.Load()
 	key, err := i.readKey(ctx, source)
-	if _, atHost := errors.AsType[*tunnel.Error](err); mayBeStale && !atHost && !keyForm.MatchString(strings.TrimSpace(key)) {
+	if _, atHost := errors.AsType[*tunnel.Error](err); mayBeStale && !atHost && !keyForm().MatchString(strings.TrimSpace(key)) {
 		i.ReadAfresh() // The file may have been mended since a holder read it.
 		key, err = i.readKey(ctx, source)
 	}
@@ -55,7 +55,7 @@ func (i *Image) KeyFrom(ctx context.Context, source config.KeySource) (string, e
 	case key == config.RedactedKey:
 		return "", i.keyFault("the key is the text "+key+", which an earlier `clibridge setup` copied from `claude mcp get` in place of the real key",
 			"the image still has its key, usually in ~/.clibridge/api-key on its host; give it with `clibridge setup --image "+i.Profile.Name+" --api-key-stdin`")
-	case !keyForm.MatchString(key):
+	case !keyForm().MatchString(key):
 		return "", i.keyFault("the key has several words or lines, or a character that is not ASCII", "the source must give the key and nothing else")
 	}
 	return key, nil
@@ -69,7 +69,7 @@ func (i *Image) readKey(ctx context.Context, source config.KeySource) (string, e
 			return key, nil
 		}
 		name := "that it names"
-		if variableForm.MatchString(source.Env) {
+		if variableForm().MatchString(source.Env) {
 			name = source.Env
 		}
 		return "", i.keyFault("the environment variable "+name+" is not set", "an MCP client passes on only some of its environment")

@@ -8,30 +8,30 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"clibridge/internal/config"
+	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
 	"clibridge/tunnel"
 )
 
 var (
-	sharedKeyFile = regexp.MustCompile(`^(.*\.clibridge([/\\]))api-key$`)
-	portKeyFile   = regexp.MustCompile(`\.clibridge[/\\]\d+[/\\]api-key$`)
+	sharedKeyFile = lazy.Compile(`^(.*\.clibridge([/\\]))api-key$`)
+	portKeyFile   = lazy.Compile(`\.clibridge[/\\]\d+[/\\]api-key$`)
 )
 
 // IsSharedKeyFile reports the name of the file from which all images of an account take their key.
-func IsSharedKeyFile(path string) bool { return sharedKeyFile.MatchString(path) }
+func IsSharedKeyFile(path string) bool { return sharedKeyFile().MatchString(path) }
 
 // PortKeyFile is the second file that a profile with a key file on the image's host reads: the one in the bridge's
 // state folder, where a rotation leaves the key. Other profiles have none.
 func (i *Image) PortKeyFile() (source config.KeySource, exists bool) {
 	named, port := i.Profile.Key, strconv.Itoa(i.Profile.Port)
-	beside := func(path string) string { return sharedKeyFile.ReplaceAllString(path, "${1}"+port+"${2}api-key") }
+	beside := func(path string) string { return sharedKeyFile().ReplaceAllString(path, "${1}"+port+"${2}api-key") }
 	switch {
-	case !i.Profile.IsLoopback() || portKeyFile.MatchString(named.RemoteFile):
+	case !i.Profile.IsLoopback() || portKeyFile().MatchString(named.RemoteFile):
 	case IsSharedKeyFile(named.File) && i.Profile.SSH == nil:
 		return config.KeySource{File: beside(named.File)}, true
 	case IsSharedKeyFile(named.RemoteFile):

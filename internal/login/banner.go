@@ -1,10 +1,10 @@
 package login
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
+	"clibridge/internal/lazy"
 	"clibridge/internal/text"
 )
 
@@ -36,12 +36,12 @@ func (b *banner) stop() {
 	}
 }
 
-var linkPattern = regexp.MustCompile(`\w+://\S+`)
+var linkPattern = lazy.Compile(`\w+://\S+`)
 
 // excerpt is the banner on one line, with its first link even if that is in the part that is cut.
 func (b *banner) excerpt() string {
 	excerpt := text.Excerpt(b.text)
-	if link := linkPattern.FindString(b.text); !strings.Contains(excerpt, link) {
+	if link := linkPattern().FindString(b.text); !strings.Contains(excerpt, link) {
 		return link + " " + excerpt
 	}
 	return excerpt
@@ -62,7 +62,7 @@ func (hs *handshake) noteBanner(message string) {
 		a.Asked.Store(true)
 		a.Person.Warn("ssh " + hs.Hop.Name() + " says:\n" + text.Indent(message, "  "))
 	}
-	if b.stop(); linkPattern.MatchString(message) {
+	if b.stop(); linkPattern().MatchString(message) {
 		show()
 	} else {
 		b.showing = time.AfterFunc(bannerDelay, show)

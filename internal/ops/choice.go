@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/journal"
+	"clibridge/internal/lazy"
 )
 
 // entryChoice picks entries by ID, person and time. It is shown them from the newest back.
@@ -58,7 +58,7 @@ func (e *entryChoice) isBy(item journal.Item) bool {
 	return e.who == "" || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, e.who) })
 }
 
-var daysOrWeeks = regexp.MustCompile(`^(\d{1,4})([dw])(.*)$`)
+var daysOrWeeks = lazy.Compile(`^(\d{1,4})([dw])(.*)$`)
 
 // parseSince takes a duration, or a time as the list shows it, with or without its smaller parts.
 func parseSince(typed string, now time.Time) (time.Time, error) {
@@ -66,7 +66,7 @@ func parseSince(typed string, now time.Time) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	span, days := strings.ToLower(strings.ReplaceAll(typed, " ", "")), 0
-	if match := daysOrWeeks.FindStringSubmatch(span); match != nil {
+	if match := daysOrWeeks().FindStringSubmatch(span); match != nil {
 		count, _ := strconv.Atoi(match[1])
 		span, days = "0s"+match[3], count*map[string]int{"d": 1, "w": 7}[match[2]]
 	}

@@ -3,16 +3,16 @@ package ops
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 )
 
-var classSideName = regexp.MustCompile(`^(\S+)\s+class$`)
+var classSideName = lazy.Compile(`^(\S+)\s+class$`)
 
 // cutClassSide takes "Date class", as results spell a class side, apart.
 func cutClassSide(name string) (class string, isClassSide bool) {
-	if parts := classSideName.FindStringSubmatch(name); parts != nil {
+	if parts := classSideName().FindStringSubmatch(name); parts != nil {
 		return parts[1], true
 	}
 	return name, false

@@ -2,17 +2,17 @@ package ops
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"clibridge/bridge"
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/syntax"
 )
 
 // compileTimeCode begins GNU Smalltalk's ##(...), in which the two signs may stand apart.
-var compileTimeCode = regexp.MustCompile(`#[#\s"]`)
+var compileTimeCode = lazy.Compile(`#[#\s"]`)
 
 // runsCodeToCompile errs towards yes. A pragma counts, because GNU Smalltalk evaluates its arguments.
 func (p *promotion) runsCodeToCompile() bool {
@@ -24,7 +24,7 @@ func (p *promotion) runsCodeToCompile() bool {
 			return false
 		}
 		method, err := syntax.ParseMethod(change.After.Text, p.dialect)
-		return err != nil || len(method.Pragmas) > 0 || compileTimeCode.MatchString(change.After.Text)
+		return err != nil || len(method.Pragmas) > 0 || compileTimeCode().MatchString(change.After.Text)
 	})
 }
 

@@ -2,11 +2,11 @@ package ops
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/lazy"
 	"clibridge/internal/text"
 )
 
@@ -116,14 +116,14 @@ func (s *stackText) describeVariables(frame int, variables []bridge.Variable) st
 	return strings.Join(values, "; ")
 }
 
-var objectsInARow = regexp.MustCompile(`\((?:an? [A-Z][\w.]* ?){3,}\)`)
+var objectsInARow = lazy.Compile(`\((?:an? [A-Z][\w.]* ?){3,}\)`)
 
 // countRepeats writes (an Order an Order an Order) as (an Order, 3 times). It leaves alone a value with a string in it.
 func countRepeats(value string) string {
 	if strings.Contains(value, "'") {
 		return value
 	}
-	return objectsInARow.ReplaceAllStringFunc(value, func(list string) string {
+	return objectsInARow().ReplaceAllStringFunc(value, func(list string) string {
 		words := strings.Fields(strings.Trim(list, "()"))
 		if len(words)%2 != 0 || !slices.Equal(words[2:], words[:len(words)-2]) {
 			return list

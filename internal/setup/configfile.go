@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"clibridge/internal/config"
+	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
 	"clibridge/internal/text"
 )
@@ -108,7 +108,7 @@ func SetKeySource(path, name string, source config.KeySource) error {
 }
 
 // keyValue runs to the end of the statement, as a key may be on the next line, or in an inline table or a comment.
-var keyValue = regexp.MustCompile(`(?is)(api_?key\s*["']?\s*[=:]\s*).*`)
+var keyValue = lazy.Compile(`(?is)(api_?key\s*["']?\s*[=:]\s*).*`)
 
 // preview gives the difference between two configurations, without their keys.
 func preview(path, before, after string) string {
@@ -120,7 +120,7 @@ func preview(path, before, after string) string {
 			if !slices.ContainsFunc(old.statements, func(was statement) bool { return was.text == s.text }) {
 				mask = `$1"(hidden, new)"`
 			}
-			lines.WriteString(keyValue.ReplaceAllString(s.text, mask) + "\n")
+			lines.WriteString(keyValue().ReplaceAllString(s.text, mask) + "\n")
 		}
 		return lines.String()
 	}

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"clibridge/internal/config"
+	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
 )
 
@@ -82,13 +82,13 @@ func checkKey(key string) error {
 }
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	bridgeKey    = regexp.MustCompile(`^vw_[0-9a-f]{16,}$`)
+	variableName = lazy.Compile(`^[A-Za-z_]\w*$`)
+	bridgeKey    = lazy.Compile(`^vw_[0-9a-f]{16,}$`)
 )
 
 // checkVariable does not quote the answer, which is the key itself when a shell has expanded $NAME.
 func checkVariable(name string) error {
-	if !variableName.MatchString(name) || bridgeKey.MatchString(name) {
+	if !variableName().MatchString(name) || bridgeKey().MatchString(name) {
 		return errors.New("give the variable's name, with no $, and not its value")
 	}
 	return nil

@@ -1,11 +1,11 @@
 package setup
 
 import (
-	"regexp"
 	"runtime"
 	"strings"
 
 	"clibridge/internal/config"
+	"clibridge/internal/lazy"
 )
 
 // KeyCommand takes a command line as it is typed. One that needs a shell to be understood gets this system's.
@@ -20,23 +20,23 @@ func KeyCommand(line string) config.KeySource {
 }
 
 var (
-	windowsWord     = regexp.MustCompile(`(?:"[^"]*"?|[^\s"])+`)
-	quotedPart      = regexp.MustCompile(`"[^"]*"`)
-	windowsVariable = regexp.MustCompile(`%\w+%`)
+	windowsWord     = lazy.Compile(`(?:"[^"]*"?|[^\s"])+`)
+	quotedPart      = lazy.Compile(`"[^"]*"`)
+	windowsVariable = lazy.Compile(`%\w+%`)
 	// unquotedProgram is a program's path with spaces in it, which Windows itself would find without quotes.
-	unquotedProgram = regexp.MustCompile(`^(?i)[a-z]:\\(?:[^"|&<>:/.]|\.[^\s]*\\)*?\.(?:exe|cmd|bat)(?:\s|$)`)
+	unquotedProgram = lazy.Compile(`^(?i)[a-z]:\\(?:[^"|&<>:/.]|\.[^\s]*\\)*?\.(?:exe|cmd|bat)(?:\s|$)`)
 )
 
 // windowsCommand splits a line as cmd.exe would: double quotes group, and a backslash is part of a path.
 func windowsCommand(line string) (words []string) {
 	line = strings.TrimSpace(line)
-	if program := unquotedProgram.FindString(line); program != "" {
+	if program := unquotedProgram().FindString(line); program != "" {
 		line = `"` + strings.TrimSpace(program) + `" ` + line[len(program):]
 	}
-	for _, word := range windowsWord.FindAllString(line, -1) {
+	for _, word := range windowsWord().FindAllString(line, -1) {
 		words = append(words, strings.ReplaceAll(word, `"`, ""))
 	}
-	if strings.ContainsAny(quotedPart.ReplaceAllString(line, ""), "|&<>") || windowsVariable.MatchString(line) ||
+	if strings.ContainsAny(quotedPart().ReplaceAllString(line, ""), "|&<>") || windowsVariable().MatchString(line) ||
 		len(words) > 0 && strings.EqualFold(words[0], "type") {
 		// With call before it, cmd.exe leaves the quotes of the program's path alone.
 		return append([]string{"cmd", "/d", "/c", "call"}, words...)

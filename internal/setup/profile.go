@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"clibridge/internal/config"
+	"clibridge/internal/lazy"
 	"clibridge/internal/sshconfig"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
@@ -175,10 +175,10 @@ func onAnotherHost(profile config.Profile, sshHost, bridgeHost string) bool {
 	return (profile.SSH != nil && profile.SSH.Host != sshHost) || (bridgeHost != "" && bridgeHost != profile.Host)
 }
 
-var plainName = regexp.MustCompile(`^[^\s;&|$'"-][^\s;&|$'"]*$`)
+var plainName = lazy.Compile(`^[^\s;&|$'"-][^\s;&|$'"]*$`)
 
 func (r *run) checkName(name string) error {
-	if _, exists := r.known(name); !exists && !plainName.MatchString(name) {
+	if _, exists := r.known(name); !exists && !plainName().MatchString(name) {
 		return errors.New("a name is one word, such as production")
 	}
 	return nil

@@ -7,13 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 
+	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
 	"clibridge/internal/subprocess"
 )
@@ -166,12 +166,12 @@ func parsePrinted(output string) Settings {
 	return s
 }
 
-var startsPath = regexp.MustCompile(`^([/~]|\.\.?/|[A-Za-z]:|__PROGRAMDATA__)`)
+var startsPath = lazy.Compile(`^([/~]|\.\.?/|[A-Za-z]:|__PROGRAMDATA__)`)
 
 // splitPaths undoes the joining of paths by spaces, which they may contain themselves.
 func splitPaths(joined string) (paths []string) {
 	for word := range strings.SplitSeq(joined, " ") {
-		if last := len(paths) - 1; last >= 0 && !startsPath.MatchString(word) {
+		if last := len(paths) - 1; last >= 0 && !startsPath().MatchString(word) {
 			if info, err := os.Stat(paths[last]); err != nil || info.IsDir() {
 				paths[last] += " " + word
 				continue

@@ -2,11 +2,12 @@ package sshconfig
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/kevinburke/ssh_config"
+
+	"clibridge/internal/lazy"
 )
 
 const (
@@ -48,14 +49,14 @@ func parseCached(path, text string) *parsedText {
 }
 
 // keywordAndRest matches a line that is neither blank nor a comment.
-var keywordAndRest = regexp.MustCompile(`^([^# \t][^ \t=]*)[ \t]*=?[ \t]*(.*)$`)
+var keywordAndRest = lazy.Compile(`^([^# \t][^ \t=]*)[ \t]*=?[ \t]*(.*)$`)
 
 func parse(text string) *parsedText {
 	t := &parsedText{text: text}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = ""
-		parts := keywordAndRest.FindStringSubmatch(strings.Trim(line, " \t\r"))
+		parts := keywordAndRest().FindStringSubmatch(strings.Trim(line, " \t\r"))
 		if parts == nil {
 			continue
 		}

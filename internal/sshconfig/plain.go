@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"clibridge/internal/lazy"
 )
 
 // This file decides which ssh_config lines are plain: lines that the ssh_config library reads exactly as OpenSSH does,
@@ -106,12 +108,12 @@ func differsBetweenVersions(keyword, rest string) bool {
 	case "userknownhostsfile":
 		return strings.ContainsAny(rest, "%$")
 	case "controlpath", "identityagent":
-		return versionedToken.MatchString(rest)
+		return versionedToken().MatchString(rest)
 	}
 	return false
 }
 
-var versionedToken = regexp.MustCompile(`%[Cjk]|\$`)
+var versionedToken = lazy.Compile(`%[Cjk]|\$`)
 
 // isOddCharacter includes the spaces of Unicode, which come with text from a web page and which ssh takes for letters.
 func isOddCharacter(r rune) bool {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/text"
 	"clibridge/smalltalk"
 )
@@ -95,12 +95,12 @@ type Names struct {
 
 func replacing(words string) Names { return Names{List: strings.Fields(words), Replaces: true} }
 
-var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)`)
+var declaredEncoding = lazy.Compile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)`)
 
 // Decode gives the text of a file. A byte order mark tells its encoding, or else the given name, or else an XML
 // declaration. By default it is UTF-8.
 func Decode(content []byte, name string) (string, error) {
-	if declared := declaredEncoding.FindSubmatch(content); declared != nil {
+	if declared := declaredEncoding().FindSubmatch(content); declared != nil {
 		name = cmp.Or(name, string(declared[1]))
 	}
 	decoder := encoding.UTF8Validator
@@ -129,10 +129,10 @@ const usualEncodings = "latin1, windows-1252 or macintosh"
 var encodingNames = map[string]string{"macroman": "macintosh", "cp1252": "windows-1252", "latin1": "latin1"}
 
 var (
-	bracketStart = regexp.MustCompile(`(?m)^[ \t]*(?:\S+\s+(?:subclass:\s*\S+|(?:class\s+)?extend)|Namespace\s+current:\s*\S+|Eval)\s*\[`)
-	methodsStart = regexp.MustCompile(`(?m)^!.* methodsFor:`)
+	bracketStart = lazy.Compile(`(?m)^[ \t]*(?:\S+\s+(?:subclass:\s*\S+|(?:class\s+)?extend)|Namespace\s+current:\s*\S+|Eval)\s*\[`)
+	methodsStart = lazy.Compile(`(?m)^!.* methodsFor:`)
 	// GNU Smalltalk has chunks too, but does not double exclamation marks in them. It has none of these.
-	classicMarks = regexp.MustCompile(`(?m)\A\s*'From |^!.* (?:stamp|commentStamp): '| defineClass: #`)
+	classicMarks = lazy.Compile(`(?m)\A\s*'From |^!.* (?:stamp|commentStamp): '| defineClass: #`)
 )
 
 func isXML(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "<") }
@@ -158,16 +158,16 @@ func ReadFileIn(place Place, source string, dialect smalltalk.Dialect) (*File, e
 	odd := oddEnds(source, dialect.Traits())
 	source = text.WithLF(source)
 	reader := &fileReader{source: source, image: dialect.Traits(), line: 1, nameSpace: place.NameSpace, packageName: place.Package}
-	hasBrackets := bracketStart.MatchString(source)
+	hasBrackets := bracketStart().MatchString(source)
 	var err error
 	switch {
 	case place.Part != 0:
 		err = reader.readTreePart(place)
-	case tonelStart.MatchString(source):
+	case tonelStart().MatchString(source):
 		err = reader.readTonel()
 	case isXML(source):
 		err = reader.readXML()
-	case reader.image.Format == smalltalk.Brackets && (hasBrackets || !classicMarks.MatchString(source)), hasBrackets && !methodsStart.MatchString(source):
+	case reader.image.Format == smalltalk.Brackets && (hasBrackets || !classicMarks().MatchString(source)), hasBrackets && !methodsStart().MatchString(source):
 		reader.file.OddEnds, err = odd, reader.readBrackets()
 	default:
 		reader.file.OddEnds, err = odd, reader.readChunks()

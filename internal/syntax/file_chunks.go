@@ -1,9 +1,9 @@
 package syntax
 
 import (
-	"regexp"
 	"strings"
 
+	"clibridge/internal/lazy"
 	"clibridge/internal/text"
 )
 
@@ -71,20 +71,20 @@ func (r *chunkReader) nextRaw() chunk {
 }
 
 // cuisHeading only announces the chunk that follows, or describes the package.
-var cuisHeading = regexp.MustCompile(`\A(provides|requires|classDefinition|classRemoval|classRenamed|classMoveToSomePackage|methodRemoval|methodMoveToSomePackage):`)
+var cuisHeading = lazy.Compile(`\A(provides|requires|classDefinition|classRemoval|classRenamed|classMoveToSomePackage|methodRemoval|methodMoveToSomePackage):`)
 
 var (
-	withTrait = regexp.MustCompile(`\A(?:Trait\s+named:\s*#(\w+)|\w+\s+\w*[sS]ubclass:\s*#(\w+)\s+uses:)`)
-	withSlots = regexp.MustCompile(`\A\w+\s+subclass:\s*#\w+\s+(?:layout|slots):`)
+	withTrait = lazy.Compile(`\A(?:Trait\s+named:\s*#(\w+)|\w+\s+\w*[sS]ubclass:\s*#(\w+)\s+uses:)`)
+	withSlots = lazy.Compile(`\A\w+\s+subclass:\s*#\w+\s+(?:layout|slots):`)
 )
 
 func (r *chunkReader) readSection(first chunk) error {
-	if trait := withTrait.FindStringSubmatch(first.text); trait != nil {
+	if trait := withTrait().FindStringSubmatch(first.text); trait != nil {
 		return traitError(first.line, trait[1]+trait[2])
-	} else if withSlots.MatchString(first.text) {
+	} else if withSlots().MatchString(first.text) {
 		return &Error{Line: first.line, Message: "Pharo's definitions with slots cannot be loaded; save the package as Tonel"}
 	}
-	if heading := cuisHeading.FindStringSubmatch(first.text); heading != nil {
+	if heading := cuisHeading().FindStringSubmatch(first.text); heading != nil {
 		if heading[1] == "requires" {
 			r.note(first.line, "this Cuis package %s, which is not loaded with it", text.OneLine(first.text, 80))
 		}

@@ -3,11 +3,11 @@ package syntax
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 )
 
 // readStatement reads what stands outside any bracket of a GNU Smalltalk file.
@@ -47,18 +47,18 @@ func (r *bracketReader) readStatement() {
 }
 
 var (
-	setsNameSpace = regexp.MustCompile(`(?s)\ANamespace\s+current:\s*\(?\s*(.*?)\s*\)?\z`)
-	addsSubspace  = regexp.MustCompile(`\A(Namespace\s+current|[\w.]+)\s+addSubspace:\s*#(\w+)\z`)
+	setsNameSpace = lazy.Compile(`(?s)\ANamespace\s+current:\s*\(?\s*(.*?)\s*\)?\z`)
+	addsSubspace  = lazy.Compile(`\A(Namespace\s+current|[\w.]+)\s+addSubspace:\s*#(\w+)\z`)
 )
 
 // followNameSpace reads the statement that has just ended, and reports whether it sets the name space for what follows.
 func (r *bracketReader) followNameSpace(start int) bool {
 	statement := r.source[start:r.last]
-	sets := setsNameSpace.FindStringSubmatch(statement)
+	sets := setsNameSpace().FindStringSubmatch(statement)
 	if sets != nil {
 		statement = sets[1]
 	}
-	if adds := addsSubspace.FindStringSubmatch(statement); adds != nil {
+	if adds := addsSubspace().FindStringSubmatch(statement); adds != nil {
 		outer := cmp.Or(r.subspaces[adds[1]], adds[1])
 		if strings.HasSuffix(outer, "current") {
 			outer = r.nameSpace

@@ -2,18 +2,19 @@ package syntax
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"clibridge/internal/lazy"
 )
 
 // A Tonel file has a class's comment, its definition in STON, and its methods, each after its properties in STON.
-var tonelStart = regexp.MustCompile(`\A\s*((?:"[^"]*")*)\s*(Class|Extension|Trait|Package)\s*\{`)
+var tonelStart = lazy.Compile(`\A\s*((?:"[^"]*")*)\s*(Class|Extension|Trait|Package)\s*\{`)
 
 // The quotes of a comment have lines of their own.
-var quoteLines = regexp.MustCompile(`\A[ \t]*\n|\n[ \t]*\z`)
+var quoteLines = lazy.Compile(`\A[ \t]*\n|\n[ \t]*\z`)
 
 func (r *fileReader) readTonel() error {
-	start := tonelStart.FindStringSubmatchIndex(r.source)
+	start := tonelStart().FindStringSubmatchIndex(r.source)
 	comment, kind := r.source[start[2]:start[3]], r.source[start[4]:start[5]]
 	p := newParser(r.source, commonSyntax)
 	p.advance(len(kind))
@@ -36,7 +37,7 @@ func (r *fileReader) readTonel() error {
 		if err := r.addListedClass(class, line); err != nil {
 			return err
 		}
-		r.add(Declaration{Kind: SetComment, Line: 1, Class: name, Text: quoteLines.ReplaceAllString(comment, "")})
+		r.add(Declaration{Kind: SetComment, Line: 1, Class: name, Text: quoteLines().ReplaceAllString(comment, "")})
 	}
 	for !p.atEnd() {
 		r.readTonelMethod(p, kind == "Class")
@@ -72,7 +73,7 @@ type stonMap map[string][]string
 func (m stonMap) text(key string) string { return strings.Join(m[key], " ") }
 
 var (
-	stonToken   = regexp.MustCompile(`\A\s*(?:#?'((?s:[^'\\]|\\.)*)'|#?([\pL\w./-]+)|([^\s']))`)
+	stonToken   = lazy.Compile(`\A\s*(?:#?'((?s:[^'\\]|\\.)*)'|#?([\pL\w./-]+)|([^\s']))`)
 	stonEscapes = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`, `\/`, `/`)
 )
 
@@ -80,7 +81,7 @@ var (
 func (p *parser) readSTON() stonMap {
 	properties, rest, key := stonMap{}, p.rest(), ""
 	for depth := 0; ; {
-		token := stonToken.FindStringSubmatch(rest)
+		token := stonToken().FindStringSubmatch(rest)
 		if token == nil {
 			p.failAt(p.at, "this brace is never closed")
 			return properties

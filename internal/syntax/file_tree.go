@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"clibridge/internal/lazy"
 )
 
 const unclassified = "as yet unclassified"
@@ -70,7 +71,7 @@ func (r *fileReader) addListedMethod(d Declaration, isDefinedHere bool) {
 }
 
 // Cypress, a variant of FileTree, has a method's protocol in a comment and not on a line of its own.
-var cypressHeading = regexp.MustCompile(`\A"\s*\n(?:notice:.*\n)?category:(.*)\n"[ \t]*\n`)
+var cypressHeading = lazy.Compile(`\A"\s*\n(?:notice:.*\n)?category:(.*)\n"[ \t]*\n`)
 
 func (r *fileReader) readTreePart(place Place) error {
 	switch place.Part {
@@ -89,7 +90,7 @@ func (r *fileReader) readTreePart(place Place) error {
 		return nil
 	}
 	protocol, source, _ := strings.Cut(r.source, "\n")
-	if heading := cypressHeading.FindStringSubmatch(r.source); heading != nil {
+	if heading := cypressHeading().FindStringSubmatch(r.source); heading != nil {
 		protocol, source = heading[1], r.source[len(heading[0]):]
 	}
 	line := r.lineAt(len(r.source) - len(source))

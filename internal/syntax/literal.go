@@ -1,11 +1,11 @@
 package syntax
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"clibridge/internal/lazy"
 	"clibridge/smalltalk"
 )
 
@@ -45,7 +45,7 @@ func (p *parser) negativeNumber() bool {
 }
 
 // numberedCharacter is GNU Smalltalk's $<13>.
-var numberedCharacter = regexp.MustCompile(`^\$<\d+(?:r[0-9A-Za-z]+)?>`)
+var numberedCharacter = lazy.Compile(`^\$<\d+(?:r[0-9A-Za-z]+)?>`)
 
 func (p *parser) character() {
 	_, size := utf8.DecodeRuneInString(p.text[p.at+1:])
@@ -55,7 +55,7 @@ func (p *parser) character() {
 	}
 	length := 1 + size
 	if p.traits.Format == smalltalk.Brackets {
-		length = max(length, len(numberedCharacter.FindString(p.rest())))
+		length = max(length, len(numberedCharacter().FindString(p.rest())))
 	}
 	p.noteLiteral(Character, p.advance(length), "")
 }

@@ -1,9 +1,9 @@
 package syntax
 
 import (
-	"regexp"
 	"strings"
 
+	"clibridge/internal/lazy"
 	"clibridge/smalltalk"
 )
 
@@ -15,7 +15,7 @@ type Statement struct {
 	Class, Variable string
 }
 
-var variableInitializer = regexp.MustCompile(`^#\{\s*([\w.]+)\.(\w+)\s*\}\s*initialize$`)
+var variableInitializer = lazy.Compile(`^#\{\s*([\w.]+)\.(\w+)\s*\}\s*initialize$`)
 
 // Statements gives the statements of an expression, or none if it does not parse.
 func Statements(source string, dialect smalltalk.Dialect) []Statement {
@@ -37,7 +37,7 @@ func statementsIn(source string, traits *smalltalk.Traits) (statements []Stateme
 				return nil
 			}
 		}
-		if match := variableInitializer.FindStringSubmatch(source[statement.Start:p.last]); match != nil {
+		if match := variableInitializer().FindStringSubmatch(source[statement.Start:p.last]); match != nil {
 			statement.Class, statement.Variable = match[1], match[2]
 		}
 		p.skipPeriods()

@@ -2,11 +2,11 @@ package syntax
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/smalltalk"
 )
 
@@ -75,17 +75,17 @@ var subclassKinds = map[string]string{
 }
 
 // classicDefinition has the keywords that tell the kind of class. The others may each be left out.
-var classicDefinition = regexp.MustCompile(
+var classicDefinition = lazy.Compile(
 	`^((?:variable:)?\w*[sS]ubclass:)(?:instanceVariableNames:)?(?:classVariableNames:)?(?:poolDictionaries:)?(?:category:|package:)?$`)
 
-var assignment = regexp.MustCompile(`^([A-Z]\w*) := `)
+var assignment = lazy.Compile(`^([A-Z]\w*) := `)
 
 // addCall adds what a call declares, if it is one of those that a change set can express. The declaration that it
 // is given has the line, the name space and the text of the statement.
 func (r *fileReader) addCall(c call, d Declaration) bool {
 	d.Class, d.ClassSide, d.Package = c.receiver, c.classSide, c.packageName
 	selector := strings.TrimSuffix(c.selector, "attributes:")
-	switch classic := classicDefinition.FindStringSubmatch(selector); {
+	switch classic := classicDefinition().FindStringSubmatch(selector); {
 	case classic != nil && !c.classSide:
 		return r.addClassic(c, classic[1], d)
 	case selector == visualWorksKeywords:
@@ -114,9 +114,9 @@ func (r *fileReader) addCall(c call, d Declaration) bool {
 		d.Kind, d.Text = RenameClass, c.arguments[selector]
 	case selector == "comment:" && !c.hasName:
 		d.Kind, d.Text = SetComment, c.arguments[selector]
-	case (selector == "evaluate:for:logged:" || selector == "evaluate:to:") && assignment.MatchString(c.arguments["evaluate:"]):
+	case (selector == "evaluate:for:logged:" || selector == "evaluate:to:") && assignment().MatchString(c.arguments["evaluate:"]):
 		d.Kind, d.Class, d.Text = Initialize, c.arguments["for:"]+c.arguments["to:"], c.arguments["evaluate:"]
-		d.Name = assignment.FindStringSubmatch(d.Text)[1]
+		d.Name = assignment().FindStringSubmatch(d.Text)[1]
 	case c.receiver == "SystemOrganization" && selector == "addCategory:": // A category comes with its classes.
 		return true
 	case selector == "removeSelector:":

@@ -1,16 +1,17 @@
 package text
 
 import (
-	"regexp"
 	"runtime"
 	"strings"
+
+	"clibridge/internal/lazy"
 )
 
 var (
-	plainWord        = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	plainWindowsWord = regexp.MustCompile(`^[\w+=:./\\-]+$`)
+	plainWord        = lazy.Compile(`^[\w@%+=:,./-]+$`)
+	plainWindowsWord = lazy.Compile(`^[\w+=:./\\-]+$`)
 	// PowerShell takes the typographic quotes for plain ones.
-	singleQuote = regexp.MustCompile(`['\x{2018}-\x{201b}]`)
+	singleQuote = lazy.Compile(`['\x{2018}-\x{201b}]`)
 )
 
 // ShellLine gives a command as this system's shell has to be given it.
@@ -31,14 +32,14 @@ func ShellLineOn(system string, words ...string) string {
 // ShellWordOn quotes one argument for [ShellLineOn].
 func ShellWordOn(system, word string) string {
 	switch {
-	case system != "windows" && plainWord.MatchString(word):
+	case system != "windows" && plainWord().MatchString(word):
 		return word
 	case system != "windows":
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	case plainWindowsWord.MatchString(word) && word != "--": // PowerShell keeps a bare -- from a script, such as npm's claude.ps1.
+	case plainWindowsWord().MatchString(word) && word != "--": // PowerShell keeps a bare -- from a script, such as npm's claude.ps1.
 		return word
 	case !strings.ContainsAny(word, "$`\"%\u201c\u201d\u201e") && !strings.HasSuffix(word, `\`):
 		return `"` + word + `"`
 	}
-	return "'" + singleQuote.ReplaceAllString(word, "$0$0") + "'"
+	return "'" + singleQuote().ReplaceAllString(word, "$0$0") + "'"
 }

@@ -1,11 +1,11 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"clibridge/bridge"
+	"clibridge/internal/lazy"
 )
 
 // Fault is what went wrong inside the image, and in which method of the bridge.
@@ -20,26 +20,26 @@ type Fault struct {
 }
 
 var (
-	bridgeFrame = regexp.MustCompile(`CliBridge\w*`)
+	bridgeFrame = lazy.Compile(`CliBridge\w*`)
 	// The classes of an adapter are named after the dialect, and a default that it inherits counts as its own.
-	adapterFrame = regexp.MustCompile(`CliBridge(VisualWorks|Gnu|Squeak|Platform|Socket)`)
+	adapterFrame = lazy.Compile(`CliBridge(VisualWorks|Gnu|Squeak|Platform|Socket)`)
 	// These adapter methods only run a block of the core's.
-	wrapperFrame = regexp.MustCompile(`>>(guard:onFailure:|atomically:|urgently:|atPriority:do:|newProcess:at:named:)`)
-	dialogFrame  = regexp.MustCompile(`(Dialog|FillInTheBlank|PopUpMenu|UIManager|Notifier)\w*( class)?[ ()\w]*>>`)
-	blockPrefix  = regexp.MustCompile(`^(optimized )?\[\] in `)
+	wrapperFrame = lazy.Compile(`>>(guard:onFailure:|atomically:|urgently:|atPriority:do:|newProcess:at:named:)`)
+	dialogFrame  = lazy.Compile(`(Dialog|FillInTheBlank|PopUpMenu|UIManager|Notifier)\w*( class)?[ ()\w]*>>`)
+	blockPrefix  = lazy.Compile(`^(optimized )?\[\] in `)
 )
 
 func locate(fault bridge.Fault) Fault {
 	located := Fault{Fault: fault}
 	for _, frame := range fault.Frames {
-		name := blockPrefix.ReplaceAllString(frame, "")
+		name := blockPrefix().ReplaceAllString(frame, "")
 		switch {
-		case !bridgeFrame.MatchString(frame):
-			if located.Method == "" && dialogFrame.MatchString(frame) && (fault.Kind == bridge.FaultWaiting || fault.Exception == "Timeout") {
+		case !bridgeFrame().MatchString(frame):
+			if located.Method == "" && dialogFrame().MatchString(frame) && (fault.Kind == bridge.FaultWaiting || fault.Exception == "Timeout") {
 				located.Dialog = name
 			}
-		case wrapperFrame.MatchString(frame):
-		case !adapterFrame.MatchString(frame):
+		case wrapperFrame().MatchString(frame):
+		case !adapterFrame().MatchString(frame):
 			if located.Method == "" {
 				located.Method = name
 			}

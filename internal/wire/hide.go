@@ -3,9 +3,10 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"clibridge/internal/lazy"
 )
 
 const (
@@ -17,9 +18,9 @@ const (
 
 // These find keys that this client does not hold: generated ones, whole or cut short, and those being set.
 var (
-	generatedKey    = regexp.MustCompile(`vw_[0-9a-fA-F]{32}`)
-	cutGeneratedKey = regexp.MustCompile(`vw_[0-9a-fA-F]{1,31}(\.\.\.)|vw_[0-9a-fA-F]{8,31}(")`)
-	keyBeingSet     = regexp.MustCompile(`((?:apiKey|readOnlyKey):\s*')(?:[^']|'')+`)
+	generatedKey    = lazy.Compile(`vw_[0-9a-fA-F]{32}`)
+	cutGeneratedKey = lazy.Compile(`vw_[0-9a-fA-F]{1,31}(\.\.\.)|vw_[0-9a-fA-F]{8,31}(")`)
+	keyBeingSet     = lazy.Compile(`((?:apiKey|readOnlyKey):\s*')(?:[^']|'')+`)
 )
 
 func (k *Key) secret() (string, bool) {
@@ -48,11 +49,11 @@ func (k *Key) Reveal(code string) string {
 
 // HideAll takes out whatever looks like a key as well, for text that never goes back to the image.
 func (k *Key) HideAll(text string) string {
-	text = generatedKey.ReplaceAllString(k.Hide(text), HiddenKey)
+	text = generatedKey().ReplaceAllString(k.Hide(text), HiddenKey)
 	if !strings.Contains(text, "Key:") {
 		return text // The pattern has no fixed start, so it is slow on a large text.
 	}
-	return keyBeingSet.ReplaceAllString(text, "${1}"+HiddenKey)
+	return keyBeingSet().ReplaceAllString(text, "${1}"+HiddenKey)
 }
 
 // mayHoldKey reports text that may have a generated key, or set one.
@@ -72,8 +73,8 @@ func (k *Key) HideInReply(r Request, line []byte) []byte {
 	if (!bytes.Contains(line, []byte("vw_")) && !slices.ContainsFunc(spellings, begins)) || carriesCode(r, line) {
 		return line
 	}
-	line = generatedKey.ReplaceAll(line, []byte(HiddenKey))
-	line = cutGeneratedKey.ReplaceAll(line, []byte(HiddenKey+"$1$2"))
+	line = generatedKey().ReplaceAll(line, []byte(HiddenKey))
+	line = cutGeneratedKey().ReplaceAll(line, []byte(HiddenKey+"$1$2"))
 	for _, key := range spellings {
 		line = hideCut(replaceAll(line, key), key)
 	}

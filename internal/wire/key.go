@@ -3,11 +3,12 @@ package wire
 import (
 	"context"
 	"errors"
-	"regexp"
 	"sync/atomic"
+
+	"clibridge/internal/lazy"
 )
 
-var validKey = regexp.MustCompile(`^[!-~]*$`)
+var validKey = lazy.Compile(`^[!-~]*$`)
 
 // Key reads the API key once for all requests, and keeps it out of text.
 type Key struct {
@@ -44,7 +45,7 @@ func (k *Key) get(ctx context.Context, rejected string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !validKey.MatchString(key) {
+	if !validKey().MatchString(key) {
 		return "", errors.New("the API key has a space, a line break or a character that is not ASCII")
 	}
 	k.current.Store(&key)

@@ -2,9 +2,10 @@ package wire
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"time"
+
+	"clibridge/internal/lazy"
 )
 
 // Request is one line to send.
@@ -72,9 +73,9 @@ func (r Request) Line(key string) string {
 }
 
 var (
-	requestLine = regexp.MustCompile(`(?i)^ *(?:AUTH:[^ ]* +)?(CALL +)?([A-Z][A-Z0-9]{0,31})(?: |$)`)
+	requestLine = lazy.Compile(`(?i)^ *(?:AUTH:[^ ]* +)?(CALL +)?([A-Z][A-Z0-9]{0,31})(?: |$)`)
 	// A web page can make a browser send any word as the method, so the version at the end is what gives HTTP away.
-	httpVersion = regexp.MustCompile(` HTTP/\d(\.\d)?$`)
+	httpVersion = lazy.Compile(` HTTP/\d(\.\d)?$`)
 )
 
 // ParseRequest reads a line from a client, and drops its key.
@@ -82,8 +83,8 @@ func ParseRequest(text string) (Request, error) {
 	if strings.ContainsAny(text, "\r\n") {
 		return Request{}, &Error{Code: BadRequest, Message: "a request is one line, and this has a line break"}
 	}
-	at := requestLine.FindStringSubmatchIndex(text)
-	if at == nil || httpVersion.MatchString(text[max(0, len(text)-len(" HTTP/1.1")):]) {
+	at := requestLine().FindStringSubmatchIndex(text)
+	if at == nil || httpVersion().MatchString(text[max(0, len(text)-len(" HTTP/1.1")):]) {
 		return Request{}, &Error{Code: BadRequest, Message: "not a bridge request: it must be COMMAND and its arguments"}
 	}
 	r := Request{Name: strings.ToUpper(text[at[4]:at[5]]), Form: Plain, Rest: text[at[5]:], Relayed: true}
