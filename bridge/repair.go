@@ -22,12 +22,10 @@ func RepairStep(objects, variable, value string) Step {
 	if !syntax.IsIdentifier(variable) {
 		step.invalid = badRequest(fmt.Sprintf("%.60q is not the name of a variable", variable))
 	}
-	// The journal keeps only the subject of a dry run, and that of a repair runs code.
-	step.subject, step.isRepair = fmt.Sprintf("%s of %q to %q", variable, objects, value), true
 	return step
 }
 
-// Repairs identifies what the set's [RepairStep]s do, and where they stand. It is empty if it has none.
+// Repairs identifies what the set's repairs do, and where they stand. It is empty if it has none.
 func (s ChangeSet) Repairs() string {
 	var all strings.Builder
 	for at, step := range s.Steps {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"clibridge/internal/code"
@@ -19,7 +20,7 @@ type Step struct {
 	edit    editKind
 	// mayCreate lets the step read a class that does not exist.
 	mayCreate bool
-	// isRepair is true of a [RepairStep], whose subject has all its arguments.
+	// isRepair is true of a repair, whose subject has all its arguments.
 	isRepair bool
 }
 
@@ -41,7 +42,12 @@ func subjectOf(target code.Target) string {
 
 // ExactStep is a change whose Before is what the image must have.
 func ExactStep(change code.Change) Step {
-	return Step{subject: subjectOf(change.Target), changes: func([]code.Change) ([]code.Change, error) { return []code.Change{change}, nil }}
+	step := Step{subject: subjectOf(change.Target), changes: func([]code.Change) ([]code.Change, error) { return []code.Change{change}, nil }}
+	if step.isRepair = change.Repairs(); step.isRepair {
+		// The journal keeps only the subject of a dry run, and that of a repair runs code.
+		step.subject = fmt.Sprintf("%s of %q to %q", change.Selector, change.RepairOf().Objects, change.After.Text)
+	}
+	return step
 }
 
 // stepOn is a step that reads one target, and has complete fill in its change.

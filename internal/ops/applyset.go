@@ -36,7 +36,7 @@ type changed struct {
 func (c Call) applySet(ctx context.Context, set bridge.ChangeSet, deadline Deadline) (changed, error) {
 	set.Guard = c.unchangedSinceSeen
 	set.Seen = func(target code.Target) (code.Found, bool) { return c.seen.method(c.run(), target) }
-	data, err := c.sendWithPreview(ctx, set, deadline)
+	data, err := c.sendWithPreview(ctx, set, deadline, journal.Recording{})
 	return data, c.explainConflict(ctx, err)
 }
 

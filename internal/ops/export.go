@@ -99,6 +99,8 @@ func (e *exporting) confirmed(ctx context.Context, c Call, item journal.Item) (c
 		if item.Command == "UNDO" {
 			change.After, has = now.State(change), isConfirmed(item, change, now.State(change))
 		}
+		// Only the code around a repair can tell that it was made.
+		has = has && len(changeset.OnlyCode(changes)) > 0
 		// A new class counts even if it has got further methods since.
 		if has || (change.Kind == code.KindClass && change.Before == nil && changeset.Same(now.State(change), change.After)) {
 			confirmed = append(confirmed, change)

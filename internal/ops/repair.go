@@ -81,10 +81,10 @@ func (p *lastPreview) take(key cacheKey) []code.Change {
 
 // sendWithPreview lets the question under confirm show what a repair would do. Only a dry run can tell that, and it
 // runs the repair's expressions, so it needs an approval of its own.
-func (c Call) sendWithPreview(ctx context.Context, set bridge.ChangeSet, deadline Deadline) (changed, error) {
+func (c Call) sendWithPreview(ctx context.Context, set bridge.ChangeSet, deadline Deadline, recording journal.Recording) (changed, error) {
 	key := cacheKey{c.Name + " " + c.Address, set.Repairs()}
 	if key.request == "" || !c.opened.Profile.Confirm {
-		return c.sendSet(ctx, set, deadline, journal.Recording{})
+		return c.sendSet(ctx, set, deadline, recording)
 	}
 	if !set.DryRun {
 		set.Preview = c.preview.take(key)
@@ -101,5 +101,5 @@ func (c Call) sendWithPreview(ctx context.Context, set bridge.ChangeSet, deadlin
 		}
 		set.Preview = data.Changes
 	}
-	return c.sendSet(ctx, set, deadline, journal.Recording{})
+	return c.sendSet(ctx, set, deadline, recording)
 }

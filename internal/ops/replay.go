@@ -103,7 +103,7 @@ func (r Replay) send(ctx context.Context, c Call, plan replayPlan, recording jou
 		return Result{}, err
 	}
 	set := bridge.ChangeSet{Command: replayCommand, Text: nameIDs(plan.items), Steps: exactSteps(plan.changes), Tests: r.Tests, DryRun: r.DryRun, Image: server.Image}
-	data, err := c.sendSet(ctx, set, r.Deadline, recording)
+	data, err := c.sendWithPreview(ctx, set, r.Deadline, recording)
 	if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.Code == bridge.CodeCompileError {
 		err = text.WithHint(err, "if an evaluation made what the code needs, evaluate that first; a forced replay allows undeclared names")
 	}
