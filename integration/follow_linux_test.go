@@ -6,7 +6,9 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -25,6 +27,8 @@ func TestLongRunningProcessesFollowTheFiles(t *testing.T) {
 		"ports come, move and go with their profiles":        tunnelTakesUpListenAddresses,
 		"a revoked host key stops MCP and doctor":            revokedHostKeyStopsEveryProcess,
 		"Ctrl-C at a question exits 130":                     ctrlCAtAQuestionExits130,
+		"a port that adds the key serves only its owner":     tunnelServesOnlyItsOwner,
+		"a tunnel outlasts rotate-key --move-key":            tunnelOutlastsAMovedKey,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -153,11 +157,45 @@ func revokedHostKeyStopsEveryProcess(s *site) {
 
 func ctrlCAtAQuestionExits130(s *site) {
 	s.write(configFile, remoteProfile("bank", s.image.Port)+sharedLoginProfile("kept", s.image.Port, "10m"))
-	s.write(".ssh/known_hosts", "")
-	for _, args := range [][]string{{"-i", "bank", "ping"}, {"-i", "kept", "ping"}, {"--each", "*", "doctor"}, {"tunnel", "bank", "--listen", "0"}} {
+	interrupt := func(question string, args ...string) {
 		terminal := s.inTerminal(args...)
-		terminal.see("Trust it")
+		terminal.see(question)
 		must(terminal.keyboard.WriteString("\x03"))
 		terminal.ends(130)
 	}
+	interrupt("Add an image", "setup")
+	check(s.t, exec.Command(testrig.Tool(s.t, "ssh-keygen"), "-q", "-p", "-a", "1", "-N", "open sesame", "-f", s.app.IdentityFile).Run())
+	interrupt("Enter passphrase", "-i", "bank", "ping")
+	interrupt("Enter passphrase", "login", "kept")
+	s.write(".ssh/known_hosts", "")
+	for _, args := range [][]string{{"-i", "bank", "ping"}, {"-i", "kept", "ping"}, {"--each", "*", "doctor"}, {"tunnel", "bank", "--listen", "0"}} {
+		interrupt("Trust it", args...)
+	}
+}
+
+func tunnelServesOnlyItsOwner(s *site) {
+	if os.Geteuid() != 0 {
+		s.t.Skip("only root can run a client as someone else")
+	}
+	pingAsNobody := func(address string) output {
+		client := exec.CommandContext(s.t.Context(), "bash", "-c", "exec 3<>/dev/tcp/"+strings.Replace(address, ":", "/", 1)+"; echo PING >&3; cat <&3")
+		client.Dir, client.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+		reply, _ := client.Output() // A refusal may come as a reset.
+		return output{s.t, "another user's PING", string(reply)}
+	}
+	tunnel := s.start("tunnel", "--listen", "0")
+	pingAsNobody(tunnel.await(listening)).is("")
+	tunnel.await("refused .* user 65534")
+	pingAsNobody(s.start("tunnel", "--listen", "0", "--allow-other-users").await(listening)).is(pong)
+}
+
+func tunnelOutlastsAMovedKey(s *site) {
+	own := startBank(s.t, testrig.GNU) // The other topics need the key that they know.
+	s.write(configFile, directProfile("bank", own.Port))
+	address := s.start("tunnel", "--listen", "0").await(listening)
+	say := openConversation(s, address, "HELLO")
+	s.run("rotate-key", "--yes", "--move-key")
+	s.read(configFile).has("api_key_file")
+	say("EVAL 3 + 4").has(`"result":"7"`)
+	ask(s.t, address, "PING\n").is(pong)
 }

@@ -144,7 +144,8 @@ func rulesStayWithTheCaller(s *site) {
 	s.fails(1, "-i", "locked", "eval", "3 + 4").has("read-only")
 	s.run("-i", "locked", "ping")
 	s.with("XDG_STATE_HOME="+s.path("elsewhere")).run("-i", "open", "eval", "40 + 2")
-	s.run("-i", "open", "changes", "--all").has("3 + 4").lacks("40 + 2")
+	s.read(".local/state/clibridge/journal-open.jsonl").has("3 + 4").lacks("40 + 2")
+	s.read("elsewhere/clibridge/journal-open.jsonl").has("40 + 2")
 	s.wantLogins(1)
 }
 

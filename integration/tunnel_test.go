@@ -105,12 +105,12 @@ func TestTunnelForAllImages(t *testing.T) {
 	ask(t, frozen, "EVAL BankCounter := 1\n").has(`"code":"READ_ONLY"`)
 	ask(t, frozen, "HELLO\nCALL DELETECLASS {\"class\":\"BankSavings\"}\n").has(`"code":"READ_ONLY"`)
 	ask(t, down, "PING\n").has(`"status":"error"`, "refused")
-	s.run("-i", "frozen", "changes", "--all").has("eval BankCounter := 1 [refused: ")
 
 	if tunnel.stop(syscall.SIGTERM) != 0 || s.exists("open.sock") || s.bastion.Logins() != 1 {
 		t.Fatalf("socket left: %v; %d logins", s.exists("open.sock"), s.bastion.Logins())
 	}
 	tunnel.output().lacks("unlisted")
+	s.run("-i", "frozen", "changes", "--all").has("eval BankCounter := 1 [refused: ")
 }
 
 func TestTunnelOutlastsAnOutage(t *testing.T) {
