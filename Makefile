@@ -60,6 +60,8 @@ bench: tools
 
 soak: tools
 	go test -count=1 -v -run '^TestSoak$$' -timeout 45m ./integration -args -soak.calls=100000 -soak.faults=200
+	go test -count=1 -v -run '^(TestSteppingChangesNoResult|TestSearchesAgreeWithTheImage)$$' -timeout 45m ./smalltalk -args \
+		-stepping.programs=500 -queries.stride=1
 
 # All of GNU Smalltalk's packages that have tests, but for those that want a database or the network, XML-PullParser,
 # whose tests do not load, and Continuations, for which SUnit's own count differs from run to run.
