@@ -3,6 +3,8 @@ package integration
 import (
 	"fmt"
 	"strconv"
+	"strings"
+	"testing"
 
 	"clibridge/internal/testrig"
 )
@@ -65,4 +67,19 @@ func restartWorkerInTheMiddleOfItsWork(a *agent, _ testrig.Runtime) {
 	worker.cannot("restart", `"timeout_seconds":0.5`).has("did not finish a turn", "suspend it first")
 	a.call("processes", `{"pattern":"slow:"}`).has("waiting for a delay", "old version")
 	worker.do("terminate")
+}
+
+func TestRestartOfAWorkerTakesOneApproval(t *testing.T) {
+	t.Parallel()
+	u, _ := confirmingBank(t)
+	const loop = "poll [true] whileTrue: [BankCounter := %d. (Delay forMilliseconds: 5) wait]"
+	u.typing(fmt.Sprintf(loop, 1)).run("-i", "open", "edit", "BankTeller", "poll")
+	u.run("-i", "open", "eval", "[BankTeller new poll] fork name: 'poller'. (Delay forMilliseconds: 10) wait")
+	u.typing(fmt.Sprintf(loop, 2)).run("-i", "open", "edit", "BankTeller", "poll")
+
+	asking := u.inTerminal("debug", "restart", u.run("processes").group(`process (\d+) "poller"`))
+	asking.answer("Send that", "yes")
+	asking.see("has begun BankTeller>>poll again")
+	asking.ends(0)
+	eventually(t, "the new code", func() bool { return strings.Contains(u.counter().text, "Result: 2\n") })
 }
