@@ -27,7 +27,7 @@ var queriesOf = map[testrig.Runtime]ownQueries{
 		users: `[:binding :owner | owner whichSelectorsReferTo: binding special: false byte: nil]`,
 		pools: `(CliBridgeCatalog new classes inject: IdentityDictionary new into: [:all :user |
 			user sharedPools do: [:shared | (all includesKey: shared) ifFalse: [all at: shared put: {Smalltalk keyAtIdentityValue: shared. user name.
-				(shared isBehavior ifTrue: [shared classPool] ifFalse: [shared]) associations select: [:one | (user bindingOf: one key) == one]}]]. all]) values`,
+				(shared isBehavior ifTrue: [shared classPool] ifFalse: [shared]) associations select: [:bound | (user bindingOf: bound key) == bound]}]]. all]) values`,
 	},
 	testrig.GNU: {
 		senders: `[:symbol :behavior | behavior whichSelectorsReferTo: symbol]`,
@@ -124,10 +124,10 @@ func checkUsersOfPools(s server) {
 		if at%*queryStride != 0 && !strings.HasPrefix(pool, "Queried") {
 			continue
 		}
-		users := strings.Fields(strings.Trim(s.eval(fmt.Sprintf(`| own binding text | own := %s. text := ''.
-			binding := (%s asArray detect: [:pool | pool first asString = '%s']) last detect: [:each | each key == #%s].
+		users := strings.Fields(strings.Trim(s.eval(fmt.Sprintf(`| own wanted text | own := %s. text := ''.
+			wanted := (%s asArray detect: [:pool | pool first asString = '%s']) last detect: [:variable | variable key == #%s].
 			CliBridgeCatalog new classes do: [:class | {class. class class} do: [:side |
-				(own value: binding value: side) do: [:selector | text := text, ' ', class name, '>>', selector]]]. text`, own.users, own.pools, pool, variable)), "'"))
+				(own value: wanted value: side) do: [:selector | text := text, ' ', class name, '>>', selector]]]. text`, own.users, own.pools, pool, variable)), "'"))
 		slices.Sort(users)
 		usersOfPool[pool] = append(usersOfPool[pool], slices.DeleteFunc(slices.Clone(users), func(user string) bool { return strings.HasPrefix(user, pool+">>") })...)
 		if got := found(call("REFERENCES", `{"name":%s,"class":%s}`, variable, class)); !slices.Equal(got, users) {

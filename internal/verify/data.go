@@ -41,6 +41,7 @@ var dataChecks = []check{
 		_, err = p.client.ApplySet(p.ctx, bridge.ChangeSet{Steps: []bridge.Step{bridge.ExactStep(back)}}, bridge.Job{})
 		p.ok(err)
 		p.evaluates(sumOfFound, "210")
+		p.applySet(bridge.RepairStep(p.scratch("Scratch new all"), "items", "total"))
 	}},
 }
 

@@ -16,7 +16,7 @@ import (
 
 // checks gives the suite. Those that could bring an image down come last.
 func checks() []check {
-	return slices.Concat(readChecks, editChecks, setChecks, codeChecks, systemChecks, historyChecks, triageChecks, dataChecks, debugChecks, habitChecks, evalChecks, []check{saveCheck})
+	return slices.Concat(readChecks, editChecks, setChecks, codeChecks, systemChecks, historyChecks, triageChecks, dataChecks, debugChecks, habitChecks, liveChecks, evalChecks, []check{saveCheck})
 }
 
 type check struct {
