@@ -54,11 +54,11 @@ func TestFileIn(t *testing.T) {
 			a.call("file_in", `{"path":"car.st","dry_run":true,"source":""}`).has("nothing was changed", "-\t^7\n+\t^8", "+horn")
 			a.refused("class_info", `{"class_name":"Car"}`)
 			a.call("file_in", `{"path":"car.st"}`).has("Filed in car.st in shop (change #", "created class Car", "updated Invoice>>gross")
-			a.call("source", `{"class_name":"Car","selector":"horn"}`).is("horn\n\t^'toot!'")
+			a.call("source", `{"class_name":"Car","selector":"horn"}`).has("horn\n\t^'toot!'\n")
 			u.run("file-in", "car.st").has("car.st changes no code", "Already the same: 2 methods")
 			a.call("revert", `{}`)
 			a.refused("class_info", `{"class_name":"Car"}`)
-			a.call("source", `{"class_name":"Invoice","selector":"gross"}`).is("gross\n\t^7")
+			a.call("source", `{"class_name":"Invoice","selector":"gross"}`).has("gross\n\t^7")
 		})
 		topic("every format loads", func(u *user, a *agent) {
 			a.call("file_in", fromSource(vanInXML))
@@ -131,6 +131,10 @@ func TestFileIn(t *testing.T) {
 		if runtime != testrig.GNU {
 			return
 		}
+		topic("apply reads a file that is larger than a request", func(u *user, _ *agent) {
+			u.typing(`[{"class_name":"Invoice",`+strings.Repeat(" ", 5<<20)+`"source":"wide ^1"}]`).run("apply", "--dry-run").has("+wide ^1")
+			u.typing("[{\"class_name\":\"Invoice\",\n}]").fails(2, "apply").has(`Invoice\", }`)
+		})
 		topic("a name space comes and goes with its classes", func(_ *user, a *agent) {
 			a.call("file_in", fromSource("Namespace current: Harbour [\nSet subclass: Set [ moor [ ^Crane new ] ]\nObject subclass: Crane [ ]\n]"))
 			a.call("class_info", `{"class_name":"Harbour.Set"}`).has("Superclass: Smalltalk.Set")

@@ -223,7 +223,7 @@ func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, lab
 			if err = locate(err, plan); bridge.CodeOf(err) == bridge.CodeTestsFailed && len(plan.Expressions) > 0 {
 				err = text.WithHint(err, "the file's expressions run only after the tests; if the tests need them, load it without tests")
 			} else if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.NeedsForce && r.Sync {
-				err = text.WithHint(err, "files do not say that a variable was renamed: to keep its values, rename it in the image first. With force they are dropped")
+				err = text.WithHint(err, "if a variable was renamed, rename it in the image first, which keeps its values; with force the sync goes ahead all the same")
 			} else if bridge.CodeOf(err) == bridge.CodeTimeout {
 				err = text.WithHint(err, "a large file needs a longer timeout")
 			}
