@@ -172,3 +172,21 @@ func TestMethodsWithNoSource(t *testing.T) {
 	u.run("revert", "--force")
 	u.run("methods", "BankSavings").is("")
 }
+
+func TestLargeFileInIsRevertedClassByClass(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	u.write("large.st", classicClass("Object", "Large", "")+"!Large methodsFor: 'sums'!\n"+
+		numbered(500, func(number int) string { return fmt.Sprintf("method%d ^%[1]d!\n", number) })+" !\n")
+	loaded := changeID(u.run("file-in", "large.st"))
+	u.run("eval", "Large compile: 'method7 [ ^0 ]'")
+	u.fails(1, "revert", loaded).has("Large>>method7 has changed since")
+	u.run("revert", changeID(u.run("revert", loaded, "--force").has("deleted class Large").lacks("method")))
+	u.run("eval", "Large new method7 + Large new method499").has("Result: 499")
+	u.run("delete", "Large")
+
+	u.run("file-in", "large.st")
+	_, requests := u.exits(0, "--verbose", "revert")
+	requests.has("CHANGESET").lacks("STATES")
+	u.fails(1, "methods", "Large").has("not found")
+}

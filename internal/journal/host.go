@@ -19,7 +19,7 @@ const (
 	requestSeries, changeSeries = "requests", "changes"
 	// bytesPerEntry is about what an edit of a usual method takes there.
 	bytesPerEntry = 2 << 10
-	largestPiece  = 2 << 20
+	largestPiece  = 512 << 10
 )
 
 // HoldsKey is why code from the host cannot be installed again.

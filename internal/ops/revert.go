@@ -147,12 +147,30 @@ func exactSteps(changes []code.Change) []bridge.Step {
 	return steps
 }
 
+// manyChanges is the size from which a revert is first tried without reading the image.
+const manyChanges = 500
+
 // takeBack sends the inverse of an entry. If the image is as before already, the data has no changes.
 func (r Revert) takeBack(ctx context.Context, c Call, item journal.Item) (changed, error) {
+	// Reading much code costs half as much as loading it, and the image checks what a set expects anyway.
+	if len(item.Changes) >= manyChanges && item.Number != 0 && item.Status == code.StatusDone && item.RevertedBy == 0 && !item.Lost && !c.opened.Profile.Confirm {
+		server, err := c.Client.KnownServer(ctx)
+		if err != nil {
+			return changed{}, err
+		}
+		data, err := r.send(ctx, c, item, changeset.LeftBy(item.Changes), server.Image)
+		if kind := bridge.CodeOf(err); kind != bridge.CodeConflict && kind != bridge.CodeNotFound && kind != bridge.CodeRefused {
+			return data, err
+		}
+	}
 	now, image, err := r.readImage(ctx, c, item)
 	if err != nil {
 		return changed{}, err
 	}
+	return r.send(ctx, c, item, now, image)
+}
+
+func (r Revert) send(ctx context.Context, c Call, item journal.Item, now changeset.Snapshot, image string) (changed, error) {
 	back, leftOut, err := r.plan(ctx, c, item, now)
 	if err != nil {
 		return changed{}, err

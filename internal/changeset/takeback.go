@@ -43,3 +43,12 @@ func WithWholeDeletions(changes []code.Change) (kept []code.Change) {
 	slices.Reverse(kept)
 	return kept
 }
+
+// LeftBy gives the code that some changes are about, as they leave it.
+func LeftBy(changes []code.Change) Snapshot {
+	s := NewSnapshot(nil, nil)
+	for _, change := range OnlyCode(changes) {
+		s.Apply(change)
+	}
+	return s
+}
