@@ -32,9 +32,7 @@ var bankLooks = []bankOperation{
 	}},
 	{"step a worker", func(b *runningBank) { b.whileHeld(b.step) }},
 	{"change while a worker is held", (*runningBank).changeWhileHeld},
-	{"restart a worker", func(b *runningBank) {
-		b.ask("debug", bankArguments{"action": "restart", "process": b.worker(), "timeout_seconds": 5})
-	}},
+	{"restart a worker", (*runningBank).restartWorker},
 	{"debug an expression", (*runningBank).debugExpression},
 }
 
@@ -92,6 +90,11 @@ func (b *runningBank) changeWhileHeld() {
 			b.ask("edit_class", bankArguments{"class_name": b.class(b.oneOf("RunRecord", "RunWorker")).name, "add_variables": []string{"spareA"}})
 		}
 	})
+}
+
+func (b *runningBank) restartWorker() {
+	b.ask("edit_method", bankArguments{"class_name": b.class("RunWorker").name, "selector": "run:", "old_text": "[true]", "new_text": "[true] "})
+	b.ask("debug", bankArguments{"action": "restart", "process": b.worker(), "timeout_seconds": 5})
 }
 
 func (b *runningBank) debugExpression() {

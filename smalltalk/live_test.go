@@ -27,6 +27,8 @@ func TestLiveCode(t *testing.T) {
 		{"class side is guarded too", checkClassSideIsGuarded},
 		{"revert does the safe part", checkRevertDoesTheSafePart},
 		{"urgent process sees no moved variable", checkUrgentProcessSeesNoMovedVariable},
+		{"urgent process sees no half of a set", checkUrgentProcessSeesNoHalfSet},
+		{"code entered during a repair keeps its variables", checkCodeEnteredDuringRepair},
 		{"warning names every old method on a stack", checkWarningNamesEveryOldMethod},
 		{"code that is too deep to compile is refused", checkDeepCodeIsRefused},
 		{"code that could not run is refused", checkUnrunnableCodeIsRefused},
@@ -196,6 +198,29 @@ func checkUrgentProcessSeesNoMovedVariable(s server) {
 		s.ok(changeSet("", redefine("Ledger", `"instanceVariables":["ticks","balance"]`)))
 	}
 	s.evaluatesTo("Kept instVarAt: 3", "100")
+}
+
+func checkUrgentProcessSeesNoHalfSet(s server) {
+	s.ok(changeSet("", setMethod("Ledger", "tick ^self")))
+	s.eval("[[Finished] whileFalse: [[Kept tick] on: Error do: [:error | Hook := error messageText]. (Delay forMilliseconds: 1) wait]] " +
+		"forkAt: Processor lowIOPriority + 1")
+	changes := []string{setMethod("Ledger", "tick ^self tock")}
+	for number := range 150 {
+		changes = append(changes, setMethod("Ledger", fmt.Sprintf("filler%d ^ticks", number)))
+	}
+	changes = append(changes, setMethod("Ledger", "tock ^self"))
+	s.fails("TESTS_FAILED", changeSet(entering, changes...))
+	s.ok(changeSet("", changes...))
+	s.evaluatesTo("Hook", "nil")
+}
+
+// The whole set leaves ticks in its place, but it is elsewhere during the repair.
+func checkCodeEnteredDuringRepair(s server) {
+	repair := `{"kind":"repair","selector":"note","after":{"text":"1","repair":{"id":"entered","objects":"Kept start. Array with: Kept"}}}`
+	s.says(s.fails("REFUSED", changeSet("", variableInFront, repair, forced(redefine("Book", `"instanceVariables":["note"]`)))),
+		"Book keeps the variable note", "Ledger>>settle")
+	s.finishSettling()
+	s.ledgerIs("slotBook note ticks balance", "1 100")
 }
 
 func checkWarningNamesEveryOldMethod(s server) {

@@ -178,7 +178,7 @@ applyOnce
 			ifTrue: [
 				self applyStage: stage installing: true.
 				stage := OrderedCollection new.
-				self blame: each do: [each apply]]
+				self blame: each do: [each apply. self checkUnenteredAfter: each]]
 			ifFalse: [stage add: each]].
 	self applyStage: stage installing: self isDryRun not.
 	self isDryRun ifFalse: [
@@ -238,7 +238,7 @@ install
 	| all |
 	all := edits all.
 	all do: [:each | (created includes: each method owner) ifTrue: [self install: each]].
-	(all size > 1 or: [self hasRepairs]) ifTrue: [transaction holdApplication].
+	(all size > 1 or: [self hasRepairs]) ifTrue: [transaction freezeApplication].
 	all do: [:each | (created includes: each method owner) ifFalse: [self install: each]].
 	hasInstalled := true!
 

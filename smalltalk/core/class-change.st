@@ -105,7 +105,7 @@ define: aDefinition
 
 restoreAs: aDefinition
 	"Its methods are compiled anew, because the names in them have had other bindings meanwhile."
-	set transaction holdApplication.
+	set transaction freezeApplication.
 	set step: [
 		self platform link: subject in: aDefinition nameSpace category: aDefinition category.
 		set transaction onRollback: [self platform unlink: subject]].
@@ -160,7 +160,7 @@ renameTo: aSymbol
 	wasAwaited := Undeclared includesKey: aSymbol.
 	(self platform isSystemClass: subject) ifTrue: [redefinition refuseSystemClass].
 	oldName := subject name.
-	set transaction holdApplication.
+	set transaction freezeApplication.
 	set leftovers noteName: oldName of: subject.
 	set leftovers nameChecks noteNewNameOf: subject.
 	set
@@ -194,7 +194,7 @@ delete
 	set transaction onCommit: [self removeIfMade: nameSpace]!
 
 unlinkFrom: aNameSpace category: aString
-	set transaction holdApplication.
+	set transaction freezeApplication.
 	set step: [
 		self platform unlink: subject.
 		set transaction onRollback: [self platform link: subject in: aNameSpace category: aString]].

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeDepartures
-	instanceVariableNames: 'set edits going selectors wanted isApplication canReceive serials isElsewhere'
+	instanceVariableNames: 'set edits going selectors sought wanted isApplication canReceive serials isElsewhere'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -34,7 +34,8 @@ check
 		((self isInherited: each method after: [:method | edits compiledAt: method]) and: [(self isRenamed: each method) not])
 			ifFalse: [self noteWaysTo: each method]].
 	selectors isEmpty ifTrue: [^self].
-	wanted := self platform specialSelectorsAmong: selectors keys.
+	sought := IdentitySet new addAll: selectors keys; yourself.
+	wanted := self platform specialSelectorsAmong: sought.
 	codes := set guard find: [:code | (self methodsNeededBy: code) size > 0].
 	codes isEmpty ifTrue: [^self].
 	kept := self withThoseSent: (codes inject: #() into: [:all :each | all, (self methodsNeededBy: each)]) code: [:edit | edit original compiled].
@@ -97,6 +98,7 @@ sendersOf: aSelector in: aBehavior
 methodsNeededBy: aLiveCode
 	| needed |
 	needed := #().
+	(wanted size = 0 and: [aLiveCode method isNil or: [(self platform mayName: sought in: aLiveCode method) not]]) ifTrue: [^needed].
 	(self selectorsIn: aLiveCode method) do: [:each |
 		(selectors includesKey: each) ifTrue: [needed := needed, ((selectors at: each) select: [:method |
 			(self may: aLiveCode reach: method) and: [(self did: aLiveCode without: method sending: each) not]])]].

@@ -22,9 +22,9 @@ waitWhileAny: conditions until: aDeadline
 	[started := Time millisecondClockValue.
 	CliBridgeLiveCode existsWhere: [:code | self does: code meetAny: conditions]] whileTrue: [
 		aDeadline hasPassed ifTrue: [^false].
-		Processor activeProcess priority: self platform serverPriority.
+		self platform runAt: self platform serverPriority.
 		(Delay forMilliseconds: (((Time millisecondClockValue - started) * 3 max: 3) min: aDeadline allowed)) wait.
-		Processor activeProcess priority: self platform freezingPriority].
+		self platform runAt: self platform freezingPriority].
 	^true!
 
 does: aLiveCode meetAny: conditions
@@ -116,6 +116,11 @@ onRollbackFind: aCondition do: aBlock
 	"Before a rollback of the installed set undoes anything, and after a brief wait, the block gets the live code that
 	meets the condition. It answers the compiled methods that will stay installed."
 	rollback find: aCondition do: aBlock!
+
+canUndoAtOnce
+	"For a set that has installed code, and may have let the application run since."
+	set transaction freezeApplication.
+	^rollback isHarmless!
 
 left: aString for: codes
 	"Adds to the reply of a set that has failed."

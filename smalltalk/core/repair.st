@@ -144,10 +144,20 @@ mustHoldDuring: aRepair
 	^aRepair index > 0 and: [self isDryRun or: [self hasCodeAfter: aRepair]]!
 
 repairFailed
-	"The application may have entered the code that is installed so far. A rollback looks for that unless it is held."
-	(hasInstalled and: [self isDryRun not]) ifFalse: [^self].
+	self releaseIfEntered!
+
+checkUnenteredAfter: aRepair
+	"The rest of the set, and the end of a dry run, take it that no live code depends on what is installed so far."
+	((self mustHoldDuring: aRepair) and: [self releaseIfEntered]) ifTrue: [
+		self refuse: 'REFUSED' because: 'The application entered the new code during the repair. Try again, or make the repair a change of its own']!
+
+releaseIfEntered
+	"Urgent processes run during a repair, and all do if it waits. A rollback looks for live code only if they are not held."
+	hasInstalled ifFalse: [^false].
 	(CliBridgeDepartures of: self) guardRollback.
-	transaction releaseApplication!
+	guard canUndoAtOnce ifTrue: [^false].
+	transaction releaseApplication.
+	^true!
 
 hasRepair: anId
 	^(repairs at: anId ifAbsent: [^self server history hasRepair: anId]) notNil!
@@ -187,4 +197,4 @@ unfrozen: aBlock
 	priority := process priority.
 	process priority: (priority min: self urgentPriority).
 	aBlock value.
-	process priority: priority! !
+	self runAt: priority! !

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeRollback
-	instanceVariableNames: 'set moves conditions handlers keptMethods remarks isRefused'
+	instanceVariableNames: 'set moves needsMethods spare keptMethods remarks isRefused'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -29,21 +29,23 @@ describeKept: sides
 setChangeSet: aChangeSet moves: someMoves
 	set := aChangeSet.
 	moves := someMoves.
-	conditions := OrderedCollection new.
-	handlers := OrderedCollection new.
 	keptMethods := IdentitySet new.
 	remarks := OrderedCollection new.
 	isRefused := false!
 
 find: aCondition do: aBlock
-	conditions add: aCondition.
-	handlers add: aBlock! !
+	"Each stage of the set says it anew, for all that is installed."
+	needsMethods := aCondition.
+	spare := aBlock! !
 
 !CliBridgeRollback methodsFor: 'running'!
 
 run
-	(moves isEmpty and: [conditions isEmpty]) ifTrue: [^set transaction undoTo: 0].
-	self platform atPriority: self platform freezingPriority do: [self runAround: self remainingCode]! !
+	self platform atPriority: self platform freezingPriority do: [self runAround: self remainingCode]!
+
+isHarmless
+	"Whether the set can simply be undone, as long as the application stays frozen."
+	^self harmsNothing or: [(CliBridgeLiveCode existsWhere: self condition) not]! !
 
 !CliBridgeRollback methodsFor: 'describing'!
 
@@ -69,20 +71,22 @@ describeWithCode: aBoolean
 		with: '. '!
 
 remainingCode
-	| all |
-	all := conditions asArray copyWith: self slotCondition.
-	(CliBridgeGuard waitWhileAny: all until: (CliBridgeDeadline in: set transaction patience)) ifTrue: [^#()].
-	^CliBridgeLiveCode where: [:code | CliBridgeGuard does: code meetAny: all]!
+	self harmsNothing ifTrue: [^#()].
+	(CliBridgeGuard waitWhileAny: (Array with: self condition) until: (CliBridgeDeadline in: set transaction patience)) ifTrue: [^#()].
+	^CliBridgeLiveCode where: self condition!
 
-slotCondition
-	^[:code | moves disturbs: code]!
+harmsNothing
+	^moves isEmpty and: [needsMethods isNil]!
+
+condition
+	^[:code | (moves disturbs: code) or: [needsMethods notNil and: [needsMethods value: code]]]!
 
 runAround: codes
 	| disturbed sides plan reason |
 	reason := set migration whyItStays.
 	reason isNil ifFalse: [isRefused := true. ^self left: reason for: #()].
-	1 to: conditions size do: [:index | keptMethods addAll: ((handlers at: index) value: (codes select: (conditions at: index)))].
-	disturbed := codes, self keptCode select: [:each | moves disturbs: each].
+	needsMethods isNil ifFalse: [keptMethods addAll: (spare value: (codes select: needsMethods))].
+	disturbed := (keptMethods isEmpty ifTrue: [codes] ifFalse: [codes, self keptCode]) select: [:each | moves disturbs: each].
 	disturbed isEmpty ifTrue: [^set transaction undoTo: 0].
 	sides := moves behaviorsUnder: disturbed.
 	plan := moves keeping: sides.
