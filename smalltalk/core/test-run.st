@@ -134,7 +134,7 @@ record: aFailure for: aTest
 	(self isExpectedToFail: aTest) ifTrue: [^self recordExpected: aFailure for: aTest].
 	aFailure isNil ifTrue: [^done := done + 1].
 	failures size < 100 ifTrue: [
-		description := (aFailure keepFrames: 15) describe
+		description := ((aFailure keepFrames: 15) describeAt: (Processor activePriority min: self platform urgentPriority))
 			at: 'test' put: (CliBridgeTestSelection nameOf: aTest);
 			at: 'kind' put: (aFailure isTestFailure ifTrue: ['failure'] ifFalse: ['error']);
 			yourself].
