@@ -60,6 +60,7 @@ bench: tools
 
 soak: tools
 	go test -count=1 -v -run '^TestSoak$$' -timeout 45m ./integration -args -soak.calls=100000 -soak.faults=200
+	go test -count=1 -v -run '^TestRunningBank$$' -parallel 3 -timeout 90m ./integration -args -bank.operations=3334
 	go test -count=1 -v -run '^(TestSteppingChangesNoResult|TestSearchesAgreeWithTheImage)$$' -timeout 45m ./smalltalk -args \
 		-stepping.programs=500 -queries.stride=1
 
