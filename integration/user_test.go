@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -103,7 +104,11 @@ func (u *user) command(ctx context.Context, args ...string) *exec.Cmd {
 
 func (u *user) exits(code int, args ...string) (stdout, stderr output) {
 	u.t.Helper()
-	ctx, cancel := context.WithTimeout(u.t.Context(), patience)
+	limit := patience
+	if slices.Contains(args, "verify") { // It is a hundred tasks, each with a deadline of its own.
+		limit *= 6
+	}
+	ctx, cancel := context.WithTimeout(u.t.Context(), limit)
 	defer cancel()
 	var out, errOut strings.Builder
 	command := u.command(ctx, args...)
