@@ -15,6 +15,7 @@ var dialectBound = map[string]*regexp.Regexp{
 		`(?i)'(doIt|unboundMethod|halt|handleSignal|zeroDivide|sunit|TestCase|TestFailure|FailedAssertion|Unhandled)`),
 	"a message to a frame that means something else in each dialect": regexp.MustCompile(
 		`(?:\)|\b(?i:\w*context|each|found|home|top|loop|\w*sender)) (?:receiver|sender|home|parentContext|outerContext|pc|ip)\b[^:]`),
+	"a guess at one of the system's classes": regexp.MustCompile(`\] class\b|\bthisContext class|\bError superclass`),
 	"the way in which a dialect runs a test": regexp.MustCompile(`\b(?:runCase|doTestCycle)\b[^:]`),
 }
 

@@ -197,7 +197,7 @@ pathsTo: blocks
 	"A dictionary from block to text, without the blocks that were not found."
 	wanted := IdentitySet new addAll: blocks; yourself.
 	found := IdentityDictionary new.
-	blockClass := [nil] class.
+	blockClass := platform blockClass.
 	missing := wanted size.
 	deadline := CliBridgeDeadline inSeconds: 3.
 	missing > 0 ifTrue: [self isNew: platform globals; visitGlobals; drain; visitProcesses; drain].
@@ -222,7 +222,7 @@ visit: anObject by: aPath
 
 allBlocks
 	"An array that may include garbage. homeMethodOf: and ownerOf: take a block as they take a context."
-	^[nil] class allInstances asArray!
+	^self blockClass allInstances asArray!
 
 isLiteralBlock: aBlock
 	"Whether the compiler made it, once, because it uses nothing around it."

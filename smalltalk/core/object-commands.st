@@ -185,7 +185,7 @@ dropStacksWith: someShapes
 	| shape |
 	values := values collect: [:each |
 		shape := someShapes of: each.
-		(shape kind == #closed or: [shape inherits: Error superclass]) ifTrue: [(shape title, ', not kept') asSymbol] ifFalse: [each]]! !
+		(shape kind == #closed or: [shape inherits: self platform exceptionClass]) ifTrue: [(shape title, ', not kept') asSymbol] ifFalse: [each]]! !
 
 !CliBridgeFrameValues methodsFor: 'accessing'!
 

@@ -15,8 +15,12 @@ is: anException kindOfAny: classNames
 		class := class superclass].
 	^false!
 
+exceptionClass
+	"The root of all, halts included."
+	^Error superclass!
+
 isExceptionClass: aClass
-	^aClass == Error superclass or: [aClass inheritsFrom: Error superclass]!
+	^aClass == self exceptionClass or: [aClass inheritsFrom: self exceptionClass]!
 
 isUnhandledError: aContext
 	"Whether the frame is on the way from an error that nobody handled to the image's own debugger."
@@ -34,14 +38,17 @@ isSignalling: aContext
 
 !CliBridgePlatform methodsFor: 'names in stacks'!
 
+blockClass
+	^[nil] class!
+
 isBlockClass: aClass
-	^aClass == [nil] class!
+	^aClass == self blockClass!
 
 isScheduling: aContext
 	"Whether its method is part of how processes wait, unwind or look for a handler."
 	| owner |
 	owner := CliBridgeCatalog classOf: (self ownerOf: aContext).
-	^owner == Semaphore or: [owner == Processor class or: [owner == thisContext class superclass or: [owner == Error superclass]]]!
+	^owner == Semaphore or: [owner == Processor class or: [owner == thisContext class superclass or: [owner == self exceptionClass]]]!
 
 mayHoldSystemLock: aContext
 	| receiver |

@@ -34,7 +34,7 @@ outdatedFrame
 	outdated := (stack framesFrom: debuggee topContext limit: 1000) select: [:each | each place isOutdated].
 	outdated isEmpty ifTrue: [
 		self refuse: 'REFUSED' because: self title, ' runs no old code. To begin a method again all the same, give its frame'].
-	^(outdated select: [:each | (self platform scopesOf: each context) last == each context])
+	^(outdated select: [:each | self platform isMethodFrame: each context])
 		inject: outdated last
 		into: [:inner :each | each]!
 

@@ -34,6 +34,9 @@ causeOf: anException
 messageOf: anException
 	^anException description!
 
+exceptionClass
+	^GenericException!
+
 canResume: anException
 	"Any other kind reached the guard inside an UnhandledException, and nothing shows how that one resumes."
 	^anException isResumable and: [
