@@ -103,6 +103,15 @@ func TestRepair(t *testing.T) {
 			a.call("repair", repairOf("Purchase book", "total", "1")).has("cannot be reverted", "at most 5 objects")
 			a.refused("revert", `{}`).has("cannot be reverted")
 		})
+		topic("old values that the image has forgotten need force", func(_ *user, a *agent) {
+			a.eval("CliBridge limit: #undoSets put: 1. 1")
+			defer a.eval("CliBridge limit: #undoSets put: 100. 1")
+			first := changeID(a.call("repair", repairOf("Purchase book", "total", "1")))
+			a.call("repair", repairOf("Array with: Purchase", "last", "nil"))
+			a.refused("revert", `{"id":`+first+`}`).has("no longer has the old values")
+			a.call("revert", `{"force":true,"id":`+first+`}`).has("the repair of total stays")
+			a.wantTotals("1 1 1 1 1 1")
+		})
 		topic("a migration is all or nothing", func(u *user, a *agent) {
 			before := u.run("file-out", "Purchase").text
 			a.refused("apply_changes", toCents("testFails")).has("testFails")

@@ -7,18 +7,19 @@ import (
 	"clibridge/internal/text"
 )
 
-// RepairStatements computes all values before it sets any, and rehashes the sets and dictionaries whose keys have got
-// another hash. It takes the ID, then the Smalltalk that evaluates "source" with "receiver" as self, then the texts of the
-// objects, the variable and the value.
-const RepairStatements = `[:selection :variable :value | | evaluate objects values moved |
+// RepairStatements reads each variable and computes all values before it sets any, and rehashes the sets and
+// dictionaries whose keys have got another hash. It takes the ID, the Smalltalk that evaluates "source" with "receiver" as
+// self, and the texts of the objects, the variable and the value.
+const RepairStatements = `[:selection :variable :value | | evaluate place objects values moved |
 	"CliBridge repair %s. Load it only once."
 	evaluate := [:source :receiver | %s].
+	place := [:one | (one class allInstVarNames collect: [:name | name asString]) indexOf: variable].
 	objects := (evaluate value: selection value: nil) asArray.
-	values := objects collect: [:each | evaluate value: value value: each].
+	values := objects collect: [:each | each instVarAt: (place value: each). evaluate value: value value: each].
 	moved := IdentitySet new.
 	objects with: values do: [:each :new | | hash |
 		hash := [each hash] on: Error do: [:error | error return: nil].
-		each instVarNamed: variable put: new.
+		each instVarAt: (place value: each) put: new.
 		each hash = hash ifFalse: [moved add: each]].
 	moved isEmpty ifFalse: [
 		Set allInstances do: [:set | (set anySatisfy: [:each | moved includes: each]) ifTrue: [set rehash]].

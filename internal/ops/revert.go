@@ -179,7 +179,7 @@ func (r Revert) send(ctx context.Context, c Call, item journal.Item, now changes
 		return c.recordNothingToRevert(ctx, item)
 	}
 	set := bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", item.ID), Steps: exactSteps(back), AllowPiecemeal: true, Image: image}
-	data, err := c.sendSet(ctx, set, r.Deadline, journal.Recording{Reverts: item})
+	data, err := c.sendWithPreview(ctx, set, r.Deadline, journal.Recording{Reverts: item})
 	data.Warnings = append(leftOut, data.Warnings...)
 	for _, change := range back {
 		if change.After != nil && change.After.Decompiled {
@@ -261,7 +261,8 @@ func (r Revert) plan(ctx context.Context, c Call, item journal.Item, now changes
 	ownsValues := r.ownsValues && !changeset.Migrates(made)
 	for at := range back {
 		change := &back[at]
-		change.Force = change.Redefines() && (r.Force || ownsValues && change.Before.Class.Name == change.After.Class.Name)
+		change.Force = r.Force && change.Kind == code.KindRepair ||
+			change.Redefines() && (r.Force || ownsValues && change.Before.Class.Name == change.After.Class.Name)
 	}
 	return changeset.WithWholeDeletions(back), inexact, nil
 }

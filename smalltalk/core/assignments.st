@@ -75,9 +75,10 @@ changedCount
 	^changedCount!
 
 livingCount
+	"In the place of an object that has gone, a weak array has nil or, in some dialects, 0."
 	| count |
 	count := 0.
-	1 to: self size do: [:each | (objects at: each) == nil ifFalse: [count := count + 1]].
+	1 to: self size do: [:each | (self indexIn: (objects at: each)) = 0 ifFalse: [count := count + 1]].
 	^count!
 
 countWrittenSince
