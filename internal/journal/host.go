@@ -62,6 +62,12 @@ type hostRecord struct {
 	Count  int         `json:"count"`
 }
 
+// decode reports false for a torn line. What a client has said about itself may have any type, and must not hide its entry.
+func (r *hostRecord) decode(line string) bool {
+	err := json.Unmarshal([]byte(line), r)
+	return err == nil || errors.As(err, new(*json.UnmarshalTypeError))
+}
+
 // hostScan reads one series backward.
 type hostScan struct {
 	host   Host
@@ -151,8 +157,7 @@ func (s *hostScan) items(ctx context.Context, newest *code.HistoryPage, size int
 
 func (s *hostScan) read(line string) (*Item, error) {
 	var next hostRecord
-	// What a client has said about itself may have any type, and must not hide its entry.
-	if damage := json.Unmarshal([]byte(line), &next); damage != nil && !errors.As(damage, new(*json.UnmarshalTypeError)) {
+	if !next.decode(line) {
 		*s.damaged++
 		return nil, nil
 	}
