@@ -77,6 +77,9 @@ func TestFormatOneIsReadWhole(t *testing.T) {
 		})},
 	}
 	journal := open("testdata", "v1")
+	for at := range want {
+		want[at].Who, want[at].Own, want[at].proposed, want[at].isPart = journal.identity(), true, want[at].ID, true
+	}
 	if got := read(t, journal, false); !reflect.DeepEqual(got, history{Items: want}) {
 		t.Fatalf("got %+v", got)
 	}
