@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeLogEntry
-	instanceVariableNames: 'request line command arguments set number run header'
+	instanceVariableNames: 'request line command arguments set number run header commit isKept'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -45,8 +45,14 @@ arguments: someArguments
 	(self isRecorded and: [self takesATurn not]) ifTrue: [self begin]!
 
 set: aChangeSet
+	"A set that fails is committed too, if running code keeps it from being rolled back."
 	set := aChangeSet.
-	self begin!
+	self begin.
+	set isDryRun ifTrue: [^self].
+	set transaction onCommit: [
+		commit isNil ifTrue: [self prepareCommit].
+		isKept := true.
+		commit value]!
 
 prepareCommit
 	"Encoding takes time, so it is done in the job. The commit only writes."
@@ -59,7 +65,7 @@ prepareCommit
 	records add: (writer record: (CliBridgeJsonObject new at: 'status' put: 'done'; at: 'count' put: described size; yourself)).
 	lines := CliBridgeLogWriter lines: records id: number last: number.
 	marks := self log authors marksFor: described by: self author.
-	set transaction onCommit: [
+	commit := [
 		self log commit: number lines: lines.
 		self log authors add: marks.
 		(self sender at: 'settles') == true ifTrue: [self log forgetLost]]!
@@ -73,7 +79,7 @@ finish: aRefusalOrNil
 	"A request that was saved with the image has ended in the earlier run."
 	self server shield: [
 		(number isNil and: [aRefusalOrNil notNil and: [self isRecorded]]) ifTrue: [self readArguments; begin].
-		(number notNil and: [run = self log run]) ifTrue: [self log finish: number with: (self outcomeOf: aRefusalOrNil)]].
+		(number notNil and: [run = self log run]) ifTrue: [self log finish: number with: (self outcomeOf: (isKept == true ifTrue: [nil] ifFalse: [aRefusalOrNil]))]].
 	^aRefusalOrNil isNil ifTrue: [nil] ifFalse: [self tell: aRefusalOrNil]! !
 
 !CliBridgeLogEntry methodsFor: 'private'!
