@@ -69,7 +69,8 @@ func (t *Tree) joinAndResume() error {
 
 func (t *Tree) setLimits(flags uint32) error {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = flags
+	// A program that asks to leave the job, as a key agent may, would otherwise fail to start.
+	limits.BasicLimitInformation.LimitFlags = flags | windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK
 	var pinned runtime.Pinner // The call takes a bare address, so the value must be on the heap, where it cannot move.
 	pinned.Pin(&limits)
 	defer pinned.Unpin()
