@@ -2,9 +2,9 @@ package integration
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"clibridge/internal/testrig"
@@ -145,7 +145,7 @@ func TestFileIn(t *testing.T) {
 			outside := newUser(a.t)
 			outside.write("far.st", methodChunk("Invoice", "far ^1"))
 			check(a.t, os.Symlink(outside.home, u.path("link")))
-			check(a.t, syscall.Mkfifo(u.path("pipe.st"), 0o600))
+			check(a.t, exec.Command("mkfifo", u.path("pipe.st")).Run())
 			for _, path := range []string{outside.path("far.st"), "../" + filepath.Base(outside.home) + "/far.st", "link/far.st", "pipe.st", "missing.st"} {
 				a.refused("file_in", `{"path":`+quoted(path)+`}`).has("working folder")
 			}

@@ -106,3 +106,5 @@ func (b *runningBank) debugExpression() {
 		b.ask("debug", bankArguments{"action": "resume", "process": process})
 	}
 }
+
+var heldProcess = regexp.MustCompile(`^process (\d+) .* is held`)

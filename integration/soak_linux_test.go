@@ -27,8 +27,7 @@ var (
 	//go:embed testdata/soak.st
 	soakCode string
 	// clearError is all that a caller may get in place of its answer.
-	clearError  = regexp.MustCompile(`outcome unknown|ssh (bastion|app) |no reply to |timed out|another image answers|since you last saw it|"CONFLICT"|has changed`)
-	heldProcess = regexp.MustCompile(`^process (\d+) .* is held`)
+	clearError = regexp.MustCompile(`outcome unknown|ssh (bastion|app) |no reply to |timed out|another image answers|since you last saw it|"CONFLICT"|has changed`)
 	// heldNoLonger is what a lease that ran out, a restart or the limit of held processes leads to.
 	heldNoLonger = regexp.MustCompile(`There is no process|is being terminated|Another request is acting|holds as many processes`)
 )

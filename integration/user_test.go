@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"clibridge/internal/testrig"
 )
 
 const configFile = ".config/clibridge/config.toml"
@@ -98,7 +100,7 @@ func (u user) running(program string) *user {
 func (u *user) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, u.program, args...)
 	command.Dir, command.Env, command.WaitDelay = u.home, u.env, 5*time.Second
-	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	command.SysProcAttr = testrig.NewSession(false)
 	return command
 }
 

@@ -3,6 +3,7 @@ package testrig
 import (
 	"fmt"
 	"os"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -20,4 +21,9 @@ func OpenTerminal(t testing.TB) (keyboard, tty *os.File) {
 	mustWork(t, err)
 	t.Cleanup(func() { _, _ = tty.Close(), keyboard.Close() })
 	return keyboard, tty
+}
+
+// NewSession keeps a child from the tests' own terminal. With ownTerminal, its standard input becomes its controlling one.
+func NewSession(ownTerminal bool) *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Setctty: ownTerminal}
 }
