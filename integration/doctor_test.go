@@ -18,7 +18,7 @@ func TestDoctorWalksEveryLink(t *testing.T) {
 	for _, row := range regexp.MustCompile(`(?m)^  ok    (.*?) +\d+ ms`).FindAllStringSubmatch(report.text, -1) {
 		steps = append(steps, row[1])
 	}
-	output{t, "the steps", strings.Join(steps, ", ")}.is("config, route, connect, host key, login, connect, host key, login, forwarding, port, key source, server, journal")
+	output{t, "the steps", strings.Join(steps, ", ")}.is("config, route, connect, host key, login, connect, host key, login, forwarding, port, key source, server, journal, history")
 
 	s.write(configFile, remoteProfile("down", closedPort(t))+remoteProfile("bank", s.image.Port))
 	both, _ := s.exits(3, "doctor", "--json")
