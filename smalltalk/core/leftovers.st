@@ -104,6 +104,7 @@ warnOfSenders: edits
 	selectors := IdentitySet new.
 	gone do: [:each | selectors add: each method selector asSymbol].
 	senders := self sendersOf: selectors.
+	selectors := IdentitySet new addAll: senders keys; yourself.
 	self removeImplementedFrom: selectors.
 	gone do: [:each |
 		self
