@@ -29,6 +29,7 @@ func TestLiveCode(t *testing.T) {
 		{"urgent process sees no moved variable", checkUrgentProcessSeesNoMovedVariable},
 		{"urgent process sees no half of a set", checkUrgentProcessSeesNoHalfSet},
 		{"code entered during a repair keeps its variables", checkCodeEnteredDuringRepair},
+		{"edit does not walk the heap", checkEditWalksNoHeap},
 		{"warning names every old method on a stack", checkWarningNamesEveryOldMethod},
 		{"code that is too deep to compile is refused", checkDeepCodeIsRefused},
 		{"code that could not run is refused", checkUnrunnableCodeIsRefused},
@@ -221,6 +222,21 @@ func checkCodeEnteredDuringRepair(s server) {
 		"Book keeps the variable note", "Ledger>>settle")
 	s.finishSettling()
 	s.ledgerIs("slotBook note ticks balance", "1 100")
+}
+
+// Every walk begins with someInstance.
+func checkEditWalksNoHeap(s server) {
+	if s.runtime != testrig.GNU {
+		return
+	}
+	s.eval("Kept start. Behavior addSelector: #firstInstance withMethod: Behavior >> #someInstance. " +
+		"Behavior compile: 'someInstance [Hook := self. ^self firstInstance]'")
+	defer s.eval("Behavior addSelector: #someInstance withMethod: Behavior >> #firstInstance")
+	s.says(s.ok(changeSet("", setMethod("Ledger", "settle ^self"))), "still inside the old Ledger>>settle")
+	s.ok(changeSet("", setMethod("Ledger", "audit ^balance"), setMethod("Ledger", "state ^self audit")))
+	s.evaluatesTo("Hook", "nil")
+	s.ok(changeSet("", redefine("Ledger", `"instanceVariables":["ticks","balance","fee"]`)))
+	s.evaluatesTo("Hook isNil", "false")
 }
 
 func checkWarningNamesEveryOldMethod(s server) {
