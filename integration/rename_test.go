@@ -59,10 +59,10 @@ func TestRename(t *testing.T) {
 			a.call("revert", `{}`)
 		})
 		topic("a namesake in the system needs force", func(_ *user, a *agent) {
-			a.call("edit_method", `{"class_name":"ShopBook","selector":"isLeapYear","source":"isLeapYear ^false"}`)
+			edit := a.call("edit_method", `{"class_name":"ShopBook","selector":"isLeapYear","source":"isLeapYear ^false"}`)
 			a.refused("rename", renaming("selector", "isLeapYear", "isRare")).has("the system's own classes", ">>isLeapYear", "force")
 			a.call("rename", renaming("selector", "asShopItem", "asWare", `,"dry_run":true`))
-			a.call("revert", `{"id":1}`)
+			a.call("revert", `{"id":`+changeID(edit)+`}`)
 		})
 		topic("what cannot be meant is refused", func(_ *user, a *agent) {
 			for arguments, why := range map[string]string{
@@ -83,10 +83,10 @@ func TestRename(t *testing.T) {
 		})
 		topic("a class keeps its instances", func(_ *user, a *agent) {
 			a.eval("Smalltalk at: #ThePen put: (ShopItem priced: 2 named: 'pen')")
-			a.call("rename", renaming("class", "ShopItem", "ShopArticle")).has("ShopTill>>columns has the symbol #ShopItem")
+			renamed := a.call("rename", renaming("class", "ShopItem", "ShopArticle")).has("ShopTill>>columns has the symbol #ShopItem")
 			a.call("source", `{"class_name":"Number","selector":"asShopItem"}`).has("asShopItem\n\t^ShopArticle priced:")
 			a.eval("ThePen class == ShopArticle & (ShopBook superclass == ShopArticle) & (3 asShopItem class == ShopArticle) & (ThePen gross = 2)").has("true")
-			a.call("revert", `{"id":2}`)
+			a.call("revert", `{"id":`+changeID(renamed)+`}`)
 			a.eval("ThePen class == ShopItem & (3 asShopItem class == ShopItem)").has("true")
 		})
 		topic("a variable of each kind keeps its values", func(_ *user, a *agent) {
@@ -126,7 +126,7 @@ func TestRename(t *testing.T) {
 			topic("a temporary hides a variable", func(_ *user, a *agent) {
 				a.call("edit_method", `{"class_name":"ShopBook","selector":"both","source":"both ^pages, ([:pages | pages] value: pages)"}`)
 				a.call("rename", renaming("variable", "pages", "leaves", `,"class_name":"ShopBook"`))
-				a.call("source", `{"class_name":"ShopBook","selector":"both"}`).is("both ^leaves, ([:pages | pages] value: leaves)")
+				a.call("source", `{"class_name":"ShopBook","selector":"both"}`).has("both ^leaves, ([:pages | pages] value: leaves)\n")
 				a.call("revert", `{}`)
 				a.call("revert", `{}`)
 			})
