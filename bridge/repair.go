@@ -11,6 +11,7 @@ import (
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/internal/wire"
+	"clibridge/smalltalk"
 )
 
 // RepairStep sets one variable in the objects of the collection that an expression answers. The value is an expression
@@ -18,11 +19,26 @@ import (
 func RepairStep(objects, variable, value string) Step {
 	change := code.NewRepair(rand.Text(), text.WithLF(objects), variable, text.WithLF(value))
 	step := ExactStep(change)
-	step.invalid = cmp.Or(checkCode("objects", objects), checkCode("value", value))
+	step.invalid = cmp.Or(checkCode("objects", objects), checkCode("value", value), checkAssignments(value))
 	if !syntax.IsIdentifier(variable) {
 		step.invalid = badRequest(fmt.Sprintf("%.60q is not the name of a variable", variable))
 	}
 	return step
+}
+
+// checkAssignments refuses the slip "total := 0", which would change the objects even in a dry run.
+func checkAssignments(value string) error {
+	for _, dialect := range smalltalk.DialectNames() {
+		parsed, err := syntax.ParseExpression(value, smalltalk.Dialect(dialect))
+		if err != nil {
+			continue
+		}
+		if at := slices.IndexFunc(parsed.Variables, func(each syntax.Variable) bool { return each.Access == syntax.Write && !each.IsLocal }); at >= 0 {
+			return badRequest(fmt.Sprintf("the value assigns to %s, and that could not be taken back; give only the new value", parsed.Variables[at].Name))
+		}
+		break
+	}
+	return nil
 }
 
 // Repairs identifies what the set's repairs do, and where they stand. It is empty if it has none.

@@ -3,7 +3,10 @@ package integration
 import (
 	_ "embed"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -81,6 +84,24 @@ func TestObjects(t *testing.T) {
 			a.call("objects", `{"name":"Purchase.last","depth":8}`).has("<cycle: a Purchase>", "<cycle: a Buyer>")
 			a.eval("(Smalltalk at: #Things) at: #text put: (String new: 10000 withAll: $x), 'end'. 1")
 			a.call("objects", `{"name":"Things","path":["text"],"offset":10000}`).has("(10003)\nend")
+		})
+		topic("a float has the fewest digits that identify it, and can be sought", func(_ *user, a *agent) {
+			floats, random := []float64{0.1, -19.99, 0.30000000000000004, 1, 100, 0.001, 1e-7, 1e15, 1e22, 1 << 60, math.MaxFloat64}, rand.New(rand.NewPCG(24, 1))
+			for range 15 {
+				floats = append(floats, math.Ldexp(random.Float64(), random.IntN(400)-200))
+			}
+			a.eval("Smalltalk at: #Floats put: (OrderedCollection new" + numbered(len(floats), func(at int) string {
+				fraction, exponent := math.Frexp(floats[at])
+				return fmt.Sprintf(" add: (%d asFloat timesTwoPower: %d);", int64(math.Ldexp(fraction, 53)), exponent-53)
+			}) + " yourself). Purchase book first total: Floats first. Purchase book last total: (Floats at: 2). 1")
+			shown := a.call("objects", `{"name":"Floats"}`).has("1: 0.1\n  2: -19.99\n  3: 0.30000000000000004\n  4: 1.0\n  5: 100.0\n  6: 0.001\n  7: 1.0e-7\n")
+			for at, line := range strings.Split(shown.text, "\n")[1:] {
+				if got, _ := strconv.ParseFloat(strings.Fields(line)[1], 64); got != floats[at] {
+					t.Errorf("%v is shown as %s", floats[at], line)
+				}
+			}
+			a.call("objects", `{"name":"Purchase.Book","where":{"total":0.1}}`).has("(1)", "id: 1,")
+			a.call("objects", `{"name":"Purchase.Book","where":{"total":-19.99}}`).has("(1)", "id: 6,")
 		})
 		topic("the application's code never runs", func(_ *user, a *agent) {
 			kind := map[testrig.Runtime]string{testrig.GNU: "variableSubclass:", testrig.Squeak: "subclass:"}[runtime]

@@ -67,7 +67,7 @@ scalar: anObject
 	kind == #constant ifTrue: [^anObject == nil ifTrue: ['nil'] ifFalse: [anObject == true ifTrue: ['true'] ifFalse: ['false']]].
 	kind == #text ifTrue: [^self quoted: anObject].
 	kind == #symbol ifTrue: [^self symbol: anObject].
-	kind == #number ifTrue: [^(self isPlainNumber: anObject) ifTrue: [anObject printString] ifFalse: [nil]].
+	kind == #number ifTrue: [^(self isPlainNumber: anObject) ifTrue: [self number: anObject] ifFalse: [nil]].
 	kind == #character ifTrue: [^self character: anObject].
 	kind == #time ifTrue: [^(CliBridgeTimeForm in: self) show: anObject].
 	kind == #bytes ifTrue: [^self bytes: anObject].
@@ -139,6 +139,12 @@ put: aString
 	stream nextPutAll: aString! !
 
 !CliBridgeNaturalForm methodsFor: 'private'!
+
+number: aNumber
+	"One that cannot be printed is shown by its slots, and does not spoil the rest."
+	| bits |
+	bits := platform significantBitsOf: aNumber.
+	^[bits isNil ifTrue: [aNumber printString] ifFalse: [CliBridgeFloatForm new show: aNumber bits: bits]] on: Error do: [:error | error return: nil]!
 
 quoted: aText
 	| size cut quote text |

@@ -36,6 +36,9 @@ write: aCharacter on: aStream
 		ifTrue: [aStream nextPut: aCharacter]
 		ifFalse: [aStream nextPutAll: (self textFromAscii: (CliBridgeBuffer new addCodePoint: aCharacter codePoint; contents))]!
 
+significantBitsOf: aNumber
+	^(aNumber isKindOf: Float) ifTrue: [aNumber class precision] ifFalse: [nil]!
+
 entryAt: index in: storage of: aDictionary shape: aShape
 	"A lookup table has each value after its key."
 	| key |

@@ -30,6 +30,9 @@ slotNamesOf: aBehavior
 	aBehavior == nil ifTrue: [^#()].
 	^(self slotNamesOf: (self slot: 1 of: aBehavior)), ((self slot: 4 of: aBehavior) ifNil: [#()])!
 
+significantBitsOf: aNumber
+	^aNumber isFloat ifTrue: [53] ifFalse: [nil]!
+
 storageOf: aCollection shape: aShape
 	^aShape slot: 'array' of: aCollection! !
 
