@@ -155,7 +155,7 @@ func TestDataIsShownOnlyWhereTheProfileAllowsIt(t *testing.T) {
 	u.write(configFile, directProfile("open", image.Port)+guarded+
 		directProfile("watched_data", image.Port, "read_only = true", "read_data = true")+directProfile("asking_data", image.Port, "confirm = true", "read_data = true")+
 		strings.Replace(directProfile("watcher", image.Port, "read_data = true"), imageKey, watcherKey, 1))
-	u.run("-i", "open", "eval", "Purchase open: 1. [Purchase book last waitFor: Semaphore new] forkAt: Processor userInterruptPriority. 1")
+	u.run("-i", "open", "eval", "Purchase open: 1. [Purchase book last waitFor: (Smalltalk at: #Gate put: Semaphore new)] forkAt: Processor userInterruptPriority. 1")
 	process := regexp.MustCompile(`process (\d+)`).FindStringSubmatch(u.run("-i", "open", "processes", "waitFor:").text)[1]
 	for _, read := range [][]string{{"objects", "--name", "Purchase.last"}, {"debug", "frames", process}} {
 		in := func(profile string, more ...string) []string {
