@@ -52,7 +52,9 @@ func BenchmarkRepair(b *testing.B) {
 		a := u.startAgent()
 		repairing := func(count int) time.Duration {
 			a.eval(fmt.Sprintf("Purchase open: %d. 1", count))
-			return inTurn(3, timing(func() { a.call("repair", repairOf("Purchase book", "total", "total + 1")).has(fmt.Sprint(count, " objects")) }))[0]
+			return inTurn(3, timing(func() {
+				a.call("repair", repairOf("Purchase book", "total", "total + 1")).has(fmt.Sprint(count, " objects"))
+			}))[0]
 		}
 		few, many := repairing(10000), repairing(100000)
 		row(fmt.Sprintf("Repairing 100,000 objects on %s", runtime), ratio(many, few), "of 10,000", "about 10", ms(many)+", 10,000 in "+ms(few))

@@ -111,6 +111,14 @@ func TestNames(t *testing.T) {
 			a.call("revert", `{}`).has("Sack means a pool variable")
 			a.eval("Mill new sack").is("50 (SmallInteger)")
 		})
+		if runtime == testrig.GNU {
+			topic("a class that hides one in an outer name space is listed", func(_ *user, a *agent) {
+				a.call("file_in", fromSource("Namespace current: Yard [ Object subclass: Cart [ load [ ^Stone new ] ] ]"))
+				a.call("create_class", `{"name":"Yard.Stone"}`).has("Yard.Stone hides Smalltalk.Stone from", "Cart>>load")
+				a.call("revert", `{}`)
+				a.call("revert", `{}`)
+			})
+		}
 		topic("proxies and reflection are listed", func(_ *user, a *agent) {
 			for _, class := range []string{"Agent", "Object"} {
 				a.call("edit_method", `{"class_name":"`+class+`","source":"deliverFlour ^1"}`).has("takes #deliverFlour from doesNotUnderstand:", "Agent", "sent by Mill>>order")

@@ -69,4 +69,19 @@ func TestGuardedProfilesAndRepairs(t *testing.T) {
 		}
 	}
 	a.wantTotals("11 20 31 40 50 61")
+
+	// A file's repair gets the same two questions.
+	id := changeID(a.call("repair", repairOf("Purchase book", "total", "total * 2")))
+	u.write("fix.st", u.run("changes", "--format", "filein", "--ids", id).text)
+	a.call("revert", `{}`)
+	asking := u.inTerminal("-i", "asking", "file-in", "fix.st")
+	asking.answer("Send that", "yes")
+	asking.see("11 -> 22")
+	asking.answer("Send that", "no")
+	asking.ends(1)
+	a.wantTotals("11 20 31 40 50 61")
+
+	a.eval("CliBridgeCapabilities turnOff: #(#objects #repair). 1")
+	a.refused("objects", `{"name":"Purchase.last"}`).has("objects is turned off")
+	a.refused("repair", repairOf("Purchase book", "total", "0")).has("repair is turned off")
 }
