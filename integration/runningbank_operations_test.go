@@ -55,7 +55,7 @@ func (b *runningBank) evaluate(expression string) {
 	b.ask("eval_smalltalk", bankArguments{"expression": b.spell(expression)})
 }
 
-var editMark = regexp.MustCompile(` "edit\d+"`)
+var editMark = regexp.MustCompile(` "edit\d+"|\s*"Last changed[^"]*"`)
 
 // commented gives a random method with another comment.
 func (b *runningBank) commented() (edit bankArguments, ok bool) {

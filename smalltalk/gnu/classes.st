@@ -51,14 +51,7 @@ weakCopyOf: anArray
 	^anArray copy makeWeak; yourself!
 
 collectGarbage
-	"The finalizer has the priority of a frozen change set, and loses its work unless it runs before the next collection.
-	A yield would let the application run too."
-	| turn |
-	ObjectMemory globalGarbageCollect.
-	Processor activePriority = self freezingPriority ifFalse: [^self].
-	turn := Semaphore new.
-	(self newProcess: [turn signal] at: self freezingPriority named: 'CliBridge turn') resume.
-	turn wait! !
+	ObjectMemory globalGarbageCollect! !
 
 !CliBridgeGnuPlatform methodsFor: 'deleting classes'!
 

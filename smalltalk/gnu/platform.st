@@ -125,7 +125,12 @@ runAt: aPriority
 	| process |
 	process := Processor activeProcess.
 	aPriority <= process priority ifTrue: [^process priority: aPriority].
+	aPriority >= Processor timingPriority ifTrue: [self raiseFinalizer].
 	self atomically: [process instVarAt: (Process allInstVarNames indexOf: #priority) put: aPriority; resume]!
+
+raiseFinalizer
+	"This process only hands what a garbage collection has found to another. That is lost unless it runs before the next one."
+	(Processor instVarNamed: #gcSemaphore) do: [:each | each priority = Processor highestPriority ifFalse: [each priority: Processor highestPriority]]!
 
 reschedule
 	Processor yield!
