@@ -22,8 +22,11 @@ type ownQueries struct {
 
 var queriesOf = map[testrig.Runtime]ownQueries{
 	testrig.Squeak: {
-		senders: `[:symbol :behavior | | byte | behavior thoroughWhichSelectorsReferTo: symbol
-			special: (Smalltalk hasSpecialSelector: symbol ifTrueSetByte: [:found | byte := found]) byte: byte]`,
+		// The image's query also counts the users of a variable that has the selector's name, as in DAVClient.
+		senders: `[:symbol :behavior | | byte | (behavior thoroughWhichSelectorsReferTo: symbol
+			special: (Smalltalk hasSpecialSelector: symbol ifTrueSetByte: [:found | byte := found]) byte: byte) reject: [:user |
+				((behavior >> user) literals anySatisfy: [:literal | literal isVariableBinding and: [literal key == symbol]])
+					and: [((behavior >> user) messages includes: symbol) not]]]`,
 		users: `[:binding :owner | owner whichSelectorsReferTo: binding special: false byte: nil]`,
 		pools: `(CliBridgeCatalog new classes inject: IdentityDictionary new into: [:all :user |
 			user sharedPools do: [:shared | (all includesKey: shared) ifFalse: [all at: shared put: {Smalltalk keyAtIdentityValue: shared. user name.
