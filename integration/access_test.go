@@ -30,7 +30,7 @@ func TestRemovalHoldsOnOpenConnectionsKeptLoginsAndTunnels(t *testing.T) {
 	s.run("access", "list").is("Nobody has a personal key.")
 	key := s.run("access", "add", "ana").group(`^(vw_[0-9a-f]{32})\n$`)
 	s.run("access", "list").has("ana", "full", "never used")
-	s.fails(1, "access", "add", "Ana").has("has a key already", "access remove")
+	s.fails(1, "access", "add", "Ana").has("has a key already", "access remove Ana --image bank")
 	s.fails(2, "access", "add", "a b").has("is not a name")
 	s.read(bankJournal).has("add ana").lacks(key)
 
@@ -48,7 +48,7 @@ func TestRemovalHoldsOnOpenConnectionsKeptLoginsAndTunnels(t *testing.T) {
 	s.run("access", "remove", "ana").is("ana no longer has access to bank.")
 	agent.refused("ping", `{}`).has("Invalid API key")
 	ask(t, tunnel, "PING\n").has("AUTH_FAILED")
-	ana.fails(3, "ping").has("Invalid API key")
+	ana.fails(3, "ping").has("Invalid API key", "may have been removed")
 	s.fails(1, "access", "remove", "ana").has("nobody named ana")
 }
 
@@ -64,6 +64,12 @@ func TestOnePersonalKeyOpensAFleet(t *testing.T) {
 		pingWith(t, image.Port, key).has("pong")
 		ask(t, image.Addr, "AUTH:"+key+" EVAL 1\n").has("READ_ONLY")
 	}
+
+	u.run("access", "add", "ana", "--each", "one,two", "--yes")
+	const left = "still has a key for two: `clibridge access remove Ana --each two`"
+	u.run("access", "remove", "Ana", "-i", "one").has("no longer has access to one.", left, "may still have a key for down, which could not be asked")
+	u.fails(1, "access", "remove", "Ana", "-i", "one").has("nobody named Ana", "access list --each one", left)
+	u.run("access", "remove", "Ana", "--each", "two", "--yes").lacks("still has a key")
 
 	stdout, _ := u.exits(1, "access", "remove", "bot", "--each", "*", "--yes")
 	stdout.has("no longer has access to one, two.", "may still have access to down.")
@@ -95,6 +101,8 @@ func TestLesserKeyOnTheHostNeverGivesWayToTheFullOne(t *testing.T) {
 	writeFile(t, copied, key)
 	s.fails(1, "-i", "copy", "eval", "1").has("read-only")
 
+	s.run("-i", "owner", "access", "add", "ana")
+	s.run("-i", "owner", "access", "remove", "ana").lacks("still has a key", "bot", "copy")
 	s.run("-i", "owner", "access", "remove", "bot")
 	s.fails(3, "-i", "bot", "ping").has("Invalid API key")
 }

@@ -104,7 +104,7 @@ func (a *app) changeAccess(ctx context.Context, image *images.Image, what string
 	}
 	defer a.console.waitFor(name)()
 	if err := change(ctx, image); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, image.Advise(err))
 	}
 	return nil
 }
@@ -167,6 +167,7 @@ func (a *app) removeAccess(ctx context.Context, name string) error {
 		Removed  []string `json:"removed"`
 		HadNoKey []string `json:"hadNoKey,omitempty"`
 		Failed   []string `json:"failed,omitempty"`
+		access.Remaining
 	}{Name: name, Removed: []string{}}
 	for _, image := range targets {
 		var hadKey, sent bool
@@ -191,9 +192,11 @@ func (a *app) removeAccess(ctx context.Context, name string) error {
 			data.HadNoKey = append(data.HadNoKey, image.Profile.Name)
 		}
 	}
+	data.Remaining = access.FindRemaining(ctx, a.catalog, name, targets)
 	if len(data.HadNoKey) == len(targets) && !resumed {
+		hint := append([]string{"`clibridge access list --each " + strings.Join(data.HadNoKey, ",") + "` has the names"}, data.ToDo(name)...)
 		return text.WithHint(&bridge.Error{Code: bridge.CodeNotFound, Message: "nobody named " + name + " has a key for " + strings.Join(data.HadNoKey, ", ")},
-			"`clibridge access list` has the names")
+			strings.Join(hint, "\n"))
 	}
 	var lines []string
 	for _, part := range []struct {
@@ -204,7 +207,7 @@ func (a *app) removeAccess(ctx context.Context, name string) error {
 			lines = append(lines, name+part.says+strings.Join(part.images, ", ")+".")
 		}
 	}
-	result := ops.NewResult(data, strings.Join(lines, "\n"))
+	result := ops.NewResult(data, strings.Join(append(lines, data.ToDo(name)...), "\n"))
 	result.Failed = data.Failed != nil
 	return a.show(result)
 }
