@@ -74,6 +74,10 @@ func (e *Error) Error() string { return e.Message }
 // Unwrap gives the error of the dial function, the key source or the connection, if there was one.
 func (e *Error) Unwrap() error { return e.cause }
 
+// WrongKeyHint is the hint of a key that the image has rejected.
+const WrongKeyHint = "the image has another key: compare the profile's key with `CliBridge apiKey` in the image. " +
+	"If yours is a personal key, it may have been removed: ask the image's owner"
+
 // Hint says what to do about the error, or is empty.
 func (e *Error) Hint() string {
 	switch {
@@ -84,7 +88,7 @@ func (e *Error) Hint() string {
 	case e.Code == CodeAuthRequired:
 		return "the image needs an API key: give its profile one, usually the file ~/.clibridge/api-key on the image's host"
 	case e.Code == CodeAuthFailed:
-		return "the image has another key: compare the profile's key with `CliBridge apiKey` in the image"
+		return WrongKeyHint
 	}
 	return ""
 }

@@ -120,7 +120,11 @@ func TestRotateKeyUpdatesEachKindOfProfile(t *testing.T) {
 	s.run("-i", "bank", "ping")
 
 	use("api_key_env = 'BANK_KEY'")
-	s.with("BANK_KEY="+keyIn(t, keyFile)).run("rotate-key", "--yes").has("To do: Set the variable BANK_KEY", s.path(handedOver))
+	behind := s.with("BANK_KEY=" + keyIn(t, keyFile))
+	behind.run("rotate-key", "--yes").has("To do: Set the variable BANK_KEY", s.path(handedOver))
+	behind.fails(3, "ping").has("Invalid API key", "has left a key in "+s.path(handedOver))
+	diagnosis, _ := behind.exits(3, "doctor")
+	diagnosis.has("has left a key in " + s.path(handedOver))
 	s.wantPrivate(handedOver)
 	s.with("BANK_KEY=" + keyIn(t, s.path(handedOver))).run("ping")
 
@@ -249,7 +253,9 @@ func TestRotateKeyOfTheReleasedServerSparesTheSharedFile(t *testing.T) {
 	u.run("ping")
 	pingWith(t, port, imageKey).has("AUTH_FAILED")
 	output{t, "the account's key file", keyIn(t, shared)}.is(imageKey)
-	u.fails(1, "access", "list").has("clibridge upgrade")
+	u.fails(1, "access", "list").has("`clibridge upgrade bank`")
+	u.fails(1, "access", "add", "ana").has("`clibridge upgrade bank`")
+	u.fails(1, "replay").has("`clibridge upgrade bank`")
 }
 
 func TestPersonApprovesRotationOfAReadOnlyProfile(t *testing.T) {

@@ -74,6 +74,8 @@ func TestStrangerOnThePortLearnsNothing(t *testing.T) {
 		u.fails(3, "rotate-key", "--yes")
 		u.fails(3, "upgrade", "--yes")
 	}
+	s.reply.Store(`{"status":"ok","data":"pong"}` + "\n")
+	u.fails(3, "ping").has("not a bridge's JSON reply", "check that the profile's port")
 	s.reply.Store(challenge(image.port))
 	u.fails(3, "ping").has("Invalid API key")
 	output{t, "what the stranger heard", s.heard.String()}.lacks(imageKey, "the-next-key", "SETACCESS", "SETKEY")

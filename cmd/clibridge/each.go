@@ -87,7 +87,7 @@ func (t imageTask) runOn(ctx context.Context, image *images.Image) imageOutcome 
 		outcome.result, outcome.err = t.run(ctx, image)
 	}
 	if outcome.err != nil {
-		outcome.err = fmt.Errorf("%s: %w", outcome.Image, outcome.err)
+		outcome.err = fmt.Errorf("%s: %w", outcome.Image, image.Advise(outcome.err))
 	}
 	outcome.OK = outcome.err == nil && !outcome.result.Failed
 	return outcome

@@ -259,7 +259,7 @@ func (a *app) finishUpgrade(ctx context.Context, image *images.Image, options up
 		}
 	}
 	if !data.Saved {
-		notes = append(notes, "A restart brings back the old server, until the image is saved: `clibridge save-image`.")
+		notes = append(notes, "A restart brings back the old server, until the image is saved: `clibridge save-image --image "+image.Profile.Name+"`.")
 	}
 	if old.Original {
 		notes = append(notes, "The original's key can be guessed, and others may have read it: `clibridge rotate-key "+image.Profile.Name+"` replaces it.")

@@ -73,7 +73,7 @@ func NewAddition(ctx context.Context, name string, readOnly bool, targets []*ima
 		}
 		people, err := image.Client.People(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", image.Profile.Name, err)
+			return nil, fmt.Errorf("%s: %w", image.Profile.Name, image.Advise(err))
 		}
 		if slices.ContainsFunc(people, func(person bridge.Person) bool { return person.Has(key) }) {
 			return &Addition{Name: name, Key: key, ReadOnly: readOnly, resumed: true}, nil
@@ -95,7 +95,7 @@ func (a *Addition) AddTo(ctx context.Context, image *images.Image) error {
 	case mayHaveRun(err):
 		return text.WithHint(err, "run it again: it goes on with the same key")
 	case code == bridge.CodeConflict:
-		err = text.WithHint(err, "`clibridge access remove "+a.Name+"` ends that key, and another can then be added")
+		err = text.WithHint(err, "`clibridge access remove "+a.Name+" --image "+image.Profile.Name+"` ends that key, and another can then be added")
 	}
 	if !a.resumed {
 		_ = os.Remove(file) // A file that stays is reported by doctor.

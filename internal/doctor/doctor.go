@@ -82,7 +82,7 @@ func (w *walk) fail(name string, err error) bool {
 	if hop, ok := errors.AsType[*tunnel.Error](err); ok && hop.Stage != tunnel.StageFile {
 		name = string(hop.Stage)
 	}
-	w.add(Step{Name: name, Detail: err.Error(), Failed: true, Advice: text.Hint(err)}, time.Since(w.since))
+	w.add(Step{Name: name, Detail: err.Error(), Failed: true, Advice: text.Hint(w.image.Advise(err))}, time.Since(w.since))
 	w.report.Err = err
 	return false
 }

@@ -176,7 +176,7 @@ func checkEach(targets []*promotion, check func(*promotion) error) error {
 	for _, target := range targets {
 		checking.Go(func() error {
 			if target.err = check(target); target.err != nil {
-				target.line = "refused: " + explainWithHint(target.err)
+				target.line = "refused: " + target.explain()
 			}
 			return nil
 		})
@@ -219,11 +219,12 @@ func promotionError(cause error, message string) error {
 	return &bridge.Error{Code: cmp.Or(bridge.CodeOf(cause), bridge.CodeRefused), Message: message}
 }
 
-func explainWithHint(err error) string {
-	if hint := text.Hint(err); hint != "" {
-		return Explain(err) + "\nHint: " + hint
+// explain gives the image's error with its hint.
+func (p *promotion) explain() string {
+	if hint := text.Hint(images.NameInHint(p.err, p.call.Name)); hint != "" {
+		return Explain(p.err) + "\nHint: " + hint
 	}
-	return Explain(err)
+	return Explain(p.err)
 }
 
 func linesOf(targets []*promotion) string {
@@ -306,7 +307,7 @@ func (r Promote) apply(targets []*promotion) error {
 			}
 			continue
 		}
-		target.line = "failed: " + explainWithHint(target.err)
+		target.line = "failed: " + target.explain()
 		outcome := "no image keeps the changes:"
 		for _, done := range slices.Backward(pending[:at+1]) {
 			if !done.takeBack(r.Deadline) {

@@ -168,7 +168,7 @@ func (u undoing) check(deadline Deadline) {
 		u.changes, _, u.err = revert.plan(u.ctx, u.call, u.item, now)
 	}
 	if u.err != nil {
-		u.line = "refused: " + explainWithHint(u.err)
+		u.line = "refused: " + u.explain()
 	}
 	u.set = bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", u.item.ID)}
 }
@@ -180,7 +180,7 @@ func (u undoing) takeBack(deadline Deadline) bool {
 		return true
 	}
 	if u.data, u.err = (Revert{Deadline: deadline}).takeBack(u.ctx, u.call, u.item); u.err != nil {
-		u.line = fmt.Sprintf("STILL HAS #%d: %s", u.item.ID, explainWithHint(u.err))
+		u.line = fmt.Sprintf("STILL HAS #%d: %s", u.item.ID, u.explain())
 	} else {
 		u.line = fmt.Sprintf("took back #%d (change #%d)", u.item.ID, u.data.ID)
 	}

@@ -95,6 +95,9 @@ func (s *Session) Prepare(request Request, image string) (Call, error) {
 // Run runs a request, and names the image in its error. Either tells of what a restart has lost, if that is news.
 func (c Call) Run(ctx context.Context, request Request) (Result, error) {
 	result, err := request.Run(ctx, c)
+	if err != nil && c.opened != nil {
+		err = c.opened.Advise(err)
+	}
 	notice := c.restartNotice(ctx, request)
 	switch {
 	case err != nil && notice != "":

@@ -7,6 +7,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/config"
+	"clibridge/internal/images"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -60,13 +61,13 @@ func (s *Status) Dialled(image string, err error) {
 		s.change("port "+image, image+": the port answers")
 	case errors.Is(err, context.Canceled):
 	case !atHop || hop.Stage == tunnel.StagePort || hop.Stage == tunnel.StageForward:
-		s.change("port "+image, image+": "+withHint(err))
+		s.change("port "+image, image+": "+withHint(images.NameInHint(err, image)))
 	}
 }
 
 // problem tells what keeps an image from being served, unless that has just been told of its port.
 func (s *Status) problem(image string, err error) {
-	line := image + ": " + withHint(err)
+	line := image + ": " + withHint(images.NameInHint(err, image))
 	s.mu.Lock()
 	told := s.last["port "+image] == line
 	s.mu.Unlock()

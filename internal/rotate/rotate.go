@@ -128,7 +128,7 @@ func (r *Rotation) Describe() string {
 		lines = append(lines, "It completes an earlier run, whose new key is in "+r.files.pendingPath+".")
 	}
 	if !r.hasFolder {
-		lines = append(lines, "The image's server cannot keep it over a restart. `clibridge upgrade` gives it one that can.")
+		lines = append(lines, "The image's server cannot keep it over a restart. `clibridge upgrade "+r.image.Profile.Name+"` gives it one that can.")
 	} else if r.before.File != "" {
 		lines = append(lines, "The image writes it to "+r.before.File+".")
 	}

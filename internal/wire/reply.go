@@ -63,15 +63,19 @@ func DecodeReply(line Line, text []byte) (*Reply, error) {
 	case err != nil && line.End == 0 && bytes.HasPrefix(text, []byte("{")):
 		return nil, io.ErrUnexpectedEOF
 	case err != nil || (reply.Status != "ok" && reply.Status != "error" && reply.Status != "progress"):
-		return nil, &Error{
-			Code:    BadReply,
-			Message: fmt.Sprintf("the answer is not a bridge's JSON reply: it begins %.40q", text),
-			Hint:    "check that the profile's port is the one that CliBridge listens on",
-		}
+		return nil, notABridge(text)
 	case reply.Status == "error" && reply.Code == "" && strings.HasPrefix(reply.Message, "Unknown command"):
 		reply.Code = UnknownCommand
 	}
 	return reply, nil
+}
+
+func notABridge(answer []byte) error {
+	return &Error{
+		Code:    BadReply,
+		Message: fmt.Sprintf("the answer is not a bridge's JSON reply: it begins %.40q", answer),
+		Hint:    "check that the profile's port is the one that CliBridge listens on",
+	}
 }
 
 // Err gives the image's refusal, if the reply is one.

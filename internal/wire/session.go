@@ -117,10 +117,10 @@ func (s *Sessions) greet(ctx context.Context, conn *Conn, login login, lines str
 		return reply, nil
 	}
 	server, err := Data[Server](reply, nil)
-	if err == nil {
-		err = login.checkHello(&server)
-	}
 	if err != nil {
+		return nil, &NoReply{Cause: notABridge(reply.JSON), Sent: withRequest}
+	}
+	if err := login.checkHello(&server); err != nil {
 		return nil, &NoReply{Cause: err, Sent: withRequest}
 	}
 	conn.server, conn.outdated = &server, server.LacksCommands()
