@@ -97,6 +97,44 @@ func TestAfterARestart(t *testing.T) {
 		ben.run("replay").has("deleted BankTeller>>wrong")
 		h.save()
 	})
+	inStep(t, "replayed code keeps its author, through two restarts", func() {
+		id := changeID(ana.edit("BankTeller", "saved ^2"))
+		ana.edit("BankTeller", "also ^1")
+		for range 2 {
+			h.crash()
+			ben.run("replay")
+		}
+		a.call("source", `{"class_name":"BankTeller","selector":"saved"}`).has("Last changed by ana@", ", replayed by ben@")
+		ben.run("source", "BankTeller", "saved", "also").has("saved, last changed by ana@", "also, last changed by ana@")
+		ben.fails(1, "undo", "BankTeller", "saved").has("came back with a replay")
+		h.crash()
+		a.call("source", `{"class_name":"BankTeller","selector":"saved"}`)
+		ben.run("replay")
+		a.refused("edit_method", `{"class_name":"BankTeller","source":"saved ^3"}`).has("last changed by ana@", "in #"+id+", replayed by #")
+		h.save()
+	})
+	inStep(t, "a reverted edit is left out, though its class got a variable meanwhile", func() {
+		id := changeID(ana.edit("BankTeller", "mistake ^1"))
+		ben.run("edit-class", "BankTeller", "--add-variables", "desk")
+		ben.run("revert", id)
+		h.crash()
+		ben.run("replay").has("desk").lacks("mistake")
+		h.save()
+	})
+	inStep(t, "an entry with no answer is listed above the earlier ones", func() {
+		eve := h.member("eve")
+		ana.edit("BankTeller", "earlier ^1")
+		apply := eve.command(t.Context(), "apply", "--tests", "BankAccountTest>>testWaits")
+		apply.Stdin = strings.NewReader(`[{"class_name":"BankAccountTest","source":"testWaits (Delay forSeconds: 600) wait"}]`)
+		check(t, apply.Start())
+		eventually(t, "the set to run", func() bool { return strings.Contains(h.original("SOURCE BankAccountTest testWaits").text, `"ok"`) })
+		eve.run("changes", "--limit", "1").has("testWaits [running]")
+		h.crash()
+		_ = apply.Wait()
+		eve.run("changes", "--limit", "1").has("testWaits [outcome unknown")
+		ben.run("replay").has("earlier").lacks("testWaits")
+		h.save()
+	})
 	const migration = `[{"action":"edit_class","class_name":"Tax","add_variables":["cents"]},
 		{"action":"repair","objects":"Array with: (Smalltalk at: #TheTax)","variable":"cents","value":"euros * 100"},
 		{"action":"edit_class","class_name":"Tax","remove_variables":["euros"]}]`

@@ -131,6 +131,9 @@ func TestTeamSharesOneHistory(t *testing.T) {
 		ben.run("changes", "--who", "Ana").has("BankAccount").lacks("BankTeller", "BankSavings")
 		ben.run("changes", "--who", "me", "--since", "1h").has("BankTeller").lacks("BankAccount")
 		ana.run("changes", "--who", "ben", "--format", "filein").has("'ben'").lacks("ana")
+		_, notes := ben.exits(0, "changes", "--who", "anna")
+		notes.has("There are entries by: an unnamed client, ben@", ", ana")
+		ben.run("changes", "--all").has(": access add ana")
 		ben.run("changes", "--since", "2999-01-01").is("")
 		ben.fails(2, "changes", "--since", "lately").has("neither a time nor a duration")
 	})
@@ -165,6 +168,9 @@ func TestTeamSharesOneHistory(t *testing.T) {
 		h.holderOf(teamReadKey).run("changes", "--all", "--json").has("EVAL", "ana €").lacks("secret", "forbidden")
 		ask(t, h.address(), "AUTH:"+teamReadKey+` CALL HISTORY {"series":"requests","bytes":1}`+"\n").has("READ_ONLY").lacks("xxx", "forbidden")
 		ben.run("changes", "--all", "--limit", "1").has("eval 'forbidden' [refused: ")
+		reader := h.holderOf(teamReadKey)
+		reader.typing("label ^0").fails(1, "edit", "BankAccount", "label")
+		reader.run("changes", "--all").has("eval [failed]", "eval [refused]", "edit BankAccount>>label [refused: ")
 	})
 	inStep(t, "the files hold no key, and code that had one is not installed without it", func() {
 		h.original(plainEdit("BankTeller", "keys ^#('"+imageKey+"' '"+teamReadKey+"' '"+anasKey+"')")).has(`"ok"`)
@@ -196,6 +202,14 @@ func TestTeamSharesOneHistory(t *testing.T) {
 		listed, notes := h.member("eve").exits(0, "changes")
 		listed.has("BankTeller>>later", "BankTeller>>long").lacks("lost")
 		notes.has("1 unreadable line")
+	})
+	inStep(t, "a set that the host has lost the end of is replayed from its sender's journal", func() {
+		torn := changeID(ben.edit("BankTeller", "torn ^1"))
+		h.process.Stop()
+		check(t, os.Truncate(h.file("changes.jsonl"), must(os.Stat(h.file("changes.jsonl"))).Size()-5))
+		h.crash()
+		ben.run("changes", torn).has("ben@", "lost in a restart")
+		ben.run("replay").has("created BankTeller>>later", "created BankTeller>>torn")
 	})
 }
 

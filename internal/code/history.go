@@ -47,6 +47,9 @@ type Author struct {
 	Time int64 `json:"time"`
 	// Outdated is true if the method has been changed in another way since, such as in the image's own browser.
 	Outdated bool `json:"outdated,omitempty"`
+	// Replayed is true if this person has only put the method back. Original is then who wrote it, if the history tells.
+	Replayed bool    `json:"replayed,omitempty"`
+	Original *Author `json:"original,omitempty"`
 }
 
 // Sender is what a connector adds to a request, for the history on the image's host. Numbers are the host's.

@@ -53,15 +53,22 @@ func (c *cursor) take(at int) *Item {
 	return item
 }
 
-// takeRequest looks for the item of a request among those that are near.
-func (c *cursor) takeRequest(request string, isNear func(*Item) bool) *Item {
-	for at := 0; at < lookAhead && request != ""; at++ {
+// findRequest looks for the item of a request among those that are near.
+func (c *cursor) findRequest(request string, isNear func(*Item) bool) (at int, found bool) {
+	for ; at < lookAhead && request != ""; at++ {
 		switch item := c.peek(at); {
 		case item != nil && item.Request == request:
-			return c.take(at)
+			return at, true
 		case item == nil || !isNear(item):
-			return nil
+			return 0, false
 		}
+	}
+	return 0, false
+}
+
+func (c *cursor) takeRequest(request string, isNear func(*Item) bool) *Item {
+	if at, found := c.findRequest(request, isNear); found {
+		return c.take(at)
 	}
 	return nil
 }
@@ -161,6 +168,12 @@ func (m *merge) isNewer(local, host *Item) bool {
 	if later := local.Time.Sub(host.Time.Add(m.skew)); later.Abs() > clockSlack {
 		return later > 0
 	}
+	// Until the host has answered, the entry's own number is only the lowest that it may have got.
+	if local.told == 0 && local.isOpen() {
+		if at, found := m.requests.findRequest(local.Request, func(other *Item) bool { return other.Number >= host.Number }); found {
+			return m.requests.peek(at).Number > host.Number
+		}
+	}
 	return local.ID%spareIDs > host.Number
 }
 
@@ -173,7 +186,8 @@ func (m *merge) takeFromHost(local *Item) *Item {
 		return host.Number >= max(local.proposed, local.told) || (local.told == 0 && host.Time.Add(m.skew+clockSlack).After(local.Time))
 	}
 	twin := m.changes.takeRequest(local.Request, isNear)
-	if twin == nil && (m.all || local.isOpen()) {
+	// A set that the host has confirmed is missing among its changes if a crash has torn it.
+	if twin == nil && (m.all || local.isOpen() || (local.told != 0 && local.MayHaveChanged())) {
 		twin = m.requests.takeRequest(local.Request, isNear)
 	}
 	return twin
@@ -207,6 +221,9 @@ func (m *merge) join(local, host *Item) *Item {
 		if local.ID > spareIDs || len(local.Changes) == 0 {
 			local.ID = host.Number
 		}
+	}
+	if local.Status == code.StatusFailed && host.Status == code.StatusRefused {
+		local.Status = host.Status
 	}
 	if local.Who.Person = host.Who.Person; host.Who.Home != "" {
 		local.Who = host.Who

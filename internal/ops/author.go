@@ -1,8 +1,10 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,18 +14,72 @@ import (
 	"clibridge/internal/text"
 )
 
-// recentEntries bounds the search for who has overwritten what an agent saw.
-const recentEntries = 200
+const (
+	// recentEntries bounds the search for who has overwritten what an agent saw.
+	recentEntries = 200
+	// replayedEntries bounds the search for who wrote what a replay has put back.
+	replayedEntries = 2000
+)
 
 func byAndWhen(who code.Identity, when time.Time) string {
 	return fmt.Sprintf("by %s at %s", text.OneLine(who.String(), 60), when.Local().Format(time.DateTime))
 }
 
 func describeAuthor(author *code.Author) string {
-	if author.Outdated {
-		return "changed inside the image since the last edit " + byAndWhen(author.Identity, time.Unix(author.Time, 0))
+	by := byAndWhen(author.Identity, time.Unix(author.Time, 0))
+	switch first := author.Original; {
+	case first != nil:
+		by = byAndWhen(first.Identity, time.Unix(first.Time, 0)) + ", replayed " + by
+	case author.Replayed:
+		by = "in a replay " + by
 	}
-	return "last changed " + byAndWhen(author.Identity, time.Unix(author.Time, 0))
+	if author.Outdated {
+		return "changed inside the image since the last edit " + by
+	}
+	return "last changed " + by
+}
+
+// findOriginalAuthors fills in who wrote the methods that a replay has put back. The image knows only who replayed them.
+func (c Call) findOriginalAuthors(ctx context.Context, methods ...code.Method) {
+	authors := map[code.Target]*code.Author{}
+	for _, method := range methods {
+		if method.Author != nil && method.Author.Replayed {
+			ref := method.MethodRef
+			ref.Class = cmp.Or(method.FullName, ref.Class)
+			authors[changeset.Key(code.MethodTarget(ref))] = method.Author
+		}
+	}
+	for target, item := range c.replayedFrom(ctx, slices.Collect(maps.Keys(authors))...) {
+		authors[target].Original = &code.Author{Identity: item.Who, Time: item.Time.Unix()}
+	}
+}
+
+// replayedFrom gives, for each target, the entry whose code the last replay of that target has put back.
+func (c Call) replayedFrom(ctx context.Context, keys ...code.Target) map[code.Target]journal.Item {
+	found, putBack, visited := map[code.Target]journal.Item{}, map[code.Target]*code.State{}, 0
+	if len(keys) == 0 {
+		return found
+	}
+	_ = c.Journal.Scan(ctx, journal.Query{}, &journal.Report{}, func(item journal.Item) bool {
+		for _, made := range slices.Backward(item.Changes) {
+			for _, part := range changeset.Expand(made) {
+				key := changeset.Key(part.Target)
+				_, isFound := found[key]
+				switch state, isPutBack := putBack[key]; {
+				case isFound || item.Status != code.StatusDone || !slices.Contains(keys, key):
+				case item.Command == replayCommand:
+					if !isPutBack && !item.Lost {
+						putBack[key] = part.After
+					}
+				case isPutBack && item.ReplayedBy != 0 && changeset.Same(part.After, state):
+					found[key] = item
+				}
+			}
+		}
+		visited++
+		return len(found) < len(keys) && visited < replayedEntries
+	})
+	return found
 }
 
 // whoChanged is lastChange for a conflict.
@@ -50,7 +106,7 @@ func (c Call) lastChange(ctx context.Context, change code.Change) (description s
 					continue
 				}
 				if anyPart || changeset.Same(part.After, change.Before) {
-					description = fmt.Sprintf(" (last changed %s, in #%d)", byAndWhen(item.Who, item.Time), item.ID)
+					description = c.describeEntry(ctx, item, changeset.Key(part.Target))
 				}
 				return false
 			}
@@ -58,4 +114,13 @@ func (c Call) lastChange(ctx context.Context, change code.Change) (description s
 		return visited < recentEntries
 	})
 	return description
+}
+
+func (c Call) describeEntry(ctx context.Context, item journal.Item, key code.Target) string {
+	if item.Command == replayCommand {
+		if first, isKnown := c.replayedFrom(ctx, key)[key]; isKnown {
+			return fmt.Sprintf(" (last changed %s, in #%d, replayed by #%d)", byAndWhen(first.Who, first.Time), first.ID, item.ID)
+		}
+	}
+	return fmt.Sprintf(" (last changed %s, in #%d)", byAndWhen(item.Who, item.Time), item.ID)
 }

@@ -64,6 +64,9 @@ func (r ListChanges) Run(ctx context.Context, c Call) (Result, error) {
 		unchecked = c.compareWithImage(ctx, list.Items)
 	}
 	result := r.show(c, list, page)
+	if list.Total == 0 && len(choice.others) > 0 {
+		result.note("There are entries by: " + text.Some(choice.others, 10))
+	}
 	if unchecked != nil {
 		result.note("Not compared with the image: " + unchecked.Error())
 	}
@@ -160,7 +163,7 @@ func (f *codeFilter) pick(changes []code.Change) (picked []code.Change) {
 // noteGaps says what a scan could not see, and what may not last.
 func noteGaps(result *Result, report journal.Report) {
 	if report.Damaged > 0 {
-		result.note(fmt.Sprintf("Passed over %s in the journal; a crash can leave one.", text.Count(report.Damaged, "unreadable line")))
+		result.note(fmt.Sprintf("Passed over %s in the history; a crash can leave one.", text.Count(report.Damaged, "unreadable line")))
 	}
 	if report.HostErr != nil {
 		result.note("The image did not answer, so these are only the entries made from this machine.")

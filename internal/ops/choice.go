@@ -11,6 +11,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/journal"
 	"clibridge/internal/lazy"
+	"clibridge/internal/text"
 )
 
 // entryChoice picks entries by ID, person and time. It is shown them from the newest back.
@@ -21,6 +22,8 @@ type entryChoice struct {
 	missing []int
 	who     string
 	since   time.Time
+	// others has the people whose entries were passed over for not being by who.
+	others []string
 }
 
 func (r ListChanges) choose(ctx context.Context, c Call) (*entryChoice, error) {
@@ -37,7 +40,12 @@ func (r ListChanges) choose(ctx context.Context, c Call) (*entryChoice, error) {
 }
 
 func (e *entryChoice) visit(item journal.Item) (isWanted, goesOn bool) {
-	isWanted = !item.Time.Before(e.since) && e.isBy(item)
+	if isWanted = !item.Time.Before(e.since); isWanted && !e.isBy(item) {
+		if name := text.OneLine(item.Who.String(), 60); !slices.Contains(e.others, name) {
+			e.others = append(e.others, name)
+		}
+		isWanted = false
+	}
 	if e.missing != nil {
 		isWanted = isWanted && slices.Contains(e.missing, item.ID)
 		e.missing = slices.DeleteFunc(e.missing, func(id int) bool { return id == item.ID })
@@ -66,6 +74,9 @@ func parseSince(typed string, now time.Time) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	span, days := strings.ToLower(strings.ReplaceAll(typed, " ", "")), 0
+	if back := slices.Index([]string{"today", "yesterday"}, span); back >= 0 {
+		return time.Date(now.Year(), now.Month(), now.Day()-back, 0, 0, 0, 0, now.Location()), nil
+	}
 	if match := daysOrWeeks().FindStringSubmatch(span); match != nil {
 		count, _ := strconv.Atoi(match[1])
 		span, days = "0s"+match[3], count*map[string]int{"d": 1, "w": 7}[match[2]]
@@ -75,12 +86,16 @@ func parseSince(typed string, now time.Time) (time.Time, error) {
 	}
 	spaced := strings.Join(strings.Fields(strings.Replace(strings.ToUpper(typed), "T", " ", 1)), " ")
 	for _, layout := range []string{"2006-01-02 15:04:05Z07:00", "2006-01-02 15:04Z07:00", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
-		for _, today := range []string{"", now.Format(time.DateOnly) + " "} {
-			if at, err := time.ParseInLocation(layout, today+spaced, now.Location()); err == nil {
+		if at, err := time.ParseInLocation(layout, spaced, now.Location()); err == nil {
+			return at, nil
+		}
+		// A time of day is the last one that has passed.
+		for _, day := range []time.Time{now.AddDate(0, 0, 1), now, now.AddDate(0, 0, -1), now.AddDate(0, 0, -2)} {
+			if at, err := time.ParseInLocation(layout, day.Format(time.DateOnly)+" "+spaced, now.Location()); err == nil && !at.After(now) {
 				return at, nil
 			}
 		}
 	}
 	return time.Time{}, refusal(bridge.CodeBadRequest, fmt.Sprintf("since is neither a time nor a duration: %.40q", typed),
-		"write it as 90m, 1h, 2d, 14:30, 2026-03-02 or 2026-03-02 14:30")
+		"write it as 90m, 1h, 2d, yesterday, 14:30, 2026-03-02 or 2026-03-02 14:30")
 }

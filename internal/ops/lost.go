@@ -119,13 +119,26 @@ func withoutReverted(items []journal.Item) []journal.Item {
 	return slices.DeleteFunc(items, func(item journal.Item) bool { return dropped[item.ID] })
 }
 
-func shareCode(a, b journal.Item) bool {
-	return slices.ContainsFunc(a.Changes, func(one code.Change) bool {
-		return slices.ContainsFunc(b.Changes, func(other code.Change) bool {
+func shareCode(between, reverted journal.Item) bool {
+	return slices.ContainsFunc(between.Changes, func(one code.Change) bool {
+		return slices.ContainsFunc(reverted.Changes, func(other code.Change) bool {
 			sameClass := one.Class == other.Class || one.Class == changeset.NewName(other)
-			return one.Target == other.Target || (sameClass && (one.Kind == code.KindClass || other.Kind == code.KindClass))
+			return one.Target == other.Target || (sameClass && (affectsParts(one) || other.Kind == code.KindClass))
 		})
 	})
+}
+
+// affectsParts is true of a change to a class on which its methods may depend: any but one that only adds variables.
+func affectsParts(change code.Change) bool {
+	if !change.Redefines() || change.Before.Class == nil || change.After.Class == nil {
+		return change.Kind == code.KindClass
+	}
+	old, now := change.Before.Class, change.After.Class
+	loses := func(before, after []string) bool {
+		return slices.ContainsFunc(before, func(name string) bool { return !slices.Contains(after, name) })
+	}
+	return old.Name != now.Name || old.Superclass != now.Superclass || old.Shape != now.Shape || loses(old.InstanceVariables, now.InstanceVariables) ||
+		loses(old.ClassVariables, now.ClassVariables) || loses(old.ClassInstanceVariables, now.ClassInstanceVariables)
 }
 
 // lost gives the entries that the image is without, oldest first.

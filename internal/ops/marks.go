@@ -142,8 +142,14 @@ func (l listedChange) String() string {
 	return line
 }
 
+// typedNames has the names under which users know the commands whose name on the wire differs.
+var typedNames = map[string]string{
+	"SETACCESS": "access", "SETKEY": "rotate-key", "FILEIN": "file-in", "EDITCLASS": "edit-class", "CREATECLASS": "create-class",
+	"SETCOMMENT": "comment", "DELETEMETHOD": "delete", "DELETECLASS": "delete", "PROFILEEVAL": "profile",
+}
+
 func (l listedChange) what() string {
-	title := strings.ToLower(l.Command) + " " + l.Text
+	title := cmp.Or(typedNames[l.Command], strings.ToLower(l.Command)) + " " + l.Text
 	switch {
 	case l.Command == journal.NoRequest && l.Reverts == 0:
 		return text.OneLine(l.Text, listWidth)
@@ -211,7 +217,8 @@ func (l listedChange) marks() []string {
 	case journal.StatusRunning:
 		marks = append(marks, "running")
 	default:
-		marks = append(marks, fmt.Sprintf("%s: %s", l.Status, text.OneLine(l.Error, listWidth)))
+		// The read-only key gets no error messages.
+		marks = append(marks, strings.TrimSuffix(fmt.Sprintf("%s: %s", l.Status, text.OneLine(l.Error, listWidth)), ": "))
 	}
 	inImage := l.InImage != nil && *l.InImage
 	add(l.DryRun, "dry run")

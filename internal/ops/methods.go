@@ -146,6 +146,7 @@ func (r Source) Run(ctx context.Context, c Call) (Result, error) {
 	if len(methods) == 0 {
 		return r.showOne(ctx, c, refs[0]) // Its error tells a missing class from a missing method.
 	}
+	c.findOriginalAuthors(ctx, methods...)
 	result := c.showMethods(newResult(methods, ""), methods, r.page())
 	if len(missing) > 0 {
 		result.note(fmt.Sprintf("%s does not define: %s", r.Class, strings.Join(missing, " ")))
@@ -158,6 +159,7 @@ func (r Source) showOne(ctx context.Context, c Call, ref code.MethodRef) (Result
 	if err != nil {
 		return Result{}, c.withSuggestion(ctx, err, ref)
 	}
+	c.findOriginalAuthors(ctx, method)
 	c.seen.rememberMethod(c.run(), method)
 	result := c.cutText(newResult(method, cmp.Or(method.Source, noSource)), r.page())
 	result.IsCode = true

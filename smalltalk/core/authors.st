@@ -43,6 +43,8 @@ checkUndoOf: aDescribedMethod by: anAuthor
 	((anAuthor at: 'person') isNil and: [(anAuthor at: 'home') isNil]) ifTrue: [^self].
 	last := ((self addAuthorTo: aDescribedMethod) at: 'author') ifNil: [^self].
 	(last at: 'outdated') == true ifTrue: [self refuse: 'REFUSED' because: 'The method has been changed inside the image since its last edit; nothing was undone'].
+	(last at: 'replayed') == true ifTrue: [
+		self refuse: 'REFUSED' because: 'The last edit of this method came back with a replay, and may be a colleague''s; nothing was undone. Revert it by its ID'].
 	(self is: last sameAs: anAuthor) ifFalse: [
 		self refuse: 'REFUSED' because: 'The last edit of this method is by ', (self nameOf: last),
 			'; nothing was undone. To take back a colleague''s change, revert it by its ID']! !

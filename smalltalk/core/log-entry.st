@@ -33,6 +33,7 @@ author
 	| author |
 	author := CliBridgeJsonObject new at: 'time' put: (header at: 'time'); yourself.
 	author at: 'person' putUnlessEmpty: request person.
+	(self sender at: 'replays') isNil ifFalse: [author at: 'replayed' put: true].
 	#('user' 'machine' 'home') do: [:each |
 		(self sender at: each) isString ifTrue: [author at: each put: (CliBridgeText cut: (self sender at: each) to: 100)]].
 	^author! !
