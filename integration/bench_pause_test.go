@@ -61,7 +61,9 @@ func BenchmarkLongestPause(b *testing.B) {
 		row(fmt.Sprintf("Longest pause on %s: holders of 100,000", runtime), ratio(pauses[3], collection), "of a full GC", "",
 			ms(pauses[3])+", "+ms(collection)+" for the GC")
 
-		ours := inTurn(3, pauseOf(func() { a.call("edit_class", fmt.Sprintf(`{"class_name":"PauseItem","add_variables":["added%d"]}`, round)) }))[0]
+		ours := inTurn(3, pauseOf(func() {
+			a.call("edit_class", fmt.Sprintf(`{"class_name":"PauseItem","add_variables":["added%d"]}`, round))
+		}))[0]
 		own := pauseOf(func() { natively("PauseItem addInstVarName: 'native'") })()
 		row(fmt.Sprintf("Longest pause on %s: a variable for 100,000", runtime), ratio(ours, own), "of its own way", "", ms(ours)+", its own "+ms(own))
 		image.Stop()

@@ -95,7 +95,9 @@ func (s *site) openSSH(args ...string) (*user, []string) {
 }
 
 // forwardWithOpenSSH gives the local address of an `ssh -L`.
-func (s *site) forwardWithOpenSSH(target string) string { return s.forwardWithOpenSSHVia("bastion", target) }
+func (s *site) forwardWithOpenSSH(target string) string {
+	return s.forwardWithOpenSSHVia("bastion", target)
+}
 
 func (s *site) forwardWithOpenSSHVia(jump, target string) string {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))

@@ -54,7 +54,7 @@ func TestPluginInstallsFromGit(t *testing.T) {
 
 func wantSkillToNameWhatExists(t *testing.T, u *user, tools []string) {
 	skill := string(must(os.ReadFile(filepath.Join(testrig.Root(), "plugin", "skills", "live-image", "SKILL.md"))))
-	known := append(tools, "image", "tests", "clibridge", "old_text", "new_text", "where", "dry_run")
+	known := append([]string{"image", "tests", "clibridge", "old_text", "new_text", "where", "dry_run"}, tools...)
 	for _, match := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(skill, -1) {
 		if !slices.Contains(known, match[1]) {
 			t.Errorf("the skill names %s, which is no tool", match[1])

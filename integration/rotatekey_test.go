@@ -22,10 +22,10 @@ const (
 
 var generatedKey = regexp.MustCompile(`vw_[0-9a-f]{32}`)
 
-// startWithKeyFile starts an image that takes its key from the key file of a home folder, unless the environment has one.
-func startWithKeyFile(t *testing.T, homeDir string, env ...string) (port int) {
+// startWithKeyFile starts an image that takes its key from the key file of a home folder.
+func startWithKeyFile(t *testing.T, homeDir string) (port int) {
 	home := testrig.NewImageHome(t, testrig.GNU)
-	home.Env = append([]string{"HOME=" + homeDir}, env...)
+	home.Env = []string{"HOME=" + homeDir}
 	return home.Run([]string{home.LoadBridge(), home.Report("(CliBridge startWithAuthOn: 0) port printString")}).AwaitPort()
 }
 

@@ -207,9 +207,9 @@ func (b *runningBank) change(tool string, arguments bankArguments) bool {
 	return ok && arguments["dry_run"] == nil
 }
 
-func (b *runningBank) apply(changes ...bankArguments) bool {
+func (b *runningBank) apply(changes ...bankArguments) {
 	b.t.Helper()
-	return b.change("apply_changes", bankArguments{"changes": changes})
+	b.change("apply_changes", bankArguments{"changes": changes})
 }
 
 func (b *runningBank) oneOf(choices ...string) string { return pick(b.random, choices) }

@@ -12,7 +12,7 @@ import (
 )
 
 func byteArray(text string) string {
-	return "#(" + strings.Trim(fmt.Sprint([]byte(text)), "[]") + ") asByteArray"
+	return "#(" + strings.Trim(fmt.Sprintf("%d", []byte(text)), "[]") + ") asByteArray"
 }
 
 func TestTokens(t *testing.T) {

@@ -69,7 +69,9 @@ func (o operation[R]) register() {
 		words: o.words, prepared: o.prepared, alsoFlags: o.alsoFlags, each: o.each, configure: o.configure,
 	}
 	if prepare := o.prepare; prepare != nil {
-		plain.prepare = func(ctx context.Context, in invocation, request *ops.Request) error { return prepare(ctx, in, any(*request).(*R)) }
+		plain.prepare = func(ctx context.Context, in invocation, request *ops.Request) error {
+			return prepare(ctx, in, any(*request).(*R))
+		}
 	}
 	if ask := o.ask; ask != nil {
 		plain.ask = func(ctx context.Context, in invocation, call ops.Call, request *ops.Request) error {

@@ -17,9 +17,10 @@ import (
 func (p *planner) lookUpBindings(ctx context.Context, image Image, declarations []Origin) error {
 	var owners []string
 	for _, d := range declarations {
-		if d.Kind == syntax.DefineShared {
+		switch d.Kind {
+		case syntax.DefineShared:
 			owners = append(owners, d.Class)
-		} else if d.Kind == syntax.DefineNameSpace {
+		case syntax.DefineNameSpace:
 			owners, p.nameSpaces[d.Binding.Path()] = append(owners, d.Binding.Path()), true
 		}
 	}

@@ -68,11 +68,12 @@ func start(ctx context.Context, work func(context.Context)) (stop func()) {
 // offer starts the port if it is new, and keeps the image's route logged in from now on.
 func (p *port) offer(ctx context.Context, image *images.Image) {
 	p.announce(image)
-	if p.offered == nil {
+	switch p.offered {
+	case nil:
 		p.stopServing = start(ctx, p.serve)
-	} else if p.offered == image {
+	case image:
 		return
-	} else {
+	default:
 		p.stopKeeping()
 		p.status.forgetProblem(p.name)
 	}

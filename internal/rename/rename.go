@@ -134,7 +134,7 @@ func targetOf(method code.Method) code.Target {
 // rewritten gives the change that edits a method in place. It may go on naming whatever it has named so far.
 func (p *planner) rewritten(method code.Method, parsed *syntax.Method, edits []syntax.Edit) code.Change {
 	if slices.Contains(p.system, method.MethodRef) {
-		p.reached = append(p.reached, method.MethodRef.String())
+		p.reached = append(p.reached, method.String())
 	}
 	if method.Decompiled {
 		p.Doubts = append(p.Doubts, fmt.Sprintf("%v has no source, and was changed from its decompiled form", method.MethodRef))
