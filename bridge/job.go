@@ -76,6 +76,8 @@ type TestResult struct {
 	Failed   int           `json:"failed"`
 	Errors   int           `json:"errors"`
 	Failures []TestFailure `json:"failures"`
+	// Undescribed names the tests that did not pass once Failures was full.
+	Undescribed []string `json:"undescribed,omitempty"`
 	// A test that its class lists among the expected failures counts in one of these two, and in no other.
 	ExpectedFailures int      `json:"expectedFailures,omitempty"`
 	UnexpectedPasses []string `json:"unexpectedPasses,omitempty"`
@@ -155,7 +157,11 @@ func (c *Client) Eval(ctx context.Context, expression string, job Job) (Evaluati
 // Inspect evaluates an expression, follows a path of slot names from its value, and lists the slots found there.
 func (c *Client) Inspect(ctx context.Context, expression string, path []string, page Page, job Job) (Inspection, error) {
 	r := paged(wire.Call("INSPECT", evalArguments{Expression: expression, Path: path}), page)
-	reply, err := c.run(ctx, r, expression, job, cmp.Or(checkCode("expression", expression), checkPage(page)))
+	text := expression
+	if len(path) > 0 {
+		text += "\n\"and from there the slots " + strings.Join(path, ", ") + `"`
+	}
+	reply, err := c.run(ctx, r, text, job, cmp.Or(checkCode("expression", expression), checkPage(page)))
 	object, err := dataOf[Inspection](reply, err)
 	if err == nil {
 		object.Total = max(reply.Total, len(object.Slots))

@@ -74,6 +74,19 @@ func TestClaudeCode(t *testing.T) {
 			c.call("eval_smalltalk", evaluation("BankCounter")).is("57 (SmallInteger)")
 		}
 	})
+	t.Run("failures beyond those that are described are named", func(t *testing.T) {
+		const count = 104
+		c.in(t).call("create_class", `{"name":"MoreTest","superclass":"TestCase"}`)
+		tests := numbered(count, func(number int) string {
+			return fmt.Sprintf(`{"class_name":"MoreTest","source":"test%03d self error: 'no'"},`, number)
+		})
+		c.call("apply_changes", `{"changes":[`+strings.TrimSuffix(tests, ",")+`]}`)
+		whole, _ := c.readAllOfAFailure("run_tests", `"class_name":"MoreTest"`)
+		for number := range count {
+			whole.has(fmt.Sprintf("MoreTest>>test%03d", number))
+		}
+		whole.has("4 more did not pass")
+	})
 	c.end()
 }
 

@@ -111,7 +111,9 @@ func describeRun(tests bridge.TestResult) string {
 	for _, test := range tests.UnexpectedPasses {
 		lines = append(lines, "UNEXPECTED PASS in "+test+": it is still among its class's expectedFailures")
 	}
-	if untold := tests.Failed + tests.Errors - len(tests.Failures); untold > 0 {
+	if len(tests.Undescribed) > 0 {
+		lines = append(lines, fmt.Sprintf("%d more did not pass; run them to see why: %s", len(tests.Undescribed), strings.Join(tests.Undescribed, ", ")))
+	} else if untold := tests.Failed + tests.Errors - len(tests.Failures); untold > 0 {
 		lines = append(lines, fmt.Sprintf("%d more did not pass, and are only counted.", untold))
 	}
 	return strings.Join(lines, "\n")

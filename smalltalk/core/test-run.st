@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeTestRun
-	instanceVariableNames: 'request reporting tests resources failed errors failures selection done expectedFailures unexpectedPasses'
+	instanceVariableNames: 'request reporting tests resources failed errors failures selection done expectedFailures unexpectedPasses undescribed'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -21,6 +21,7 @@ setRequest: aRequest reporting: aBoolean
 	resources := OrderedCollection new.
 	failures := OrderedCollection new.
 	unexpectedPasses := OrderedCollection new.
+	undescribed := OrderedCollection new.
 	done := failed := errors := expectedFailures := 0! !
 
 !CliBridgeTestRun methodsFor: 'choosing tests'!
@@ -60,6 +61,7 @@ result
 		yourself.
 	expectedFailures = 0 ifFalse: [result at: 'expectedFailures' put: expectedFailures].
 	unexpectedPasses isEmpty ifFalse: [result at: 'unexpectedPasses' put: unexpectedPasses].
+	undescribed isEmpty ifFalse: [result at: 'undescribed' put: undescribed].
 	^result!
 
 mustPass
@@ -129,7 +131,7 @@ recordExpected: aFailureOrNil for: aTest
 			ifFalse: [expectedFailures := expectedFailures + 1]]!
 
 record: aFailure for: aTest
-	"Every failure is counted, but only the first hundred are described. The counts agree wherever the job is stopped."
+	"Every failure is named, but only the first hundred are described. The counts agree wherever the job is stopped."
 	| description |
 	(self isExpectedToFail: aTest) ifTrue: [^self recordExpected: aFailure for: aTest].
 	aFailure isNil ifTrue: [^done := done + 1].
@@ -141,4 +143,6 @@ record: aFailure for: aTest
 	self platform atomically: [
 		done := done + 1.
 		aFailure isTestFailure ifTrue: [failed := failed + 1] ifFalse: [errors := errors + 1].
-		description isNil ifFalse: [failures add: description]]! !
+		description isNil
+			ifTrue: [undescribed add: (CliBridgeTestSelection nameOf: aTest)]
+			ifFalse: [failures add: description]]! !
