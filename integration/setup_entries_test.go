@@ -88,6 +88,16 @@ func TestSetupImportsTheImageOfAnEntry(t *testing.T) {
 	u.run(quietSetup()...).has("needs no change", "already")
 }
 
+func TestSetupTellsWhatClaudeCodeWillUse(t *testing.T) {
+	t.Parallel()
+	u := withEntries(t, `{"user/vw":{NODE,"env":{"VWCLI_PORT":"9003"}}}`)
+	const elsewhere = "goes to localhost-9003, and not to the default, staging"
+	u.run(quietSetup("--local", "--port", "9004", "--no-key", "--image", "staging", "--default")...).has(elsewhere).lacks("plugin")
+	u.write(".claude/settings.json", `{"enabledPlugins":{"clibridge@clibridge":true}}`)
+	u.run(quietSetup()...).has(elsewhere, "offers every tool twice", "claude mcp remove visualworks -s user")
+	u.run(quietSetup("--image", "localhost-9003", "--default")...).lacks("not to the default")
+}
+
 func TestRedactedKeyIsExplainedAndMended(t *testing.T) {
 	t.Parallel()
 	port := closedPort(t)

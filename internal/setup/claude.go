@@ -65,11 +65,31 @@ func (r *run) register() error {
 	if err == nil && claude != "" && !r.DryRun {
 		err = r.resolveHidingEntry(entries)
 	}
+	if err == nil && !r.DryRun {
+		r.tellWhatIsUsed()
+	}
 	if errors.Is(err, errDeclined) {
 		r.Say("Left it as it is; --name registers clibridge beside it.")
 		return nil
 	}
 	return err
+}
+
+// tellWhatIsUsed says where Claude Code will not do what the configuration leads one to expect.
+func (r *run) tellWhatIsUsed() {
+	entries, _ := r.entries()
+	if len(entries) == 0 {
+		return
+	}
+	used := entries[0]
+	if image := used.settings().image(); image != "" && r.wanted.Default != "" && image != r.wanted.Default && r.settingsOf(used).otherConfig() == "" {
+		r.Say(fmt.Sprintf("In Claude Code a call that names no image goes to %s, and not to the default, %s: the entry of %s scope has --image.",
+			image, r.wanted.Default, used.scope))
+	}
+	if hasPlugin() {
+		r.Say("Claude Code has the clibridge plugin too, so it offers every tool twice. To keep only the plugin, run: " +
+			text.ShellLine("claude", "mcp", "remove", r.ServerName, "-s", used.scope))
+	}
 }
 
 func (r *run) serverWords(own settings) []string {

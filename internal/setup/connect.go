@@ -85,7 +85,11 @@ func (r *run) test() error {
 		}
 	}
 	if failure == nil {
-		r.Say("Ready. Try: " + text.ShellLine(append(r.commandWords("clibridge"), "-i", tested[0].Profile.Name, "classes", "Collection")...))
+		name := tested[0].Profile.Name
+		if len(r.touched) > 0 {
+			name = r.touched[len(r.touched)-1] // The image that was asked for comes after those that were imported.
+		}
+		r.Say("Ready. Try: " + text.ShellLine(append(r.commandWords("clibridge"), "-i", name, "classes", "Collection")...))
 	} else {
 		r.Say("The configuration is saved. Once the cause is fixed, check with: " + text.ShellLine(append(r.commandWords("clibridge"), "doctor")...))
 	}

@@ -103,6 +103,21 @@ func (r *run) settingsOf(old entry) settings {
 	return own
 }
 
+// image is the default image that the flags pick, or "".
+func (s settings) image() (name string) {
+	for at, word := range s.flags {
+		flag, value, hasValue := strings.Cut(word, "=")
+		switch {
+		case flag != "--image" && flag != "-i":
+		case hasValue:
+			name = value
+		case at+1 < len(s.flags):
+			name = s.flags[at+1]
+		}
+	}
+	return name
+}
+
 // otherConfig is the file that the settings name in place of the one that set-up writes, or "".
 func (s settings) otherConfig() string {
 	if s.configFile != "" {
