@@ -37,11 +37,16 @@ func (c *Client) People(ctx context.Context) ([]Person, error) {
 
 // AddPerson has the image accept a key from [NewKey] under a name. It can be repeated. The image gets only a digest.
 func (c *Client) AddPerson(ctx context.Context, name, key string, readOnly bool) error {
+	return c.AddDigest(ctx, name, wire.Digest(key), readOnly)
+}
+
+// AddDigest is [Client.AddPerson] for a caller who has only the key's digest.
+func (c *Client) AddDigest(ctx context.Context, name, digest string, readOnly bool) error {
 	text := "add " + name
 	if readOnly {
 		text += ", read-only"
 	}
-	_, err := c.run(ctx, wire.Call("SETACCESS", accessArguments{"add", name, wire.Digest(key), readOnly}), text, Job{}, nil)
+	_, err := c.run(ctx, wire.Call("SETACCESS", accessArguments{"add", name, digest, readOnly}), text, Job{}, nil)
 	return err
 }
 

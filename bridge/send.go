@@ -39,6 +39,13 @@ func (c *Client) control(ctx context.Context, r wire.Request) (*wire.Reply, erro
 	return c.send(ctx, c.withDeadline(r), wire.Control)
 }
 
+type observerKey struct{}
+
+// ObserveReplies gives a context whose requests hand their replies to observe, for a relay that passes them on.
+func ObserveReplies(ctx context.Context, observe func(wire.Request, *wire.Reply)) context.Context {
+	return context.WithValue(ctx, observerKey{}, observe)
+}
+
 // send gives a refusal as an error, beside its reply. The caller says which access it has prepared for, so that a
 // command which writes cannot go out on a path that does not journal it.
 func (c *Client) send(ctx context.Context, r wire.Request, access wire.Access) (*wire.Reply, error) {
@@ -49,6 +56,9 @@ func (c *Client) send(ctx context.Context, r wire.Request, access wire.Access) (
 	reply, err := c.peers.Send(ctx, onHost.addTo(r))
 	if err == nil {
 		onHost.number = cmp.Or(reply.Entry, onHost.number)
+		if observe, ok := ctx.Value(observerKey{}).(func(wire.Request, *wire.Reply)); ok {
+			observe(r, reply)
+		}
 		err = reply.Err()
 	}
 	return reply, publicError(err)

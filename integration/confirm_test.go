@@ -80,6 +80,25 @@ func TestTerminalAsksForApproval(t *testing.T) {
 	u.run("changes", "--all").has("[approved at the terminal]", "declined at the terminal")
 }
 
+func TestQuestionsSayWhatIsActedOn(t *testing.T) {
+	t.Parallel()
+	u, _ := confirmingBank(t)
+	process := u.run("-i", "open", "debug", "start", "BankTeller new halt").group(`[Pp]rocess (\d+)`)
+	for line, shown := range map[string]string{
+		`CALL SETACCESS {"action":"add","name":"ana","digest":"00","readOnly":true}`: "add ana, read-only",
+		`CALL SETKEY {"step":"finish","key":"the-next-key"}`:                         "finish",
+		`CALL DEBUG {"action":"terminate","process":` + process + `}`:                "Process " + process + " is",
+		`CALL INSPECT {"expression":"3 @ 4","path":["x"]}`:                           "the slots x",
+		"UNDO BankAccount label":                                                     "Only the image knows what comes back",
+	} {
+		asking := u.inTerminal("raw", line)
+		asking.see(shown)
+		asking.answer("Send that", "no")
+		asking.ends(1)
+	}
+	u.run("changes", "--all").has("setaccess add ana, read-only", "setkey finish").lacks("the-next-key")
+}
+
 func TestTerminalAsksWhileInputIsAPipe(t *testing.T) {
 	t.Parallel()
 	u, _ := confirmingBank(t)

@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"strings"
 	"testing"
 
@@ -13,12 +14,44 @@ func TestRawRequestsGetTheServersOwnAnswer(t *testing.T) {
 	t.Parallel()
 	u, image := localBank(t, testrig.GNU)
 	address := u.start("tunnel", "--listen", "0").await(listening)
+	members := func(answer output) string {
+		var all map[string]json.RawMessage
+		check(t, json.Unmarshal([]byte(answer.text), &all))
+		delete(all, "entry")
+		return string(must(json.Marshal(all)))
+	}
 	for _, line := range []string{
 		`CALL INSPECT {"expression":"#(#(5 6))","path":[1]}`, `CALL INSPECT {"expression":"#(5 6)","limit":0}`,
 		`CALL INSPECT {"expression":"#(5 6)","limit":"1"}`,
-		`CALL TESTS {"class":7}`, "CALL FUTURE {}",
+		`CALL TESTS {"class":"BankAccountTest"}`, `CALL TESTS {"class":"Nobody"}`, `CALL HOLDERS {"class":"Nobody"}`,
+		`CALL DEBUG {"action":"resume","process":"9999"}`, `CALL SETACCESS {"action":"add","name":"al","digest":"short"}`, "CALL FUTURE {}",
 	} {
-		ask(t, address, line+"\n").is(strings.TrimSpace(ask(t, image.Addr, "AUTH:"+imageKey+" "+line+"\n").text))
+		output{t, line, members(ask(t, address, line+"\n"))}.is(members(ask(t, image.Addr, "AUTH:"+imageKey+" "+line+"\n")))
+	}
+	ask(t, address, `CALL TESTS {"class":7}`+"\n").has(`"code":"BAD_REQUEST"`, "class")
+	// Planning finds these before the image can.
+	for line, code := range map[string]string{"DELETE Nobody": "NOT_FOUND", `CALL EDIT {"class":"BankTeller","source":"a ^1","expect":"a ^0"}`: "CONFLICT"} {
+		reply, _ := u.exits(1, "raw", line)
+		reply.has(`{"status":"error","code":"` + code + `"`)
+	}
+}
+
+func TestConnectorBehindATunnelSharesTheHostsNumbers(t *testing.T) {
+	t.Parallel()
+	u, _ := localBank(t, testrig.GNU)
+	u.typing("first ^1").run("edit", "BankTeller", "first").has("change #1")
+	_, port, _ := net.SplitHostPort(u.start("tunnel", "--listen", "0").await(listening))
+	behind := newUser(t)
+	behind.write(configFile, "[images.bank]\nport = "+port+"\n")
+	id := behind.typing("second ^2").run("edit", "BankTeller", "second").group(`change #(\d+)`)
+	behind.run("eval", "6 * 7")
+	behind.run("revert", id).has("deleted BankTeller>>second")
+	for _, each := range []*user{u, behind} {
+		list := each.run("changes", "--all").has("created BankTeller>>first")
+		if strings.Count(list.text, "created BankTeller>>second") != 1 || strings.Count(list.text, "6 * 7") != 1 {
+			t.Errorf("each request should be listed once:\n%s", list.text)
+		}
+		each.run("changes", id).has("+second ^2")
 	}
 }
 

@@ -27,6 +27,7 @@ var actions = map[string]string{
 	"EVAL": "Evaluate this", "EVAL64": "Evaluate this", "INSPECT": "Evaluate and inspect this", "TESTS": "Run these tests",
 	"DEBUG": "Do this in the debugger", "PROFILEEVAL": "Evaluate and profile this", "HOLDERS": "Search the memory for the holders of this class",
 	"OBJECTS": "Read these objects", "SAVE": "Overwrite the image's file with its present state",
+	"UNDO": "Undo the last edit of this method", "SETKEY": "Take this step in replacing the key", "SETACCESS": "Make this change to the personal keys",
 }
 
 var invisible = lazy.Compile(`\p{Cf}`)
@@ -70,7 +71,7 @@ func (q Question) action() string {
 	switch changes := text.Count(len(q.Entry.Changes), "change"); {
 	case q.Entry.DryRun:
 		return "Try " + changes + " as a dry run"
-	case len(q.Entry.Changes) > 0:
+	case len(q.Entry.Changes) > 0 && q.Entry.Command != "UNDO":
 		return "Make " + changes
 	}
 	return cmp.Or(actions[q.Entry.Command], "Run this "+strings.ToLower(q.Entry.Command)+" request")
@@ -78,7 +79,11 @@ func (q Question) action() string {
 
 func (q Question) body() string {
 	body := q.Entry.Text
-	if len(q.Entry.Changes) > 0 {
+	if q.Entry.Command == "UNDO" && len(q.Entry.Changes) == 1 {
+		// There is no diff to show, as the earlier text is not known.
+		present := cmp.Or(changeset.StateText(q.Entry.Changes[0].Before), "(no such method)\n")
+		body += " is now:\n" + present + "\nOnly the image knows what comes back. A method that was new is removed."
+	} else if len(q.Entry.Changes) > 0 {
 		body = strings.ToLower(q.Entry.Command) + " " + body + "\n" + changeset.Diff(q.Entry.Changes)
 	}
 	if len(q.Entry.Tests) > 0 {

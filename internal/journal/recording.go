@@ -36,6 +36,7 @@ type Recording struct {
 type (
 	scratchKey struct{}
 	clientKey  struct{}
+	relayedKey struct{}
 )
 
 // AsScratch marks requests as work on throwaway classes. They are in the audit trail, but are not listed as changes.
@@ -46,6 +47,12 @@ func AsScratch(ctx context.Context) context.Context {
 // WithClient names the program for which requests are made. By default it is the command line.
 func WithClient(ctx context.Context, name string) context.Context {
 	return context.WithValue(ctx, clientKey{}, name)
+}
+
+// Relaying marks requests as made for a client that keeps a journal of its own. The host is told who that is, and how
+// its journal knows the request. What the request does is still described here, as the client could say anything.
+func Relaying(ctx context.Context, from code.Sender) context.Context {
+	return context.WithValue(ctx, relayedKey{}, from)
 }
 
 var userAndMachine = sync.OnceValues(func() (string, string) {
@@ -76,7 +83,8 @@ func (r *Recording) Begin(ctx context.Context, entry code.Entry) (func(code.Outc
 	address, _ := j.address(ctx)
 	first := record{Address: address, Reverts: r.Reverts.ID, Scratch: ctx.Value(scratchKey{}) != nil, Entry: &entry}
 	if entry.Sender != nil && entry.Request == "" && (entry.HostRecords || len(entry.Changes) == 0) {
-		entry.Request = rand.Text()
+		from, _ := ctx.Value(relayedKey{}).(code.Sender)
+		entry.Request = cmp.Or(from.Request, rand.Text())
 	}
 	first.Provisional = entry.HostRecords || (entry.Sender == nil && len(entry.Changes) == 0)
 	var running runningMark
@@ -108,6 +116,12 @@ func (r *Recording) sender(ctx context.Context, entry code.Entry) code.Sender {
 		Identity: r.Journal.identity(), Client: cmp.Or(client, "command line"), Number: r.ID, Request: entry.Request,
 		Command: entry.Command, Tests: entry.Tests, Approval: entry.Approval, Reverts: r.Reverts.Number, Settles: r.Settles,
 		Scratch: ctx.Value(scratchKey{}) != nil,
+	}
+	if from, ok := ctx.Value(relayedKey{}).(code.Sender); ok {
+		if from.Home != "" {
+			sender.Identity = code.Identity{User: from.User, Machine: from.Machine, Home: from.Home}
+		}
+		sender.Number, sender.Reverts, sender.Replays, sender.Settles = max(sender.Number, from.Number), from.Reverts, from.Replays, from.Settles
 	}
 	// The text of a set is public, and that of one which only runs something may be an expression.
 	runs := len(entry.Changes) > 0 && !slices.ContainsFunc(entry.Changes, func(change code.Change) bool { return change.Kind.IsCode() })

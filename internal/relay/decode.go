@@ -37,6 +37,8 @@ type job struct {
 	ID        json.RawMessage `json:"id"`
 	TimeoutMs count           `json:"timeoutMs"`
 	Progress  bool            `json:"progress"`
+	// Entry comes from a client that keeps a journal, and asks for the request's number in the host's history.
+	Entry *code.Sender `json:"entry"`
 }
 
 // count may be written as a string too.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -78,6 +79,11 @@ func TestOnlyTheDecodedValueIsSent(t *testing.T) {
 	for _, line := range []string{
 		`CALL EVAL {"expression":"hidden","expression":"shown"}`,
 		`CALL EVAL {"expression":"shown","EXPRESSION":"hidden","later":"hidden"}`,
+		`CALL INSPECT {"expression":"hidden","expression":"shown","later":"hidden"}`,
+		`CALL PROFILEEVAL {"expression":"shown","Expression":"hidden"}`,
+		`CALL DEBUG {"action":"start","expression":"hidden","expression":"shown"}`,
+		`CALL TESTS {"package":"hidden","package":"shown"}`,
+		`CALL HOLDERS {"class":"Ashown","later":"hidden"}`,
 		`CALL EDIT {"class":"A","source":"one ^#hidden","source":"one ^#shown","later":"hidden"}`,
 		`CALL CHANGESET {"later":"hidden","changes":[{"kind":"method","class":"A","selector":"one","later":"hidden","after":{"text":"one ^#shown"}}]}`,
 	} {
@@ -94,6 +100,10 @@ func TestEveryChangeInTheTableIsDecoded(t *testing.T) {
 		_, hasWords := plainWords[row.Name]
 		if row.Access == wire.Change && ((row.Forms&wire.Named != 0 && requests[row.Name] == nil) || (row.Forms&wire.Plain != 0 && !hasWords)) {
 			t.Errorf("%s changes code, and the relay cannot decode it", row.Name)
+		}
+		// NOTE and ANNOTATE only add a line to the history.
+		if row.Access == wire.Run && jobs[row.Name] == nil && !slices.Contains([]string{"EVAL", "EVAL64", "NOTE", "ANNOTATE"}, row.Name) {
+			t.Errorf("%s acts on the image, and the relay cannot decode it", row.Name)
 		}
 	}
 }

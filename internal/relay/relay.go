@@ -1,17 +1,20 @@
 // Package relay answers protocol lines that other programs write: those of `clibridge raw`, and of a tunnel's clients.
 //
-// A line that changes code or evaluates is decoded into the typed request that a tool would make, and the reply is
-// rendered from that request's result. Its bytes never reach the image, so nothing runs but what was shown and recorded.
+// A line that changes or runs anything is decoded into the typed request that a tool would make. Its bytes never reach
+// the image, so nothing runs but what was shown and recorded.
 package relay
 
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"clibridge/bridge"
+	"clibridge/internal/code"
+	"clibridge/internal/journal"
 	"clibridge/internal/original"
 	"clibridge/internal/wire"
 )
@@ -25,6 +28,9 @@ func Line(ctx context.Context, client *bridge.Client, line string) (string, erro
 	}
 	reply, err := answer(ctx, client, r)
 	if refusal, ok := errors.AsType[*bridge.Error](err); ok && reply == nil {
+		if refusal.Reply == "" && slices.Contains(aboutCode, refusal.Code) {
+			return string(errorLine(err).Text), err
+		}
 		return refusal.Reply, err
 	} else if reply == nil {
 		return "", err
@@ -32,12 +38,23 @@ func Line(ctx context.Context, client *bridge.Client, line string) (string, erro
 	return string(reply.Text), err
 }
 
+// aboutCode are the image's errors that planning a change may find first. They get a reply line whoever finds them.
+var aboutCode = []bridge.Code{bridge.CodeNotFound, bridge.CodeAmbiguous, bridge.CodeConflict, bridge.CodeCompileError}
+
 // answer gives no line for an error that a typed request has returned.
 func answer(ctx context.Context, client *bridge.Client, r wire.Request) (*wire.Line, error) {
+	var from *code.Sender
+	if r.Form == wire.Named && r.Access() != wire.Read {
+		if from = jobOf(r).Entry; from != nil {
+			ctx = journal.Relaying(ctx, *from)
+		}
+	}
 	isEval := r.Name == "EVAL" || (r.Name == "EVAL64" && r.Form == wire.Plain)
 	switch {
 	case r.Name == "STAGE":
 		return nil, errStaged
+	case r.Form == wire.Named && jobs[r.Name] != nil:
+		return runJob(ctx, client, r)
 	case r.Access() != wire.Change && !isEval:
 		r.RunFor = jobOf(r).timeout()
 		reply, err := client.Forward(ctx, r)
@@ -50,9 +67,18 @@ func answer(ctx context.Context, client *bridge.Client, r wire.Request) (*wire.L
 	if err != nil {
 		return nil, err
 	}
-	reply, err := request(ctx, client)
+	var number int
+	reply, err := request(bridge.ObserveReplies(ctx, func(sent wire.Request, reply *wire.Reply) {
+		if sent.Access() == wire.Change || sent.Name == "EVAL" {
+			number = reply.Entry
+		}
+	}), client)
 	if err != nil {
 		return nil, err
+	}
+	// A client that keeps a journal finds its request in the host's history by this number.
+	if from != nil {
+		reply.Entry = number
 	}
 	return lineFor(client, wire.EncodeJSON(reply)), nil
 }

@@ -15,7 +15,8 @@ type reply struct {
 	Status string `json:"status"`
 	Data   data   `json:"data"`
 	// Size is the full length of a plain EVAL's result that was cut.
-	Size int `json:"size,omitempty"`
+	Size  int `json:"size,omitempty"`
+	Entry int `json:"entry,omitempty"`
 }
 
 // data has the members of all the replies that are rendered here.

@@ -175,6 +175,9 @@ func changeSet(a arguments) (request, error) {
 	set := bridge.ChangeSet{
 		Command: "CHANGESET", Tests: given.Tests, DryRun: given.DryRun, AllowUndeclaredGlobals: given.AllowUndeclaredGlobals, AllowPiecemeal: given.OneByOne,
 	}
+	if given.TakesBack {
+		set.Command = "REVERT"
+	}
 	for _, each := range given.Changes {
 		step, err := stepOf(each)
 		if err != nil {
