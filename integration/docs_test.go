@@ -31,9 +31,9 @@ func anchors(page string) (all []string) {
 	return all
 }
 
-// wantWorkingLinks follows every relative link of the README and the docs in a folder.
+// wantWorkingLinks follows every relative link of the docs, the README and the changelog in a folder.
 func wantWorkingLinks(t *testing.T, root string) {
-	for _, path := range append(must(filepath.Glob(filepath.Join(root, "docs", "*.md"))), filepath.Join(root, "README.md")) {
+	for _, path := range append(must(filepath.Glob(filepath.Join(root, "docs", "*.md"))), filepath.Join(root, "README.md"), filepath.Join(root, "CHANGELOG.md")) {
 		for _, match := range link.FindAllStringSubmatch(must(prose(path)), -1) {
 			file, anchor, _ := strings.Cut(match[1], "#")
 			if file == "" {
