@@ -18,6 +18,8 @@ type KeyStatus struct {
 	File string `json:"file"`
 	// Replacing is true while the image accepts a new key beside the old one.
 	Replacing bool `json:"replacing"`
+	// NeedsSave is true if the server has replaced one with no state folder, and the image has not been saved since.
+	NeedsSave bool `json:"needsSave"`
 	// Person is the name of the personal key that has asked, if it is one.
 	Person string `json:"person"`
 }

@@ -7,8 +7,13 @@ import (
 	"clibridge/internal/rotate"
 )
 
-// checkKeys reports a rotation or a change of access that is half done. With nothing to say, it adds no step.
+// checkKeys reports a rotation or a change of access that is half done, or undone. With nothing to say, it adds no step.
 func (w *walk) checkKeys() bool {
+	if !slices.Contains(w.server.Commands, "SETACCESS") {
+		if err := rotate.CheckUndone(w.ctx, w.image); err != nil {
+			return w.fail("rotation", err)
+		}
+	}
 	if !slices.Contains(w.server.Commands, "KEYS") {
 		return true
 	}

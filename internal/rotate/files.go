@@ -1,6 +1,7 @@
 package rotate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -84,15 +85,42 @@ func IsPending(image *images.Image) bool {
 	return err == nil
 }
 
-// Check gives an error for a rotation that is half done, whoever began it, and a note for a file that one has left to no harm.
+func saveAdvice(name string) string {
+	return "Run `clibridge save-image --image " + name + "`, or have its start-up script load this release's server. " +
+		"Otherwise a restart brings back the server from before the upgrade, and with it the old key."
+}
+
+// CheckUndone gives an error for a server with no state folder that refuses the key of the port's last rotation, and
+// accepts the one that the profile had before.
+func CheckUndone(ctx context.Context, image *images.Image) error {
+	if _, hasOwn := image.PortKeyFile(); !hasOwn {
+		return nil
+	}
+	if keys, _ := image.FreshKeys(ctx); len(keys) == 2 { // The port's key comes first.
+		if _, err := ping(ctx, image, keys[0]); isRejection(err) {
+			return text.WithHint(errors.New("a restart has undone a key rotation: the image accepts the old key again"),
+				"`clibridge upgrade "+image.Profile.Name+" --save` gives it a server that takes the rotated key")
+		}
+	}
+	return nil
+}
+
+// Check gives an error for a rotation that is half done, whoever began it. The note is for a file that one has left to no
+// harm, or for one that a restart would undo.
 func Check(ctx context.Context, image *images.Image, status bridge.KeyStatus) (note string, err error) {
 	again := "run `clibridge rotate-key " + image.Profile.Name + "`"
 	if status.Replacing {
 		return "", text.WithHint(errors.New("a key rotation is half done: the image accepts two keys"), again+" to complete it")
 	}
 	files, err := readKeyFiles(image)
-	if err != nil || files.pending == "" {
+	if err != nil {
 		return "", err
+	}
+	if status.NeedsSave && status.Origin == "rotated" {
+		note = saveAdvice(image.Profile.Name)
+	}
+	if files.pending == "" {
+		return note, nil
 	}
 	// If the image accepts neither key, a later rotation has retired both.
 	for _, key := range files.spareKeys() {
@@ -100,5 +128,5 @@ func Check(ctx context.Context, image *images.Image, status bridge.KeyStatus) (n
 			return "", text.WithHint(errors.New("a key rotation is half done: its new key is in "+files.pendingPath), again+" to complete it")
 		}
 	}
-	return "an interrupted rotation has left " + files.pendingPath + ", whose key will not be used; it can be deleted", nil
+	return cmp.Or(note, "an interrupted rotation has left "+files.pendingPath+", whose key will not be used; it can be deleted"), nil
 }

@@ -212,7 +212,9 @@ func (r *Rotation) reportOnImage() {
 	name := r.image.Profile.Name
 	if r.isStored() {
 		r.did(name + " has the new key in " + r.now.File + ", and refuses the old one.")
-		if source := map[string]string{"environment": "CLIBRIDGE_API_KEY", "given": "`CliBridge apiKey:`"}[r.before.Origin]; source != "" {
+		if r.now.NeedsSave {
+			r.leaveToUser(saveAdvice(name))
+		} else if source := map[string]string{"environment": "CLIBRIDGE_API_KEY", "given": "`CliBridge apiKey:`"}[r.before.Origin]; source != "" {
 			r.did("On this port, it ignores the old key in " + source + " also after a restart, with no need to save it.")
 		}
 		return

@@ -20,6 +20,7 @@ describeKeys
 		at: 'origin' put: self keys origin;
 		at: 'file' put: self keys files rotatedPath;
 		at: 'replacing' put: self keys isReplacing;
+		at: 'needsSave' put: self keys needsSave;
 		at: 'person' put: request person;
 		yourself!
 

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeKeys
-	instanceVariableNames: 'givenKey givenReadKey found mayRemember otherKeys newKey newKeyDeadline nonce credentials people'
+	instanceVariableNames: 'givenKey givenReadKey found mayRemember otherKeys newKey newKeyDeadline nonce credentials people needsSave'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -29,6 +29,7 @@ isKey: aString
 
 initialize
 	mayRemember := true.
+	needsSave := false.
 	otherKeys := #().
 	people := CliBridgePeople new!
 
@@ -151,6 +152,13 @@ withdraw: aKey
 	otherKeys = (Array with: self key) ifTrue: [otherKeys := #()]! !
 
 !CliBridgeKeys methodsFor: 'snapshots'!
+
+needsSave
+	"Whether a restart brings back a server that knows no state folder, and so takes the key that a rotation has retired."
+	^needsSave!
+
+needsSave: aBoolean
+	needsSave := aBoolean!
 
 forget
 	self changing: [

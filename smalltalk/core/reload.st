@@ -41,10 +41,16 @@ takeEarlierMethods
 !CliBridgeReload methodsFor: 'updating'!
 
 update: aServer
+	| methods |
 	self fill: self platform; fill: aServer.
-	self class takeEarlierMethods do: [:each | self retire: (each at: 3) named: (each at: 2) in: each first]! !
+	methods := self class takeEarlierMethods.
+	((self any: methods isOf: CliBridgeServer) and: [(self any: methods isOf: CliBridgePeople) not]) ifTrue: [aServer keys needsSave: true].
+	methods do: [:each | self retire: (each at: 3) named: (each at: 2) in: each first]! !
 
 !CliBridgeReload methodsFor: 'private'!
+
+any: methods isOf: aClass
+	^(methods detect: [:each | each first == aClass] ifNone: [nil]) notNil!
 
 fill: anObject
 	"A variable that is nil gets the value that it has in a new instance, and so on for the parts that a new one has."

@@ -138,13 +138,13 @@ aboutToSave
 	self log aboutToSave!
 
 saved
-	keys remember.
+	keys remember; needsSave: false.
 	self log saved!
 
 restarted
 	"Requests that were running at the snapshot have run on in the old process, and must not run twice."
 	| wasRunning |
-	keys forget; remember.
+	keys forget; remember; needsSave: false.
 	self log restarted.
 	wasRunning := listener notNil and: [listener isRunning].
 	wasRunning ifTrue: [self shield: [listener abandon]].

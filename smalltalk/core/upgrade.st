@@ -47,6 +47,7 @@ stopOriginal
 listen
 	original isNil ifTrue: [^self].
 	requiresKey ifTrue: [self adoptKey].
+	self server keys needsSave: true.
 	self server listenOn: self server loopback port: port requiringKey: requiresKey!
 
 giveBack
