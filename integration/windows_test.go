@@ -71,8 +71,9 @@ func TestWindows(t *testing.T) {
 	shared.run("setup", "--yes", "--image", "bank", "--ssh", "app", "--port", fmt.Sprint(shared.image.Port),
 		"--register=false").has("Ready.")
 	for name, topic := range map[string]func(windows){
-		"set-up gives a profile that works over two hops":  windowsProfileWorks,
-		"MCP edits a method and reverts it":                windowsAgentEditsAndReverts,
+		"set-up gives a profile that works over two hops": windowsProfileWorks,
+		"MCP edits a method and reverts it":               windowsAgentEditsAndReverts,
+		"files load as they are saved and named there":    windowsFilesLoad,
 		"verify passes":                                    windowsVerifyPasses,
 		"the tunnel serves only its owner":                 windowsTunnelServesOnlyItsOwner,
 		"files that hold keys are private":                 windowsKeyFilesArePrivate,
@@ -100,6 +101,15 @@ func windowsAgentEditsAndReverts(w windows) {
 	a.eval("BankTeller float").has("5")
 	a.call("revert", `{}`)
 	a.eval("BankTeller float").has("90")
+}
+
+func windowsFilesLoad(w windows) {
+	w.write("[src]/Van.st", classicClass("Object", "Van", ""))
+	w.write("[src]/Cab.st", classicClass("Object", "Cab", ""))
+	w.run("file-in", `[src]\*.st`, "--dry-run").has("created class Van", "created class Cab")
+	w.write("marked", "\uFEFFHost box\r\n HostName 127.0.0.1\r\n Port 1\r\n")
+	w.write("marked.toml", "[images.box.ssh]\nhost = 'box'\nconfig_file = '~/marked'\n")
+	w.fails(3, "--config", "marked.toml", "ping").has("127.0.0.1:1")
 }
 
 // It may take longer than one command is given.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +50,10 @@ func init() {
 // readSources reads the files as bytes, because their encoding depends on their format and on the image.
 func readSources(ctx context.Context, in invocation, request *ops.FileIn) error {
 	request.Sources = &filein.Sources{}
-	paths := in.args
+	var paths []string
+	for _, each := range in.args {
+		paths = append(paths, expandWildcards(each)...)
+	}
 	if len(paths) == 0 {
 		paths = []string{"-"}
 	}
@@ -58,6 +63,17 @@ func readSources(ctx context.Context, in invocation, request *ops.FileIn) error 
 		}
 	}
 	return nil
+}
+
+// expandWildcards does what the shells of Windows leave to the program.
+func expandWildcards(path string) []string {
+	if runtime.GOOS == "windows" && strings.ContainsAny(path, "*?") {
+		// There a bracket is an ordinary character.
+		if found, _ := filepath.Glob(strings.ReplaceAll(localfile.ExpandHome(path), "[", "[[]")); len(found) > 0 {
+			return found
+		}
+	}
+	return []string{path}
 }
 
 func addSource(sources *filein.Sources, path string, stdin *os.File) error {

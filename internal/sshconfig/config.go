@@ -5,12 +5,14 @@
 package sshconfig
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -121,6 +123,9 @@ func (c *Config) load(path, includeDir string, depth int) (*file, error) {
 	data, err := localfile.Read(path, maxConfigBytes)
 	if err != nil {
 		return nil, err
+	}
+	if runtime.GOOS == "windows" { // Only that port of ssh skips a byte order mark.
+		data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	}
 	f := &file{parsedText: parseCached(path, string(data)), path: path, included: map[int][]*file{}}
 	c.files = append(c.files, f)
