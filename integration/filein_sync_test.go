@@ -59,6 +59,8 @@ func TestSyncMakesAnOlderImageEqualToTheFolder(t *testing.T) {
 		u.write("other/Cab.st", classicClass("Object", "Cab", ""))
 		u.write("empty/README.md", "")
 		u.fails(1, sync("other")...).has("no class of the package Fares")
+		u.write("tonel/package.st", "Package { #name : #Fares }")
+		u.fails(1, "file-out", "--package", "Fares", "--dir", "tonel").has("Tonel", "nothing was written")
 		u.fails(2, sync("empty")...).has("no .st files")
 		u.run(sync("src", "--dry-run")...).has("changes no code")
 	}, testrig.GNU, testrig.Squeak)

@@ -101,7 +101,7 @@ func TestFileIn(t *testing.T) {
 		topic("expressions run last, and are journalled", func(u *user, a *agent) {
 			file := "Smalltalk at: #Depot put: Ferry new seats!\n" + classicClass("Object", "Ferry", "") + methodChunk("Ferry", "seats ^40")
 			a.call("file_in", fromSource(file, `,"dry_run":true`)).has("Would then evaluate 1 expression")
-			a.call("file_in", fromSource(file)).has("Evaluated 1 expression, which cannot be reverted:\n  source:1  Smalltalk at: #Depot")
+			a.call("file_in", fromSource(file)).has("Evaluated 1 expression, which cannot be reverted, promoted or replayed:\n  source:1  Smalltalk at: #Depot")
 			a.eval("Depot").has("40")
 			u.read(".local/state/clibridge/journal-shop.jsonl").has("put: Ferry new seats")
 			a.refused("file_in", fromSource(methodChunk("Ferry", "seats ^41")+"Ferry new sink!\nSmalltalk at: #Depot put: 0!")).

@@ -51,18 +51,51 @@ func Export(name smalltalk.Dialect, changes []code.Change) (string, error) {
 		fullNames[code.ShortName(changeset.NewName(change))] = changeset.NewName(change)
 	}
 	var chunks strings.Builder
-	for _, change := range changes {
-		chunks.WriteString(write(d, change, fullNames))
+	for at, change := range changes {
+		chunks.WriteString(write(d, change, changes[at:], fullNames))
 	}
 	header := fmt.Sprintf(`"CliBridge export, version %d, for %s. Load it with the image's own file-in, or with clibridge file-in."`, ExportVersion, name)
 	return d.file(d.chunk(header), chunks.String(), changes), nil
 }
 
-func write(d dialect, change code.Change, fullNames map[string]string) string {
+// successor gives the class that the rest of the changes move into a name that they free, if there is one. Where
+// they form a chain, it is the one whose name stays free.
+func successor(name string, rest []code.Change) (found string) {
+	// first has each class's name before those changes, by its name after them. A new class had none.
+	first := map[string]string{}
+	for _, change := range rest {
+		if change.Kind != code.KindClass || change.After == nil {
+			continue
+		}
+		old, isKnown := first[change.Class]
+		if !isKnown && change.Before != nil {
+			old = change.Class
+		}
+		delete(first, change.Class)
+		first[changeset.NewName(change)] = old
+	}
+	for first[name] != "" {
+		found = first[name]
+		delete(first, name)
+		name = found
+	}
+	return found
+}
+
+// guarded is an expression for a class that is nil unless another class answers true to the test. It keeps a second
+// load of a file from removing or replacing a class that the first one renamed.
+func guarded(d dialect, class, other, test string) string {
+	if other == "" {
+		return class
+	}
+	return "(" + d.classOrNil(code.ParseName(other)) + " " + test + " ifTrue: [" + class + "])"
+}
+
+func write(d dialect, change code.Change, rest []code.Change, fullNames map[string]string) string {
 	class := code.ParseName(change.Class)
-	ifPresent := func(statements string) string {
+	ifPresent := func(value, statements string) string {
 		return d.chunk(`"` + strings.ReplaceAll(changeset.Describe(change), `"`, "") + "\"\n" +
-			"[:class | class isNil ifFalse: [\n\t" + statements + "]]\n\tvalue: " + d.classOrNil(class))
+			"[:class | class isNil ifFalse: [\n\t" + statements + "]]\n\tvalue: " + value)
 	}
 	switch after := change.After; {
 	case change.Kind == code.KindRepair:
@@ -75,15 +108,16 @@ func write(d dialect, change code.Change, fullNames map[string]string) string {
 		return d.chunk(d.class(class) + " comment: " + textOf(d, text.WithLF(after.Text), after.Exact))
 	case change.Kind == code.KindMethod && after == nil:
 		target, selector := side("class", change.Side), d.text(change.Selector)+" asSymbol"
-		return ifPresent("(" + target + " includesSelector: " + selector + ") ifTrue: [" + target + " removeSelector: " + selector + "]")
+		return ifPresent(d.classOrNil(class), "("+target+" includesSelector: "+selector+") ifTrue: ["+target+" removeSelector: "+selector+"]")
 	case change.Kind == code.KindMethod:
 		method := *after
 		method.Text, method.Protocol = text.WithLF(after.Text), cmp.Or(after.Protocol, "as yet unclassified")
 		return d.method(class, change.Side, method)
 	case after == nil:
-		return ifPresent(d.removeClass())
+		return ifPresent(guarded(d, d.classOrNil(class), successor(change.Class, rest), "notNil"), d.removeClass())
 	case changeset.NewName(change) != change.Class:
-		return ifPresent(d.renameClass(code.ShortName(changeset.NewName(change))))
+		ifFree := guarded(d, d.classOrNil(class), changeset.NewName(change), "isNil")
+		return ifPresent(guarded(d, ifFree, successor(change.Class, rest), "notNil"), d.renameClass(code.ShortName(changeset.NewName(change))))
 	}
 	definition := *change.After.Class
 	definition.FullName = change.Class

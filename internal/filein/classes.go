@@ -9,6 +9,7 @@ import (
 
 	"clibridge/internal/changeset"
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/syntax"
 	"clibridge/internal/wire"
 )
@@ -43,10 +44,12 @@ func (p *planner) at(path string) *class {
 	return nil
 }
 
+var inBaseImage = lazy.Compile(`^(Root\.)?(Smalltalk\.)?(Core|(XProgramming\.)?SUnit)\.`)
+
 // find looks a name up as code in the declaration's name space would.
 func (p *planner) find(name string, d Origin) (*class, error) {
 	if !p.image.HasBindings { // What VisualWorks has in these name spaces, the others have in Smalltalk.
-		name = strings.TrimPrefix(strings.TrimPrefix(name, "Core."), "XProgramming.SUnit.")
+		name = inBaseImage().ReplaceAllString(name, "")
 	}
 	var all, defined []string
 	for _, c := range p.classes[code.ShortName(name)] {

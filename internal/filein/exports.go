@@ -58,6 +58,9 @@ var plainForms = []struct {
 	{form("('NAME' asQualifiedReference valueOrDo: [nil])"), "$1"},
 	{lazy.Compile(`\(((?:Root\.)?Smalltalk\S*) (?:at|hereAt|addSubspace): #([\pL\w]+)(?: ifAbsent: \[(?:nil|BindingDictionary new)\])?\)`), "$1.$2"},
 	{form("(NAME ifNil: [self error: 'No class NAME'])"), "$1"},
+	// The plan makes these checks itself.
+	{form("value: (NAME notNil ifTrue: [TEXT])END"), "value: $2"},
+	{form("value: (NAME isNil ifTrue: [NAME])END"), "value: $2"},
 	{form("superclass: NAME fullyQualifiedReference"), "superclass: $1"},
 	{form(ifPresent + "(classSIDE includesSelector: ARGUMENT) ifTrue: [classSIDE removeSelector: ARGUMENT]]] value: NAME"), "$5$3 removeSelector: $4"},
 	{form(ifPresent + "class removeFromSystem]] value: NAME"), "$1 removeFromSystem"},

@@ -114,7 +114,7 @@ type planner struct {
 // New plans the loading of files, as one. Their order matters only where they contradict each other.
 func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *Sources, options Options) (*Plan, error) {
 	p := &planner{
-		Plan:    Plan{Imports: map[int][]code.Class{}, Notes: sources.Notes, dialect: dialect, image: dialect.Traits()},
+		Plan:    Plan{Imports: map[int][]code.Class{}, Notes: sources.notes(), dialect: dialect, image: dialect.Traits()},
 		Options: options, classes: map[string][]*class{}, inImage: map[string][]*class{}, methods: map[methodKey]*method{},
 		bindings: map[string]code.Binding{}, nameSpaces: map[string]bool{}, globals: map[string]bool{},
 	}
@@ -123,6 +123,9 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *S
 		return nil, err
 	}
 	if err := p.lookUp(ctx, image, declarations, p.Present); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(p.checkRenames(declarations), p.checkDuplicates(declarations)); err != nil {
 		return nil, err
 	}
 	if err := p.lookUpBindings(ctx, image, declarations); err != nil {
@@ -138,6 +141,7 @@ func New(ctx context.Context, image Image, dialect smalltalk.Dialect, sources *S
 		if err := p.planSync(ctx, image, sources); err != nil {
 			return nil, err
 		}
+		p.checkSubfolders(sources)
 	}
 	initializers := p.planExpressions()
 	p.planClasses()

@@ -26,6 +26,16 @@ func TestFilesComeToTheirLastState(t *testing.T) {
 			name: "two classes that swap names", files: []string{"Bus renameTo: #Spare. Tram renameTo: #Bus. Spare renameTo: #Tram."},
 			want: "renamed class Bus to Spare\nrenamed class Tram to Bus\nrenamed class Spare to Tram",
 		},
+		{
+			name: "a class that has taken another's name already", files: []string{"Tram removeFromSystem.\nCart renameTo: #Tram."},
+			want: "1.st:2: there is no class Cart to take the place of Tram, so the image may have this file already; nothing was changed",
+		},
+		{
+			name: "a chain of renames that is done already", files: []string{"Tram removeFromSystem. Bus renameTo: #Tram.\nCart renameTo: #Bus."},
+			want: "1.st:2: there is no class Cart to take the place of Bus, so the image may have this file already; nothing was changed",
+		},
+		{name: "a plain rename that is done already", files: []string{"Cart renameTo: #Tram."}},
+		{name: "a superclass in a name space of VisualWorks", files: []string{"SUnit.Bus subclass: Van [ ] Smalltalk.Core.Object subclass: Cab [ ]"}, want: "created class Van\ncreated class Cab"},
 		{name: "an encoding", options: Options{Encoding: "latin1"}, files: []string{"Bus comment: 'caf\xe9'."}, want: "updated the comment of Bus"},
 	})
 }

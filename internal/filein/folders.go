@@ -45,10 +45,14 @@ func (f folder) each(do func(entry folder, isFolder bool) error) error {
 func (f folder) extension() string { return strings.ToLower(path.Ext(f.name)) }
 func (f folder) stem() string      { return strings.TrimSuffix(path.Base(f.name), path.Ext(f.name)) }
 
-// isTonelPackage and isTreePackage tell the folders of a repository.
-func (f folder) isTonelPackage() bool { return f.has("package.st") }
-func (f folder) isTreePackage() bool  { return f.extension() == ".package" || f.has("monticello.meta") }
-func (f folder) isPackage() bool      { return f.isTonelPackage() || f.isTreePackage() }
+// isTonelPackage compares names itself, since some file systems would find the file of a class named Package.
+func (f folder) isTonelPackage() bool {
+	entries, _ := fs.ReadDir(f.files, f.name)
+	return slices.ContainsFunc(entries, func(each fs.DirEntry) bool { return each.Name() == "package.st" })
+}
+
+func (f folder) isTreePackage() bool { return f.extension() == ".package" || f.has("monticello.meta") }
+func (f folder) isPackage() bool     { return f.isTonelPackage() || f.isTreePackage() }
 
 var sourceFolder = lazy.Compile(`srcDirectory['"]?\s*:\s*['"]([^'"]+)`)
 
@@ -81,6 +85,22 @@ func (f folder) holdsPackages() bool {
 	return slices.ContainsFunc(entries, func(each fs.DirEntry) bool { return each.IsDir() && f.join(each.Name()).isPackage() })
 }
 
+// RepositoryCopy gives the Tonel or FileTree package that a folder is, or in which it keeps one of these packages.
+// Files that are written there would be a second copy of the code.
+func RepositoryCopy(files fs.FS, label string, packages Packages) (found string) {
+	f := (&Sources{}).sourcesOfRepository(folder{files, ".", label})
+	if f.isPackage() {
+		return f.label
+	}
+	_ = f.each(func(entry folder, isFolder bool) error { // Writing reports an error.
+		if isFolder && entry.isPackage() && packages.Has(strings.TrimSuffix(path.Base(entry.name), ".package")) {
+			found = entry.label
+		}
+		return nil
+	})
+	return found
+}
+
 // addFolder adds a package, or else the .st files of a folder and the Tonel and FileTree packages that it holds.
 func (s *Sources) addFolder(f folder) error {
 	switch {
@@ -99,7 +119,9 @@ func (s *Sources) addFolder(f folder) error {
 		switch {
 		case !isFolder && entry.extension() == ".st":
 			return s.addFile(f.files, entry.name, Source{Name: entry.label, Place: place})
-		case !isFolder || !entry.isPackage():
+		case !isFolder:
+		case !entry.isPackage():
+			s.subfolders = append(s.subfolders, entry)
 		case strings.HasPrefix(entry.stem(), "BaselineOf") || strings.HasPrefix(entry.stem(), "ConfigurationOf"):
 			s.Notes = append(s.Notes, entry.label+" was left out: it is for Metacello, and the packages that it requires are not loaded")
 		default:

@@ -185,6 +185,15 @@ func TestSyncRemovesWhatTheFolderLacks(t *testing.T) {
 			name: "a class, a method and variables", options: sync, files: []string{"Object subclass: Bus [ <category: 'Fleet'> seats [ <category: 'moving'> ^40 ] ]"},
 			want: "deleted class Tram\nredefined class Bus (removed instance variable driver; removed class variable Fare)\ndeleted Bus>>old",
 		},
+		{
+			name: "a stale copy of a class", options: sync, files: []string{bus, tram, tram},
+			want: "two files define Tram at 2.st:1 and 3.st:1; nothing was changed",
+		},
+		{
+			name: "two versions of a method", options: sync, files: []string{"Bus extend [ seats [ ^41 ] ]", bus, tram},
+			want: "two files define Bus>>seats at 1.st:1 and 2.st:1; nothing was changed",
+		},
+		{name: "the later version, by force", options: Options{Sync: "Fleet", Force: true}, files: []string{bus, tram, "Bus extend [ seats [ ^41 ] ]"}, want: "updated Bus>>seats"},
 		{name: "a new package", options: Options{Sync: "vans"}, files: []string{"Bus subclass: Van [ <category: 'Vans'> ]"}, want: "created class Van"},
 		{
 			name: "an unrelated folder", options: sync, files: []string{"Bus subclass: Van [ <category: 'Vans'> ] Bus extend [ go [ ^1 ] ]"},
@@ -231,6 +240,53 @@ func TestOnlyAPackagesOwnFilesCountAsItsFileOut(t *testing.T) {
 		}
 		if fmt.Sprint(got) != "[true true false false false false]" {
 			t.Errorf("%s: %v", dialect, got)
+		}
+	}
+}
+
+func TestAMethodThatTwoFilesDefineIsNamed(t *testing.T) {
+	plan, err := planOf(t, fleet(), smalltalk.GNU, Options{}, "Bus extend [ a [ ^1 ] b [ ^1 ] ]", "Bus extend [ a [ ^1 ] b [ ^2 ] ] Bus class extend [ a [ ^3 ] ]")
+	if err != nil || fmt.Sprint(plan.Notes) != "[Two files define these, and the later one counts: Bus>>b at 1.st:1 and 2.st:1]" {
+		t.Errorf("got %+v, %v", plan, err)
+	}
+}
+
+func TestSyncNeedsForceToRemoveWhatIsInASubfolder(t *testing.T) {
+	files := fstest.MapFS{
+		"src/Bus.st":          {Data: []byte("Object subclass: Bus [ | driver | Fare := nil. <category: 'Fleet'> seats [ ^40 ] ]")},
+		"src/rail/Tram.st":    {Data: []byte("Object subclass: Tram [ <category: 'Fleet'> ]")},
+		"src/more/deep/a.st":  {Data: []byte("Bus extend [ old [ ^1 ] ]")},
+		"src/scripts/park.st": {Data: []byte("Bus park!")},
+		"src/docs/README.md":  {},
+	}
+	const loss = " is in a subfolder, so the sync would remove its code; name that folder too, or move the file"
+	for folders, want := range map[string]string{
+		"src":                        "[src/more/deep/a.st" + loss + " src/rail/Tram.st" + loss + "] [The .st files in these subfolders were left out: src/more, src/rail, src/scripts]",
+		"src src/rail src/more/deep": "[] [The .st files in these subfolders were left out: src/scripts]",
+	} {
+		sources := &Sources{}
+		for name := range strings.FieldsSeq(folders) {
+			if err := sources.Add(files, name, name); err != nil {
+				t.Fatal(err)
+			}
+		}
+		plan, err := New(t.Context(), fleet(), smalltalk.GNU, sources, Options{Sync: "Fleet", Present: fleet().contentsOf("Fleet")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(plan.Losses, plan.Notes); got != want {
+			t.Errorf("%s: got %s", folders, got)
+		}
+	}
+}
+
+func TestAFolderThatHasThePackageInAnotherFormatIsFound(t *testing.T) {
+	for file, want := range map[string]string{
+		"package.st": "src", "Vans/package.st": "src/Vans", "Vans.package/.filetree": "src/Vans.package", "code/Vans/package.st": "src/code/Vans",
+		"monticello.meta/version": "src", "Cabs/package.st": "", "Package.st": "",
+	} {
+		if got := RepositoryCopy(fstest.MapFS{file: {}}, "src", NewPackages("Vans", nil)); got != want {
+			t.Errorf("%s: got %q", file, got)
 		}
 	}
 }

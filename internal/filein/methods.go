@@ -24,11 +24,15 @@ type method struct {
 	protocol string
 }
 
-func (p *planner) foldMethod(c *class, d Origin) {
-	key := methodKey{c, code.InstanceSide, d.Name}
+func keyOf(c *class, d Origin) methodKey {
 	if d.ClassSide {
-		key.side = code.ClassSide
+		return methodKey{c, code.ClassSide, d.Name}
 	}
+	return methodKey{c, code.InstanceSide, d.Name}
+}
+
+func (p *planner) foldMethod(c *class, d Origin) {
+	key := keyOf(c, d)
 	m := p.methods[key]
 	if m == nil {
 		m = &method{methodKey: key, origin: d}

@@ -5,6 +5,7 @@ import (
 
 	"clibridge/internal/code"
 	"clibridge/internal/syntax"
+	"clibridge/internal/wire"
 )
 
 // inParts splits declarations after each that frees a class's name which a later one uses again. Within a part, a name
@@ -47,4 +48,24 @@ func (p *planner) finishPart() {
 	for _, c := range kept {
 		c.before, c.isPlanned = new(c.now), false
 	}
+}
+
+// checkRenames refuses files that free a name for a class that is not there. Loaded for the second time, they would
+// remove the class that they renamed the first time.
+func (p *planner) checkRenames(declarations []Origin) error {
+	freed, made := map[string]bool{}, map[string]bool{}
+	for _, d := range declarations {
+		switch name := code.ShortName(d.Class); {
+		case defines(d):
+			made[name] = true
+		case d.Kind == syntax.RemoveClass:
+			freed[name] = true
+		case d.Kind != syntax.RenameClass:
+		case len(p.inImage[name]) == 0 && !made[name] && freed[d.Text] && len(p.inImage[d.Text]) > 0:
+			return d.refuse(wire.Refused, "there is no class %s to take the place of %s, so the image may have this file already; nothing was changed", d.Class, d.Text)
+		default:
+			freed[name], made[d.Text] = true, true
+		}
+	}
+	return nil
 }

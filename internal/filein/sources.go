@@ -58,6 +58,8 @@ type Sources struct {
 	Folders  []string
 	HasFiles bool
 	size     int
+	// subfolders are those that were not read.
+	subfolders []folder
 }
 
 // Label names the files in a few words.

@@ -203,7 +203,7 @@ type filedExpression struct {
 func (r FileIn) apply(ctx context.Context, c Call, plan *filein.Plan, image, label string) (loaded filedIn, lines []string, err error) {
 	loaded = filedIn{changed: changed{Image: c.Name, DryRun: r.DryRun}, Unchanged: plan.Unchanged, NotInitialized: plan.Skipped}
 	if len(plan.Origins) == 0 {
-		lines = []string{fmt.Sprintf("%s changes no code in %s.", label, c.Name)}
+		lines = []string{fmt.Sprintf("Filing in %s changes no code in %s.", label, c.Name)}
 		if len(r.Tests) > 0 {
 			lines = append(lines, "So the tests were not run.")
 		}
@@ -266,9 +266,9 @@ func (r FileIn) evaluate(ctx, approved context.Context, c Call, plan *filein.Pla
 	if len(listed) == 0 {
 		return lines, nil
 	}
-	heading := "Evaluated %s, which cannot be reverted:"
+	heading := "Evaluated %s, which cannot be reverted, promoted or replayed:"
 	if r.DryRun {
-		heading = "Would then evaluate %s, which cannot be reverted:"
+		heading = "Would then evaluate %s, which cannot be reverted, promoted or replayed:"
 	}
 	return append(append(lines, fmt.Sprintf(heading, text.Count(len(listed), "expression"))), firstOf(listed, maxListedChanges)...), nil
 }

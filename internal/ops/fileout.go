@@ -175,6 +175,10 @@ func (r FileOut) writeFolder(format chunks.FileOut, parts []chunks.Part, package
 		return Result{}, err
 	}
 	defer root.Close()
+	if other := filein.RepositoryCopy(root.FS(), filepath.ToSlash(r.Dir), packages); other != "" {
+		return Result{}, refusal(bridge.CodeRefused, other+" is a Tonel or FileTree package, and file-out does not write those formats; nothing was written",
+			"give another folder, so that this one does not get a second copy of the code")
+	}
 	for _, name := range names {
 		draft := "." + name + ".new"
 		if err := root.WriteFile(draft, []byte(contents[name]), 0o666); err != nil {
