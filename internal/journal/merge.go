@@ -194,10 +194,10 @@ func (m *merge) takeFromHost(local *Item) *Item {
 }
 
 func (m *merge) takeFromLocal(host *Item) *Item {
-	switch {
-	case host.Who.Home == m.me.Home:
+	switch host.Who.Home {
+	case m.me.Home:
 		return m.local.takeRequest(host.Request, func(local *Item) bool { return local.proposed >= host.proposed })
-	case host.Who.Home == "":
+	case "":
 		return m.local.takeRequest(host.Request, func(local *Item) bool { return local.Time.Add(time.Hour).After(host.Time.Add(m.skew)) })
 	}
 	// The state folder may have been moved here from another machine.

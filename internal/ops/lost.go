@@ -163,7 +163,9 @@ func (p *replayPlan) fit(ctx context.Context, c Call) error {
 		for _, change := range item.Changes {
 			again := changeset.Portable(change)
 			again.Force = change.Force && mayDropValues
-			if at := slices.IndexFunc(saved, func(back code.Change) bool { return back.Target == again.Target && changeset.Same(back.After, again.After) }); at >= 0 {
+			if at := slices.IndexFunc(saved, func(back code.Change) bool {
+				return back.Target == again.Target && changeset.Same(back.After, again.After)
+			}); at >= 0 {
 				again.After.UndoToken = saved[at].After.UndoToken
 			}
 			changes = append(changes, again)
