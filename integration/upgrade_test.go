@@ -25,7 +25,7 @@ func TestUpgradeOfTheOriginalOverSSH(t *testing.T) {
 	stdout.has("ok    verify it", " 0 failed", "Upgraded bank: gnu")
 	stderr.has("bank: load a trial copy...", "10 checks done", "until the image is saved", "clibridge rotate-key bank")
 	s.read("report.txt").has("stop endless recursion")
-	s.run("changes", "--all").has("upgrade The image runs the original", "approved by --yes")
+	s.run("changes", "--all").has("upgrade The image runs the original", "approved by --yes", "(unproven): upgrade (one of its steps)").lacks("unnamed", "#10000000")
 
 	a.call("source", `{"class_name":"Object","selector":"yourself"}`).has("yourself")
 	a.call("list_images", `{"check":true}`).lacks("out of date")

@@ -14,6 +14,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/code"
 	"clibridge/internal/images"
+	"clibridge/internal/journal"
 	"clibridge/internal/ops"
 	"clibridge/internal/text"
 	"clibridge/internal/upgrade"
@@ -211,6 +212,7 @@ func (a *app) newUpgrader(image *images.Image, options upgradeOptions) *upgrade.
 	}
 	upgrader := &upgrade.Upgrader{
 		Target:  upgrade.Target{Port: image.Profile.Port, Dial: image.DialPort, Timeout: image.Timeout, KnownServerFile: image.KnownServerFile()},
+		Signer:  journal.Signer{Journal: image.Journal, Command: "UPGRADE"},
 		Sources: smalltalk.NewUpgrade,
 	}
 	upgrader.Begin = func(step upgrade.Step) { showActivity(string(step) + "...") }

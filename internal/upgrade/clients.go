@@ -12,7 +12,7 @@ func (u *Upgrader) mainClient() *bridge.Client {
 	dial := func(ctx context.Context) (net.Conn, error) { return u.Target.Dial(ctx, u.Target.Port) }
 	client := u.newClient(dial, u.Target.Keys...)
 	client.RememberServerIn(u.Target.KnownServerFile)
-	return client
+	return client.WithRecorder(u.Signer)
 }
 
 func (u *Upgrader) dialTrial(ctx context.Context) (net.Conn, error) {

@@ -59,6 +59,8 @@ type Target struct {
 // Upgrader upgrades one image. Its requests are neither journalled nor approved one by one; the caller does that for the whole.
 type Upgrader struct {
 	Target Target
+	// Signer, if set, tells the image's history who sends the requests to its own port.
+	Signer bridge.Recorder
 	// Sources gives what to load; see [smalltalk.NewUpgrade].
 	Sources func(smalltalk.Dialect) (smalltalk.Upgrade, error)
 	// Verify checks the trial copy; see [verify.Run].
