@@ -96,7 +96,7 @@ func TestQuestionsSayWhatIsActedOn(t *testing.T) {
 		asking.answer("Send that", "no")
 		asking.ends(1)
 	}
-	u.run("changes", "--all").has("setaccess add ana, read-only", "setkey finish").lacks("the-next-key")
+	u.run("changes", "--all").has("access add ana, read-only", "rotate-key finish").lacks("the-next-key")
 }
 
 func TestTerminalAsksWhileInputIsAPipe(t *testing.T) {

@@ -47,7 +47,7 @@ func TestConnectorBehindATunnelSharesTheHostsNumbers(t *testing.T) {
 	behind.run("eval", "6 * 7")
 	behind.run("revert", id).has("deleted BankTeller>>second")
 	for _, each := range []*user{u, behind} {
-		list := each.run("changes", "--all").has("created BankTeller>>first")
+		list := each.run("changes", "--all").has("created BankTeller>>first", "revert of #"+id, "[reverted by #")
 		if strings.Count(list.text, "created BankTeller>>second") != 1 || strings.Count(list.text, "6 * 7") != 1 {
 			t.Errorf("each request should be listed once:\n%s", list.text)
 		}

@@ -230,6 +230,8 @@ func (m *merge) join(local, host *Item) *Item {
 	}
 	local.Number, local.Client, local.Lost = host.Number, host.Client, host.Lost
 	local.revertsNumber, local.replays, local.WentTo = host.revertsNumber, host.replays, withDestinations(local.WentTo, host.WentTo)
+	// A tunnel's copy does not have what its client has reverted.
+	local.Reverts = cmp.Or(local.Reverts, host.revertsNumber)
 	m.note(local)
 	return local
 }
