@@ -125,6 +125,7 @@ func checkRefusedClassChanges(s server) {
 		{"REFUSED", redefine("Array", `"instanceVariables":["extra"]`), "belongs to the system"},
 		{"REFUSED", redefine("Collection", `"instanceVariables":["extra"]`), "belongs to the system"},
 		{"REFUSED", redefine("Collection", `"name":"Gathering"`), "belongs to the system"},
+		{"REFUSED", `{"kind":"class","class":"Date","before":` + anyState + `}`, "belongs to the system"},
 		{"REFUSED", redefine("CliBridgeServer", `"instanceVariables":[]`), "part of the bridge"},
 		{"REFUSED", redefine("ScratchChild", `"name":"Bag"`), "already exists"},
 		{"BAD_REQUEST", redefine("Scratch", `"instanceVariables":["slotScratch","slotScratchChild"]`), "slotScratchChild is taken"},
@@ -137,6 +138,9 @@ func checkRefusedClassChanges(s server) {
 		s.gives(describe, before)
 		s.evaluatesTo("(Kept first instVarAt: 2) + Kept last size", "8")
 	}
+	// On Squeak, this category makes it one of the system's.
+	s.ok(`CALL CREATECLASS {"name":"ScratchBag","category":"Collections-Scratch"}`)
+	s.ok(changeSet("", `{"kind":"class","class":"ScratchBag","before":`+anyState+`}`))
 }
 
 func checkRunningCodeKeepsItsVariables(s server) {

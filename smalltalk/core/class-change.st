@@ -88,6 +88,7 @@ create
 		ifTrue: [self restoreAs: definition]
 		ifFalse: [self define: definition].
 	className := set catalog fullNameOf: subject.
+	(self platform isSystemClass: subject) ifTrue: [self server history systemClasses add: className].
 	set comment: subject with: (CliBridgeSource
 		fromText: (wanted text: 'comment' ifAbsent: '')
 		exact: (wanted text: 'commentExact' ifAbsent: '')).
@@ -182,6 +183,7 @@ renamedVariables
 
 delete
 	| nameSpace |
+	self checkIsNotOfSystem.
 	(subject allSubclasses detect: [:each | set isLive: each] ifNone: [nil]) isNil
 		ifFalse: [self refuse: 'REFUSED' because: 'Cannot delete class with subclasses: ', (set catalog nameOf: subject)].
 	nameSpace := subject environment.
@@ -192,6 +194,11 @@ delete
 		ifFalse: [set transaction onCommit: [self removeForGood]].
 	set noteDeleted: subject.
 	set transaction onCommit: [self removeIfMade: nameSpace]!
+
+checkIsNotOfSystem
+	"Even a dry run takes the name away for a while, and the bridge could not go on without it."
+	((self platform isSystemClass: subject) and: [(self server history systemClasses includes: (set catalog fullNameOf: subject)) not])
+		ifTrue: [(CliBridgeRedefinition of: subject for: self) refuseSystemClass]!
 
 unlinkFrom: aNameSpace category: aString
 	set transaction freezeApplication.

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeHistory
-	instanceVariableNames: 'outcomes ids hasForgotten savedSets serial nameSpaces log repairs'
+	instanceVariableNames: 'outcomes ids hasForgotten savedSets serial nameSpaces log repairs systemClasses'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -74,7 +74,11 @@ removeRepair: anId
 
 nameSpaces
 	"Those that a change set has made."
-	^nameSpaces! !
+	^nameSpaces!
+
+systemClasses
+	"The full names of the classes that sets made among the system's own, as by their category."
+	^systemClasses ifNil: [systemClasses := Set new]! !
 
 !CliBridgeHistory methodsFor: 'private'!
 
