@@ -343,5 +343,8 @@ func (p *promotion) takeBack(deadline Deadline) bool {
 	default:
 		p.line = fmt.Sprintf("failed: %v\nThe image does not have the changes.", p.err)
 	}
+	for _, caution := range back.cautions() {
+		p.line += "\n" + caution
+	}
 	return err == nil
 }

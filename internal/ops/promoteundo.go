@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -159,7 +160,7 @@ func (r Promote) findDestination(ctx context.Context, c Call, went code.Destinat
 
 // check plans the revert, and keeps its changes for the question.
 func (u undoing) check(deadline Deadline) {
-	revert := Revert{Deadline: deadline}
+	revert := Revert{Deadline: deadline, ownsValues: true}
 	if u.call.ReadOnly {
 		u.err = refusal(bridge.CodeReadOnly, "it is read-only", "")
 	} else if now, _, err := revert.readImage(u.ctx, u.call, u.item); err != nil {
@@ -179,7 +180,10 @@ func (u undoing) takeBack(deadline Deadline) bool {
 		u.line = fmt.Sprintf("#%d had been reverted already, by #%d", u.item.ID, u.item.RevertedBy)
 		return true
 	}
-	if u.data, u.err = (Revert{Deadline: deadline}).takeBack(u.ctx, u.call, u.item); u.err != nil {
+	if u.data, u.err = (Revert{Deadline: deadline, ownsValues: true}).takeBack(u.ctx, u.call, u.item); u.err != nil {
+		if refused, ok := errors.AsType[*bridge.Error](u.err); ok && refused.NeedsForce {
+			u.err = refusal(refused.Code, refused.Message, fmt.Sprintf("an undo never forces: a forced `revert %d` in this image goes ahead all the same", u.item.ID))
+		}
 		u.line = fmt.Sprintf("STILL HAS #%d: %s", u.item.ID, u.explain())
 	} else {
 		u.line = fmt.Sprintf("took back #%d (change #%d)", u.item.ID, u.data.ID)
