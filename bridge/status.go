@@ -57,11 +57,24 @@ func (c *Client) FindProcesses(ctx context.Context, query ProcessQuery, page Pag
 }
 
 // RecentErrors lists the errors that the image has recorded, newest first.
-func (c *Client) RecentErrors(ctx context.Context, page Page) (List[Failure], error) {
+func (c *Client) RecentErrors(ctx context.Context, page Page) (RecordedErrors, error) {
 	if err := checkPage(page); err != nil {
-		return List[Failure]{}, err
+		return RecordedErrors{}, err
 	}
-	return listOf[Failure](c.read(ctx, paged(wire.Call("ERRORS", noArguments{}), page)))
+	reply, err := c.read(ctx, paged(wire.Call("ERRORS", noArguments{}), page))
+	list, err := listOf[Failure](reply, err)
+	if err != nil {
+		return RecordedErrors{}, err
+	}
+	beside := extraFields[struct{ RecordsUnhandled bool }](reply)
+	return RecordedErrors{List: list, RecordsUnhandled: beside.RecordsUnhandled}, nil
+}
+
+// RecordedErrors is a page of the errors that an image keeps.
+type RecordedErrors struct {
+	List[Failure]
+	// RecordsUnhandled is true if the image says that it records every error that nobody handles.
+	RecordsUnhandled bool
 }
 
 // Transcript is a part of what has been written to the image's Transcript.

@@ -161,6 +161,7 @@ func triageUnhandledErrors(a *agent, runtime testrig.Runtime) {
 	}
 	a.eval("CliBridge recordUnhandledErrors; recordUnhandledErrors")
 	a.eval("[[nil foo] on: Error do: [:error | error return: 0]] fork. Processor yield")
+	a.call("recent_errors", `{}`).lacks("Evaluate `CliBridge recordUnhandledErrors`")
 	fail("(ShopOrder of: #(1)) average")
 	fail("(ShopOrder of: #(1)) average")
 	a.call("recent_errors", `{}`).has(`(in the process "failing") (2 times`, "ShopOrder>>average line 5").lacks("foo")

@@ -115,10 +115,13 @@ type RecentErrors struct {
 
 func (r RecentErrors) Run(ctx context.Context, c Call) (Result, error) {
 	failures, err := c.Client.RecentErrors(ctx, c.limitPage(r.page()))
-	return listResult(c.Session, failures, r.page(), listing[bridge.Failure]{
-		empty: "No errors are recorded. Evaluate `CliBridge recordUnhandledErrors` to record those that nobody handles. " +
-			"An application records others with `CliBridge record: anException`, inside its handler.",
-		line: describeRecorded,
+	unhandled := "Evaluate `CliBridge recordUnhandledErrors` to record those that nobody handles."
+	if failures.RecordsUnhandled {
+		unhandled = "Recording is on for those that nobody handles."
+	}
+	return listResult(c.Session, failures.List, r.page(), listing[bridge.Failure]{
+		empty: "No errors are recorded. " + unhandled + " An application records others with `CliBridge record: anException`, inside its handler.",
+		line:  describeRecorded,
 	}), err
 }
 

@@ -47,6 +47,7 @@ cancel
 	^self server cancel: arguments id!
 
 errors
+	request beside: 'recordsUnhandled' put: self server errors recordsUnhandled.
 	^self page: self server errors entries collect: [:each | each]!
 
 processes
