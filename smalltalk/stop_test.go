@@ -38,6 +38,15 @@ func checkDeadlines(s server) {
 	}
 }
 
+func checkDeadlineInOwnWork(s server) {
+	for _, milliseconds := range []int{1, 2, 3, 5, 8} {
+		r := s.ask(fmt.Sprintf(`CALL SEARCH {"pattern":"nowhere at all","inSource":true,"timeoutMs":%d}`, milliseconds))
+		if len(s.expect(r, "TIMEOUT").Failure.Frames) > 0 {
+			s.Errorf("it shows the system's frames: %.1000s", r.Line)
+		}
+	}
+}
+
 func checkDefaultDeadline(s server) {
 	s.scratch("Scratch", "Object", "spin [true] whileTrue")
 	s.eval("CliBridge limit: #jobMilliseconds put: 300")

@@ -43,6 +43,7 @@ func TestStoppingARequest(t *testing.T) {
 	runChecks(t, []namedCheck{
 		{"deadlines", checkDeadlines},
 		{"default deadline", checkDefaultDeadline},
+		{"deadline in the bridge's own work", checkDeadlineInOwnWork},
 		{"cancel", checkCancel},
 		{"stopping loses no lock", checkStoppingLosesNoLock},
 		{"stopping waits for unsafe steps", checkStoppingWaitsForUnsafeSteps},

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeFailure
-	instanceVariableNames: 'exception name message frames sources'
+	instanceVariableNames: 'exception name message frames sources isWhole'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -52,7 +52,8 @@ setName: aName message: aString context: aContext
 	name := aName.
 	message := aString.
 	CliBridgeFaultLog note: aName as: 'failed' at: aContext.
-	self setFrames: (CliBridgeStack new framesFrom: aContext limit: 30)!
+	self setFrames: (CliBridgeStack new framesFrom: aContext limit: 30).
+	isWhole := frames size < 30 and: [CliBridgeStack new isNearCommand: aContext]!
 
 setException: anException frames: someFrames sources: someSources
 	exception := anException.
@@ -70,6 +71,13 @@ setFrames: someFrames
 
 exception
 	^exception!
+
+dropSystemFrames
+	"If no expression and none of the application's code ran, the frames only show where the bridge's own work had got to."
+	isWhole == true ifFalse: [^self].
+	frames do: [:each |
+		(each place isExpression not and: [self platform isBaseClass: (CliBridgeCatalog classOf: each place owner)]) ifFalse: [^self]].
+	frames := #()!
 
 keepFrames: count
 	frames := frames copyFrom: 1 to: (count min: frames size)! !

@@ -158,6 +158,7 @@ refusal
 	job outcome == #timeout ifTrue: [self server shield: [busy := CliBridgeProcesses new describeBusiest]].
 	(busy notNil and: [hasStarted == false])
 		ifTrue: [^CliBridgeRefusal code: 'BUSY' message: 'Nothing was run within ', job allowed printString, ' ms, because ', busy].
+	job outcome == #failed ifFalse: [self server shield: [job failure dropSystemFrames]].
 	failure := job failure describe.
 	job addTranscriptTo: failure.
 	refusal := CliBridgeRefusal code: self failureCode message: (failure at: 'message'), (busy isNil ifTrue: [''] ifFalse: [', while ', busy]).

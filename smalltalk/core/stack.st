@@ -29,6 +29,18 @@ contextsFrom: aContext limit: count
 
 !CliBridgeStack methodsFor: 'testing'!
 
+isNearCommand: aContext
+	"Whether a command is a short way below it, and neither a test nor the printing of an object comes between."
+	| context class |
+	context := aContext.
+	100 timesRepeat: [
+		context isNil ifTrue: [^false].
+		(self isEntry: context) ifTrue: [
+			class := (self platform receiverOf: context) class.
+			^class ~~ CliBridgePrinter and: [class ~~ CliBridgeTestRun]].
+		context := self platform senderOf: context].
+	^false!
+
 isHidden: aContext
 	^(self isBridge: aContext) or: [(self isSUnit: aContext) or: [self platform isSignalling: aContext]]!
 
