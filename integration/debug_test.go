@@ -46,7 +46,9 @@ func TestDebugger(t *testing.T) {
 		{"steps into an error", debugStepIntoError},
 		{"restart runs unwind blocks", debugRestartUnwinds},
 		{"restart of a busy worker", restartBusyWorker},
+		{"block that begins with a block", debugBlockInABlock},
 		{"restart of an idle worker", restartIdleWorker},
+		{"restart of a worker whose starter was edited", restartWorkerOfAnEditedStarter},
 		{"restart of a worker in the middle of its work", restartWorkerInTheMiddleOfItsWork},
 		{"a missing method", debugMissingMethod},
 		{"a test", debugTest},
@@ -132,6 +134,13 @@ func debugStepIntoError(a *agent, _ testrig.Runtime) {
 	held = a.debug("Error new signal: 'final'", "cannot go on from this error")
 	held.cannot("resume").has("not resumable")
 	held.cannot("step_over").has("not resumable")
+	held.do("terminate")
+}
+
+func debugBlockInABlock(a *agent, _ testrig.Runtime) {
+	a.call("edit_method", `{"class_name":"ShopWorker","source":"nested\n#(1) do: [:each |\n[each halt] ensure: [each yourself]]"}`)
+	held := a.debugged(a.call("debug", `{"action":"start","expression":"ShopWorker new nested"}`))
+	held.do("frames").has("2. [] in ShopWorker>>nested line 3").lacks("nested line 1")
 	held.do("terminate")
 }
 

@@ -62,6 +62,24 @@ func restartIdleWorker(a *agent, _ testrig.Runtime) {
 	worker.do("terminate")
 }
 
+// The block that a process was forked with outlives its method, so only the loop above it can begin again.
+func restartWorkerOfAnEditedStarter(a *agent, _ testrig.Runtime) {
+	edit := func(source string) output {
+		return a.call("edit_method", `{"class_name":"ShopWorker","source":`+strconv.Quote(source)+`}`)
+	}
+	const loop = "mill [true] whileTrue: [ShopMarks at: 1 put: %d. (Delay forMilliseconds: 20) wait]"
+	edit(fmt.Sprintf(loop, 1))
+	edit("startMill [self mill] fork")
+	a.eval("ShopMarks add: 0. ShopWorker new startMill")
+	worker := a.debugged(a.awaitProcesses("mill", "ShopWorker>>mill"))
+	edit("startMill ^[self mill] fork").lacks("debug restart")
+	worker.cannot("restart").has("only in [] in ShopWorker>>startMill", "start another")
+	edit(fmt.Sprintf(loop, 2))
+	worker.do("restart").has("has begun ShopWorker>>mill again")
+	a.awaitTrue("ShopMarks first = 2")
+	worker.do("terminate")
+}
+
 func restartWorkerInTheMiddleOfItsWork(a *agent, _ testrig.Runtime) {
 	worker := a.startWorker("slow:", "[true] whileTrue: [marks at: 1 put: version.\n(Delay forSeconds: 3000) wait.\nmarks at: 1 put: 0]")
 	worker.cannot("restart", `"timeout_seconds":0.5`).has("did not finish a turn", "suspend it first")

@@ -30,13 +30,15 @@ title
 	^'Process ', debuggee number printString!
 
 outdatedFrame
-	| outdated |
+	| outdated methods |
 	outdated := (stack framesFrom: debuggee topContext limit: 1000) select: [:each | each place isOutdated].
 	outdated isEmpty ifTrue: [
 		self refuse: 'REFUSED' because: self title, ' runs no old code. To begin a method again all the same, give its frame'].
-	^(outdated select: [:each | self platform isMethodFrame: each context])
-		inject: outdated last
-		into: [:inner :each | each]!
+	methods := outdated select: [:each | self platform isMethodFrame: each context].
+	methods isEmpty ifTrue: [
+		self refuse: 'REFUSED' because: self title, ' runs old code only in ', (self platform labelOf: outdated last context),
+			', whose method has returned. Only a new block gets the new code: end the process, and have the application start another'].
+	^methods last!
 
 contextsAbove: aContext
 	| contexts context |

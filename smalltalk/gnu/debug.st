@@ -26,6 +26,9 @@ receiverOf: aContext
 	"A block that uses neither self nor the variables around it has no receiver, but the machine puts a class there."
 	^(aContext isBlock and: [aContext method flags = 0]) ifTrue: [nil] ifFalse: [aContext receiver]!
 
+isMethodFrame: aContext
+	^aContext isBlock not!
+
 scopesOf: aContext
 	"A block that uses nothing of its method has no link to it. The nearest activation of that method stands in."
 	| scopes context |
@@ -60,7 +63,7 @@ linesOf: code text: aString in: aBehavior
 		bytecode = 54 ifTrue: [
 			isFirst ifFalse: [line := operand].
 			isFirst := false].
-		(bytecode = 46 and: [#(40 41 42 43 48 54) includes: previous])
+		(bytecode = 46 and: [previous isNil or: [#(40 41 42 43 48 54) includes: previous]])
 			ifTrue: [line := (self firstLineOf: (code literalAt: operand + 1)) ifNil: [line]].
 		previous := bytecode.
 		(bytecode = 40 or: [bytecode = 41]) ifTrue: [table add: index -> nil].
