@@ -31,6 +31,10 @@ func TestLiveCode(t *testing.T) {
 		{"code entered during a repair keeps its variables", checkCodeEnteredDuringRepair},
 		{"edit does not walk the heap", checkEditWalksNoHeap},
 		{"warning names every old method on a stack", checkWarningNamesEveryOldMethod},
+		{"warning names a version that was replaced earlier", checkWarningNamesEarlierVersion},
+		{"warning tells a block from its method", checkWarningTellsABlock},
+		{"warning names a process in a deleted class", checkWarningNamesDeletedClass},
+		{"warning outlasts a process that is being forked", checkWarningDuringAFork},
 		{"code that is too deep to compile is refused", checkDeepCodeIsRefused},
 		{"code that could not run is refused", checkUnrunnableCodeIsRefused},
 		{"large flat code compiles", checkFlatCodeCompiles},
@@ -244,4 +248,36 @@ func checkWarningNamesEveryOldMethod(s server) {
 	s.eval("[Kept run] forkAt: Processor userInterruptPriority. (Delay forMilliseconds: 1) wait")
 	s.says(s.ok(changeSet("", setMethod("Ledger", "run ^self"), setMethod("Ledger", "settle ^self"))),
 		"still inside the old Ledger>>run", "still inside the old Ledger>>settle")
+}
+
+func checkWarningNamesEarlierVersion(s server) {
+	s.eval("Kept start")
+	for _, source := range []string{"settle ^1", "settle ^2"} {
+		s.says(s.ok(changeSet("", setMethod("Ledger", source))), `\"settler\" is still inside the old Ledger>>settle, and runs`)
+	}
+	if r := s.ok(changeSet("", setMethod("Ledger", "settle Gate wait. ticks := ticks + 1"))); strings.Contains(r.Line, "still inside") {
+		s.Errorf("the process has this very code: %s", r.Line)
+	}
+}
+
+func checkWarningTellsABlock(s server) {
+	s.eval("Kept start")
+	s.says(s.ok(changeSet("", setMethod("Ledger", "start ^self"))), "still inside the old Ledger>>start, in a block")
+}
+
+func checkWarningNamesDeletedClass(s server) {
+	s.scratch("Waiter", "Object", "start [self linger] forkAt: Processor userInterruptPriority", "linger Gate wait")
+	s.eval("Waiter new start. (Delay forMilliseconds: 1) wait")
+	deletion := call("", `{"kind":"class","class":"Waiter","before":%s}`, raw(anyState))
+	s.says(s.ok(changeSet("", deletion)), "still inside Waiter>>linger, whose class is gone")
+}
+
+// GNU adds each new process to a set with no lock. One that is preempted there leaves the set's size wrong for a while.
+func checkWarningDuringAFork(s server) {
+	if s.runtime != testrig.GNU {
+		return
+	}
+	s.eval("Kept start. Object finalizableObjects incrementTally")
+	defer s.eval("Object finalizableObjects decrementTally")
+	s.says(s.ok(changeSet("", setMethod("Ledger", "settle ^self"))), "still inside the old Ledger>>settle")
 }

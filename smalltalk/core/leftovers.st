@@ -118,9 +118,9 @@ warnOf: aMethod sentBy: labels isLast: isLast
 		(isLast ifTrue: ['.'] ifFalse: ['. Other classes implement it too.'])!
 
 warnOfProcesses: edits
-	| replaced |
-	replaced := (edits reject: [:each | each keepsSource]) collect: [:each | each original compiled].
-	self server shield: [sentences addAll: (CliBridgeProcesses new warningsAbout: replaced)]!
+	| deleted |
+	deleted := (departed collect: [:each | each value]) select: [:each | set isDeleted: each].
+	self server shield: [sentences addAll: (CliBridgeOldCode edits: edits deleted: deleted) warnings]!
 
 warnOfUsers
 	(CliBridgeText sort: (departed collect: [:each | each key]) asSet) do: [:name |

@@ -110,6 +110,10 @@ method
 	"The compiled method whose source has this code."
 	^method ifNil: [method := self platform homeMethodOf: (context ifNil: [block])]!
 
+context
+	"Nil unless it is a frame."
+	^context!
+
 receiver
 	"Nil where it has none, or that cannot be told."
 	context isNil ifFalse: [^self platform receiverOf: context].

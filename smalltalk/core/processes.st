@@ -91,21 +91,6 @@ describeBusiest
 	^(self titleOf: process), ' has the processor at priority ', process priority printString, ', in ',
 		(CliBridgeText join: (contexts collect: [:each | self platform labelOf: each]) with: ' < ')!
 
-warningsAbout: methods
-	"A sentence for each of the compiled methods that a process is inside, the outermost first: that one may be a loop."
-	| wanted frames warnings sentence |
-	wanted := IdentitySet new.
-	methods do: [:each | each isNil ifFalse: [wanted add: each]].
-	wanted isEmpty ifTrue: [^#()].
-	frames := self platform urgently: [CliBridgeLiveCode knownFramesWhere: [:code | wanted includes: code method]].
-	warnings := OrderedCollection new.
-	frames size to: 1 by: -1 do: [:index |
-		sentence := (self titleOf: (frames at: index) process), ' is still inside the old ', (frames at: index) label,
-			', and runs the new code only when it calls that method again, or by debug restart.'.
-		(warnings includes: sentence) ifFalse: [warnings add: sentence].
-		warnings size = 40 ifTrue: [^warnings]].
-	^warnings!
-
 listMatching: aPattern withBridge: aBoolean
 	"By falling priority. The pattern is looked for in the name of each process, and in the methods on its stack."
 	| all numbers holders |

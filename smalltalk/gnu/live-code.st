@@ -28,8 +28,12 @@ does: code useAnySlotOf: indices
 	^false!
 
 processesSince: aMark
-	"Every process that is forked awaits finalization."
-	^self atomically: [Object finalizableObjects asArray collect: [:each | each key]]! !
+	"Every process that is forked awaits finalization. That set has no lock, so its size is wrong while another process
+	is in the middle of changing it."
+	| found |
+	found := OrderedCollection new.
+	self atomically: [Object finalizableObjects do: [:each | found add: each key]].
+	^found! !
 
 !CliBridgeGnuPlatform methodsFor: 'limits'!
 
