@@ -140,7 +140,7 @@ checkClassNames
 	| names codes |
 	names := set leftovers nameChecks oldClassNames.
 	names isEmpty ifTrue: [^self].
-	(CliBridgeLiveCode existsWhere: [:code | self does: code method name: names]) ifFalse: [^self].
+	(CliBridgeLiveCode mayBeWhere: [:code | self does: code method name: names]) ifFalse: [^self].
 	names := names reject: [:each | (set leftovers usersOf: each) isEmpty].
 	names isEmpty ifTrue: [^self].
 	codes := set guard find: [:code | self does: code method name: names].

@@ -23,7 +23,14 @@ codeOf: aMethod
 	^all!
 
 literalsOf: aMethod
-	^aMethod literals reject: [:each | each class == CompiledBlock or: [each class == BlockClosure]]!
+	"Searches ask this of every method, and most have no block."
+	| literals class |
+	literals := aMethod literals ifNil: [^#()].
+	1 to: literals size do: [:index |
+		class := (literals at: index) class.
+		(class == CompiledBlock or: [class == BlockClosure])
+			ifTrue: [^literals reject: [:each | each class == CompiledBlock or: [each class == BlockClosure]]]].
+	^literals!
 
 mayName: selectors in: aMethod
 	| literals each |
@@ -35,6 +42,8 @@ mayName: selectors in: aMethod
 
 variableIn: aLiteral
 	"Asking a deferred binding for its value could define the variable."
+	aLiteral class == Symbol ifTrue: [^nil].
+	aLiteral class == VariableBinding ifTrue: [^aLiteral].
 	aLiteral class == DeferredVariableBinding
 		ifTrue: [^(aLiteral path isNil ifTrue: [aLiteral key] ifFalse: [aLiteral path last]) -> nil].
 	^(aLiteral isKindOf: Association) ifTrue: [aLiteral] ifFalse: [nil]!
