@@ -31,7 +31,7 @@ var toolCalls = []struct{ tool, arguments, want string }{
 	{"recent_errors", `{}`, "ZeroDivide"},
 	{"inspect", `{"expression":"BankAccount holding: 5"}`, "balance: 5"},
 	{"instances", `{"class_name":"BankAccount"}`, "BankAccount"},
-	{"objects", `{"class_name":"BankAccount","where":{"balance":7}}`, "a BankAccount {balance: 7"},
+	{"objects", `{"class_name":"BankAccount","where":{"balance":7}}`, ": {balance: 7"},
 	{"processes", `{"all":true}`, "priority"},
 	{"profile", `{"expression":"100 factorial"}`, " ms"},
 	{"debug", `{"action":"start","expression":"3 + 4"}`, "has finished: 7"},

@@ -53,12 +53,47 @@ func TestObjects(t *testing.T) {
 		topic("instances are filtered, and a path leads on from each or from one", func(u *user, a *agent) {
 			a.eval("Purchase open: 6. 1") // The first six are garbage now.
 			a.call("objects", `{"class_name":"Purchase","where":{"status":"lost"}}`).has("matching instances of Purchase (2)",
-				": a Purchase {id: 3, status: #lost, total: 30, buyer: a Buyer}", "{id: 6, ")
+				": {id: 3, status: #lost, total: 30, buyer: a Buyer}", "{id: 6, ")
 			a.call("objects", `{"name":"Purchase.Book","where":{"buyer.name":"Bo","status":"open"},"path":["total"]}`).
 				is("matching elements of an OrderedCollection, each by its total (2)\n  1: 10\n  5: 50")
 			u.run("objects", "Purchase", "1", "buyer", "name", "--where", "total=40.0", "--where", "status=#open").is("'Ann'")
 			a.call("objects", `{"class_name":"Purchase","where":{"buyer":null}}`).is("matching instances of Purchase (0)")
 			a.call("objects", `{"name":"Purchase.last","path":"buyer.name","where":{},"class_name":"","process":0}`).is("'Ann'")
+		})
+		topic("on the command line, slots follow any start", func(u *user, _ *agent) {
+			u.run("objects", "--name", "Purchase.Book", "2", "buyer", "name").is("'Ann'")
+			u.run("objects", "--name", "Purchase.last", "total").is("60")
+		})
+		topic("a filter passes the collections whose elements lack its slot", func(_ *user, a *agent) {
+			a.eval("Smalltalk at: #Shelves put: (Dictionary new at: #old put: (Bag withAll: Purchase book); yourself). 1")
+			defer a.eval("Smalltalk at: #Shelves put: nil")
+			a.call("objects", `{"name":"Shelves","path":["old"],"where":{"id":3}}`).has("matching elements of a Bag (1)", "a Purchase {id: 3,")
+			a.call("objects", `{"class_name":"Buyer","path":["1","orders"],"where":{"status":"lost"}}`).has("matching elements of an OrderedCollection (1)")
+			a.refused("objects", `{"name":"Purchase.Book","path":["total"],"where":{"state":"lost"}}`).has("No object has the slot state. One has: id, status")
+		})
+		topic("a collection shows the elements that it would answer", func(_ *user, a *agent) {
+			runs := map[testrig.Runtime]string{testrig.GNU: "RunArray new map: (OrderedCollection with: 5 -> 2 with: 6 -> 1); yourself", testrig.Squeak: "RunArray newFrom: #(5 5 6)"}[runtime]
+			for expression, want := range map[string]string{
+				"Bag new add: 3; add: 'x'; add: 3; yourself":           "a Bag ('x', 3, 3)",
+				"Bag new add: 7 withOccurrences: 1000000000; yourself": "a Bag (7, 7, 7, 7, 7, 7, 7, 7, 7, 7, ... 999999990 more)",
+				"1 to: 11 by: 3":     "an Interval (1, 4, 7, 10)",
+				"2.0 to: 1 by: -0.5": "an Interval (2.0, 1.5, 1.0)",
+				"1 to: 0":            "an Interval ()",
+				"(1 to: 5) instVarAt: 3 put: 0; yourself": "an Interval {start: 1, stop: 5, step: 0}",
+				runs: "a RunArray (5, 5, 6)",
+				"LinkedList new add: Link new; add: Link new; yourself":                              "a LinkedList (a Link, a Link)",
+				"(WeakArray new: 2) at: 1 put: 4; yourself":                                          "a WeakArray (4, nil)",
+				"#(3 1 2) asSortedCollection do: [:each | each]; yourself":                           "a SortedCollection (1, 2, 3)",
+				"[:list | list first nextLink: list first. list] value: (LinkedList with: Link new)": "a LinkedList {firstLink: a Link, lastLink: a Link}",
+			} {
+				a.eval("Smalltalk at: #Held put: (Array with: (" + expression + ")). 1")
+				a.call("objects", `{"name":"Held"}`).is("an Array (1)\n  1: " + want)
+			}
+			a.eval("Smalltalk at: #Held put: (10 to: 1000 by: 10). 1")
+			a.call("objects", `{"name":"Held","offset":98}`).is("an Interval (100)\n  99: 990\n  100: 1000")
+			a.refused("objects", `{"name":"Held","path":["0"]}`).has("19, 20 and 80 more")
+			a.eval("Smalltalk at: #Held put: #(3 1 2) asSortedCollection. 1")
+			a.call("objects", `{"name":"Held"}`).has(map[testrig.Runtime]string{testrig.GNU: "a SortedCollection, not sorted yet (3)", testrig.Squeak: "(3)\n  1: 1\n"}[runtime])
 		})
 		topic("slips are named", func(_ *user, a *agent) {
 			for arguments, why := range map[string]string{
@@ -113,7 +148,7 @@ func TestObjects(t *testing.T) {
 			a.call("objects", `{"name":"Traps"}`).is("an Array (3)\n  1: a Touchy {row: 7}\n  2: a LazyList {query: nil} (1)\n  3: a Ghost {key: nil}")
 			a.call("objects", `{"name":"Traps","where":{"row":7}}`).has("(1)")
 			a.call("objects", `{"class_name":"Touchy","where":{"row":"7"}}`).has("(0)")
-			a.call("objects", `{"class_name":"Ghost"}`).has("a Ghost {key: nil}")
+			a.call("objects", `{"class_name":"Ghost"}`).has("1: {key: nil}")
 			a.eval("Touchy touches").is(before)
 			a.eval("Smalltalk at: #Traps put: nil")
 		})

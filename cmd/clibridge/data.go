@@ -1,15 +1,26 @@
 package main
 
-import "clibridge/internal/ops"
+import (
+	"context"
+
+	"clibridge/internal/ops"
+)
 
 func init() {
 	operation[ops.Objects]{
 		group: debugGroup, use: "objects [CLASS] [SLOT...]", short: "Read live objects, without running the application's code",
-		long: "Start from a class's instances, or give --name, --process or --error. The slots are a path to follow from there; " +
-			"without a class, give them with --path.",
+		long: "Start from a class's instances, or give --name, --process or --error. The slots are a path to follow from there.",
 		example: "  clibridge objects Order --where status=open\n  clibridge objects Order 3 customer\n" +
-			"  clibridge objects --name Shop.Orders --path 12\n  clibridge objects --error 4 --frame 2",
+			"  clibridge objects --name Shop.Orders 12\n  clibridge objects --error 4 --frame 2",
 		words: map[string]string{"SLOT": "path"}, each: true,
+		prepare: func(_ context.Context, in invocation, request *ops.Objects) error {
+			if len(in.args) == 0 || request.Name == "" && request.Process == 0 && request.Error == 0 {
+				return nil
+			}
+			// With another start, the first word is a slot too.
+			request.Class, request.Path = "", in.args
+			return nil
+		},
 	}.register()
 	operation[ops.Repair]{
 		group: changeGroup, use: "repair OBJECTS VARIABLE VALUE", short: "Set one variable in many live objects, in a way that can be reverted",

@@ -23,7 +23,7 @@ func init() {
 	define[Objects](Operation{
 		Name: "objects", Title: "Read objects", Effect: Reads,
 		Description: "Read live data without running the application's code. Start from one of class_name (its instances), name, process or error; " +
-			"where filters the first collection, and path leads on from each match.",
+			"where filters a collection on the way, and path leads on from each match.",
 	})
 }
 
@@ -105,9 +105,17 @@ func (r Objects) Run(ctx context.Context, c Call) (Result, error) {
 	result := listResult(c.Session, bridge.List[bridge.Variable]{Items: found.Slots, Total: found.Total}, page, listing[bridge.Variable]{
 		heading: heading,
 		line: func(slot bridge.Variable) string {
-			return "  " + lineEnds.Replace(slot.Name+": "+slot.Value)
+			return "  " + lineEnds.Replace(slot.Name+": "+r.withoutClass(slot.Value))
 		},
 	})
 	result.encode = newResult(found, "").encode
 	return result, nil
+}
+
+// withoutClass leaves out the class that the heading of a list of instances has named. A subclass is still told.
+func (r Objects) withoutClass(value string) string {
+	if title, fields, found := strings.Cut(value, " {"); found && len(r.Path) == 0 && (title == "a "+r.Class || title == "an "+r.Class) {
+		return "{" + fields
+	}
+	return value
 }

@@ -36,11 +36,13 @@ holdsFor: anObject
 	value := platform slot: index of: anObject.
 	^value == wanted or: [self matches: value]!
 
-checkSlotExists
-	"A slot that no object has is a slip, and not an empty result."
-	(wasFound or: [example isNil]) ifTrue: [^self].
-	self refuse: 'NOT_FOUND' because: 'No object has the slot ', (CliBridgeText join: path with: '.'), '. One has: ',
-		(CliBridgeSlots of: example first in: form atMost: 20) someNames! !
+takeComplaint
+	"Nil unless it has seen objects, and none had the slot. It then forgets them."
+	| names |
+	(wasFound or: [example isNil]) ifTrue: [^nil].
+	names := (CliBridgeSlots of: example first in: form atMost: 20) someNames.
+	example := class := nil.
+	^'No object has the slot ', (CliBridgeText join: path with: '.'), '. One has: ', names! !
 
 !CliBridgeCondition methodsFor: 'private'!
 

@@ -113,11 +113,13 @@ write: anObject shape: aShape depth: depth
 	"A collection shows its first elements even at the last level, where another object shows only its class."
 	| slots total |
 	self put: aShape title.
+	(platform isUnsorted: anObject shape: aShape) ifTrue: [self put: ', not sorted yet'].
 	(depth < 0 or: [depth = 0 and: [aShape isKnownCollection not]]) ifTrue: [^self].
 	slots := CliBridgeSlots of: anObject in: self atMost: 10.
+	(depth = 0 and: [slots isList not]) ifTrue: [^self].
 	slots namedSize > 0 ifTrue: [self put: ' {'; write: slots from: 1 count: slots namedSize of: slots namedSize depth: depth; put: '}'].
 	(slots isList or: [slots elementCount > 0]) ifFalse: [^self].
-	total := aShape isKnownCollection ifTrue: [aShape slot: 'tally' of: anObject] ifFalse: [nil].
+	total := (aShape isKnownCollection and: [aShape isEncoded not]) ifTrue: [aShape slot: 'tally' of: anObject] ifFalse: [nil].
 	(self isInteger: total) ifFalse: [total := slots elementCount].
 	self put: ' ('; write: slots from: slots namedSize + 1 count: (slots elementCount min: 10) of: total depth: depth; put: ')'!
 

@@ -1,5 +1,5 @@
 CliBridgeCommands subclass: #CliBridgeObjectCommands
-	instanceVariableNames: 'form conditions object slots title isSelection'
+	instanceVariableNames: 'form conditions complaint object slots title isSelection'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -18,8 +18,10 @@ objects
 	form := CliBridgeNaturalForm new.
 	conditions := (arguments objects: 'where') collect: [:each | CliBridgeCondition from: each in: form].
 	isSelection := false.
-	self start; filter.
+	self start.
+	isSelection ifFalse: [self filter].
 	(arguments texts: 'path') do: [:each | self follow: each; filter].
+	(conditions isEmpty or: [complaint isNil]) ifFalse: [self refuse: 'NOT_FOUND' because: complaint].
 	conditions isEmpty ifFalse: [self badRequest: 'where needs a collection to filter, at the start or along the path'].
 	^(title isNil and: [(form shapeOf: object) isText]) ifTrue: [self describeText] ifFalse: [self describeSlots]! !
 
@@ -36,7 +38,7 @@ start
 
 startAtInstancesOf: aClass
 	"Each class takes a pass over the memory."
-	| family found |
+	| family found isFiltered |
 	(form opensClass: aClass) ifFalse: [
 		self refuse: 'REFUSED' because: 'The bridge itself has instances of ', (arguments word: 'class'), '; start from a class of the application'].
 	family := (Array with: aClass), (aClass allSubclasses asArray reject: [:each | CliBridgeCatalog isClassSide: each]).
@@ -44,8 +46,10 @@ startAtInstancesOf: aClass
 	self platform collectGarbage.
 	found := OrderedCollection new.
 	family do: [:each | self addInstancesOf: each to: found].
-	self select: (CliBridgeSlots list: found asArray in: form) titled: 'instances of ', (arguments word: 'class').
-	conditions isEmpty ifFalse: [self endFilter]!
+	isFiltered := conditions isEmpty not and: [self endFilter].
+	conditions isEmpty ifFalse: [family do: [:class | self platform instancesOf: class do: [:each | found add: each]]].
+	self select: (CliBridgeSlots list: found asArray in: form)
+		titled: (isFiltered ifTrue: ['matching instances of '] ifFalse: ['instances of ']), (arguments word: 'class')!
 
 addInstancesOf: aClass to: found
 	| condition |
@@ -83,18 +87,22 @@ select: someSlots titled: aString
 	isSelection := true!
 
 filter
+	| matches |
 	(conditions isEmpty or: [slots isList not]) ifTrue: [^self].
-	self select: (slots select: [:each | self accepts: each]) titled: 'elements of ', (form shapeOf: object) title.
-	self endFilter!
+	matches := slots select: [:each | self accepts: each].
+	self endFilter ifTrue: [self select: matches titled: 'matching ', (title ifNil: ['elements of ', (form shapeOf: object) title])]!
 
 accepts: anObject
 	1 to: conditions size do: [:index | ((conditions at: index) holdsFor: anObject) ifFalse: [^false]].
 	^true!
 
 endFilter
-	conditions do: [:each | each checkSlotExists].
-	conditions := #().
-	title := 'matching ', title!
+	"False if no object had the slot. That is a slip, and not an empty result, unless a collection further on has it."
+	| complaints |
+	complaints := (conditions collect: [:each | each takeComplaint]) reject: [:each | each isNil].
+	complaints isEmpty ifTrue: [conditions := #(). ^true].
+	complaint isNil ifTrue: [complaint := complaints first].
+	^false!
 
 follow: aName
 	"From a selection, a step picks one object, or else leads on from each."
@@ -116,7 +124,8 @@ followEach: aName
 		titled: title, ', each by its ', aName!
 
 refuseSlot: aName among: someSlots of: aString
-	self refuse: 'NOT_FOUND' because: 'Slot not found: ', aName, ', in ', aString,
+	self refuse: 'NOT_FOUND' because: ((conditions isEmpty or: [complaint isNil]) ifTrue: [''] ifFalse: [complaint, '. ']),
+		'Slot not found: ', aName, ', in ', aString,
 		(someSlots size = 0 ifTrue: [', which has none that can be read'] ifFalse: [', which has ', someSlots someNames])! !
 
 !CliBridgeObjectCommands methodsFor: 'describing'!

@@ -75,7 +75,11 @@ title
 !CliBridgeShape methodsFor: 'testing'!
 
 isKnownCollection
-	^kind == #array or: [kind == #sequence or: [kind == #set or: [kind == #dictionary]]]!
+	^kind == #array or: [kind == #sequence or: [kind == #set or: [kind == #dictionary or: [self isEncoded]]]]!
+
+isEncoded
+	"Whether the elements have to be worked out from the variables."
+	^kind == #bag or: [kind == #runs or: [kind == #interval or: [kind == #links]]]!
 
 isText
 	^kind == #text or: [kind == #symbol]!
@@ -165,6 +169,7 @@ kindsOfClasses
 	^#(#UndefinedObject #constant #Boolean #constant #Character #character #Symbol #symbol #String #text #UnicodeString #text
 		#ByteArray #bytes #Number #number #Date #time #Time #time #DateAndTime #time #Timestamp #time #Duration #time
 		#Association #association #Point #point #Array #array #OrderedCollection #sequence #Dictionary #dictionary #Set #set
+		#Bag #bag #RunArray #runs #Interval #interval #LinkedList #links
 		#Behavior #class #ContextPart #closed #Context #closed #BlockClosure #closed #CompiledCode #closed #CompiledMethod #closed
 		#MethodDictionary #closed #Process #closed #ProcessorScheduler #closed #Semaphore #closed #RecursionLock #closed)!
 
@@ -174,11 +179,15 @@ isInKernelSpace: aClass
 
 isSystemCollection: aClass
 	^#('SortedCollection' 'IdentityDictionary' 'LookupTable' 'PluggableSet' 'PluggableDictionary' 'KeyedSet' 'BindingDictionary'
-		'AbstractNamespace' 'WeakKeyDictionary' 'WeakSet') includes: (self nameOfClass: aClass)!
+		'AbstractNamespace' 'WeakKeyDictionary' 'WeakSet' 'WeakArray') includes: (self nameOfClass: aClass)!
 
 storageOf: aCollection shape: aShape
-	"The object in whose indexed slots an ordered or hashed collection has its elements."
+	"The object in whose indexed slots an array, or an ordered or hashed collection, has its elements."
 	^aCollection!
+
+isUnsorted: aCollection shape: aShape
+	"Whether it is a sorted collection that has put off sorting."
+	^false!
 
 entryAt: index in: storage of: aDictionary shape: aShape
 	"An association, or nil where the storage has none."

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeSlots
-	instanceVariableNames: 'form names values storage offset count keys numbers isList'
+	instanceVariableNames: 'form names values storage encoded offset count keys numbers isList'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -39,14 +39,17 @@ setElements: anArray keys: someKeys numbers: someNumbers
 	isList := true!
 
 read: anObject atMost: aLimit
-	| shape |
+	| shape shown |
 	shape := form shapeOf: anObject.
 	shape hasSlots ifFalse: [^self].
 	shape kind == #class ifTrue: [^self readClass: anObject].
-	names := shape shownSlots asArray collect: [:index | shape slotNames at: index].
-	values := shape shownSlots asArray collect: [:index | self platform slot: index of: anObject].
-	isList := shape isKnownCollection.
-	storage := (isList and: [shape kind ~~ #array]) ifTrue: [self platform storageOf: anObject shape: shape] ifFalse: [anObject].
+	shape isEncoded ifTrue: [encoded := CliBridgeEncodedElements of: anObject in: form].
+	isList := shape isEncoded ifTrue: [encoded notNil] ifFalse: [shape isKnownCollection].
+	shown := isList ifTrue: [shape shownSlots] ifFalse: [1 to: shape slotNames size].
+	names := shown asArray collect: [:index | shape slotNames at: index].
+	values := shown asArray collect: [:index | self platform slot: index of: anObject].
+	encoded isNil ifFalse: [^count := encoded size].
+	storage := isList ifTrue: [self platform storageOf: anObject shape: shape] ifFalse: [anObject].
 	count := self platform indexedSizeOf: storage.
 	shape kind == #sequence ifTrue: [self readBoundsOf: anObject shape: shape].
 	(shape kind == #set or: [shape kind == #dictionary]) ifFalse: [^self].
@@ -80,7 +83,8 @@ nameAt: index
 	^(form scalar: (keys at: element)) ifNil: [(form shapeOf: (keys at: element)) title, ' (', (self numberAt: element) printString, ')']!
 
 valueAt: index
-	^index <= names size ifTrue: [values at: index] ifFalse: [self platform element: index - names size + offset of: storage]!
+	index <= names size ifTrue: [^values at: index].
+	^encoded isNil ifTrue: [self platform element: index - names size + offset of: storage] ifFalse: [encoded at: index - names size]!
 
 indexOf: aName
 	"0 if there is none. A key that is a string or a symbol may be given bare."
@@ -91,7 +95,11 @@ indexOf: aName
 	^index = 0 ifTrue: [0] ifFalse: [names size + index]!
 
 someNames
-	^CliBridgeText join: ((1 to: (self size min: 20)) asArray collect: [:index | self nameAt: index]) with: ', '! !
+	^(CliBridgeText join: ((1 to: (self size min: 20)) asArray collect: [:index | self nameAt: index]) with: ', '),
+		(self size > 20 ifTrue: [' and ', (self size - 20) printString, ' more'] ifFalse: [''])!
+
+keyAt: index
+	^keys at: index - names size! !
 
 !CliBridgeSlots methodsFor: 'enumerating'!
 

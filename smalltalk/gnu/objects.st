@@ -39,6 +39,14 @@ write: aCharacter on: aStream
 significantBitsOf: aNumber
 	^(aNumber isKindOf: Float) ifTrue: [aNumber class precision] ifFalse: [nil]!
 
+storageOf: aCollection shape: aShape
+	^(aShape inherits: WeakArray) ifTrue: [aShape slot: 'values' of: aCollection] ifFalse: [aCollection]!
+
+isUnsorted: aCollection shape: aShape
+	"It sorts when it is next read, and that would run its block."
+	^(aShape inherits: SortedCollection) and: [(aShape slot: 'sorted' of: aCollection) == false
+		or: [(aShape slot: 'lastOrdered' of: aCollection) ~~ (aShape slot: 'lastIndex' of: aCollection)]]!
+
 entryAt: index in: storage of: aDictionary shape: aShape
 	"A lookup table has each value after its key."
 	| key |

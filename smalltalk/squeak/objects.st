@@ -34,7 +34,7 @@ significantBitsOf: aNumber
 	^aNumber isFloat ifTrue: [53] ifFalse: [nil]!
 
 storageOf: aCollection shape: aShape
-	^aShape slot: 'array' of: aCollection! !
+	^aShape kind == #array ifTrue: [aCollection] ifFalse: [aShape slot: 'array' of: aCollection]! !
 
 !CliBridgeSqueakPlatform methodsFor: 'primitives'!
 
