@@ -53,6 +53,12 @@ func playWalkthrough(t testing.TB) []turn {
 	c.call("objects", damaged).has("(0)")
 	c.end()
 
+	// Nothing of this machine may count. Times have one length, and each image numbers its changes from 1.
+	for _, each := range c.turns {
+		if found := ofTheMachine.FindString(timeOfDay.ReplaceAllString(each.Result, "")); found != "" {
+			t.Errorf("%s answered %q, whose length depends on the machine:\n%s", each.Tool, found, each.Result)
+		}
+	}
 	forms := s.read("forms.log").has("Make 3 changes in production", `+\tkind ~= #current`, "rate in 2 objects", "nil -> 3").text
 	if count := strings.Count(forms, `"requested_schema"`); count != 2 {
 		t.Errorf("%d forms, want one for the dry run and one for the change:\n%s", count, forms)
@@ -81,7 +87,9 @@ func charactersOf(turns []turn) (count int) {
 
 var (
 	timeOfDay = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]+Z`)
-	oneWord   = regexp.MustCompile(`\w+`)
+	// ofTheMachine finds user@host, an address, a path, a port or process ID, and a duration.
+	ofTheMachine = regexp.MustCompile(`\w@\w|localhost|\d\.\d|[/\\]\w|\d{4}|\d ?m?s\b`)
+	oneWord      = regexp.MustCompile(`\w+`)
 )
 
 func wordsOfResults(turns []turn) (words []string) {
@@ -97,8 +105,8 @@ func TestWalkthroughInClaudeCode(t *testing.T) {
 	if count, earlier := charactersOf(now), charactersOf(before); count*10 > earlier*7 {
 		t.Errorf("%d characters are not 30%% fewer than the release's %d:\n%s", count, earlier, now)
 	}
-	// These told nothing: where the system signals, that a block is a block, a label, "0 errors", and the class of a count.
-	kept := append(wordsOfResults(now), "12", "signal", "BlockClosure", "fields", "errors", "SmallInteger")
+	// These told nothing: where the system signals, that a block is a block, a label, "0 failed, 0 errors", and the class of a count.
+	kept := append(wordsOfResults(now), "12", "signal", "BlockClosure", "fields", "failed", "errors", "SmallInteger")
 	for _, word := range wordsOfResults(before) {
 		if !slices.Contains(kept, word) {
 			t.Errorf("the release's results had %q, and these do not", word)

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"clibridge/bridge"
@@ -26,7 +27,7 @@ func Explain(err error) string {
 		if failures := refused.Tests.Failures; len(failures) > 0 {
 			parts[0] = strings.TrimSuffix(parts[0], " "+failures[0].Test+": "+failures[0].Message)
 		}
-		parts = append(parts, describeTests(*refused.Tests))
+		parts = append(parts, describeRefusedTests(parts[0], *refused.Tests))
 	}
 	if refused.Profile != nil {
 		parts = append(parts, describeProfile(*refused.Profile))
@@ -46,4 +47,13 @@ func describeTranscript(transcript string) string {
 
 func describeFailure(failure bridge.Failure) string {
 	return failure.Exception + ": " + failure.Message + describeFrames(failure.Frames)
+}
+
+// describeRefusedTests leaves out the counts where the refusal and the list of failures tell them all.
+func describeRefusedTests(refusal string, tests bridge.TestResult) string {
+	described, listed := describeTests(tests), len(tests.Failures)
+	if tests.Passed+listed == tests.Run && tests.Remaining == 0 && strings.Contains(refusal, fmt.Sprintf("%d of %d tests did not pass", listed, tests.Run)) {
+		_, described, _ = strings.Cut(described, "\n")
+	}
+	return described
 }
