@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clibridge/internal/code"
+	"clibridge/internal/lazy"
 	"clibridge/internal/syntax"
 	"clibridge/internal/text"
 	"clibridge/internal/wire"
@@ -19,7 +20,7 @@ import (
 func RepairStep(objects, variable, value string) Step {
 	change := code.NewRepair(rand.Text(), text.WithLF(objects), variable, text.WithLF(value))
 	step := ExactStep(change)
-	step.invalid = cmp.Or(checkCode("objects", objects), checkCode("value", value), checkAssignments(value))
+	step.invalid = cmp.Or(checkCode("objects", objects), checkCode("value", value), checkAssignments(value), checkNoBlock(value))
 	if !syntax.IsIdentifier(variable) {
 		step.invalid = badRequest(fmt.Sprintf("%.60q is not the name of a variable", variable))
 	}
@@ -37,6 +38,16 @@ func checkAssignments(value string) error {
 			return badRequest(fmt.Sprintf("the value assigns to %s, and that could not be taken back; give only the new value", parsed.Variables[at].Name))
 		}
 		break
+	}
+	return nil
+}
+
+var oneArgumentBlock = lazy.Compile(`(?s)^\s*\[\s*:\s*\w+\s*\|.*\]\s*\.?\s*$`)
+
+// checkNoBlock refuses the slip "[:each | each total + 1]", which would put that block into every object.
+func checkNoBlock(value string) error {
+	if oneArgumentBlock().MatchString(value) {
+		return badRequest("the value is a block; give an expression, in which each object is self. To store a block, write yourself after it")
 	}
 	return nil
 }

@@ -81,6 +81,16 @@ func TestGuardedProfilesAndRepairs(t *testing.T) {
 	asking.ends(1)
 	a.wantTotals("11 20 31 40 50 61")
 
+	// A migration overwrites nothing, and must reach the objects that are made while the person reads.
+	u.write("cents.json", centsMigration)
+	asking = u.inTerminal("-i", "asking", "apply", "cents.json")
+	asking.answer("Send that", "yes")
+	asking.see("nil -> ")
+	a.eval("1 to: 50 do: [:each | Purchase book add: (Purchase new total: 7)]. 1")
+	asking.answer("Send that", "yes")
+	asking.ends(0)
+	a.call("objects", `{"name":"Purchase.Book","where":{"cents":700}}`).has("(50)")
+
 	a.eval("CliBridgeCapabilities turnOff: #(#objects #repair). 1")
 	a.refused("objects", `{"name":"Purchase.last"}`).has("objects is turned off")
 	a.refused("repair", repairOf("Purchase book", "total", "0")).has("repair is turned off")

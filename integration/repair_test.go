@@ -11,6 +11,7 @@ import (
 
 const (
 	lostPurchases = "Purchase book select: [:each | each status = #lost]"
+	urgentWriter  = "Smalltalk at: #Gate put: Semaphore new. [(Smalltalk at: #Gate) wait. Purchase book first total: 99] forkAt: Processor userInterruptPriority + 1. 1"
 	untouched     = "10 20 30 40 50 60"
 )
 
@@ -29,15 +30,17 @@ func changeID(said output) string {
 
 // toCents moves the totals to a new variable, and runs a test.
 func toCents(test string) string {
-	return `{"tests":["PurchaseTest>>` + test + `"],"changes":[
-		{"action":"edit_class","class_name":"Purchase","add_variables":["cents"]},
-		{"action":"repair","objects":"Purchase allInstances","variable":"cents","value":"total * 100"},
-		{"class_name":"Purchase","source":"total ^cents // 100"},
-		{"class_name":"Purchase","source":"total: aNumber cents := aNumber * 100"},
-		{"class_name":"Purchase","selector":"id:buyer:","old_text":"total := anInteger * 10","new_text":"cents := anInteger * 1000"},
-		{"class_name":"Purchase","selector":"share:","old_text":"^total","new_text":"^self total"},
-		{"action":"edit_class","class_name":"Purchase","remove_variables":["total"]}]}`
+	return `{"tests":["PurchaseTest>>` + test + `"],"changes":` + centsMigration + "}"
 }
+
+const centsMigration = `[
+	{"action":"edit_class","class_name":"Purchase","add_variables":["cents"]},
+	{"action":"repair","objects":"Purchase allInstances","variable":"cents","value":"total * 100"},
+	{"class_name":"Purchase","source":"total ^cents // 100"},
+	{"class_name":"Purchase","source":"total: aNumber cents := aNumber * 100"},
+	{"class_name":"Purchase","selector":"id:buyer:","old_text":"total := anInteger * 10","new_text":"cents := anInteger * 1000"},
+	{"class_name":"Purchase","selector":"share:","old_text":"^total","new_text":"^self total"},
+	{"action":"edit_class","class_name":"Purchase","remove_variables":["total"]}]`
 
 func TestRepair(t *testing.T) {
 	eachRuntime(t, func(t *testing.T, runtime testrig.Runtime) {
@@ -71,6 +74,7 @@ func TestRepair(t *testing.T) {
 				repairOf("Purchase book", "sum", "0"):                                                 "It has id, status",
 				repairOf("Purchase book", "total. 1", "0"):                                            "not the name of a variable",
 				repairOf("Purchase book", "total", "total := 0"):                                      "give only the new value",
+				repairOf("Purchase book", "total", "[:each | each total + 1]"):                        "the value is a block",
 				repairOf("Purchase book", "total", " "):                                               "value",
 				repairOf("Purchase book first", "total", "0"):                                         "must answer a collection",
 				repairOf("Purchase book copyWith: nil", "total", "0"):                                 "has no variable total",
@@ -118,7 +122,7 @@ func TestRepair(t *testing.T) {
 			a.refused("apply_changes", toCents("testFails")).has("testFails")
 			u.run("file-out", "Purchase").has(before[200:])
 			a.wantTotals(untouched)
-			a.call("apply_changes", `{"dry_run":true,`+toCents("testTotals")[1:]).has("nil -> 1000")
+			a.call("apply_changes", `{"dry_run":true,`+toCents("testTotals")[1:]).has("00  in a Purchase {id: ", "cents: nil}")
 			a.call("objects", `{"name":"Purchase.last"}`).has("total: 60").lacks("cents")
 			a.call("apply_changes", toCents("testTotals")).has("repaired cents in", "1 passed")
 			a.call("objects", `{"name":"Purchase.last"}`).has("cents: 6000").lacks("total")
@@ -137,6 +141,20 @@ func TestRepair(t *testing.T) {
 			a.eval("Purchase audit").has("'in order'")
 			a.eval("Purchase stopTrading. 1")
 			a.call("revert", `{"force":true}`)
+		})
+		topic("nor what a process writes that is more urgent than the tests", func(_ *user, a *agent) {
+			a.eval(urgentWriter)
+			a.refused("apply_changes", toCents("testFailsWithItsOwnPurchase")).has("no change was kept")
+			a.refused("apply_changes", toCents("testFailsAfterOpeningTheGate")).has("STILL IN PLACE", "has written cents in 1 object")
+			a.wantTotals("99 20 30 40 50 60")
+			a.call("revert", `{"force":true}`)
+		})
+		topic("a migration is refused if an urgent process changes what it has computed from", func(_ *user, a *agent) {
+			a.eval(urgentWriter)
+			const next = `{"class_name":"Purchase","source":"total ^`
+			a.refused("apply_changes", strings.Replace(toCents("testTotals"), next,
+				`{"action":"repair","objects":"Gate signal. Array with: Purchase","variable":"last","value":"last"},`+next, 1)).has("changed since its cents was computed")
+			a.wantTotals("99 20 30 40 50 60")
 		})
 		topic("an export carries the repairs that stand, for file-in and for the image's own loader", func(u *user, a *agent) {
 			first := changeID(a.call("repair", repairOf(lostPurchases, "total", `total + ('größe! ''x''' occurrencesOf: $!) "one more"`)))

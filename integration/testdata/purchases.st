@@ -114,7 +114,7 @@ row: anObject
 	row := anObject! !
 
 TestCase subclass: #PurchaseTest
-	instanceVariableNames: ''
+	instanceVariableNames: 'own'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'Orders-Tests'!
@@ -131,6 +131,14 @@ testFailsAfterComputing
 	| end |
 	end := Time millisecondClockValue + 60.
 	[Time millisecondClockValue < end] whileTrue.
+	self assert: false!
+
+testFailsWithItsOwnPurchase
+	own := Purchase new total: 5.
+	self assert: own total = 6!
+
+testFailsAfterOpeningTheGate
+	(Smalltalk at: #Gate) signal.
 	self assert: false!
 
 testFailsAfterWaiting

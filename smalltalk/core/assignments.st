@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeAssignments
-	instanceVariableNames: 'variable platform shapes objects olds news slots holders changedCount checked lastClass lastIndex isWritten'
+	instanceVariableNames: 'variable platform shapes objects olds news slots sources holders changedCount checked lastClass lastIndex isWritten'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -60,6 +60,10 @@ classes
 		(platform classOfObject: (objects at: each)) == last ifFalse: [last := classes add: (platform classOfObject: (objects at: each))]].
 	^classes!
 
+replacesOnlyNil
+	1 to: self size do: [:each | (olds at: each) == nil ifFalse: [^false]].
+	^true!
+
 changedCount
 	"Of the objects that are no longer as they were when they were selected."
 	| position object isChanged |
@@ -71,8 +75,22 @@ changedCount
 		1 to: (shapes of: object) slotNames size do: [:index |
 			((position := position + 1) <= slots size and: [(slots at: position) == (platform slot: index of: object)]) ifFalse: [isChanged := true]].
 		isChanged ifTrue: [changedCount := changedCount + 1]].
-	slots := nil.
 	^changedCount!
+
+isOutdatedApartFrom: names
+	"Whether a variable has changed since keepSources. They are found by name, since the class may have changed too."
+	| position object shape index |
+	sources isNil ifTrue: [^false].
+	self forgetShapes.
+	position := 0.
+	1 to: sources size do: [:each |
+		object := (sources at: each) key.
+		shape := shapes of: object.
+		(sources at: each) value do: [:name |
+			position := position + 1.
+			index := shape indexOf: name.
+			(index = 0 or: [(platform slot: index of: object) == (slots at: position) or: [names includes: name]]) ifFalse: [^true]]].
+	^false!
 
 livingCount
 	"In the place of an object that has gone, a weak array has nil or, in some dialects, 0."
@@ -123,6 +141,10 @@ reversed
 		yourself! !
 
 !CliBridgeAssignments methodsFor: 'changing'!
+
+keepSources
+	"Sent before dropRepeats."
+	sources := objects collect: [:each | Association key: each value: (shapes of: each) slotNames]!
 
 dropRepeats
 	"Sent with the application frozen. It marks each object for a moment: an identity set would take quadratic time where
@@ -175,7 +197,7 @@ takeBack
 weaken
 	"What is kept for a revert keeps no object alive."
 	objects := platform weakCopyOf: objects.
-	holders := checked := nil.
+	holders := checked := slots := sources := nil.
 	self forgetShapes! !
 
 !CliBridgeAssignments methodsFor: 'private'!

@@ -181,7 +181,7 @@ main: aBlock
 	[self server shield: [self attempt: aBlock]] ensure: [
 		stopper processIsEnding.
 		lastAction isNil ifFalse: [lastAction value].
-		self isActive ifTrue: [process priority: self platform serverPriority].
+		self isActive ifTrue: [self platform runAt: self platform serverPriority].
 		self finish]!
 
 attempt: aBlock

@@ -11,7 +11,10 @@ hash changes. Finding them takes several passes over the memory, so that is done
 
 affectedBy: someAssignments
 	"Sent before they are made."
-	^self new setAssignments: someAssignments; yourself! !
+	^self new setAssignments: someAssignments; yourself!
+
+isRead: someAssignments
+	^self new isRead: someAssignments! !
 
 !CliBridgeKeyedCollections methodsFor: 'initialization'!
 
@@ -44,6 +47,15 @@ rehash
 	self displaced do: [:each | self platform atomically: [each rehash]]! !
 
 !CliBridgeKeyedCollections methodsFor: 'finding classes'!
+
+isRead: someAssignments
+	"Whether a method uses their variable."
+	assignments := someAssignments.
+	assignments classes do: [:class |
+		(self applicationChainOf: class) do: [:each |
+			(((CliBridgeLayout slotsIn: each) includes: assignments variable) and: [(self platform readersOf: assignments variable in: each) size > 0])
+				ifTrue: [^true]]].
+	^false!
 
 classesHashingVariable
 	"Those whose hash reads the variable, by itself or by asking a repaired object."

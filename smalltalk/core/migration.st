@@ -29,10 +29,19 @@ keepAhead
 	"Sent when the set is installed, and the application is still held. The new process runs as soon as the application could."
 	filled isEmpty ifTrue: [^self].
 	job isAhead: true.
+	hasApplicationRun := self hasUrgentProcess.
 	self server fork: [hasApplicationRun := true] named: 'migration' at: self platform urgentPriority - 1.
 	deadline := CliBridgeDeadline in: (self limit: #repairPauseMilliseconds).
 	ticker := CliBridgeTicker every: 20.
 	ticker add: self!
+
+hasUrgentProcess
+	"The tests are not ahead of such a one, and nothing tells whether it has had a turn."
+	| processes |
+	processes := CliBridgeProcesses new.
+	^(CliBridgeKnownProcesses search
+		detect: [:each | each priority >= self platform urgentPriority and: [(processes isBridge: each) not and: [(self platform isVital: each) not]]]
+		ifNone: [nil]) notNil!
 
 tick
 	(job outcome isNil and: [deadline hasPassed not]) ifTrue: [^self].

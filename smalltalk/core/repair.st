@@ -86,16 +86,18 @@ repair
 	assignments changedCount > 0 ifTrue: [
 		self refuse: 'CONFLICT' because: (CliBridgeLeftovers count: assignments changedCount of: 'object' plural: 'objects'),
 			' changed while the values were computed, so none was set. Try again, or select fewer at a time. The value itself must change nothing'].
+	(set hasCodeAfter: self) ifTrue: [assignments keepSources].
 	set step: [assignments dropRepeats].
 	count := assignments size.
 	most := self details count: 'atMost' ifAbsent: count.
-	count > most ifTrue: [
+	(count > most and: [(set fillsNewVariable: assignments) not]) ifTrue: [
 		self refuse: 'CONFLICT' because: 'It now selects ', count printString, ' objects, and ', most printString, ' were approved, so none was set'].
 	set isDryRun ifTrue: [sample := assignments sample].
 	(set hasCodeAfter: self) ifTrue: [assignments countHolders].
 	self write: assignments.
 	isKept := count <= (self limit: #undoValues).
-	set noteRepair: self id assignments: assignments keeping: isKept!
+	set noteRepair: self id assignments: assignments keeping: isKept.
+	set checkRepairsAreCurrent!
 
 putBack
 	| kept left |
@@ -117,9 +119,12 @@ hold
 	set transaction freezeApplication!
 
 write: someAssignments
-	"Rehashing sends the application's own messages, so a deadline has to be able to end it."
+	"Rehashing sends the application's own messages, so a deadline has to be able to end it. No hash depends on a new variable
+	that no method reads, so then the application stays frozen."
 	| collections failure |
 	set transaction onRollback: [someAssignments takeBack].
+	(self isUndo not and: [(set fillsNewVariable: someAssignments) and: [(CliBridgeKeyedCollections isRead: someAssignments) not]])
+		ifTrue: [^set step: [someAssignments write]].
 	failure := request job failureOf: [
 		self platform unfrozen: [collections := CliBridgeKeyedCollections affectedBy: someAssignments].
 		(self isUndo or: [someAssignments oldValuesStand])
@@ -174,6 +179,20 @@ noteRepair: anId assignments: someAssignments keeping: isKept
 forgetRepair: anId
 	repairs at: anId put: nil.
 	transaction onCommit: [self server history removeRepair: anId]!
+
+checkRepairsAreCurrent
+	"Urgent processes run during a repair. What one has written to an old variable would be missing from the new one."
+	| made names |
+	made := repairs values asArray reject: [:each | each isNil].
+	names := made collect: [:each | each variable].
+	made do: [:each |
+		(each isOutdatedApartFrom: names) ifTrue: [
+			self refuse: 'CONFLICT' because: 'An object has changed since its ', each variable, ' was computed, so none was set. Try again']]!
+
+fillsNewVariable: someAssignments
+	"That overwrites nothing, and has to reach the objects that the application has made since it was approved."
+	someAssignments classes do: [:each | (leftovers nameChecks isNewVariable: someAssignments variable in: each) ifFalse: [^false]].
+	^someAssignments replacesOnlyNil!
 
 hasMigrated: someValues
 	"A variable may go without force once a repair has filled a new one in every object that has a value in it."

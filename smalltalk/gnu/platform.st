@@ -133,7 +133,9 @@ raiseFinalizer
 	(Processor instVarNamed: #gcSemaphore) do: [:each | each priority = Processor highestPriority ifFalse: [each priority: Processor highestPriority]]!
 
 reschedule
-	Processor yield!
+	"A yield gives a turn even to a less urgent process, which a job that is ahead of the application must not."
+	Processor activePriority < self urgentPriority ifTrue: [^Processor yield].
+	(self newProcess: [nil] at: (self serverPriority max: Processor activePriority) named: 'CliBridge turn') resume!
 
 newProcess: aBlock at: aPriority named: aString
 	"The image keeps processes, sockets and files that await finalization in one set with no lock, which a busy
