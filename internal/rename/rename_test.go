@@ -162,7 +162,7 @@ func TestPlans(t *testing.T) {
 		"a new selector that is sent already, and a proxy, are listed": {
 			methods: []string{"Item: net ^1", "Invoice: sum ^remote cost"}, proxies: []string{"Remote"}, query: selector("net", "cost"),
 			want: []string{"Item: cost ^1", "delete Item>>net", "check: Invoice>>sum already sends #cost, and may now reach a renamed method",
-				"check: doesNotUnderstand: in Remote now gets #cost in place of #net"},
+				"check: doesNotUnderstand: in Remote may now get #cost in place of #net"},
 		},
 		"a method of the new name is replaced only by force": {
 			methods: []string{"Item: net ^1", "Item: cost ^2"}, query: selector("net", "cost"),

@@ -83,7 +83,7 @@ func (p *planner) noteNewMeanings(senders []code.Match, proxies []string) {
 		}
 	}
 	if len(proxies) > 0 {
-		p.Doubts = append(p.Doubts, fmt.Sprintf("doesNotUnderstand: in %s now gets #%s in place of #%s", text.Some(proxies, 10), p.NewName, p.Name))
+		p.Doubts = append(p.Doubts, fmt.Sprintf("doesNotUnderstand: in %s may now get #%s in place of #%s", text.Some(proxies, 10), p.NewName, p.Name))
 	}
 }
 
