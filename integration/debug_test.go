@@ -182,6 +182,7 @@ func debugStepsToTheEnd(a *agent, _ testrig.Runtime) {
 	held := a.debug("self halt. 3 + 4")
 	held.do("step_over").has("has finished: 7")
 	held.cannot("step_over").has("it has ended")
+	a.call("processes", `{"pattern":"debugged"}`).lacks("process " + held.number + " ")
 }
 
 func debugEndlessUnwind(a *agent, _ testrig.Runtime) {

@@ -115,9 +115,17 @@ lineAhead
 advance
 	| top |
 	top := self top.
+	(self isEndOfJob: top) ifTrue: [^debuggee runUntil: deadline after: [nil]].
 	(top == frame or: [entersCalls and: [self isFrameGone not and: [self leadsToBlock: top]]]) ifTrue: [
 		^debuggee step ifFalse: [debuggee runUntil: deadline after: [debuggee traps setOnTop. nil]]].
 	(entersCalls or: [self isFrameGone]) ifTrue: [self runUntilReturnOf: top] ifFalse: [self runUntilBackIn: frame]!
+
+isEndOfJob: aContext
+	"The expression has returned. A trap from here on would catch the process after its job has finished, and nothing
+	would resume it."
+	| receiver |
+	receiver := self platform receiverOf: aContext.
+	^receiver class == CliBridgeJobRunner and: [receiver process == debuggee process and: [(self platform selectorOf: aContext) = 'attempt:']]!
 
 isFrameGone
 	^self top ~~ frame and: [(self calleeOf: frame) isNil]!
