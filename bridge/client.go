@@ -95,7 +95,7 @@ func (c *Client) Close() error {
 // it stops. The original server does not. It does no I/O.
 func (c *Client) KeepsConnections() bool {
 	server := c.peers.server()
-	return server != nil && !server.Original
+	return server != nil && !server.Quirks.ClosesConnections
 }
 
 // LoadKey reads the key now, if that has not been done. Requests do so by themselves.
@@ -106,7 +106,7 @@ func (c *Client) LoadKey(ctx context.Context) error {
 
 // Server describes the server inside the image.
 type Server struct {
-	// Original is true of the original CLI Bridge server, which tells nothing else about itself.
+	// Original is for --json. Code goes by Quirks, Commands and Capabilities.
 	Original bool   `json:"original"`
 	Protocol int    `json:"protocol"`
 	Dialect  string `json:"dialect"`
@@ -120,12 +120,13 @@ type Server struct {
 	// Build identifies the server's source. It is empty for the first release, and so is Commands.
 	Build string `json:"build,omitempty"`
 	// Commands are the names of the server's CALLs.
-	Commands []string `json:"-"`
+	Commands []string    `json:"-"`
+	Quirks   wire.Quirks `json:"-"`
 }
 
 func serverOf(hello *wire.Server) Server {
 	return Server{
-		Original: hello.Original, Protocol: hello.Protocol, Dialect: hello.Dialect, Version: hello.Version, Image: hello.Image,
+		Original: hello.Quirks.Name != "", Quirks: hello.Quirks, Protocol: hello.Protocol, Dialect: hello.Dialect, Version: hello.Version, Image: hello.Image,
 		ReadOnly: hello.ReadOnly, IdleSeconds: hello.IdleSeconds, Capabilities: hello.Capabilities,
 		Build: hello.Build, Commands: slices.Sorted(maps.Keys(hello.Commands)),
 	}
@@ -148,7 +149,7 @@ func (c *Client) Ping(ctx context.Context) (Server, error) {
 // KnownServer describes the server that answered last, and asks only when none has answered yet, or that one may
 // have been upgraded since.
 func (c *Client) KnownServer(ctx context.Context) (Server, error) {
-	if known := c.peers.server(); known != nil && (known.Original || !known.LacksCommands()) {
+	if known := c.peers.server(); known != nil && (known.Quirks.ClosesConnections || !known.LacksCommands()) {
 		return serverOf(known), nil
 	}
 	return c.Ping(ctx)

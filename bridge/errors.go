@@ -45,7 +45,7 @@ type Error struct {
 	Message string `json:"message"`
 	// Failure says where evaluated code failed or was stopped.
 	Failure *Failure `json:"failure,omitempty"`
-	// Tests are the results that made [Client.Apply] roll back, or those so far of a run that was stopped.
+	// Tests are the results that made [Client.ApplySet] roll back, or those so far of a run that was stopped.
 	Tests *TestResult `json:"tests,omitempty"`
 	// Profile has the samples of a profiled expression that failed or was stopped.
 	Profile *Profile `json:"profile,omitempty"`

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,10 @@ func startOriginal(t *testing.T, adjust ...func(*Config)) (*scripted.Server, *Cl
 	return server, clientOf(t, server.Addr, adjust...)
 }
 
+func applyStep(ctx context.Context, client *Client, step Step) (Applied, error) {
+	return client.ApplySet(ctx, ChangeSet{Steps: []Step{step}, AllowPiecemeal: true}, Job{})
+}
+
 func ledger(side code.Side, selector string) code.MethodRef {
 	return code.MethodRef{Class: "BankLedger", Side: side, Selector: selector}
 }
@@ -33,19 +38,22 @@ func TestOriginalNeverGetsANearMatch(t *testing.T) {
 	server, client := startOriginal(t)
 	ctx, near := t.Context(), code.MethodRef{Class: "Ledger", Selector: "total"}
 	for name, attempt := range map[string]func() error{
-		"class":         func() error { _, err := client.Class(ctx, "Ledger"); return err },
-		"full source":   func() error { _, err := client.ClassWithMethods(ctx, "Ledger"); return err },
-		"methods":       func() error { _, err := client.Methods(ctx, "Ledger", ""); return err },
-		"source":        func() error { _, err := client.Source(ctx, near); return err },
-		"messages":      func() error { _, err := client.Messages(ctx, near); return err },
-		"hierarchy":     func() error { _, err := client.Hierarchy(ctx, "Ledger"); return err },
-		"edit":          func() error { _, err := client.Edit(ctx, Edit{MethodRef: near, Source: "total ^2"}, nil); return err },
+		"class":       func() error { _, err := client.Class(ctx, "Ledger"); return err },
+		"full source": func() error { _, err := client.ClassWithMethods(ctx, "Ledger"); return err },
+		"methods":     func() error { _, err := client.Methods(ctx, "Ledger", ""); return err },
+		"source":      func() error { _, err := client.Source(ctx, near); return err },
+		"messages":    func() error { _, err := client.Messages(ctx, near); return err },
+		"hierarchy":   func() error { _, err := client.Hierarchy(ctx, "Ledger"); return err },
+		"edit": func() error {
+			_, err := applyStep(ctx, client, EditStep(Edit{MethodRef: near, Source: "total ^2"}))
+			return err
+		},
 		"undo":          func() error { _, err := client.Undo(ctx, near, nil); return err },
-		"delete method": func() error { _, err := client.DeleteMethod(ctx, near, nil); return err },
-		"delete class":  func() error { _, err := client.DeleteClass(ctx, "Ledger", nil); return err },
-		"comment":       func() error { _, err := client.SetComment(ctx, "Ledger", "x", nil); return err },
+		"delete method": func() error { _, err := applyStep(ctx, client, DeleteMethodStep(near)); return err },
+		"delete class":  func() error { _, err := applyStep(ctx, client, DeleteClassStep("Ledger")); return err },
+		"comment":       func() error { _, err := applyStep(ctx, client, CommentStep("Ledger", "x")); return err },
 		"superclass": func() error {
-			_, err := client.CreateClass(ctx, code.Class{Name: "Fresh", Superclass: "Ledger"})
+			_, err := applyStep(ctx, client, CreateClassStep(code.Class{Name: "Fresh", Superclass: "Ledger"}))
 			return err
 		},
 	} {
@@ -54,7 +62,7 @@ func TestOriginalNeverGetsANearMatch(t *testing.T) {
 			t.Errorf("%s: got %v, want not found with a hint", name, err)
 		}
 	}
-	_, err := client.CreateClass(ctx, code.Class{Name: "Ledger"})
+	_, err := applyStep(ctx, client, CreateClassStep(code.Class{Name: "Ledger"}))
 	wantCode(t, err, CodeUnsupported, "BankLedger")
 	for _, command := range []string{"EDIT", "UNDO", "DELETE", "COMMENT", "CREATECLASS"} {
 		if sent := server.Requests(command); len(sent) > 0 {
@@ -70,7 +78,7 @@ func TestBadArgumentsAreNotSent(t *testing.T) {
 		{Class: "BankLedger\n", Selector: "total"}, {Class: "BankLedger\rx", Selector: "total"}, {Class: "Bank Ledger", Selector: "total"},
 		{Class: "BankLedger class", Selector: "open"}, {Selector: "total"}, {Class: strings.Repeat("A", 2000), Selector: "total"},
 	} {
-		_, err := client.DeleteMethod(t.Context(), ref, nil)
+		_, err := applyStep(t.Context(), client, DeleteMethodStep(ref))
 		wantCode(t, err, CodeBadRequest)
 	}
 	if sent := slices.Concat(server.Requests("DELETE"), server.Requests("COMMENT")); len(sent) > 0 {
@@ -80,7 +88,7 @@ func TestBadArgumentsAreNotSent(t *testing.T) {
 
 func TestOriginalNeverGetsSourceForAnotherSelector(t *testing.T) {
 	server, client := startOriginal(t)
-	_, err := client.Edit(t.Context(), Edit{MethodRef: ledger("", "total"), Source: "name ^'clobbered'"}, nil)
+	_, err := applyStep(t.Context(), client, EditStep(Edit{MethodRef: ledger("", "total"), Source: "name ^'clobbered'"}))
 	wantCode(t, err, CodeCompileError, "defines name, not total")
 	if source, _ := server.Source("BankLedger", "instance", "name"); source != "name ^'instance'" {
 		t.Fatalf("name is now %q", source)
@@ -93,7 +101,7 @@ func TestOriginalTextIsLatin1WithCR(t *testing.T) {
 	if got := must(client.Source(ctx, ledger("", "bell"))).Source; got != "bell ^'\a\x1b café'" {
 		t.Errorf("read %q", got)
 	}
-	must(client.Edit(ctx, Edit{MethodRef: ledger("", "total"), Source: "total\r\n\t\"é\"\n\t^2"}, nil))
+	must(applyStep(ctx, client, EditStep(Edit{MethodRef: ledger("", "total"), Source: "total\r\n\t\"é\"\n\t^2"})))
 	if got, _ := server.Source("BankLedger", "instance", "total"); got != "total\r\t\"\xe9\"\r\t^2" {
 		t.Errorf("stored %q", got)
 	}
@@ -148,10 +156,10 @@ func TestOriginalClassIsReadWhole(t *testing.T) {
 
 func TestOriginalListsSayWhenTheyMayBeCut(t *testing.T) {
 	_, client := startOriginal(t)
-	if senders := must(client.Senders(t.Context(), "popular", Page{Limit: 10, Offset: 95})); !senders.MayBeCut || senders.Total != 100 || len(senders.Items) != 5 {
+	if senders := must(client.Find("", Page{Limit: 10, Offset: 95}).Senders(t.Context(), "popular", 0)); !senders.MayBeCut || senders.Total != 100 || len(senders.Items) != 5 {
 		t.Errorf("got %+v", senders)
 	}
-	if found := must(client.Search(t.Context(), "step00", Page{})); found.MayBeCut || found.Total != 10 {
+	if found := must(client.Find("", Page{}).Search(t.Context(), "step00")); found.MayBeCut || found.Total != 10 {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -175,13 +183,13 @@ func TestOriginalSaysWhatNeedsOurServer(t *testing.T) {
 	server, client := startOriginal(t)
 	ctx := t.Context()
 	_, tests := client.RunTests(ctx, Tests{Class: "Crowd"}, Job{})
-	_, apply := client.Apply(ctx, []Edit{{MethodRef: ledger("", ""), Source: "total ^2"}}, nil, Job{}, nil)
+	_, apply := client.ApplySet(ctx, ChangeSet{Steps: []Step{EditStep(Edit{MethodRef: ledger("", ""), Source: "total ^2"})}}, Job{})
 	_, inspect := client.Inspect(ctx, "3", nil, Page{}, Job{})
-	_, references := client.References(ctx, "Crowd", "", Page{})
-	_, source := client.SearchSource(ctx, "self", Page{})
+	_, references := client.Find("", Page{}).References(ctx, "Crowd", "", "")
+	_, source := client.Find("", Page{}).SearchSource(ctx, "self")
 	_, packaged := client.Classes(ctx, "", "Bank", Page{})
 	_, wildcard := client.Classes(ctx, "B*r", "", Page{})
-	_, processes := client.Processes(ctx, Page{})
+	_, processes := client.FindProcesses(ctx, ProcessQuery{}, Page{})
 	for at, err := range []error{tests, apply, inspect, references, source, packaged, wildcard, processes} {
 		if !errors.Is(err, ErrOriginalServer) {
 			t.Errorf("case %d: got %v", at, err)
@@ -207,9 +215,9 @@ func TestOriginalKnowsClassesInNameSpacesByShortNames(t *testing.T) {
 	wantCode(t, err, CodeNotFound, "short names only")
 	_, err = client.Source(ctx, code.MethodRef{Class: "Ledger", Selector: "total"})
 	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
-	_, err = client.Edit(ctx, Edit{MethodRef: code.MethodRef{Class: "Ledger"}, Source: "total ^3"}, nil)
+	_, err = applyStep(ctx, client, EditStep(Edit{MethodRef: code.MethodRef{Class: "Ledger"}, Source: "total ^3"}))
 	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
-	_, err = client.DeleteClass(ctx, "Ledger", nil)
+	_, err = applyStep(ctx, client, DeleteClassStep("Ledger"))
 	wantCode(t, err, CodeAmbiguous, "2 classes have that name")
 	if sent := slices.Concat(server.Requests("EDIT"), server.Requests("DELETE")); len(sent) > 0 {
 		t.Fatalf("sent %q", sent)

@@ -169,28 +169,3 @@ func (f Finder) References(ctx context.Context, name, class string, side code.Si
 	found, _, err := f.find(ctx, "REFERENCES", query{Name: name, Class: class, Side: side})
 	return matchesOf(found, ""), err
 }
-
-// Search is [Finder.Search] in the whole image.
-func (c *Client) Search(ctx context.Context, pattern string, page Page) (List[code.Match], error) {
-	return c.Find("", page).Search(ctx, pattern)
-}
-
-// SearchSource is [Finder.SearchSource] in the whole image.
-func (c *Client) SearchSource(ctx context.Context, text string, page Page) (List[code.Match], error) {
-	return c.Find("", page).SearchSource(ctx, text)
-}
-
-// Senders is [Finder.Senders] in the whole image, without the calling lines.
-func (c *Client) Senders(ctx context.Context, selector string, page Page) (List[code.Match], error) {
-	return c.Find("", page).Senders(ctx, selector, 0)
-}
-
-// Implementors is [Finder.Implementors] in the whole image.
-func (c *Client) Implementors(ctx context.Context, selector string, page Page) (List[code.Match], error) {
-	return c.Find("", page).Implementors(ctx, selector)
-}
-
-// References is [Finder.References] in the whole image.
-func (c *Client) References(ctx context.Context, name, class string, page Page) (List[code.Match], error) {
-	return c.Find("", page).References(ctx, name, class, "")
-}

@@ -32,11 +32,6 @@ type ProcessQuery struct {
 	WithoutBridge bool `json:"withoutBridge,omitempty"`
 }
 
-// Processes lists all the image's processes with their stacks.
-func (c *Client) Processes(ctx context.Context, page Page) (List[Process], error) {
-	return c.FindProcesses(ctx, ProcessQuery{}, page)
-}
-
 // FindProcesses lists processes with their stacks, by falling priority.
 func (c *Client) FindProcesses(ctx context.Context, query ProcessQuery, page Page) (List[Process], error) {
 	if err := cmp.Or(checkLabel("pattern", query.Pattern), checkPage(page)); err != nil {
@@ -50,7 +45,7 @@ func (c *Client) FindProcesses(ctx context.Context, query ProcessQuery, page Pag
 		return List[Process]{}, publicError(wire.NeedsUpgrade("patterns for processes"))
 	}
 	// An older server has ignored the query.
-	all, err := c.Processes(ctx, Page{})
+	all, err := c.FindProcesses(ctx, ProcessQuery{}, Page{})
 	items := slices.DeleteFunc(all.Items, func(process Process) bool { return strings.HasPrefix(process.Name, "CliBridge ") })
 	rest := items[min(page.Offset, len(items)):]
 	return List[Process]{Items: rest[:min(cmp.Or(page.Limit, len(rest)), len(rest))], Total: len(items)}, err

@@ -151,7 +151,7 @@ func TestSearchInSourceGoesOnWhereARequestStopped(t *testing.T) {
 	search := func(wrap func(net.Conn) net.Conn) bridge.List[code.Match] {
 		client := bridge.New(bridge.Config{Dial: func(context.Context) (net.Conn, error) { return wrap(must(net.Dial("tcp", image.Addr))), nil }})
 		defer client.Close()
-		return must(client.SearchSource(t.Context(), "subclassResponsibility", bridge.Page{Offset: 40, Limit: 30}))
+		return must(client.Find("", bridge.Page{Offset: 40, Limit: 30}).SearchSource(t.Context(), "subclassResponsibility"))
 	}
 	whole := search(func(conn net.Conn) net.Conn { return conn })
 	inParts := search(func(conn net.Conn) net.Conn { return hurriedConn{conn, &parts} })

@@ -165,7 +165,7 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 			}
 			other := "renamed" + strings.ReplaceAll(selector, ":", "Again:")
 			a.call("rename", renaming("selector", selector, other, force))
-			if left := must(client.Implementors(t.Context(), selector, bridge.Page{})); left.Total > 0 {
+			if left := must(client.Find("", bridge.Page{}).Implementors(t.Context(), selector)); left.Total > 0 {
 				t.Fatalf("after its rename, #%s still has %v", selector, left.Items)
 			}
 			a.call("rename", renaming("selector", other, selector, force))

@@ -65,7 +65,7 @@ func (a *app) namesInImage(ctx context.Context, command *cobra.Command, kind str
 			names = append(names, method.Selector)
 		}
 	case typed != "":
-		found, _ := image.Client.Search(ctx, typed, bridge.Page{})
+		found, _ := image.Client.Find("", bridge.Page{}).Search(ctx, typed)
 		for _, match := range found.Items {
 			names = append(names, match.Selector)
 		}

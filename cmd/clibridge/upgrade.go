@@ -127,8 +127,8 @@ func planUpgrade(ctx context.Context, image *images.Image, server bridge.Server)
 		return "The server is up to date. upgrade removes the trial copy that an earlier run has left.", nil
 	case server.ReadOnly:
 		return "", &bridge.Error{Code: bridge.CodeReadOnly, Message: "the profile has the image's read-only key"}
-	case server.Original:
-		return "The image runs the original CLI Bridge server. The new one listens on loopback only, so clients on other machines need SSH.\n" + upgradeWrites, nil
+	case server.Quirks.BeforeUpgrade != "":
+		return "The image runs " + server.Quirks.Name + ". " + server.Quirks.BeforeUpgrade + "\n" + upgradeWrites, nil
 	}
 	return "The image's server is out of date (" + images.DescribeServer(server) + ").\n" + upgradeWrites, nil
 }
@@ -263,8 +263,8 @@ func (a *app) finishUpgrade(ctx context.Context, image *images.Image, options up
 	if !data.Saved {
 		notes = append(notes, "A restart brings back the old server, until the image is saved: `clibridge save-image --image "+image.Profile.Name+"`.")
 	}
-	if old.Original {
-		notes = append(notes, "The original's key can be guessed, and others may have read it: `clibridge rotate-key "+image.Profile.Name+"` replaces it.")
+	if old.Quirks.AfterUpgrade != "" {
+		notes = append(notes, old.Quirks.AfterUpgrade+": `clibridge rotate-key "+image.Profile.Name+"` replaces it.")
 	}
 	result := ops.NewResult(data, summary)
 	result.Notes, result.Failed = notes, unsaved != nil

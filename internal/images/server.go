@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,15 +10,9 @@ import (
 	"clibridge/smalltalk"
 )
 
-const originalFaults = "it listens on all interfaces, starts with no key from -clibridge, keeps a guessable key where others can read it, " +
-	"and takes a wrong class name for a similar one"
-
 // DescribeServer says in a few words what runs in an image.
 func DescribeServer(server bridge.Server) string {
-	if server.Original {
-		return "the original CLI Bridge server"
-	}
-	description := fmt.Sprintf("%s %s, protocol %d", server.Dialect, server.Version, server.Protocol)
+	description := cmp.Or(server.Quirks.Name, fmt.Sprintf("%s %s, protocol %d", server.Dialect, server.Version, server.Protocol))
 	if server.ReadOnly {
 		description += ", read-only key"
 	}
@@ -53,8 +48,8 @@ func AgeOf(server bridge.Server) Age {
 func UpgradeAdvice(image string, server bridge.Server) string {
 	upgrade := "`clibridge upgrade " + image + "` replaces it"
 	switch age := AgeOf(server); {
-	case server.Original:
-		return "the server is out of date: " + originalFaults + ". An upgrade fixes these: " + upgrade
+	case server.Quirks.Faults != "":
+		return "the server is out of date: " + server.Quirks.Faults + ". An upgrade fixes these: " + upgrade
 	case age == Outdated:
 		return "the server is out of date: " + upgrade
 	case age == Newer:

@@ -22,7 +22,7 @@ func (c Call) withSuggestion(ctx context.Context, err error, ref code.MethodRef)
 		return suggesting(err, ref.Class, classes.Items)
 	}
 	tree, _ := c.Client.Hierarchy(ctx, ref.Class)
-	implementors, _ := c.Client.Implementors(ctx, ref.Selector, bridge.Page{})
+	implementors, _ := c.Client.Find("", bridge.Page{}).Implementors(ctx, ref.Selector)
 	for _, class := range append([]string{tree.Class}, tree.Superclasses...) {
 		if at := slices.IndexFunc(implementors.Items, func(match code.Match) bool { return match.Class == class }); at >= 0 {
 			found := code.MethodRef{Class: class, Side: implementors.Items[at].Side, Selector: ref.Selector}

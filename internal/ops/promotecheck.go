@@ -40,7 +40,7 @@ func (p *promotion) findTests(ctx context.Context) error {
 			}
 		}
 		if selector != "" && !slices.ContainsFunc(p.changes, func(change code.Change) bool { return change.Selector == selector }) {
-			if found, err := p.call.Client.Implementors(ctx, selector, bridge.Page{Limit: 1}); err == nil && found.Total == 0 {
+			if found, err := p.call.Client.Find("", bridge.Page{Limit: 1}).Implementors(ctx, selector); err == nil && found.Total == 0 {
 				return refusal(bridge.CodeNotFound, "Method not found: "+test, "")
 			}
 		}

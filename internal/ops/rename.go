@@ -73,12 +73,12 @@ func (r Rename) renamedTests() (tests []string) {
 type renameReads struct{ *bridge.Client }
 
 func (r renameReads) Implementors(ctx context.Context, selector string) ([]code.Match, error) {
-	found, err := r.Client.Implementors(ctx, selector, bridge.Page{})
+	found, err := r.Client.Find("", bridge.Page{}).Implementors(ctx, selector)
 	return found.Items, err
 }
 
 func (r renameReads) Senders(ctx context.Context, selector string) ([]code.Match, error) {
-	found, err := r.Client.Senders(ctx, selector, bridge.Page{Limit: 20})
+	found, err := r.Client.Find("", bridge.Page{Limit: 20}).Senders(ctx, selector, 0)
 	return found.Items, err
 }
 

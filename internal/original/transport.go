@@ -19,6 +19,15 @@ const (
 	openAheadDelay = 15 * time.Millisecond
 )
 
+var quirks = wire.Quirks{
+	Name: "the original CLI Bridge server",
+	Faults: "it listens on all interfaces, starts with no key from -clibridge, keeps a guessable key where others can read it, " +
+		"and takes a wrong class name for a similar one",
+	BeforeUpgrade:     "The new one listens on loopback only, so clients on other machines need SSH.",
+	AfterUpgrade:      "The original's key can be guessed, and others may have read it",
+	ClosesConnections: true, MayLackSource: true, Decode: Text,
+}
+
 // Server is the [wire.Peer] for the original server, which takes one request on a connection.
 type Server struct {
 	client      *wire.Client
@@ -34,7 +43,7 @@ type Server struct {
 func New(client *wire.Client, greeting *wire.NoHello, openAhead bool) *Server {
 	return &Server{
 		client: client, pool: wire.NewPool(client.Dial), openAhead: openAhead, lineEnd: greeting.LineEnd,
-		description: &wire.Server{Original: true, Dialect: "visualworks"},
+		description: &wire.Server{Dialect: "visualworks", Quirks: quirks},
 	}
 }
 

@@ -90,8 +90,8 @@ func textFor(ctx context.Context, client *bridge.Client, bytes string) (string, 
 	}
 	server, err := client.Ping(ctx)
 	switch {
-	case server.Original:
-		return string(original.Text([]byte(bytes))), nil
+	case server.Quirks.Decode != nil:
+		return string(server.Quirks.Decode([]byte(bytes))), nil
 	case err == nil && !utf8.ValidString(bytes):
 		err = errNotUTF8
 	}

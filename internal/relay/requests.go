@@ -95,7 +95,7 @@ func deleteMethod(a arguments) (request, error) {
 func deleteClass(a arguments) (request, error) {
 	return func(ctx context.Context, client *bridge.Client) (reply, error) {
 		// The image then checks that the class is still as it was read, before its hash was.
-		_, err := client.DeleteClass(ctx, a.Class, func(change code.Change) error {
+		guard := func(change code.Change) error {
 			if a.ExpectHash == "" {
 				return nil
 			}
@@ -104,7 +104,9 @@ func deleteClass(a arguments) (request, error) {
 				return &bridge.Error{Code: bridge.CodeConflict, Message: a.Class + " has changed since it was read"}
 			}
 			return err
-		})
+		}
+		set := bridge.ChangeSet{Command: "DELETECLASS", Steps: []bridge.Step{bridge.DeleteClassStep(a.Class)}, Guard: guard, AllowPiecemeal: true}
+		_, err := client.ApplySet(ctx, set, a.asJob())
 		return ok(data{Deleted: "class", Name: a.Class}), err
 	}, nil
 }

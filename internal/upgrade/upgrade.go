@@ -190,7 +190,7 @@ func (u *Upgrader) load(ctx context.Context) error {
 
 func (u *Upgrader) dialect(ctx context.Context) (smalltalk.Dialect, error) {
 	server, err := u.ping(ctx)
-	if err != nil || !server.Original {
+	if err != nil || server.Version != "" {
 		return smalltalk.Dialect(server.Dialect), err
 	}
 	version, err := u.evaluate(ctx, u.mainClient(), "[Smalltalk version] on: Error do: [:error | error return: '']")

@@ -30,7 +30,7 @@ var codeChecks = []check{
 		p.install("answer ^2")
 		equal(p, "its package after an edit", p.source(p.method("answer")).Package, extensionPackage)
 		moved := bridge.Edit{MethodRef: p.method("answer"), Source: "answer ^3", Package: scratchCategory}
-		_, err := p.client.Apply(p.ctx, []bridge.Edit{moved, p.newEdit("broken ^(")}, nil, bridge.Job{}, nil)
+		_, err := p.tryEdits(nil, moved, p.newEdit("broken ^("))
 		p.refused("the set", err, bridge.CodeCompileError)
 		equal(p, "its package after a rollback", p.source(p.method("answer")).Package, extensionPackage)
 	}},
@@ -50,7 +50,7 @@ var codeChecks = []check{
 	}},
 	{name: "refuse a mistyped name, and forget it", writes: true, command: "FAULTS", run: func(p *probe) {
 		for _, name := range []string{"ScratchTypo", "Smalltalk.ScratchTypo"} {
-			_, err := p.client.Edit(p.ctx, p.newEdit(p.scratch("answer ^"+name)), nil)
+			_, err := p.change(bridge.EditStep(p.newEdit(p.scratch("answer ^" + name))))
 			p.refused(p.scratch(name), err, bridge.CodeCompileError)
 		}
 		p.evaluates("Undeclared includesKey: 'ScratchTypo' asSymbol", "false")
@@ -66,7 +66,7 @@ var codeChecks = []check{
 	}},
 	{name: "search source", writes: true, ours: true, run: func(p *probe) {
 		p.install(p.scratch("answer ^'needle of Scratch'"))
-		includes(p, "the matches", p.found(p.client.SearchSource(p.ctx, p.scratch("NEEDLE of Scratch"), everything)), p.class+">>answer")
+		includes(p, "the matches", p.found(p.client.Find(scratchCategory, everything).SearchSource(p.ctx, p.scratch("NEEDLE of Scratch"))), p.class+">>answer")
 	}},
 	{name: "list and read a package", writes: true, command: "PACKAGE", run: func(p *probe) {
 		p.install("answer ^42")

@@ -18,7 +18,7 @@ var editChecks = []check{
 		p.ok(err)
 		equal(p, "the definition", strings.Join(slices.Concat([]string{class.Superclass, class.Category}, class.InstanceVariables, class.ClassVariables), " "),
 			"Object "+scratchCategory+" total items Shared")
-		_, err = p.client.CreateClass(p.ctx, code.Class{Name: p.class})
+		_, err = p.change(bridge.CreateClassStep(code.Class{Name: p.class}))
 		p.refused("creating it again", err, bridge.CodeRefused)
 	}},
 	{name: "list a package", writes: true, ours: true, run: func(p *probe) {
@@ -50,7 +50,7 @@ var editChecks = []check{
 		p.edit(bridge.Edit{MethodRef: classSide, Source: "kind ^2002"})
 		p.contains("the instance side", p.source(p.method("kind")).Source, "1001")
 		p.contains("the class side", p.source(classSide).Source, "2002")
-		_, err := p.client.DeleteMethod(p.ctx, classSide, nil)
+		_, err := p.change(bridge.DeleteMethodStep(classSide))
 		p.ok(err)
 		p.evaluates("Scratch new kind", "1001")
 	}},
@@ -67,7 +67,7 @@ var editChecks = []check{
 		}
 		p.evaluates("Scratch new text = 'it''s "+awkward+"'", "true")
 		comment := "It's \"quoted\".\n" + awkward
-		_, err := p.client.SetComment(p.ctx, p.class, comment, nil)
+		_, err := p.change(bridge.CommentStep(p.class, comment))
 		p.ok(err)
 		class, err := p.client.Class(p.ctx, p.class)
 		p.ok(err)
@@ -76,7 +76,7 @@ var editChecks = []check{
 	{name: "change nothing on a bad edit", writes: true, ours: true, run: func(p *probe) {
 		p.install("answer ^1", "answer ^2")
 		for what, source := range map[string]string{"a syntax error": "answer ^(3 + ", "an undeclared variable": "answer ^noSuchVariable"} {
-			_, err := p.client.Edit(p.ctx, p.newEdit(source), nil)
+			_, err := p.change(bridge.EditStep(p.newEdit(source)))
 			p.refused(what, err, bridge.CodeCompileError)
 		}
 		p.evaluates("Scratch new answer", "2")
@@ -86,7 +86,7 @@ var editChecks = []check{
 	}},
 	{name: "lose no update", writes: true, ours: true, run: func(p *probe) {
 		p.install("answer ^1")
-		_, err := p.client.Edit(p.ctx, p.newEdit("answer ^3"), func(code.Change) error {
+		_, err := p.changeGuarded(bridge.EditStep(p.newEdit("answer ^3")), func(code.Change) error {
 			p.install("answer ^2002")
 			return nil
 		})
@@ -96,13 +96,13 @@ var editChecks = []check{
 	}},
 	{name: "find a new sender", writes: true, run: func(p *probe) {
 		p.install(p.scratch("useScratch ^1"), p.scratch("caller ^#(1) collect: [:each | self useScratch]"))
-		equal(p, "the senders", strings.Join(p.found(p.client.Senders(p.ctx, p.scratch("useScratch"), everything)), " "), p.class+">>caller")
+		equal(p, "the senders", strings.Join(p.found(p.client.Find("", everything).Senders(p.ctx, p.scratch("useScratch"), 0)), " "), p.class+">>caller")
 	}},
 	{name: "find references", writes: true, needs: "references", run: func(p *probe) {
 		p.install("total ^total", "total: aNumber total := aNumber", p.scratch("twin ^Scratch new"))
-		equal(p, "the variable's users", strings.Join(p.found(p.client.References(p.ctx, "total", p.class, everything)), ", "),
+		equal(p, "the variable's users", strings.Join(p.found(p.client.Find("", everything).References(p.ctx, "total", p.class, "")), ", "),
 			p.scratch("Scratch>>total read, Scratch>>total: write"))
-		includes(p, "the class's users", p.found(p.client.References(p.ctx, p.class, "", everything)), p.class+">>twin")
+		includes(p, "the class's users", p.found(p.client.Find("", everything).References(p.ctx, p.class, "", "")), p.class+">>twin")
 	}},
 	{name: "see a change in the hashes", writes: true, needs: "sources", run: func(p *probe) {
 		var hashes []string
@@ -119,20 +119,20 @@ var editChecks = []check{
 		p.create(code.Class{Name: child, Superclass: p.class, ClassInstanceVariables: []string{"cache"}})
 		p.edit(bridge.Edit{MethodRef: code.MethodRef{Class: child, Side: code.ClassSide}, Source: "cache ^cache ifNil: [7]", Protocol: "caching"})
 		p.install("child ^" + child + " cache")
-		_, err := p.client.DeleteClass(p.ctx, p.class, nil)
+		_, err := p.change(bridge.DeleteClassStep(p.class))
 		p.refused("deleting a class with a subclass", err, bridge.CodeRefused)
-		_, err = p.client.DeleteClass(p.ctx, child, func(code.Change) error {
-			_, err := p.client.SetComment(p.ctx, child, "A child.", nil)
+		_, err = p.changeGuarded(bridge.DeleteClassStep(child), func(code.Change) error {
+			_, err := p.change(bridge.CommentStep(child, "A child."))
 			return err
 		})
 		p.refused("deleting a class that somebody has just changed", err, bridge.CodeConflict)
-		deletion, err := p.client.DeleteClass(p.ctx, child, nil)
+		deletion, err := p.change(bridge.DeleteClassStep(child))
 		if !p.ok(err) {
 			return
 		}
 		_, err = p.client.Class(p.ctx, child)
 		p.refused("reading the deleted class", err, bridge.CodeNotFound)
-		_, err = p.client.CreateClass(p.ctx, *deletion.Before.Class)
+		_, err = p.change(bridge.CreateClassStep(*deletion.Before.Class))
 		p.ok(err)
 		class, err := p.client.ClassWithMethods(p.ctx, child)
 		p.ok(err)
@@ -141,7 +141,7 @@ var editChecks = []check{
 	}},
 	{name: "roll back a set that does not compile", writes: true, ours: true, run: func(p *probe) {
 		p.install("answer ^1")
-		_, err := p.client.Apply(p.ctx, []bridge.Edit{p.newEdit("answer ^2"), p.newEdit("fresh ^3"), p.newEdit("broken ^(")}, nil, bridge.Job{}, nil)
+		_, err := p.tryEdits(nil, p.newEdit("answer ^2"), p.newEdit("fresh ^3"), p.newEdit("broken ^("))
 		p.refused("the set", err, bridge.CodeCompileError)
 		p.evaluates("Scratch new answer", "1")
 		p.evaluates("Scratch selectors size", "1")
@@ -152,11 +152,11 @@ var editChecks = []check{
 		result, err := p.client.RunTests(p.ctx, bridge.Tests{Class: tests}, bridge.Job{})
 		p.ok(err)
 		equal(p, "run, passed and failed", [3]int{result.Run, result.Passed, result.Failed}, [3]int{2, 1, 1})
-		_, err = p.client.Apply(p.ctx, []bridge.Edit{p.newEdit("answer ^40")}, []string{tests}, bridge.Job{}, nil)
+		_, err = p.tryEdits([]string{tests}, p.newEdit("answer ^40"))
 		failed := p.refused("a wrong fix", err, bridge.CodeTestsFailed).Tests
 		p.expect(failed != nil && len(failed.Failures) == 1 && strings.HasSuffix(failed.Failures[0].Test, "testAnswer"), "testAnswer to be named")
 		p.evaluates("Scratch new answer", "41")
-		_, err = p.client.Apply(p.ctx, []bridge.Edit{p.newEdit("answer ^42")}, []string{tests}, bridge.Job{}, nil)
+		_, err = p.tryEdits([]string{tests}, p.newEdit("answer ^42"))
 		p.ok(err)
 		p.evaluates("Scratch new answer", "42")
 	}},

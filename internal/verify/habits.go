@@ -42,7 +42,7 @@ var habitChecks = []check{
 	}},
 	{name: "find the users of a shared variable", writes: true, command: "OBJECTS", needs: "references", run: func(p *probe) {
 		p.install("mark ^Shared")
-		includes(p, "the users", p.found(p.client.References(p.ctx, "Shared", p.class, everything)), p.class+">>mark")
+		includes(p, "the users", p.found(p.client.Find("", everything).References(p.ctx, "Shared", p.class, "")), p.class+">>mark")
 		p.evaluates("("+platform+" bindingsIn: Scratch) size", "1")
 	}},
 	{name: "restart a running worker", writes: true, command: "OBJECTS", needs: "stepping", run: func(p *probe) {

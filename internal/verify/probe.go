@@ -98,8 +98,27 @@ func (p *probe) newEdit(source string) bridge.Edit {
 	return bridge.Edit{MethodRef: p.method(""), Source: p.forServer(source)}
 }
 
+// change makes one change, which the original server takes too.
+func (p *probe) change(step bridge.Step) (code.Change, error) { return p.changeGuarded(step, nil) }
+
+func (p *probe) changeGuarded(step bridge.Step, guard bridge.Guard) (code.Change, error) {
+	applied, err := p.client.ApplySet(p.ctx, bridge.ChangeSet{Steps: []bridge.Step{step}, Guard: guard, AllowPiecemeal: true}, bridge.Job{})
+	if err != nil {
+		return code.Change{}, err
+	}
+	return applied.Changes[0], nil
+}
+
+func (p *probe) tryEdits(tests []string, edits ...bridge.Edit) (bridge.Applied, error) {
+	set := bridge.ChangeSet{Tests: tests}
+	for _, edit := range edits {
+		set.Steps = append(set.Steps, bridge.EditStep(edit))
+	}
+	return p.client.ApplySet(p.ctx, set, bridge.Job{})
+}
+
 func (p *probe) edit(edit bridge.Edit) code.Change {
-	change, err := p.client.Edit(p.ctx, edit, nil)
+	change, err := p.change(bridge.EditStep(edit))
 	p.ok(err)
 	return change
 }

@@ -52,7 +52,7 @@ var readChecks = []check{
 	}},
 	{name: "show source", run: func(p *probe) {
 		method := p.source(code.MethodRef{Class: "Collection", Selector: "addAll:"})
-		if method.Source != "" || !p.server.Original {
+		if method.Source != "" || !p.server.Quirks.MayLackSource {
 			// The text stays out of the report, as an application may have changed it.
 			p.expect(strings.Contains(method.Source, "addAll:") && strings.Contains(method.Source, "add:"), "addAll: and add: in the source")
 		}
@@ -65,12 +65,12 @@ var readChecks = []check{
 		includes(p, "the messages", method.Messages, "add:")
 	}},
 	{name: "find implementors and senders", run: func(p *probe) {
-		includes(p, "the implementors", p.found(p.client.Implementors(p.ctx, "addAll:", everything)), "Collection>>addAll:")
-		p.expect(len(p.found(p.client.Senders(p.ctx, "addAll:", everything))) > 0, "senders of addAll:")
+		includes(p, "the implementors", p.found(p.client.Find("", everything).Implementors(p.ctx, "addAll:")), "Collection>>addAll:")
+		p.expect(len(p.found(p.client.Find("", everything).Senders(p.ctx, "addAll:", 0))) > 0, "senders of addAll:")
 	}},
 	{name: "search names", run: func(p *probe) {
-		includes(p, "the matches", p.found(p.client.Search(p.ctx, "ADDall:", everything)), "Collection>>addAll:")
-		includes(p, "the matches", p.found(p.client.Search(p.ctx, "smallinteger", everything)), "SmallInteger")
+		includes(p, "the matches", p.found(p.client.Find("", everything).Search(p.ctx, "ADDall:")), "Collection>>addAll:")
+		includes(p, "the matches", p.found(p.client.Find("", everything).Search(p.ctx, "smallinteger")), "SmallInteger")
 	}},
 	{name: "list name spaces", needs: "namespaces", run: func(p *probe) {
 		names, err := p.client.Namespaces(p.ctx)
@@ -83,7 +83,7 @@ var readChecks = []check{
 		p.expect(len(globals.Items) == 1 && globals.Total > 1, "one global of several")
 	}},
 	{name: "list processes", needs: "processes", run: func(p *probe) {
-		processes, err := p.client.Processes(p.ctx, everything)
+		processes, err := p.client.FindProcesses(p.ctx, bridge.ProcessQuery{}, everything)
 		p.ok(err)
 		p.expect(slices.ContainsFunc(processes.Items, func(process bridge.Process) bool { return len(process.Frames) > 0 }), "a process with a stack")
 	}},

@@ -72,8 +72,8 @@ func (r Report) Text(connector string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Report of clibridge verify: %s\n\nConnector: %s\n", r.Totals(), connector)
 	switch server := r.Server; {
-	case server.Original:
-		out.WriteString("Server: the original CLI Bridge\n")
+	case server.Quirks.Name != "":
+		fmt.Fprintf(&out, "Server: %s\n", server.Quirks.Name)
 	case server.Dialect != "":
 		fmt.Fprintf(&out, "Image: %s %s\nServer: protocol %d, build %s\nCapabilities: %s\n",
 			server.Dialect, server.Version, server.Protocol, server.Build, strings.Join(server.Capabilities, " "))

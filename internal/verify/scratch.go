@@ -32,8 +32,7 @@ func (p *probe) attempt(c check) {
 func (p *probe) createScratchClass() {
 	p.class = "VerifyScratch" + strings.ToLower(rand.Text()[:10])
 	p.created = append(p.created, p.class)
-	_, p.creationError = p.client.CreateClass(p.ctx,
-		code.Class{Name: p.class, Category: scratchCategory, InstanceVariables: []string{"total", "items"}, ClassVariables: []string{"Shared"}})
+	_, p.creationError = p.change(bridge.CreateClassStep(code.Class{Name: p.class, Category: scratchCategory, InstanceVariables: []string{"total", "items"}, ClassVariables: []string{"Shared"}}))
 	if isLate(p.creationError) {
 		p.ok(p.creationError)
 	} else if p.creationError != nil {
@@ -46,14 +45,15 @@ func (p *probe) createScratchClass() {
 func (p *probe) create(class code.Class) {
 	class.Category = scratchCategory
 	p.created = append(p.created, class.Name)
-	_, err := p.client.CreateClass(p.ctx, class)
+	_, err := p.change(bridge.CreateClassStep(class))
 	p.ok(err)
 }
 
 // cleanUp removes the scratch classes, also after an interrupt, and gives an error for each that is left.
 func (p *probe) cleanUp() (left []error) {
+	p.ctx = context.WithoutCancel(p.ctx)
 	for _, name := range slices.Backward(p.created) {
-		if _, err := p.client.DeleteClass(context.WithoutCancel(p.ctx), name, nil); err != nil && bridge.CodeOf(err) != bridge.CodeNotFound {
+		if _, err := p.change(bridge.DeleteClassStep(name)); err != nil && bridge.CodeOf(err) != bridge.CodeNotFound {
 			left = append(left, fmt.Errorf("%s, in the category %s, is left over: %w", name, scratchCategory, err))
 		}
 	}

@@ -111,7 +111,7 @@ func (s *suite) reasonToSkip(c check) string {
 		return "read-only"
 	case c.saves && !s.target.MaySave:
 		return "only with --save"
-	case c.ours && server.Original:
+	case c.ours && len(server.Commands) == 0:
 		return "needs clibridge's own server"
 	case c.command != "" && !slices.Contains(server.Commands, c.command):
 		return "needs a newer server"

@@ -27,8 +27,21 @@ type Server struct {
 	// Run tells this start of the image from every other. LostChanges is true if it has come back from before a change.
 	Run         string `json:"run"`
 	LostChanges bool   `json:"lostChanges"`
-	// Original marks the stand-in for a server that has no HELLO.
-	Original bool `json:"-"`
+	Quirks      Quirks `json:"-"`
+}
+
+// Quirks are the ways in which a server that has no HELLO differs from ours. Its peer fills them in.
+type Quirks struct {
+	// Name describes the server, which tells no version.
+	Name string
+	// Faults say why it should be replaced. BeforeUpgrade and AfterUpgrade are for the person who does that.
+	Faults, BeforeUpgrade, AfterUpgrade string
+	// ClosesConnections is true if it takes one request on each. Every reply then shows anew who listens.
+	ClosesConnections bool
+	// MayLackSource is true if it answers an empty text where ours decompiles.
+	MayLackSource bool
+	// Decode, if set, reads a request's bytes as the server does.
+	Decode func([]byte) []byte
 }
 
 // LacksCommands reports a server that is older than the table of commands.
