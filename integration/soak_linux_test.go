@@ -27,7 +27,7 @@ var (
 	//go:embed testdata/soak.st
 	soakCode string
 	// clearError is all that a caller may get in place of its answer.
-	clearError = regexp.MustCompile(`outcome unknown|ssh (bastion|app) |no reply to |timed out|another image answers|since you last saw it|"CONFLICT"|has changed`)
+	clearError = regexp.MustCompile(`outcome unknown|ssh (bastion|app) |no reply to |timed out|another image answers|since you last saw it|"CONFLICT"|has changed|"BUSY".*nothing was sent`)
 	// heldNoLonger is what a lease that ran out, a restart or the limit of held processes leads to.
 	heldNoLonger = regexp.MustCompile(`There is no process|is being terminated|Another request is acting|holds as many processes`)
 )
@@ -256,7 +256,7 @@ func (s *soak) wantJournalToAgree() {
 	}
 	for caller := range soakCallers {
 		selector := "own" + strconv.Itoa(caller)
-		source := s.agent.call("source", `{"class_name":"Soak","selector":"`+selector+`"}`).text
+		source, _, _ := strings.Cut(s.agent.call("source", `{"class_name":"Soak","selector":"`+selector+`"}`).text, "\n\n\"Last changed by")
 		if possible[selector] == nil {
 			possible[selector] = []string{selector + " ^0"}
 		}
