@@ -31,6 +31,13 @@ func checkRefusedEdits(s server) {
 			s.Errorf("%q gave %s", source, r.Message)
 		}
 	}
+	if s.runtime != testrig.GNU {
+		var source strings.Builder
+		for number := range 300 {
+			fmt.Fprintf(&source, "self at: %d. ", 1000+number)
+		}
+		s.says(s.fails("COMPILE_ERROR", call("EDIT", `{"class":"Scratch","source":%s}`, "a "+source.String())), "More than 256 literals")
+	}
 	for request, code := range map[string]string{
 		"DELETE Scratch":                                         "REFUSED",
 		"DELETE CliBridge":                                       "REFUSED",

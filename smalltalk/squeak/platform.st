@@ -391,6 +391,10 @@ is not a SyntaxError.'!
 
 !CliBridgeSqueakRequestor methodsFor: 'notifying'!
 
+notify: aString
+	"The compiler's complaint about the whole method, as that it has too many literals."
+	CliBridgePlatform current compileError: aString withSeparatorsCompacted!
+
 notify: aString at: location in: aStream
 	| before |
 	before := aStream contents first: (location - 1 min: aStream contents size max: 0).
