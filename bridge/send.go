@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -55,7 +54,10 @@ func (c *Client) send(ctx context.Context, r wire.Request, access wire.Access) (
 	onHost := hostEntryIn(ctx)
 	reply, err := c.peers.Send(ctx, onHost.addTo(r))
 	if err == nil {
-		onHost.number = cmp.Or(reply.Entry, onHost.number)
+		// Only the recorded request gets a number. Its cancellation may come back at the same moment.
+		if reply.Entry != 0 {
+			onHost.number = reply.Entry
+		}
 		if observe, ok := ctx.Value(observerKey{}).(func(wire.Request, *wire.Reply)); ok {
 			observe(r, reply)
 		}

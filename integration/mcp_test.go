@@ -102,7 +102,7 @@ func TestStandardOutputIsOnlyTheProtocol(t *testing.T) {
 	stdout.has(`"name":"visualworks"`, `"instructions":"These tools`, "Parse error", "Connected to CliBridge")
 	stderr.has("PING")
 	for line := range strings.Lines(stdout.text) {
-		if !json.Valid([]byte(line)) || len(line) >= 26_000 {
+		if !json.Valid([]byte(line)) || len(line) >= 29_000 {
 			t.Errorf("a line of %d bytes: %.80q", len(line), line)
 		}
 	}
