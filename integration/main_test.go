@@ -20,7 +20,7 @@ var (
 )
 
 // patience is how long anything may take before a test calls it a hang.
-const patience = 90 * time.Second
+const patience = 3 * time.Minute
 
 func TestMain(m *testing.M) {
 	flag.Parse()

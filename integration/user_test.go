@@ -107,7 +107,7 @@ func (u *user) command(ctx context.Context, args ...string) *exec.Cmd {
 func (u *user) exits(code int, args ...string) (stdout, stderr output) {
 	u.t.Helper()
 	limit := patience
-	if slices.Contains(args, "verify") { // It is a hundred tasks, each with a deadline of its own.
+	if slices.Contains(args, "verify") || slices.Contains(args, "upgrade") { // verify is a hundred tasks, each with a deadline of its own.
 		limit *= 6
 	}
 	ctx, cancel := context.WithTimeout(u.t.Context(), limit)

@@ -115,8 +115,9 @@ func checkUnwindBlocksRunUnderABusyApplication(s server) {
 func checkChangesAreWhole(s server) {
 	s.eval("Smalltalk at: #Lock put: Semaphore new; at: #Started put: false; at: #Finished put: false; at: #Gate put: nil")
 	s.scratch("Scratch", "Object")
+	setter := map[bool]string{true: "comment: text", false: "comment: text stamp: stamp"}[s.runtime == testrig.GNU]
 	s.ok(call("EDIT", `{"class":"Scratch","side":"class","source":%s}`,
-		"comment: text Started := true. Gate wait. super comment: text. Finished := Processor activePriority > Processor userSchedulingPriority"))
+		setter+" Started := true. Gate wait. super "+setter+". Finished := Processor activePriority > Processor userSchedulingPriority"))
 	s.eval("Gate := Semaphore new. Gate signal")
 	s.ok("COMMENT Scratch " + b64("first"))
 	s.evaluatesTo("Finished", "true")                                    // so the application cannot come between

@@ -11,7 +11,11 @@ import (
 	"clibridge/internal/code"
 )
 
-const scratchCategory = "CliBridge-Scratch"
+const (
+	scratchCategory = "CliBridge-Scratch"
+	// maxScratchClasses are removed together, since each removal searches the whole image for their users.
+	maxScratchClasses = 20
+)
 
 // attempt runs a check, with a scratch class if it writes.
 func (p *probe) attempt(c check) {
@@ -49,13 +53,27 @@ func (p *probe) create(class code.Class) {
 	p.ok(err)
 }
 
-// cleanUp removes the scratch classes, also after an interrupt, and gives an error for each that is left.
-func (p *probe) cleanUp() (left []error) {
-	p.ctx = context.WithoutCancel(p.ctx)
-	for _, name := range slices.Backward(p.created) {
-		if _, err := p.change(bridge.DeleteClassStep(name)); err != nil && bridge.CodeOf(err) != bridge.CodeNotFound {
-			left = append(left, fmt.Errorf("%s, in the category %s, is left over: %w", name, scratchCategory, err))
+// removeScratch removes the scratch classes, also after an interrupt, and notes each that is left.
+func (s *suite) removeScratch(ctx context.Context) {
+	p := &probe{ctx: context.WithoutCancel(ctx), client: s.client}
+	var names []string
+	var steps []bridge.Step
+	for _, name := range slices.Backward(s.scratch) {
+		if _, err := s.client.Class(p.ctx, name); bridge.CodeOf(err) != bridge.CodeNotFound {
+			names, steps = append(names, name), append(steps, bridge.DeleteClassStep(name))
 		}
 	}
-	return left
+	if s.scratch = nil; len(steps) == 0 {
+		return
+	}
+	if _, err := p.trySet(steps...); err == nil {
+		return
+	}
+	for at, step := range steps {
+		if _, err := p.change(step); err != nil && bridge.CodeOf(err) != bridge.CodeNotFound {
+			s.leftOver = append(s.leftOver, fmt.Errorf("%s, in the category %s, is left over: %w", names[at], scratchCategory, err))
+		}
+	}
+	// These faults belong to no check.
+	s.report.Handled = distinct(s.report.Handled, s.faults(p.ctx, bridge.FaultQuery{}), bridge.FaultFailed)
 }

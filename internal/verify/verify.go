@@ -56,6 +56,8 @@ type suite struct {
 	client, shortTimeoutClient *bridge.Client
 	progress                   func(Row)
 	report                     Report
+	// scratch has the classes that are still to be removed, in the order of their creation.
+	scratch []string
 	// leftOver has an error for each scratch class that could not be removed.
 	leftOver []error
 }
@@ -84,6 +86,9 @@ func (s *suite) run(ctx context.Context) (err error) {
 		}
 		row := Row{Check: each.name, Verdict: Skipped, Detail: s.reasonToSkip(each)}
 		if row.Detail == "" {
+			if each.saves || len(s.scratch) >= maxScratchClasses {
+				s.removeScratch(ctx)
+			}
 			row = s.attempt(ctx, each)
 		}
 		s.add(row)
@@ -94,7 +99,7 @@ func (s *suite) run(ctx context.Context) (err error) {
 			}
 		}
 	}
-	if len(s.leftOver) > 0 {
+	if s.removeScratch(ctx); len(s.leftOver) > 0 {
 		s.add(Row{Check: "remove the scratch classes", Verdict: Failed, Detail: summary(s.leftOver)})
 	}
 	return err
@@ -128,7 +133,6 @@ func (s *suite) attempt(ctx context.Context, c check) Row {
 	p := &probe{ctx: checking, giveUp: giveUp, client: s.client, dial: s.target.Dial, server: s.report.Server, isTrial: s.target.IsTrial}
 	p.attempt(c)
 	row := Row{Check: c.name, Verdict: Passed, Capability: c.needs}
-	// The faults are read before the cleaning up, which would add its own.
 	faults := s.faults(ctx, bridge.FaultQuery{Waiting: slices.ContainsFunc(p.problems, isLate)})
 	s.report.Handled = distinct(s.report.Handled, faults, bridge.FaultHandled)
 	switch {
@@ -140,12 +144,9 @@ func (s *suite) attempt(ctx context.Context, c check) Row {
 		s.report.Handled = distinct(s.report.Handled, faults, bridge.FaultFailed)
 	}
 	if slices.ContainsFunc(row.Faults, func(fault Fault) bool { return fault.Dialog != "" }) {
-		s.client, p.client = s.shortTimeoutClient, s.shortTimeoutClient
+		s.client = s.shortTimeoutClient
 	}
-	if left := p.cleanUp(); len(left) > 0 {
-		s.leftOver = append(s.leftOver, left...)
-		s.report.Handled = distinct(s.report.Handled, s.faults(ctx, bridge.FaultQuery{}), bridge.FaultFailed)
-	}
+	s.scratch = append(s.scratch, p.created...)
 	row.Milliseconds = time.Since(started).Milliseconds()
 	return row
 }
