@@ -177,7 +177,7 @@ exclusively: aBlock
 
 holdAtFailuresOf: aBlock
 	"An unwind block that fails while the process is being terminated is no reason to hold it."
-	^self platform guard: aBlock onFailure: [:exception |
+	^self platform guardResumable: aBlock onFailure: [:exception |
 		state == #ending ifFalse: [self holdAt: exception].
 		^nil]!
 

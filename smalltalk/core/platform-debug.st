@@ -49,6 +49,10 @@ runCase: aTestCase named: aSelector
 	aTestCase perform: aSelector]
 		ensure: [(aTestCase respondsTo: #tearDown) ifTrue: [aTestCase tearDown]]!
 
+guardResumable: aBlock onFailure: handler
+	"Like guard:onFailure:, for a handler that may let the code go on."
+	^self guard: aBlock onFailure: handler!
+
 runTest: aBlock
 	"Lets through what guard:onFailure: stops, but SUnit would not notice."
 	^aBlock value! !

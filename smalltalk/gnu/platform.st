@@ -103,14 +103,21 @@ symbolFor: aString
 !CliBridgeGnuPlatform methodsFor: 'exceptions'!
 
 guard: aBlock onFailure: handler
+	^self guard: aBlock against: self failures do: handler!
+
+guardResumable: aBlock onFailure: handler
+	"A halt must not get as far as being unhandled: that switches on again the handlers that are running."
+	^self guard: aBlock against: self failures, Halt do: handler!
+
+guard: aBlock against: exceptions do: handler
 	"Passing a notification on would end the block, so those are not caught at all. A handler is not active while
 	its exception unwinds the stack, so a second one stands by for unwind blocks that fail."
-	^[aBlock on: self failures do: [:exception | handler value: (self causeOf: exception)]]
-		on: self failures do: [:exception | handler value: (self causeOf: exception)]!
+	^[aBlock on: exceptions do: [:exception | handler value: (self causeOf: exception)]]
+		on: exceptions do: [:exception | handler value: (self causeOf: exception)]!
 
 failures
-	"A halt must not get as far as being unhandled: that switches on again the handlers that are running."
-	^Error, Warning, Halt, SystemExceptions.UnhandledException!
+	"A halt comes as an unhandled exception, unless the code handles that itself."
+	^Error, Warning, SystemExceptions.UnhandledException!
 
 causeOf: anException
 	^anException class == SystemExceptions.UnhandledException ifTrue: [anException originalException] ifFalse: [anException]! !
