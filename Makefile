@@ -36,9 +36,9 @@ quick:
 	@scripts/tools sshd dropbear lsof clients
 	go test -short -parallel 8 $$(go list ./... | grep -v /integration)
 
-# Many tests wait for a deadline in an image, so one more runs than a small machine has cores.
+# Many tests wait for a deadline in an image, so more run at once than a small machine has cores.
 test: lint
-	go test -race -count=1 -parallel 3 -timeout 20m ./...
+	go test -race -count=1 -parallel 4 -timeout 20m ./...
 
 test-openssh:
 	@scripts/tools sshd dropbear lsof

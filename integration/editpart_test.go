@@ -15,7 +15,6 @@ func TestEditingInFewWords(t *testing.T) {
 		replace := func(oldText, newText string) string {
 			return fmt.Sprintf(`{%s,"old_text":%q,"new_text":%q}`, fee, oldText, newText)
 		}
-		source := func() output { return a.call("source", `{`+fee+`}`) }
 		a.call("edit_method", `{"class_name":"BankAccount","source":"fee\n\t| rate |\n\trate := 111.\n\t^rate * 2"}`).has("BankAccount>>fee")
 
 		// An old text that is not there exactly once changes nothing.
@@ -30,7 +29,7 @@ func TestEditingInFewWords(t *testing.T) {
 		u.run("edit", "BankAccount>>fee", "--old-text", " * 3", "--new-text", "")
 		// The agent's old text is in the colleague's version only, which it must see before it writes.
 		a.refused("edit_method", replace("5.\n\t^rate * 3", "6.\n\t^rate")).has("fee")
-		source().is("fee\n\t| rate |\n\trate := 5.\n\t^rate")
+		a.call("source", `{`+fee+`}`).has("fee\n\t| rate |\n\trate := 5.\n\t^rate\n\n\"Last changed by")
 
 		// Two parts of one method make one change, and it need not compile between them.
 		a.call("apply_changes", `{"changes":[`+replace("^rate", "^rate + extra")+`,`+replace("| rate |", "| rate extra |\n\textra := 1.")+`]}`).has("Applied 1 method")
@@ -43,6 +42,5 @@ func TestEditingInFewWords(t *testing.T) {
 		a.eval("BankTeller fee printString, (BankAccount includesSelector: #fee) printString").has("6false")
 		a.call("revert", `{}`)
 		a.eval("BankAccount new fee printString, (BankTeller respondsTo: #fee) printString").has("6false")
-
 	}, testrig.GNU, testrig.Squeak)
 }

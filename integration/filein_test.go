@@ -94,7 +94,7 @@ func TestFileIn(t *testing.T) {
 		topic("failing tests put everything back", func(_ *user, a *agent) {
 			file := classicClass("TestCase", "FleetTest", "") + methodChunk("FleetTest", "testIt self assert: Invoice new gross = 9") +
 				"Smalltalk at: #FleetRan put: true!\n"
-			a.refused("file_in", fromSource(file, `,"tests":["FleetTest"]`)).has("1 failed")
+			a.refused("file_in", fromSource(file, `,"tests":["FleetTest"]`)).has("1 of 1 tests did not pass", "FAILURE in FleetTest>>testIt")
 			a.eval("(Smalltalk includesKey: #FleetTest) | (Smalltalk includesKey: #FleetRan)").has("false")
 			a.call("file_in", fromSource(file+methodChunk("Invoice", "gross ^9"), `,"tests":["FleetTest"]`)).has("1 run, 1 passed")
 		})

@@ -131,8 +131,8 @@ func TestKeysInPrintedObjectsAreHidden(t *testing.T) {
 	u, _ := releasedBank(t, testrig.GNU, testrig.FirstRelease)
 	a := u.startAgent()
 	for _, key := range []string{other, imageKey} {
-		source := fmt.Sprintf("leak | key long | key := '%s', '%s'. long := '%s', key. "+
-			"[self error: 'no'] on: Error do: [:error | CliBridge record: error. error pass]", key[:5], key[5:], strings.Repeat("x", 199-len(key)+3))
+		source := fmt.Sprintf("leak [| key long | key := '%s', '%s'. long := '%s', key. "+
+			"[self error: 'no'] on: Error do: [:error | CliBridge record: error. error pass]]", key[:5], key[5:], strings.Repeat("x", 199-len(key)+3))
 		a.refused("eval_smalltalk", evaluation("BankAccount compile: '"+strings.ReplaceAll(source, "'", "''")+"'. BankAccount new leak")).
 			has("[clibridge:hidden-key]").lacks(key[:12])
 		a.call("recent_errors", `{}`).has("xx[clibridge:hidden-key]").lacks(key[:12])

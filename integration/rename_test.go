@@ -164,7 +164,12 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 				continue
 			}
 			other := "renamed" + strings.ReplaceAll(selector, ":", "Again:")
-			a.call("rename", renaming("selector", selector, other, force))
+			if strings.Contains(a.call("rename", renaming("selector", selector, other, force)).text, "a stored block of") {
+				// The old method stays for that block, so its name is not free for the way back.
+				a.call("revert", `{}`)
+				wantSameCode(t, code.Contents{Extensions: usesOf(selector).Inside}, code.Contents{Extensions: before})
+				continue
+			}
 			if left := must(client.Find("", bridge.Page{}).Implementors(t.Context(), selector)); left.Total > 0 {
 				t.Fatalf("after its rename, #%s still has %v", selector, left.Items)
 			}

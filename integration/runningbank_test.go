@@ -190,7 +190,7 @@ func (b *runningBank) risk(tool string, arguments bankArguments) (text string, o
 var toolsWithDeadline = []string{"apply_changes", "edit_class", "rename", "revert", "file_in", "instances", "inspect", "promote", "repair", "run_tests"}
 
 // change sends a set: as a dry run, alone, or with a test that passes, fails or never ends.
-func (b *runningBank) change(tool string, arguments bankArguments) bool {
+func (b *runningBank) change(tool string, arguments bankArguments) {
 	b.t.Helper()
 	switch kind := b.random.IntN(10); {
 	case kind == 0:
@@ -203,8 +203,7 @@ func (b *runningBank) change(tool string, arguments bankArguments) bool {
 		arguments["tests"] = []string{"RunTest>>" + b.oneOf("testHangs", "testHangsInTheLock", "testSpins")}
 		arguments["timeout_seconds"] = 0.2
 	}
-	_, ok := b.risk(tool, arguments)
-	return ok && arguments["dry_run"] == nil
+	b.risk(tool, arguments)
 }
 
 func (b *runningBank) apply(changes ...bankArguments) {
