@@ -8,6 +8,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"io"
+	"math"
 	"net"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"clibridge/internal/accept"
 	"clibridge/internal/localfile"
 
 	"golang.org/x/crypto/ssh"
@@ -33,7 +35,6 @@ type Host struct {
 	target   string
 	listener net.Listener
 	config   *ssh.ServerConfig
-	stop     context.CancelFunc
 	running  sync.WaitGroup
 }
 
@@ -70,24 +71,14 @@ func Start(dir, target string) (*Host, error) {
 		h.listener.Close()
 		return nil, err
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	h.stop = stop
-	h.running.Go(func() {
-		for {
-			conn, err := h.listener.Accept()
-			if err != nil {
-				return
-			}
-			h.running.Go(func() { h.serve(ctx, conn) })
-		}
-	})
+	// Closing the listener ends the loop, and with it the context of every connection.
+	h.running.Go(func() { _ = accept.Each(context.Background(), h.listener, math.MaxInt, h.serve, func(error) {}) })
 	return h, nil
 }
 
 // Close stops listening, and returns when every connection has ended.
 func (h *Host) Close() error {
 	err := h.listener.Close()
-	h.stop()
 	h.running.Wait()
 	return err
 }
