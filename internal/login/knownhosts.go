@@ -174,12 +174,9 @@ func isInRevocationFile(ctx context.Context, path string, offered ssh.PublicKey,
 	if bytes.HasPrefix(list, []byte("SSHKRL")) {
 		return queryRevocationList(ctx, path, offered)
 	}
-	for _, key := range parts {
-		if bytes.Contains(list, base64.StdEncoding.AppendEncode(nil, key.Marshal())) {
-			return true, nil
-		}
-	}
-	return false, nil
+	return slices.ContainsFunc(parts, func(key ssh.PublicKey) bool {
+		return bytes.Contains(list, base64.StdEncoding.AppendEncode(nil, key.Marshal()))
+	}), nil
 }
 
 // queryRevocationList leaves the binary format to ssh-keygen.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strconv"
 	"sync"
@@ -135,16 +134,14 @@ func (p *ImageProcess) Output() string {
 	return p.output.String() + string(bytes.ReplaceAll(log, []byte("\r"), []byte("\n")))
 }
 
-var completeReport = regexp.MustCompile(`(?s)^(.*)<end>$`)
-
 // AwaitReport waits for the text of the script's [ImageHome.Report] statement.
 func (p *ImageProcess) AwaitReport() string {
 	p.home.t.Helper()
 	deadline := time.After(imageStartTime)
 	for ended := false; ; {
 		text, _ := os.ReadFile(filepath.Join(p.home.Dir, reportFile))
-		if match := completeReport.FindSubmatch(text); match != nil {
-			return string(match[1])
+		if report, complete := bytes.CutSuffix(text, []byte("<end>")); complete {
+			return string(report)
 		}
 		if ended || p.failedToLoad() {
 			p.home.t.Fatalf("the %s image did not run its script to the end", p.home.runtime)

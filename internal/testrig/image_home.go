@@ -32,9 +32,7 @@ func NewImageHome(t testing.TB, runtime Runtime) *ImageHome {
 	}
 	// The name of a test's own folder may hold characters that Squeak takes for parts of a URL.
 	dir, err := os.MkdirTemp("", "image") //nolint:usetesting // see above
-	if err != nil {
-		t.Fatal(err)
-	}
+	mustWork(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	home := &ImageHome{Dir: dir, t: t, runtime: runtime, isRehearsal: runtime == Rehearsal}
 	if home.isRehearsal {
@@ -62,12 +60,8 @@ func (h *ImageHome) Dialect() smalltalk.Dialect {
 func (h *ImageHome) Write(name, text string) string {
 	h.t.Helper()
 	path := filepath.Join(h.Dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		h.t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		h.t.Fatal(err)
-	}
+	mustWork(h.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	mustWork(h.t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -89,9 +83,7 @@ func (h *ImageHome) Load(text string) string {
 func (h *ImageHome) LoadBridge() string {
 	h.t.Helper()
 	text, err := smalltalk.FileIn(h.Dialect())
-	if err != nil {
-		h.t.Fatal(err)
-	}
+	mustWork(h.t, err)
 	return h.Load(text)
 }
 
