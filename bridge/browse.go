@@ -37,19 +37,20 @@ func (c *Client) Classes(ctx context.Context, pattern, packageName string, page 
 
 // Class gives a class's definition and comment.
 func (c *Client) Class(ctx context.Context, name string) (code.Class, error) {
-	return c.class(ctx, classArguments{Class: name})
+	return readClass[code.Class](ctx, c, "CLASS", classArguments{Class: name})
 }
 
 // ClassWithMethods gives a class's definition, its comment and the methods of both sides.
 func (c *Client) ClassWithMethods(ctx context.Context, name string) (code.Class, error) {
-	return c.class(ctx, classArguments{Class: name, WithMethods: true})
+	return readClass[code.Class](ctx, c, "CLASS", classArguments{Class: name, WithMethods: true})
 }
 
-func (c *Client) class(ctx context.Context, args classArguments) (code.Class, error) {
+// readClass sends a command that asks about one class.
+func readClass[Data any](ctx context.Context, c *Client, command string, args classArguments) (none Data, _ error) {
 	if err := checkClass(args.Class); err != nil {
-		return code.Class{}, err
+		return none, err
 	}
-	return dataOf[code.Class](c.read(ctx, wire.Call("CLASS", args)))
+	return dataOf[Data](c.read(ctx, wire.Call(command, args)))
 }
 
 // Lineage is a class with the variables of its superclasses, nearest first. Older servers do not tell those.
@@ -60,10 +61,7 @@ type Lineage struct {
 
 // Lineage gives a class's definition and comment, and the variables that it inherits.
 func (c *Client) Lineage(ctx context.Context, name string) (Lineage, error) {
-	if err := checkClass(name); err != nil {
-		return Lineage{}, err
-	}
-	return dataOf[Lineage](c.read(ctx, wire.Call("CLASS", classArguments{Class: name, WithInherited: true})))
+	return readClass[Lineage](ctx, c, "CLASS", classArguments{Class: name, WithInherited: true})
 }
 
 // AllMethods is [Client.Methods] followed by the inherited methods that are not overridden, nearest class first.
@@ -105,10 +103,7 @@ func (c *Client) Messages(ctx context.Context, ref code.MethodRef) (Messages, er
 
 // Hierarchy gives the superclasses and the direct subclasses of a class.
 func (c *Client) Hierarchy(ctx context.Context, class string) (Hierarchy, error) {
-	if err := checkClass(class); err != nil {
-		return Hierarchy{}, err
-	}
-	return dataOf[Hierarchy](c.read(ctx, wire.Call("HIERARCHY", classArguments{Class: class})))
+	return readClass[Hierarchy](ctx, c, "HIERARCHY", classArguments{Class: class})
 }
 
 // Tree is a hierarchy with the subclasses of subclasses.

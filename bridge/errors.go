@@ -60,7 +60,7 @@ type Error struct {
 	// Index is the place in its set, from 0, of the change that the image has refused.
 	Index *int `json:"index,omitempty"`
 	// Problems are all the compile errors of a change set. Message lists them too.
-	Problems *Problems `json:"problems,omitempty"`
+	Problems []Problem `json:"problems,omitzero"`
 
 	// Reply is the whole reply as JSON, if the refusal is the image's.
 	Reply string `json:"-"`
@@ -130,23 +130,12 @@ type Problem struct {
 	Text string `json:"text,omitempty"`
 }
 
-// Problems is a list of compile errors.
-type Problems []Problem
-
-// All gives the list, which is empty for nil.
-func (p *Problems) All() []Problem {
-	if p == nil {
-		return nil
-	}
-	return *p
-}
-
 func errorOf(refusal *wire.Error) *Error {
 	var public Error
 	_ = json.Unmarshal(refusal.Reply, &public) // The details are extras: there may be none, or some of another shape.
 	public.Code, public.Message, public.hint, public.cause = Code(refusal.Code), refusal.Message, refusal.Hint, refusal.Cause
 	public.Reply = string(refusal.Reply)
-	public.Message += describeProblems(public.Problems.All(), refusal.Message)
+	public.Message += describeProblems(public.Problems, refusal.Message)
 	if public.RolledBack {
 		public.sayRolledBack()
 	}
@@ -165,16 +154,6 @@ func describeProblems(problems []Problem, message string) string {
 		}
 	}
 	return list.String()
-}
-
-func stillInPlace(err error) bool {
-	refusal, ok := errors.AsType[*Error](err)
-	return ok && refusal.StillInPlace
-}
-
-func rolledBack(err error) bool {
-	refusal, ok := errors.AsType[*Error](err)
-	return ok && refusal.RolledBack
 }
 
 // sayRolledBack is for a request that was under way when it ended.

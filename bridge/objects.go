@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"clibridge/internal/code"
 	"clibridge/internal/lazy"
 	"clibridge/internal/wire"
 )
@@ -156,13 +155,9 @@ func (c *Client) Objects(ctx context.Context, query ObjectQuery, page Page) (Obj
 }
 
 // showData sends a request with the access [wire.ReadData]. It is recorded only where a person has to approve it.
-func (c *Client) showData(ctx context.Context, r wire.Request, text string) (reply *wire.Reply, err error) {
+func (c *Client) showData(ctx context.Context, r wire.Request, text string) (*wire.Reply, error) {
 	if c.approve == nil || c.wire.ReadData {
 		return c.send(ctx, r, wire.ReadData)
 	}
-	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, func() error { return c.LoadKey(ctx) }, func(ctx context.Context) (err error) {
-		reply, err = c.send(ctx, r, wire.ReadData)
-		return err
-	})
-	return reply, err
+	return c.sendRecorded(ctx, r, text, wire.ReadData)
 }

@@ -48,7 +48,7 @@ func (p *peers) checkSet(set code.Set) error {
 	return nil
 }
 
-// Send implements [wire.Peer].
+// Send gives the reply, which may be a refusal.
 func (p *peers) Send(ctx context.Context, r wire.Request) (*wire.Reply, error) {
 	old := p.original.Load()
 	if old != nil && !old.Replaced() && r.Image == "" {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"time"
@@ -69,6 +70,15 @@ func (c *Client) record(ctx context.Context, r wire.Request, entry *code.Entry, 
 	return err
 }
 
+// sendRecorded is for a request that is sent as it stands. Text is for the record.
+func (c *Client) sendRecorded(ctx context.Context, r wire.Request, text string, access wire.Access) (reply *wire.Reply, err error) {
+	err = c.record(ctx, r, &code.Entry{Command: r.Name, Text: text}, func() error { return c.LoadKey(ctx) }, func(ctx context.Context) (err error) {
+		reply, err = c.send(ctx, r, access)
+		return err
+	})
+	return reply, err
+}
+
 func (c *Client) errorText(err error) string {
 	return text.Head(c.wire.Key.HideAll(err.Error()), maxRefusedText)
 }
@@ -109,12 +119,16 @@ func (c *Client) outcomeOf(planned, made []code.Change, err error) code.Outcome 
 
 // statusOf tells from its error whether a request has left anything in doubt.
 func statusOf(err error, changesCode bool) code.Status {
-	switch kind := CodeOf(err); {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return code.StatusFailed
+	}
+	switch kind := refusal.Code; {
 	case kind == CodeUnreachable:
 		return code.StatusNotSent
-	case rolledBack(err):
+	case refusal.RolledBack:
 		return code.StatusFailed
-	case kind == CodeOutcomeUnknown, kind == CodeBadReply, kind == wire.Internal, stillInPlace(err):
+	case kind == CodeOutcomeUnknown, kind == CodeBadReply, kind == wire.Internal, refusal.StillInPlace:
 		return code.StatusUnknown
 	case changesCode && (kind == CodeException || kind == CodeTimeout):
 		return code.StatusUnknown

@@ -72,19 +72,12 @@ type Holder struct {
 	Count int    `json:"count"`
 }
 
-type instancesArguments struct {
-	Class string `json:"class"`
-}
-
 // CountInstances collects garbage, and counts. It is a read.
 func (c *Client) CountInstances(ctx context.Context, class string) (Instances, error) {
-	if err := checkClass(class); err != nil {
-		return Instances{}, err
-	}
-	return dataOf[Instances](c.read(ctx, wire.Call("INSTANCES", instancesArguments{class})))
+	return readClass[Instances](ctx, c, "INSTANCES", classArguments{Class: class})
 }
 
 // FindHolders also finds what keeps the instances alive. It walks the application's objects, so it is no read.
 func (c *Client) FindHolders(ctx context.Context, class string, job Job) (Instances, error) {
-	return dataOf[Instances](c.run(ctx, wire.Call("HOLDERS", instancesArguments{class}), class, job, checkClass(class)))
+	return dataOf[Instances](c.run(ctx, wire.Call("HOLDERS", classArguments{Class: class}), class, job, checkClass(class)))
 }

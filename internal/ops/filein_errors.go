@@ -31,7 +31,7 @@ func locate(err error, p *filein.Plan) error {
 	if !ok || refusal.Index == nil || !hasStep(*refusal.Index) {
 		return err
 	}
-	problems := refusal.Problems.All()
+	problems := refusal.Problems
 	if len(problems) == 0 {
 		return fmt.Errorf("%s: %w", p.Origins[*refusal.Index].At(1), err)
 	}

@@ -91,7 +91,7 @@ var setChecks = []check{
 	{name: "list compile errors, and warn in a dry run", writes: true, command: "CHANGESET", run: func(p *probe) {
 		_, err := p.trySet(bridge.EditStep(p.newEdit("one\n\t^1 + )")), bridge.EditStep(p.newEdit("two\n\t2 printString.\n\t^nowhere")))
 		var lines []string
-		for _, problem := range p.refused("the set", err, bridge.CodeCompileError).Problems.All() {
+		for _, problem := range p.refused("the set", err, bridge.CodeCompileError).Problems {
 			lines = append(lines, fmt.Sprint(problem.Line, strings.TrimSpace(problem.Text)))
 		}
 		equal(p, "the lines", strings.Join(lines, ", "), "2^1 + ), 3^nowhere")
