@@ -47,7 +47,7 @@ func (s *Server) readClass(ctx context.Context, name string) (*code.Class, error
 		return nil, &wire.Error{
 			Code:    wire.Ambiguous,
 			Message: fmt.Sprintf("%s is ambiguous: %d classes have that name, and the original CLI Bridge server cannot tell them apart", name, namesakes),
-			Hint:    upgradeHint,
+			Hint:    wire.UpgradeHint,
 		}
 	}
 	class.FullName = name

@@ -19,11 +19,7 @@ func Bytes(text string) (string, error) {
 	encoded, err := charmap.ISO8859_1.NewEncoder().String(text)
 	if err != nil {
 		beyond := []rune(strings.TrimLeftFunc(text, func(char rune) bool { return char <= 0xff }))[0]
-		return "", &wire.Error{
-			Code:    wire.Unsupported,
-			Message: fmt.Sprintf("the original CLI Bridge server takes only Latin-1 text, which has no %q (%U)", beyond, beyond),
-			Hint:    upgradeHint,
-		}
+		return "", unsupported("the original CLI Bridge server takes only Latin-1 text, which has no %q (%U)", beyond, beyond)
 	}
 	return encoded, nil
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -16,16 +17,14 @@ import (
 
 var (
 	// ErrUnsupported is the refusal of what the original server cannot do.
-	ErrUnsupported = &wire.Error{
-		Code:    wire.Unsupported,
-		Message: "this needs clibridge's own server, and the image runs the original CLI Bridge, which needs an upgrade",
-		Hint:    upgradeHint,
-	}
+	ErrUnsupported = unsupported("this needs clibridge's own server, and the image runs the original CLI Bridge, which needs an upgrade")
 	// ErrReplaced ends a read that was meant for the original server and reached another.
 	ErrReplaced = errors.New("the bridge was replaced during the request; try again")
 )
 
-const upgradeHint = wire.UpgradeHint
+func unsupported(format string, values ...any) *wire.Error {
+	return &wire.Error{Code: wire.Unsupported, Message: fmt.Sprintf(format, values...), Hint: wire.UpgradeHint}
+}
 
 // arguments are those of the CALLs in the table.
 type arguments struct {
@@ -75,7 +74,7 @@ var handlers = map[string]handler{
 	"UNDO":         (*Server).undo,
 }
 
-// Send implements [wire.Peer]. A line that somebody else wrote goes as it is.
+// Send gives the reply, which may be a refusal. A line that somebody else wrote goes as it is.
 func (s *Server) Send(ctx context.Context, r wire.Request) (*wire.Reply, error) {
 	if r.Form == wire.Plain {
 		return s.client.Exchange(ctx, s.attempt, r)

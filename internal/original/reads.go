@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,12 +140,7 @@ func (s *Server) messages(ctx context.Context, args arguments) (*wire.Reply, err
 		return nil, err
 	}
 	if args.Side == code.ClassSide && side != code.ClassSide {
-		return nil, &wire.Error{
-			Code: wire.Unsupported,
-			Message: fmt.Sprintf("the original CLI Bridge server cannot reach %s class>>%s, because the instance side has that selector",
-				args.Class, args.Selector),
-			Hint: upgradeHint,
-		}
+		return nil, unsupported("the original CLI Bridge server cannot reach %s class>>%s, because the instance side has that selector", args.Class, args.Selector)
 	}
 	if messages != nil {
 		messages["side"] = json.RawMessage(strconv.Quote(string(side)))

@@ -28,7 +28,7 @@ var quirks = wire.Quirks{
 	ClosesConnections: true, MayLackSource: true, Decode: Text,
 }
 
-// Server is the [wire.Peer] for the original server, which takes one request on a connection.
+// Server sends requests to the original server, which takes one request on a connection.
 type Server struct {
 	client      *wire.Client
 	pool        *wire.Pool
@@ -56,17 +56,12 @@ func (s *Server) Replaced() bool { return s.replaced.Load() }
 // Close closes the connections that were opened ahead.
 func (s *Server) Close() { s.pool.Close() }
 
-func plainRequest(command string, words ...string) (wire.Request, error) {
-	rest, err := Bytes(strings.Join(append([]string{""}, words...), " "))
-	return wire.Request{Name: command, Form: wire.Plain, Rest: rest}, err
-}
-
 func (s *Server) send(ctx context.Context, command string, words ...string) (*wire.Reply, error) {
-	r, err := plainRequest(command, words...)
+	rest, err := Bytes(strings.Join(append([]string{""}, words...), " "))
 	if err != nil {
 		return nil, err
 	}
-	return s.exchange(ctx, r)
+	return s.exchange(ctx, wire.Request{Name: command, Form: wire.Plain, Rest: rest})
 }
 
 // exchange gives a refusal as an error.
@@ -76,7 +71,7 @@ func (s *Server) exchange(ctx context.Context, r wire.Request) (*wire.Reply, err
 	case err != nil:
 		return nil, err
 	case reply.Code == wire.UnknownCommand:
-		return nil, &wire.Error{Code: wire.Unsupported, Message: reply.Message + " (an early CLI Bridge server lacks it)", Hint: upgradeHint}
+		return nil, unsupported("%s (an early CLI Bridge server lacks it)", reply.Message)
 	}
 	return reply, reply.Err()
 }

@@ -122,11 +122,7 @@ func (s *Server) checkCreate(ctx context.Context, class code.Class) error {
 	case err == nil && existing.Name == class.Name:
 		return &wire.Error{Code: wire.Refused, Message: "Class already exists: " + class.Name}
 	case err == nil:
-		return &wire.Error{
-			Code:    wire.Unsupported,
-			Message: fmt.Sprintf("the original CLI Bridge server cannot create %s, because it takes that name for %s", class.Name, existing.Name),
-			Hint:    upgradeHint,
-		}
+		return unsupported("the original CLI Bridge server cannot create %s, because it takes that name for %s", class.Name, existing.Name)
 	case wire.CodeOf(err) != wire.NotFound:
 		return err
 	}

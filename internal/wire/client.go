@@ -29,12 +29,6 @@ const (
 	maxKeys = 3
 )
 
-// Peer is a server that takes requests: ours, or the original.
-type Peer interface {
-	// Send gives the reply, which may be a refusal.
-	Send(context.Context, Request) (*Reply, error)
-}
-
 // Transport sends a request once, with a key or its token. Connecting bounds the dial, over all attempts.
 type Transport func(ctx, connecting context.Context, r Request, key string) (*Reply, error)
 

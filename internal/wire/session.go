@@ -18,7 +18,7 @@ const (
 // closingCodes are the refusals after which the server may close the connection.
 var closingCodes = []string{AuthRequired, AuthFailed, TooLarge, BadRequest, Busy, UnknownCommand}
 
-// Sessions is the [Peer] for our own server. Its connections begin with HELLO and stay open. A server that does not
+// Sessions sends requests to our own server. Its connections begin with HELLO and stay open. A server that does not
 // know HELLO gives [NoHello].
 type Sessions struct {
 	client *Client
@@ -37,7 +37,7 @@ func (s *Sessions) Server() *Server { return s.server.Load() }
 // Close closes the idle connections. Requests under way finish, and then close theirs.
 func (s *Sessions) Close() { s.pool.Close() }
 
-// Send implements [Peer].
+// Send gives the reply, which may be a refusal.
 func (s *Sessions) Send(ctx context.Context, r Request) (*Reply, error) {
 	reply, err := s.client.Exchange(ctx, s.attempt, r)
 	if err == nil && reply.Code == UnknownCommand && !r.Relayed {
