@@ -138,21 +138,7 @@ func (s *hostScan) piece(ctx context.Context, known *code.HistoryPage, before in
 
 func (s *hostScan) items(ctx context.Context, newest *code.HistoryPage, size int) iter.Seq2[Item, error] {
 	s.open, s.promotions = map[int]*openEntry{}, promotions{}
-	return func(yield func(Item, error) bool) {
-		for line, err := range s.lines(ctx, newest, size) {
-			var item *Item
-			if err == nil {
-				item, err = s.read(line)
-			}
-			if err != nil {
-				yield(Item{}, err)
-				return
-			}
-			if item != nil && !yield(*item, nil) {
-				return
-			}
-		}
-	}
+	return itemsOf(s.lines(ctx, newest, size), s.read)
 }
 
 func (s *hostScan) read(line string) (*Item, error) {

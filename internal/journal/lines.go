@@ -41,6 +41,25 @@ func linesBackward(file *os.File) iter.Seq2[[]byte, error] {
 	}
 }
 
+// itemsOf gives the items that read makes of some lines. Read gives nil for a line that completes none. An error ends them.
+func itemsOf[Line string | []byte](lines iter.Seq2[Line, error], read func(Line) (*Item, error)) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		for line, err := range lines {
+			var item *Item
+			if err == nil {
+				item, err = read(line)
+			}
+			if err != nil {
+				yield(Item{}, err)
+				return
+			}
+			if item != nil && !yield(*item, nil) {
+				return
+			}
+		}
+	}
+}
+
 func newerFormat(path string, version int) error {
 	return fmt.Errorf("%s has records of format %d, which a newer clibridge wrote; upgrade this one", path, version)
 }

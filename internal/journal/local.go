@@ -23,19 +23,7 @@ func (j *Journal) localItems(all bool, damaged *int) iter.Seq2[Item, error] {
 		}
 		defer file.Close()
 		s := localScan{journal: j, me: j.identity(), all: all, damaged: damaged, outcomes: map[int][]byte{}, promotions: promotions{}}
-		for line, err := range linesBackward(file) {
-			var item *Item
-			if err == nil {
-				item, err = s.read(line)
-			}
-			if err != nil {
-				yield(Item{}, err)
-				return
-			}
-			if item != nil && !yield(*item, nil) {
-				return
-			}
-		}
+		itemsOf(linesBackward(file), s.read)(yield)
 	}
 }
 
