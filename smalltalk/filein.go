@@ -85,35 +85,26 @@ func hashOf(files []sourceFile) string {
 	return hex.EncodeToString(hash.Sum(nil)[:6])
 }
 
+type sourceFile struct{ name, text string }
+
 func sourcesOf(d Dialect) (adapter, []sourceFile, error) {
 	adapter, err := adapterOf(d)
 	if err != nil {
 		return adapter, nil, err
 	}
-	files, err := readFiles("core", string(adapter.dialect))
-	return adapter, files, err
-}
-
-type sourceFile struct{ name, text string }
-
-func readFiles(folders ...string) ([]sourceFile, error) {
 	var files []sourceFile
-	for _, folder := range folders {
-		entries, err := fs.ReadDir(sources, folder)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			name := path.Join(folder, entry.Name())
+	for _, folder := range []string{"core", string(adapter.dialect)} {
+		names, _ := fs.Glob(sources, folder+"/*.st") // Only a malformed pattern fails.
+		for _, name := range names {
 			text, err := sources.ReadFile(name)
 			if err != nil {
-				return nil, err
+				return adapter, nil, err
 			}
 			// A checkout on Windows may have CRLF.
 			files = append(files, sourceFile{name, strings.ReplaceAll(string(text), "\r\n", "\n")})
 		}
 	}
-	return files, nil
+	return adapter, files, nil
 }
 
 // definition matches the one form in which the sources define a class.

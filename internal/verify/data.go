@@ -32,14 +32,13 @@ var dataChecks = []check{
 		const sumOfFound = "Scratch new all inject: 0 into: [:sum :each | (Scratch new all includes: each) ifTrue: [sum + each total] ifFalse: [sum]]"
 		p.evaluates("Scratch new stock. 1", "1")
 		repair := bridge.RepairStep(p.scratch("Scratch new all"), "total", "total * 7 + self total")
-		applied, err := p.client.ApplySet(p.ctx, bridge.ChangeSet{Steps: []bridge.Step{repair}}, bridge.Job{})
+		applied, err := p.trySet(repair)
 		if !p.ok(err) {
 			return
 		}
 		p.evaluates(sumOfFound, "1680")
 		back := changeset.Inverse(applied.Changes)[0]
-		_, err = p.client.ApplySet(p.ctx, bridge.ChangeSet{Steps: []bridge.Step{bridge.ExactStep(back)}}, bridge.Job{})
-		p.ok(err)
+		p.applySet(bridge.ExactStep(back))
 		p.evaluates(sumOfFound, "210")
 		p.applySet(bridge.RepairStep(p.scratch("Scratch new all"), "items", "total"))
 	}},

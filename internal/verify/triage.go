@@ -51,8 +51,7 @@ var triageChecks = []check{
 	{name: "name a process that is inside an old method", writes: true, command: "DEBUG", needs: "processes", run: func(p *probe) {
 		p.install("linger (Delay forSeconds: 20) wait")
 		defer p.fork("linger").release()
-		applied, err := p.tryEdits(nil, p.newEdit("linger ^self"))
-		p.ok(err)
+		applied := p.applySet(bridge.EditStep(p.newEdit("linger ^self")))
 		p.contains("the warnings", strings.Join(applied.Warnings, " "), "still inside the old "+p.class+">>linger")
 	}},
 	{name: "read the Transcript from a cursor", writes: true, command: "TRANSCRIPT", needs: "transcript", run: func(p *probe) {
