@@ -45,10 +45,6 @@ type pageRequest struct {
 	arguments json.RawMessage
 }
 
-func hasArgument(operation ops.Operation, name string) bool {
-	return slices.ContainsFunc(operation.Arguments, func(argument ops.Argument) bool { return argument.Name == name })
-}
-
 // readPaging gives every tool an offset, as any can fail at length. What it cannot read is left for the operation to refuse.
 func readPaging(operation ops.Operation, arguments json.RawMessage) pageRequest {
 	page := pageRequest{arguments: arguments}
@@ -64,7 +60,7 @@ func readPaging(operation ops.Operation, arguments json.RawMessage) pageRequest 
 		return int(max(value, 0)), err == nil && value >= 0
 	}
 	var hasOffset bool
-	if page.offset, hasOffset = take("offset"); hasOffset && !hasArgument(operation, "offset") {
+	if page.offset, hasOffset = take("offset"); hasOffset && !ops.HasArgument(operation.Arguments, "offset") {
 		page.arguments, _ = json.Marshal(given)
 	}
 	page.limit, _ = take("limit")
@@ -83,7 +79,7 @@ func (k *keptFailures) readOn(operation ops.Operation, page pageRequest) *mcp.Ca
 	case page.offset > 0 && at >= 0:
 		result, _ := k.kept[at].page(page.offset, page.limit)
 		return result
-	case page.offset > 0 && !hasArgument(operation, "offset"):
+	case page.offset > 0 && !ops.HasArgument(operation.Arguments, "offset"):
 		return errorResult(text.WithHint(errors.New("no cut result of this call is kept; nothing was sent"), "leave out offset to run it"))
 	case at >= 0:
 		k.kept = slices.Delete(k.kept, at, at+1)

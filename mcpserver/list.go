@@ -15,7 +15,7 @@ import (
 // toolList leaves the tools that write out of the list while every image is read-only, and tells the client when an
 // edit of the configuration has changed that. The library's own announcement ignores subscriptions over stdio.
 type toolList struct {
-	catalog ops.Catalog
+	catalog *images.Catalog
 
 	mu sync.Mutex
 	// listed is true once the client has had a list, and the others are then the state that it last heard of.

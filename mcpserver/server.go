@@ -2,6 +2,7 @@
 package mcpserver
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/approval"
+	"clibridge/internal/images"
 	"clibridge/internal/journal"
 	"clibridge/internal/ops"
 	"clibridge/internal/text"
@@ -46,10 +48,10 @@ type toolServer struct {
 	failures keptFailures
 }
 
-func serve(ctx context.Context, catalog ops.Catalog, version string, logger *slog.Logger, in io.Reader, out io.Writer) error {
+func serve(ctx context.Context, catalog *images.Catalog, version string, logger *slog.Logger, in io.Reader, out io.Writer) error {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
-	input, output := newRequestStream(in), newReplyStream(out, end)
+	input, output := &requestStream{reader: bufio.NewReader(in)}, newReplyStream(out, end)
 	s := &toolServer{session: ops.NewAgentSession(catalog, pageBudget), list: toolList{catalog: catalog}, output: output}
 	defer s.waiting.close()
 

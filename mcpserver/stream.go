@@ -34,10 +34,6 @@ type requestStream struct {
 	ended  atomic.Bool
 }
 
-func newRequestStream(in io.Reader) *requestStream {
-	return &requestStream{reader: bufio.NewReader(in)}
-}
-
 func (s *requestStream) Read(buffer []byte) (int, error) {
 	if len(s.unread) == 0 {
 		message, err := s.nextMessage()

@@ -49,7 +49,7 @@ func definitionOf(operation ops.Operation) mcp.Tool {
 		object.Properties[ops.ImageArgument] = schema{Type: "string"}
 	}
 	// Every tool takes an offset into a long failure. The list names it where that is likely.
-	if hasArgument(operation, "tests") && !hasArgument(operation, "offset") {
+	if ops.HasArgument(operation.Arguments, "tests") && !ops.HasArgument(operation.Arguments, "offset") {
 		object.Properties["offset"] = schema{Type: "integer"}
 	}
 	encoded, _ := json.Marshal(object) // A schema always encodes.

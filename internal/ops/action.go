@@ -49,11 +49,8 @@ func (row actionRow) arguments() []Argument {
 	return slices.DeleteFunc(arguments, func(argument Argument) bool { return slices.Contains(setArguments, argument.Name) })
 }
 
-func actionNames() (names []string) {
-	for _, row := range actions {
-		names = append(names, row.name)
-	}
-	return names
+func actionNames() []string {
+	return mapSlice(actions, func(row actionRow) string { return row.name })
 }
 
 // actionFields are the arguments of all the actions, for the schema. Their own tools describe them.
@@ -61,7 +58,7 @@ func actionFields() []Argument {
 	fields := []Argument{{Name: "action", Type: "string", Choices: actionNames(), Help: "Default: edit"}}
 	for _, row := range actions {
 		for _, argument := range row.arguments() {
-			if !hasArgument(fields, argument.Name) {
+			if !HasArgument(fields, argument.Name) {
 				argument.Required, argument.Help = false, ""
 				fields = append(fields, argument)
 			}
@@ -70,7 +67,8 @@ func actionFields() []Argument {
 	return fields
 }
 
-func hasArgument(arguments []Argument, name string) bool {
+// HasArgument reports whether one of the arguments has that name.
+func HasArgument(arguments []Argument, name string) bool {
 	return slices.ContainsFunc(arguments, func(argument Argument) bool { return argument.Name == name })
 }
 
@@ -87,14 +85,14 @@ func decodeAction(given map[string]json.RawMessage) (Action, error) {
 	arguments, action := row.arguments(), row.new()
 	isFiller := func(name string) bool { return given[name] == nil || slices.Contains(fillers, string(given[name])) }
 	// create_class calls its class name, where the others call it class_name.
-	if hasArgument(arguments, "name") && !isFiller("class_name") {
+	if HasArgument(arguments, "name") && !isFiller("class_name") {
 		if !isFiller("name") && string(given["name"]) != string(given["class_name"]) {
 			return nil, errors.New("name and class_name differ; a new class's superclass is given as superclass")
 		}
 		given["name"], given["class_name"] = given["class_name"], nil
 	}
 	maps.DeleteFunc(given, func(name string, _ json.RawMessage) bool {
-		return name == "action" || (!hasArgument(arguments, name) && isFiller(name))
+		return name == "action" || (!HasArgument(arguments, name) && isFiller(name))
 	})
 	return action, decodeObject("the action "+row.name, arguments, nil, given, reflect.ValueOf(action).Elem())
 }

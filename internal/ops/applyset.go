@@ -82,7 +82,7 @@ func (d changed) report(summary string) Result {
 	if d.Tests != nil && d.Tests.Run > 0 {
 		summary += "\nTests: " + describeTests(*d.Tests)
 	}
-	return newResult(d, strings.Join(append([]string{summary}, d.cautions()...), "\n"))
+	return NewResult(d, strings.Join(append([]string{summary}, d.cautions()...), "\n"))
 }
 
 // cautions has a line for each warning, and for each change that cannot be reverted.
@@ -101,18 +101,10 @@ func (d changed) cautions() []string {
 
 func listChanges(changes []code.Change) string {
 	var list strings.Builder
-	for _, line := range firstOf(describeEach(changes), maxListedChanges) {
+	for _, line := range firstOf(mapSlice(changes, changeset.Describe), maxListedChanges) {
 		list.WriteString("\n  " + line)
 	}
 	return list.String()
-}
-
-func describeEach(changes []code.Change) []string {
-	lines := make([]string, len(changes))
-	for at, change := range changes {
-		lines[at] = changeset.Describe(change)
-	}
-	return lines
 }
 
 // firstOf cuts a long list, and ends it with the number of the others.

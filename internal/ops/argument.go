@@ -85,7 +85,7 @@ func argumentsOf(structure reflect.Type) ([]Argument, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the field %s %w", field.Name, err)
 		}
-		if argument.Name == ImageArgument || slices.ContainsFunc(arguments, func(other Argument) bool { return other.Name == argument.Name }) {
+		if argument.Name == ImageArgument || HasArgument(arguments, argument.Name) {
 			return nil, fmt.Errorf("the argument name %s is taken", argument.Name)
 		}
 		arguments = append(arguments, argument)
@@ -168,7 +168,7 @@ func (a Argument) set(field reflect.Value, text string) error {
 	}
 	items := []string{text}
 	if !a.verbatim && !a.path {
-		items = ParseNames(items)
+		items = parseNames(items)
 	}
 	for _, item := range items {
 		value := reflect.New(field.Type().Elem()).Elem()
@@ -186,7 +186,7 @@ func (a Argument) parse(value reflect.Value, text string) error {
 	case a.verbatim || a.path:
 		value.SetString(text)
 	case a.selector:
-		value.SetString(ParseSelector(word))
+		value.SetString(parseSelector(word))
 	case len(a.Choices) > 0:
 		if word = strings.ToLower(word); slices.Contains(a.Choices, word) {
 			value.SetString(word)
@@ -221,12 +221,12 @@ func (a Argument) parse(value reflect.Value, text string) error {
 	return nil
 }
 
-// ParseSelector takes a selector as people type it, with or without its #.
-func ParseSelector(word string) string {
+// parseSelector takes a selector as people type it, with or without its #.
+func parseSelector(word string) string {
 	return strings.TrimPrefix(strings.TrimSpace(word), "#")
 }
 
-// ParseNames takes lists of names as people type them, with spaces or commas between.
-func ParseNames(lists []string) []string {
+// parseNames takes lists of names as people type them, with spaces or commas between.
+func parseNames(lists []string) []string {
 	return strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
 }

@@ -131,7 +131,7 @@ func (r ClassInfo) Run(ctx context.Context, c Call) (Result, error) {
 	if err == nil {
 		c.seen.rememberClass(c.run(), class.Class)
 	}
-	return c.cutText(newResult(class, describeClass(class.Class, class.Inherited...)), r.page()), c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
+	return c.cutText(NewResult(class, describeClass(class.Class, class.Inherited...)), r.page()), c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 }
 
 // FullSource shows a class with all its methods.
@@ -154,7 +154,7 @@ func (r FullSource) Run(ctx context.Context, c Call) (Result, error) {
 	for i := range methods {
 		methods[i].Class, methods[i].FullName = class.Name, class.FullName
 	}
-	return c.showMethods(newResult(class, describeClass(class)), methods, r.page()), nil
+	return c.showMethods(NewResult(class, describeClass(class)), methods, r.page()), nil
 }
 
 // displayName spells a method as "Date class >> today".
@@ -191,7 +191,7 @@ func (r Hierarchy) Run(ctx context.Context, c Call) (Result, error) {
 	}
 	outline := "Class: " + tree.Class + "\n" + section("Superclasses", "  ", tree.Superclasses) + "\n" +
 		section("Subclasses", "  ", withDescendants(tree.Subclasses, children, ""))
-	return c.cutText(newResult(tree, outline), r.page()), c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
+	return c.cutText(NewResult(tree, outline), r.page()), c.withSuggestion(ctx, err, code.MethodRef{Class: r.Class})
 }
 
 // withDescendants gives a line for each class, followed by the lines of its subclasses, indented.
@@ -215,7 +215,7 @@ func (r Messages) Run(ctx context.Context, c Call) (Result, error) {
 	method, err := c.Client.Messages(ctx, r.ref())
 	outline := "Method: " + displayName(method.MethodRef) + "\n\n" +
 		section("Messages sent", "  #", method.Messages) + "\n\n" + section("Literals", "  ", method.Literals)
-	return c.cutText(newResult(method, outline), r.page()), c.withSuggestion(ctx, err, r.ref())
+	return c.cutText(NewResult(method, outline), r.page()), c.withSuggestion(ctx, err, r.ref())
 }
 
 // Globals lists global variables.

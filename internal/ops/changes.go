@@ -104,7 +104,7 @@ func (r ListChanges) show(c Call, list bridge.List[listedChange], page bridge.Pa
 		for _, item := range slices.Backward(list.Items) {
 			entries = append(entries, item.inFull())
 		}
-		return c.cutText(newResult(list, strings.Join(entries, "\n\n")), r.page())
+		return c.cutText(NewResult(list, strings.Join(entries, "\n\n")), r.page())
 	}
 	format := listing[listedChange]{empty: "The journal of " + c.Name + " has no changes.", line: listedChange.String, isTotalAtLeast: list.MayBeCut}
 	if r.Who != "" || r.Since != "" {

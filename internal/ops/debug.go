@@ -42,7 +42,7 @@ func (r Debug) Run(ctx context.Context, c Call) (Result, error) {
 		if err != nil {
 			return Result{}, explainLostStart(request, err)
 		}
-		result := newResult(report, describeReport(r.Action, report))
+		result := NewResult(report, describeReport(r.Action, report))
 		result.Failed = report.State == "failed"
 		if report.Value != nil {
 			result.noteValue(*report.Value)

@@ -36,11 +36,7 @@ func (o Operation) Decode(object json.RawMessage) (request Request, image string
 
 // decodeObject refuses an unknown argument: a misspelt "selector" must not delete a class, nor a misspelt "image" pick another.
 func decodeObject(owner string, arguments []Argument, alsoKnown []string, given map[string]json.RawMessage, target reflect.Value) error {
-	var known []string
-	for _, argument := range arguments {
-		known = append(known, argument.Name)
-	}
-	known = append(known, alsoKnown...)
+	known := append(mapSlice(arguments, func(argument Argument) string { return argument.Name }), alsoKnown...)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(known, name) {
 			return text.WithHint(fmt.Errorf("%s has no argument %.60q", owner, name), text.Suggest(name, known))

@@ -88,7 +88,7 @@ func (r DiffImages) Run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, refusal(bridge.CodeNotFound, fmt.Sprintf("no class in %s or %s matches %q, so nothing was compared", c.Name, second.Name, r.Pattern), "")
 	}
 	slices.SortFunc(comparing.found, func(a, b difference) int { return cmp.Compare(a.Name, b.Name) })
-	return c.cutText(newResult(map[string][]difference{"differences": comparing.found}, comparing.String()), r.page()), nil
+	return c.cutText(NewResult(map[string][]difference{"differences": comparing.found}, comparing.String()), r.page()), nil
 }
 
 type comparison struct {

@@ -29,13 +29,14 @@ func init() {
 	})
 }
 
-// applyStep makes one change. Command is its name in the journal.
-func (c Call) applyStep(ctx context.Context, command string, action Action) (Result, error) {
+// applyStep makes one change, as the only step of the set.
+func (c Call) applyStep(ctx context.Context, action Action, set bridge.ChangeSet, deadline Deadline) (Result, error) {
 	step, err := action.step()
 	if err != nil {
 		return Result{}, err
 	}
-	data, err := c.applySet(ctx, bridge.ChangeSet{Command: command, Steps: []bridge.Step{step}, AllowPiecemeal: true}, Deadline{})
+	set.Steps = []bridge.Step{step}
+	data, err := c.applySet(ctx, set, deadline)
 	if err != nil {
 		return Result{}, err
 	}
@@ -75,7 +76,7 @@ func (r EditMethod) step() (bridge.Step, error) {
 }
 
 func (r EditMethod) Run(ctx context.Context, c Call) (Result, error) {
-	return c.applyStep(ctx, "EDIT", r)
+	return c.applyStep(ctx, r, bridge.ChangeSet{Command: "EDIT", AllowPiecemeal: true}, Deadline{})
 }
 
 // UndoEdit takes back the last edit of a method.
@@ -117,9 +118,9 @@ func (r Delete) step() (bridge.Step, error) {
 
 func (r Delete) Run(ctx context.Context, c Call) (Result, error) {
 	if r.Selector == nil {
-		return c.applyStep(ctx, "DELETECLASS", r)
+		return c.applyStep(ctx, r, bridge.ChangeSet{Command: "DELETECLASS", AllowPiecemeal: true}, Deadline{})
 	}
-	return c.applyStep(ctx, "DELETEMETHOD", r)
+	return c.applyStep(ctx, r, bridge.ChangeSet{Command: "DELETEMETHOD", AllowPiecemeal: true}, Deadline{})
 }
 
 // ClassComment shows a class's comment, or replaces it.
@@ -128,6 +129,9 @@ type ClassComment struct {
 	Comment *string `arg:"comment,verbatim,clears"`
 	TextPage
 }
+
+// OnlyReads is true when no comment is given.
+func (r ClassComment) OnlyReads() bool { return r.Comment == nil }
 
 func (r ClassComment) step() (bridge.Step, error) {
 	if r.Comment == nil {
@@ -156,7 +160,7 @@ func (r ClassComment) show(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	c.seen.rememberComment(c.run(), class)
-	result := c.cutText(newResult(map[string]string{"class": class.Name, "comment": class.Comment}, class.Comment), r.page())
+	result := c.cutText(NewResult(map[string]string{"class": class.Name, "comment": class.Comment}, class.Comment), r.page())
 	if class.Comment == "" {
 		result.note(class.Name + " has no comment.")
 	}

@@ -43,7 +43,7 @@ func (r CreateClass) step() (bridge.Step, error) {
 }
 
 func (r CreateClass) Run(ctx context.Context, c Call) (Result, error) {
-	return c.applyStep(ctx, "CREATECLASS", r)
+	return c.applyStep(ctx, r, bridge.ChangeSet{Command: "CREATECLASS", AllowPiecemeal: true}, Deadline{})
 }
 
 // EditClass changes the definition of a class in place.
@@ -63,15 +63,7 @@ type EditClass struct {
 }
 
 func (r EditClass) Run(ctx context.Context, c Call) (Result, error) {
-	step, err := r.step()
-	if err != nil {
-		return Result{}, err
-	}
-	data, err := c.applySet(ctx, bridge.ChangeSet{Command: "EDITCLASS", Steps: []bridge.Step{step}, DryRun: r.DryRun}, r.Deadline)
-	if err != nil {
-		return Result{}, err
-	}
-	return data.resultOfOne(), nil
+	return c.applyStep(ctx, r, bridge.ChangeSet{Command: "EDITCLASS", DryRun: r.DryRun}, r.Deadline)
 }
 
 func (r EditClass) step() (bridge.Step, error) {

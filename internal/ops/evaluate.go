@@ -41,7 +41,7 @@ func (r Eval) Run(ctx context.Context, c Call) (Result, error) {
 		if r.Labelled {
 			layout = "Result: %s\nClass: %s%s"
 		}
-		result := newResult(value, fmt.Sprintf(layout, value.Result, value.Class, describeTranscript(value.Transcript)))
+		result := NewResult(value, fmt.Sprintf(layout, value.Result, value.Class, describeTranscript(value.Transcript)))
 		result.noteValue(value)
 		return result, err
 	})
@@ -80,7 +80,7 @@ func (r Inspect) Run(ctx context.Context, c Call) (Result, error) {
 			return fmt.Sprintf("  %s: %s (%s)", text.OneLine(slot.Name, 200), text.OneLine(slot.Print, 300), slot.Class)
 		},
 	})
-	result.encode = newResult(object, "").encode
+	result.encode = NewResult(object, "").encode
 	return result, err
 }
 
@@ -94,7 +94,7 @@ func (r Raw) Run(ctx context.Context, c Call) (Result, error) {
 	if reply == "" {
 		return Result{}, err
 	}
-	result := newResult(json.RawMessage(reply), reply)
+	result := NewResult(json.RawMessage(reply), reply)
 	result.Failed = err != nil
 	return result, nil
 }

@@ -43,7 +43,7 @@ func (r ListChanges) export(ctx context.Context, c Call, choice *entryChoice) (R
 	default:
 		e.compare(ctx, c)
 	}
-	result := c.cutText(newResult(map[string]string{"fileIn": fileIn}, fileIn), r.page())
+	result := c.cutText(NewResult(map[string]string{"fileIn": fileIn}, fileIn), r.page())
 	result.IsCode = true
 	result.Notes = append(result.Notes, firstOf(e.notes, maxListedChanges)...)
 	noteGaps(&result, report)

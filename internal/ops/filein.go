@@ -125,7 +125,7 @@ func (r FileIn) load(ctx context.Context, c Call, plan *filein.Plan, image, labe
 	// A person approves the expressions before anything changes, so that a no leaves nothing half loaded.
 	evaluating := ctx
 	if len(plan.Expressions) > 0 && !r.DryRun {
-		if evaluating, err = c.ApproveAll(ctx, code.Entry{Command: "EVAL", Text: plan.ExpressionsText()}); err != nil {
+		if evaluating, err = c.opened.ApproveAll(ctx, code.Entry{Command: "EVAL", Text: plan.ExpressionsText()}); err != nil {
 			return Result{}, err
 		}
 	}
@@ -136,7 +136,7 @@ func (r FileIn) load(ctx context.Context, c Call, plan *filein.Plan, image, labe
 	if lines, err = r.evaluate(ctx, evaluating, c, plan, &loaded, lines); err != nil {
 		return Result{}, err
 	}
-	result := newResult(loaded, strings.Join(lines, "\n"))
+	result := NewResult(loaded, strings.Join(lines, "\n"))
 	result.Notes = plan.Notes
 	return result, nil
 }

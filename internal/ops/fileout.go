@@ -74,7 +74,7 @@ func (r FileOut) Run(ctx context.Context, c Call) (Result, error) {
 	} else {
 		var content string
 		content, err = format.Text(parts)
-		result = c.cutText(newResult(map[string]string{"source": content}, content), r.page())
+		result = c.cutText(NewResult(map[string]string{"source": content}, content), r.page())
 		result.IsCode = true
 	}
 	result.Notes = append(result.Notes, notes...)
@@ -205,7 +205,7 @@ func (r FileOut) writeFolder(format chunks.FileOut, parts []chunks.Part, package
 			removed = append(removed, filepath.Join(r.Dir, name))
 		}
 	}
-	result := newResult(map[string][]string{"files": paths, "removed": removed}, strings.Join(paths, "\n"))
+	result := NewResult(map[string][]string{"files": paths, "removed": removed}, strings.Join(paths, "\n"))
 	if len(removed) > 0 {
 		result.note("Removed, since the package no longer has that code: " + text.Some(removed, 100))
 	}

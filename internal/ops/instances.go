@@ -54,7 +54,7 @@ func (r Instances) Run(ctx context.Context, c Call) (Result, error) {
 			lines = append(lines, "Its subclass "+describeCount(subclass))
 		}
 	}
-	result := newResult(found, strings.Join(lines, "\n"))
+	result := NewResult(found, strings.Join(lines, "\n"))
 	if found.SubclassCount > len(found.Subclasses) {
 		result.note(fmt.Sprintf("Its %d subclasses are not counted.", found.SubclassCount))
 	}

@@ -175,11 +175,8 @@ func (p *replayPlan) fit(ctx context.Context, c Call) error {
 	changes := slices.DeleteFunc(series.Changes(), func(change code.Change) bool {
 		return change.Kind != code.KindClass && change.Kind.IsCode() && changeset.Same(change.Before, change.After)
 	})
-	read := slices.Clone(changes)
-	for _, each := range p.overtaken {
-		read = append(read, each.Change)
-	}
-	now, err := c.snapshot(ctx, read)
+	overtaken := mapSlice(p.overtaken, func(each overtakenChange) code.Change { return each.Change })
+	now, err := c.snapshot(ctx, slices.Concat(changes, overtaken))
 	if err != nil {
 		return err
 	}

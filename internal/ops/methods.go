@@ -72,10 +72,7 @@ func (r Methods) Run(ctx context.Context, c Call) (Result, error) {
 // inProtocol gives the methods of the protocol with that name or else of those that contain it, and what to say if there are none.
 func inProtocol(methods []bridge.MethodEntry, name string) ([]bridge.MethodEntry, string) {
 	name = strings.ToLower(strings.Trim(name, "[]"))
-	var protocols []string
-	for _, method := range methods {
-		protocols = append(protocols, strings.ToLower(method.Protocol))
-	}
+	protocols := mapSlice(methods, func(method bridge.MethodEntry) string { return strings.ToLower(method.Protocol) })
 	isExact := slices.Contains(protocols, name)
 	methods = slices.DeleteFunc(methods, func(method bridge.MethodEntry) bool {
 		protocol := strings.ToLower(method.Protocol)
@@ -110,11 +107,11 @@ func (r Source) refs() []code.MethodRef {
 	var refs []code.MethodRef
 	for word := range strings.FieldsSeq(r.Selector + " " + strings.Join(r.Selectors, " ")) {
 		selectors := []string{word}
-		if !syntax.IsBinary(ParseSelector(word)) { // A comma separates selectors, unless it is one.
-			selectors = ParseNames(selectors)
+		if !syntax.IsBinary(parseSelector(word)) { // A comma separates selectors, unless it is one.
+			selectors = parseNames(selectors)
 		}
 		for _, selector := range selectors {
-			refs = append(refs, code.MethodRef{Class: r.Class, Side: r.Side, Selector: ParseSelector(selector)})
+			refs = append(refs, code.MethodRef{Class: r.Class, Side: r.Side, Selector: parseSelector(selector)})
 		}
 	}
 	return refs
@@ -147,7 +144,7 @@ func (r Source) Run(ctx context.Context, c Call) (Result, error) {
 		return r.showOne(ctx, c, refs[0]) // Its error tells a missing class from a missing method.
 	}
 	c.findOriginalAuthors(ctx, methods...)
-	result := c.showMethods(newResult(methods, ""), methods, r.page())
+	result := c.showMethods(NewResult(methods, ""), methods, r.page())
 	if len(missing) > 0 {
 		result.note(fmt.Sprintf("%s does not define: %s", r.Class, strings.Join(missing, " ")))
 	}
@@ -161,7 +158,7 @@ func (r Source) showOne(ctx context.Context, c Call, ref code.MethodRef) (Result
 	}
 	c.findOriginalAuthors(ctx, method)
 	c.seen.rememberMethod(c.run(), method)
-	result := c.cutText(newResult(method, cmp.Or(method.Source, noSource)), r.page())
+	result := c.cutText(NewResult(method, cmp.Or(method.Source, noSource)), r.page())
 	result.IsCode = true
 	if r.Side == "" && method.Side == code.ClassSide {
 		result.note(fmt.Sprintf("This is %v, on the class side.", method.MethodRef))

@@ -30,11 +30,7 @@ func (c Call) withSuggestion(ctx context.Context, err error, ref code.MethodRef)
 		}
 	}
 	methods, _ := c.Client.Methods(ctx, ref.Class, cmp.Or(ref.Side, code.InstanceSide))
-	selectors := make([]string, len(methods))
-	for at, method := range methods {
-		selectors[at] = method.Selector
-	}
-	return suggesting(err, ref.Selector, selectors)
+	return suggesting(err, ref.Selector, mapSlice(methods, func(method bridge.MethodEntry) string { return method.Selector }))
 }
 
 // withPackageSuggestion does the same for a package.
@@ -43,11 +39,7 @@ func (c Call) withPackageSuggestion(ctx context.Context, err error, pattern stri
 		return err
 	}
 	packages, _ := c.Client.Packages(ctx, "", bridge.Page{})
-	names := make([]string, len(packages.Items))
-	for at, each := range packages.Items {
-		names[at] = each.Name
-	}
-	return suggesting(err, pattern, names)
+	return suggesting(err, pattern, mapSlice(packages.Items, func(each bridge.Package) string { return each.Name }))
 }
 
 func suggesting(err error, name string, known []string) error {

@@ -96,7 +96,7 @@ func (r Objects) Run(ctx context.Context, c Call) (Result, error) {
 		heading += fmt.Sprintf(" (%d)", *found.Count)
 	}
 	if found.Text != "" {
-		result := newResult(found, heading+"\n"+found.Text)
+		result := NewResult(found, heading+"\n"+found.Text)
 		if found.Next > 0 {
 			result.note(fmt.Sprintf("There is more. Go on with %s %d.", c.offsetName, found.Next))
 		}
@@ -108,7 +108,7 @@ func (r Objects) Run(ctx context.Context, c Call) (Result, error) {
 			return "  " + lineEnds.Replace(slot.Name+": "+r.withoutClass(slot.Value))
 		},
 	})
-	result.encode = newResult(found, "").encode
+	result.encode = NewResult(found, "").encode
 	return result, nil
 }
 

@@ -162,7 +162,7 @@ func (r Transcript) Run(ctx context.Context, c Call) (Result, error) {
 		limit = min(c.maxCharacters, bridge.MaxReply)
 	}
 	part, err := c.Client.Transcript(ctx, since, limit)
-	result := newResult(part, strings.TrimSuffix(part.Text, "\n"))
+	result := NewResult(part, strings.TrimSuffix(part.Text, "\n"))
 	switch {
 	case part.Skipped > 0 && since != nil:
 		result.note(fmt.Sprintf("The image no longer has the %d characters before this.", part.Skipped))

@@ -51,7 +51,7 @@ func (r Profile) Run(ctx context.Context, c Call) (Result, error) {
 	default:
 		profile, err = c.Client.ProfileExpression(ctx, r.Expression, c.job(r.Deadline))
 	}
-	result := newResult(profile, describeProfile(profile))
+	result := NewResult(profile, describeProfile(profile))
 	if value := profile.Value; value != nil {
 		result.Text += fmt.Sprintf("\nValue: %s (%s)", text.OneLine(value.Result, 200), value.Class)
 		result.noteValue(bridge.Evaluation{PrintFailure: value.PrintFailure})

@@ -86,16 +86,13 @@ func (r Promote) Run(ctx context.Context, c Call) (Result, error) {
 	} else {
 		notes = append(notes, c.notePromotion(ctx, items, destinationsOf(targets, len(items)))...)
 	}
-	result := newResult(resultsOf(targets), summary)
+	result := NewResult(resultsOf(targets), summary)
 	result.Notes = notes
 	return result, nil
 }
 
 func (r Promote) subject(c Call) string {
-	var ids []string
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(r.IDs))) {
-		ids = append(ids, fmt.Sprintf("#%d", id))
-	}
+	ids := mapSlice(slices.Compact(slices.Sorted(slices.Values(r.IDs))), func(id int) string { return fmt.Sprintf("#%d", id) })
 	return strings.Join(ids, ", ") + " from " + c.Name
 }
 
@@ -207,11 +204,7 @@ func (r Promote) approve(ctx context.Context, targets []*promotion) error {
 }
 
 func firstError(targets []*promotion) error {
-	var first error
-	for _, target := range targets {
-		first = cmp.Or(first, target.err)
-	}
-	return first
+	return cmp.Or(mapSlice(targets, func(p *promotion) error { return p.err })...)
 }
 
 // promotionError keeps the code of the failure, by which scripts tell a refusal from a lost link.
@@ -257,7 +250,7 @@ func (p *promotion) read(changes []code.Change) error {
 			"it may have a fix of its own, or lack an earlier entry")
 	}
 	server, err := p.call.Client.KnownServer(p.ctx)
-	p.changes, p.set.Steps, p.set.Image, p.dialect = fitted, exactSteps(fitted), server.Image, smalltalk.Dialect(server.Dialect)
+	p.changes, p.set.Steps, p.set.Image, p.dialect = fitted, mapSlice(fitted, bridge.ExactStep), server.Image, smalltalk.Dialect(server.Dialect)
 	p.data, p.line = changed{Image: p.call.Name, Changes: []code.Change{}}, "ready"
 	if len(fitted) == 0 {
 		p.line = "has it already"

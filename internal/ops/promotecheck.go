@@ -33,7 +33,7 @@ func (p *promotion) findTests(ctx context.Context) error {
 	makesClass := slices.ContainsFunc(p.changes, func(change code.Change) bool { return change.Kind == code.KindClass && change.Before == nil })
 	for _, test := range p.set.Tests {
 		class, selector, _ := strings.Cut(test, ">>")
-		class, selector = strings.TrimSpace(class), ParseSelector(selector)
+		class, selector = strings.TrimSpace(class), parseSelector(selector)
 		if _, err := p.call.Client.Class(ctx, class); bridge.CodeOf(err) == bridge.CodeNotFound && !makesClass {
 			if inPackage, unlisted := p.call.Client.Classes(ctx, "", class, bridge.Page{Limit: 1}); unlisted != nil || inPackage.Total == 0 {
 				return err

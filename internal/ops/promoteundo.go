@@ -64,7 +64,7 @@ func (r Promote) undo(ctx context.Context, c Call) (Result, error) {
 		return Result{}, promotionError(err, "nothing was taken back:"+linesOf(targets))
 	}
 	if r.DryRun {
-		return newResult(resultsOf(targets), fmt.Sprintf("Dry run: nothing was changed. Undoing the promotion of %s would go ahead:%s", r.subject(c), linesOf(targets))), nil
+		return NewResult(resultsOf(targets), fmt.Sprintf("Dry run: nothing was changed. Undoing the promotion of %s would go ahead:%s", r.subject(c), linesOf(targets))), nil
 	}
 	if err := r.approve(ctx, targets); err != nil {
 		return Result{}, err
@@ -80,17 +80,13 @@ func (r Promote) undo(ctx context.Context, c Call) (Result, error) {
 	if err := firstError(targets); err != nil {
 		return Result{}, promotionError(err, "NOT EVERY IMAGE IS BACK AS IT WAS:"+linesOf(targets))
 	}
-	result := newResult(resultsOf(targets), fmt.Sprintf("Undid the promotion of %s:%s", r.subject(c), linesOf(targets)))
+	result := NewResult(resultsOf(targets), fmt.Sprintf("Undid the promotion of %s:%s", r.subject(c), linesOf(targets)))
 	result.Notes = notes
 	return result, nil
 }
 
 func resultsOf(targets []*promotion) map[string][]changed {
-	results := make([]changed, len(targets))
-	for at, target := range targets {
-		results[at] = target.data
-	}
-	return map[string][]changed{"images": results}
+	return map[string][]changed{"images": mapSlice(targets, func(p *promotion) changed { return p.data })}
 }
 
 // undoings finds the entries that the promotions made, the latest first.

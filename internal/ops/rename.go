@@ -114,7 +114,7 @@ func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, refusal(bridge.CodeRefused, "nothing can be renamed:\n"+strings.Join(firstOf(plan.Doubts, 100), "\n"), "")
 	}
 	subject := fmt.Sprintf("the %s %s to %s", r.Kind, r.Name, r.NewName)
-	set := bridge.ChangeSet{Steps: exactSteps(plan.Changes), Tests: r.renamedTests(), DryRun: r.DryRun, Image: server.Image, Command: "RENAME", Text: subject}
+	set := bridge.ChangeSet{Steps: mapSlice(plan.Changes, bridge.ExactStep), Tests: r.renamedTests(), DryRun: r.DryRun, Image: server.Image, Command: "RENAME", Text: subject}
 	data, err := c.applySet(ctx, set, r.Deadline)
 	if err != nil {
 		return Result{}, err
@@ -128,7 +128,7 @@ func (r Rename) Run(ctx context.Context, c Call) (Result, error) {
 			summary += "\n" + list.heading + ":\n" + text.Indent(strings.Join(firstOf(list.lines, 100), "\n"), "  ")
 		}
 	}
-	return newResult(struct {
+	return NewResult(struct {
 		changed
 		Forced []string `json:"forced,omitempty"`
 		Doubts []string `json:"doubts,omitempty"`

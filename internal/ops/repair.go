@@ -33,12 +33,7 @@ func (r Repair) step() (bridge.Step, error) {
 }
 
 func (r Repair) Run(ctx context.Context, c Call) (Result, error) {
-	step, _ := r.step()
-	data, err := c.applySet(ctx, bridge.ChangeSet{Command: "REPAIR", Steps: []bridge.Step{step}, DryRun: r.DryRun}, r.Deadline)
-	if err != nil {
-		return Result{}, err
-	}
-	return data.resultOfOne(), nil
+	return c.applyStep(ctx, r, bridge.ChangeSet{Command: "REPAIR", DryRun: r.DryRun}, r.Deadline)
 }
 
 // describeRepairs continues a line with the count of each repair.

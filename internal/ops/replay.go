@@ -102,7 +102,7 @@ func (r Replay) send(ctx context.Context, c Call, plan replayPlan, recording jou
 	if err != nil {
 		return Result{}, err
 	}
-	set := bridge.ChangeSet{Command: replayCommand, Text: nameIDs(plan.items), Steps: exactSteps(plan.changes), Tests: r.Tests, DryRun: r.DryRun, Image: server.Image}
+	set := bridge.ChangeSet{Command: replayCommand, Text: nameIDs(plan.items), Steps: mapSlice(plan.changes, bridge.ExactStep), Tests: r.Tests, DryRun: r.DryRun, Image: server.Image}
 	data, err := c.sendWithPreview(ctx, set, r.Deadline, recording)
 	if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.Code == bridge.CodeCompileError {
 		err = text.WithHint(err, "if an evaluation made what the code needs, evaluate that first; a forced replay allows undeclared names")
@@ -120,13 +120,13 @@ func (r Replay) sendNothing(ctx context.Context, c Call, plan replayPlan, record
 	summary := fmt.Sprintf("Nothing to replay: %s has every change that it should have.", c.Name)
 	switch {
 	case len(r.IDs) > 0 && !r.Discard:
-		return newResult(data, fmt.Sprintf("Nothing to replay: %s has %s already.", c.Name, nameIDs(plan.items))), nil
+		return NewResult(data, fmt.Sprintf("Nothing to replay: %s has %s already.", c.Name, nameIDs(plan.items))), nil
 	case r.Discard && len(plan.items) > 0 && r.DryRun:
 		summary = fmt.Sprintf("Dry run in %s: it would give up %s.", c.Name, nameIDs(plan.items))
 	case r.Discard && len(plan.items) > 0:
 		entry.Text = "gave up " + nameIDs(plan.items)
 		summary = fmt.Sprintf("Gave up %s in %s. They can still be replayed by their IDs.", nameIDs(plan.items), c.Name)
-		if _, err := c.ApproveAll(ctx, entry); err != nil {
+		if _, err := c.opened.ApproveAll(ctx, entry); err != nil {
 			return Result{}, err
 		}
 	default:
@@ -136,19 +136,15 @@ func (r Replay) sendNothing(ctx context.Context, c Call, plan replayPlan, record
 		}
 	}
 	if r.DryRun || (!plan.settles && len(recording.Replays) == 0) {
-		return newResult(data, summary), nil
+		return NewResult(data, summary), nil
 	}
 	err := recording.Note(ctx, entry)
 	data.ID = recording.ID
-	return newResult(data, summary), err
+	return NewResult(data, summary), err
 }
 
 func nameIDs(items []journal.Item) string {
-	var ids []string
-	for _, item := range items {
-		ids = append(ids, fmt.Sprintf("#%d", item.ID))
-	}
-	return text.Some(ids, 10)
+	return text.Some(mapSlice(items, func(item journal.Item) string { return fmt.Sprintf("#%d", item.ID) }), 10)
 }
 
 // whyNotAgain says why an entry's changes cannot be made again, here or elsewhere, or is empty.

@@ -25,12 +25,10 @@ type Result struct {
 	encode func(*json.Encoder) error
 }
 
-func newResult[Data any](data Data, text string) Result {
+// NewResult gives a result whose data is what --json prints.
+func NewResult[Data any](data Data, text string) Result {
 	return Result{Text: text, encode: func(encoder *json.Encoder) error { return encoder.Encode(data) }}
 }
-
-// NewResult is for a command that is no operation, but shows its result like one. Data is what --json prints.
-func NewResult[Data any](data Data, text string) Result { return newResult(data, text) }
 
 // Display gives the text to show. Squeak and VisualWorks print a CR to end a line, which no terminal takes for that.
 func (r Result) Display() string {
@@ -94,7 +92,7 @@ func listResult[Item any](s *Session, list bridge.List[Item], page bridge.Page, 
 		count++
 	}
 	list.Items = append([]Item{}, list.Items[:count]...)
-	result := newResult(list, strings.Join(lines, "\n"))
+	result := NewResult(list, strings.Join(lines, "\n"))
 	switch next := page.Offset + count; {
 	case list.Total == 0 && format.empty != "":
 		result.note(format.empty)
@@ -143,6 +141,14 @@ func (s *Session) abridged(part string) string {
 }
 
 func itself(name string) string { return name }
+
+func mapSlice[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for at, item := range items {
+		converted[at] = convert(item)
+	}
+	return converted
+}
 
 func refusal(code bridge.Code, message, hint string) error {
 	return text.WithHint(&bridge.Error{Code: code, Message: message}, hint)

@@ -139,14 +139,6 @@ func (c Call) snapshot(ctx context.Context, changes []code.Change) (changeset.Sn
 	return changeset.NewSnapshot(queries, found), nil
 }
 
-func exactSteps(changes []code.Change) []bridge.Step {
-	steps := make([]bridge.Step, len(changes))
-	for at, change := range changes {
-		steps[at] = bridge.ExactStep(change)
-	}
-	return steps
-}
-
 // manyChanges is the size from which a revert is first tried without reading the image.
 const manyChanges = 500
 
@@ -178,7 +170,7 @@ func (r Revert) send(ctx context.Context, c Call, item journal.Item, now changes
 	if len(back) == 0 {
 		return c.recordNothingToRevert(ctx, item)
 	}
-	set := bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", item.ID), Steps: exactSteps(back), AllowPiecemeal: true, Image: image}
+	set := bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", item.ID), Steps: mapSlice(back, bridge.ExactStep), AllowPiecemeal: true, Image: image}
 	data, err := c.sendWithPreview(ctx, set, r.Deadline, journal.Recording{Reverts: item})
 	data.Warnings = append(leftOut, data.Warnings...)
 	for _, change := range back {
@@ -283,11 +275,7 @@ func (c Call) changedSince(ctx context.Context, item journal.Item, conflicts []c
 }
 
 func nameConflicts(conflicts []changeset.Conflict) string {
-	var names []string
-	for _, conflict := range conflicts {
-		names = append(names, conflict.Change.String())
-	}
-	return text.Some(names, 10)
+	return text.Some(mapSlice(conflicts, func(conflict changeset.Conflict) string { return conflict.Change.String() }), 10)
 }
 
 // recordNothingToRevert marks the entry as reverted, so that the next revert goes on to the one before it.

@@ -20,5 +20,5 @@ func (SaveImage) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return newResult(map[string]string{"image": c.Name, "path": path}, fmt.Sprintf("Saved %s to %s on its host.", c.Name, path)), nil
+	return NewResult(map[string]string{"image": c.Name, "path": path}, fmt.Sprintf("Saved %s to %s on its host.", c.Name, path)), nil
 }

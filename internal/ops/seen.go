@@ -40,10 +40,6 @@ type seenClass struct {
 	listed map[code.Target]bool
 }
 
-func newSeenCode() *seenCode {
-	return &seenCode{recent: map[seenKey]*seenClass{}}
-}
-
 func partOf(target code.Target) code.Target {
 	target.Class = ""
 	return target

@@ -9,23 +9,14 @@ import (
 	"strings"
 
 	"clibridge/bridge"
-	"clibridge/internal/code"
 	"clibridge/internal/images"
 	"clibridge/internal/journal"
 	"clibridge/internal/text"
 )
 
-// Catalog gives the configured images.
-type Catalog interface {
-	// Open finds an image by name, or the default one for "". It does not connect.
-	Open(name string) (*images.Image, error)
-	Summaries() ([]images.Summary, error)
-	SharedLogins(ctx context.Context) map[string]*images.Login
-}
-
 // Session is one user's series of operations.
 type Session struct {
-	catalog Catalog
+	catalog *images.Catalog
 	// maxCharacters is the size of a page of a result.
 	maxCharacters int
 	// maxItems is the most that is fetched of a list; zero for no limit.
@@ -38,13 +29,13 @@ type Session struct {
 }
 
 // NewSession is for one command, whose results may have any length.
-func NewSession(catalog Catalog) *Session {
+func NewSession(catalog *images.Catalog) *Session {
 	return &Session{catalog: catalog, maxCharacters: math.MaxInt, offsetName: "--offset"}
 }
 
 // NewAgentSession is for an agent: results come in pages, and edits are checked against what the agent has seen.
-func NewAgentSession(catalog Catalog, maxCharacters int) *Session {
-	return &Session{catalog: catalog, maxCharacters: maxCharacters, maxItems: 2000, offsetName: "offset", seen: newSeenCode()}
+func NewAgentSession(catalog *images.Catalog, maxCharacters int) *Session {
+	return &Session{catalog: catalog, maxCharacters: maxCharacters, maxItems: 2000, offsetName: "offset", seen: &seenCode{recent: map[seenKey]*seenClass{}}}
 }
 
 // Image is what an operation works on.
@@ -53,8 +44,6 @@ type Image struct {
 	ReadOnly      bool
 	Client        *bridge.Client
 	Journal       *journal.Journal
-	// ApproveAll is [images.Image.ApproveAll].
-	ApproveAll func(context.Context, code.Entry) (context.Context, error)
 
 	opened *images.Image
 }
@@ -80,7 +69,7 @@ func (s *Session) On(name string) (Call, error) {
 func (s *Session) With(image *images.Image) Call {
 	return Call{Session: s, Image: Image{
 		Name: image.Profile.Name, Address: image.Profile.Where(), ReadOnly: image.ReadOnly,
-		Client: image.Client, Journal: image.Journal, ApproveAll: image.ApproveAll, opened: image,
+		Client: image.Client, Journal: image.Journal, opened: image,
 	}}
 }
 

@@ -30,7 +30,7 @@ func (Ping) Run(ctx context.Context, c Call) (Result, error) {
 		Address string        `json:"address"`
 		Server  bridge.Server `json:"server"`
 	}{c.Name, c.Address, server}
-	return newResult(data, fmt.Sprintf("Connected to CliBridge at %s (image %s: %s)", c.Address, c.Name, images.DescribeServer(server))), err
+	return NewResult(data, fmt.Sprintf("Connected to CliBridge at %s (image %s: %s)", c.Address, c.Name, images.DescribeServer(server))), err
 }
 
 // ListImages lists the images and, if asked, tries them all at once.
@@ -57,10 +57,7 @@ func (r ListImages) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	all := make([]listedImage, len(summaries))
-	for at, summary := range summaries {
-		all[at].Summary = summary
-	}
+	all := mapSlice(summaries, func(summary images.Summary) listedImage { return listedImage{Summary: summary} })
 	list := pageOf(all, r.page())
 	if r.Check {
 		var checking errgroup.Group

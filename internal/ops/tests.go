@@ -32,7 +32,7 @@ type RunTests struct {
 func (r RunTests) Run(ctx context.Context, c Call) (Result, error) {
 	tests := bridge.Tests{Class: r.Class, Selector: r.Selector, Package: r.Package, Names: r.Tests, StartAt: r.StartAt}
 	if class, selector, found := strings.Cut(r.Class, ">>"); found && r.Selector == "" {
-		tests.Class, tests.Selector = strings.TrimSpace(class), ParseSelector(selector)
+		tests.Class, tests.Selector = strings.TrimSpace(class), parseSelector(selector)
 	}
 	tests.Subclasses = tests.Class != "" && tests.Selector == "" && !r.Alone
 	return c.runOnce(fmt.Sprintf("tests %+v", tests), r.page(), func() (Result, error) {
@@ -40,7 +40,7 @@ func (r RunTests) Run(ctx context.Context, c Call) (Result, error) {
 		if stopped, ok := errors.AsType[*bridge.Error](err); ok && stopped.Tests != nil && stopped.Tests.StoppedIn != "" {
 			return Result{}, text.WithHint(err, c.howToGoOn(*stopped.Tests))
 		}
-		result := newResult(outcome, describeRun(outcome))
+		result := NewResult(outcome, describeRun(outcome))
 		result.Failed = outcome.Run == 0 || outcome.Passed+outcome.ExpectedFailures < outcome.Run
 		return result, err
 	})
@@ -76,10 +76,8 @@ func describeRun(tests bridge.TestResult) string {
 	if tests.ExpectedFailures > 0 {
 		counts += ", " + text.Count(tests.ExpectedFailures, "expected failure")
 	}
-	if count := len(tests.UnexpectedPasses); count == 1 {
-		counts += ", 1 unexpected pass"
-	} else if count > 1 {
-		counts += fmt.Sprintf(", %d unexpected passes", count)
+	if count := len(tests.UnexpectedPasses); count > 0 {
+		counts += ", " + text.Count(count, "unexpected pass")
 	}
 	if tests.Remaining > 0 {
 		counts += fmt.Sprintf("; stopped in %s, with %d still to run", tests.StoppedIn, tests.Remaining)
@@ -99,11 +97,9 @@ func describeRun(tests bridge.TestResult) string {
 	}
 	lines := []string{counts}
 	for _, key := range causes {
-		first, others := failures[key][0], []string{}
+		first := failures[key][0]
 		lines = append(lines, fmt.Sprintf("%s in %s: %s", strings.ToUpper(first.Kind), first.Test, describeFailure(first.Failure)))
-		for _, other := range failures[key][1:] {
-			others = append(others, other.Test)
-		}
+		others := mapSlice(failures[key][1:], func(other bridge.TestFailure) string { return other.Test })
 		if len(others) > 0 {
 			lines = append(lines, fmt.Sprintf("  The same %s in %s: %s", first.Kind, text.Count(len(others), "more test"), strings.Join(others, ", ")))
 		}
