@@ -37,7 +37,7 @@ func init() {
 		},
 		prepare: func(_ context.Context, in invocation, request *ops.FileOut) error {
 			request.Dir = localfile.ExpandHome(in.command.Flag("dir").Value.String())
-			request.Sync = in.command.Flag("sync").Value.String() == "true"
+			request.Sync = in.isSet("sync")
 			request.AsBytes = !in.json && !isTerminal(in.console.stdout)
 			if request.Dir != "" && in.each != "" {
 				return usageError{error: errors.New("--dir takes the code of one image, so it does not go with --each")}

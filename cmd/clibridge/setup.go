@@ -181,7 +181,7 @@ func (a *app) runSetup(ctx context.Context, options setupOptions) error {
 	case isTerminal(a.console.stdin):
 		in.Person = a.console
 	case !options.DryRun:
-		return usageError{errors.New("there is no terminal to ask at"), "give --yes to take the defaults; `clibridge setup --help` lists the flags"}
+		return usageError{errNoTerminal, "give --yes to take the defaults; `clibridge setup --help` lists the flags"}
 	}
 	if err := a.completeProfile(ctx, &options); err != nil {
 		return err

@@ -73,7 +73,7 @@ If a step fails, the old server goes on serving.`,
 				return err
 			}
 			defer options.report.Close()
-			task := imageTask{check: checkKeepsRoute, run: func(ctx context.Context, image *images.Image) (ops.Result, error) {
+			task := imageTask{check: checkUpgradable, run: func(ctx context.Context, image *images.Image) (ops.Result, error) {
 				return a.upgrade(ctx, image, options)
 			}}
 			if !options.dryRun {
@@ -89,19 +89,15 @@ If a step fails, the old server goes on serving.`,
 	return allowEach(options.command)
 }
 
-func checkWritable(image *images.Image) error {
-	if image.ReadOnly {
-		return text.WithHint(&bridge.Error{Code: bridge.CodeReadOnly, Message: "this image is read-only here"}, "take read_only out of its profile for this")
-	}
-	return nil
-}
-
-func checkKeepsRoute(image *images.Image) error {
+func checkUpgradable(image *images.Image) error {
 	if !image.Profile.IsLoopback() {
 		refusal := fmt.Errorf("the profile would lose its route: it goes to %s, and the new server listens on loopback", image.Profile.Host)
 		return text.WithHint(refusal, sshHint(image))
 	}
-	return checkWritable(image)
+	if image.ReadOnly {
+		return text.WithHint(&bridge.Error{Code: bridge.CodeReadOnly, Message: "this image is read-only here"}, "take read_only out of its profile for this")
+	}
+	return nil
 }
 
 func sshHint(image *images.Image) string {

@@ -181,12 +181,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	var parts []string
-	for _, part := range []string{e.File, e.Key, e.Problem} {
-		if part != "" {
-			parts = append(parts, part)
-		}
-	}
+	parts := slices.DeleteFunc([]string{e.File, e.Key, e.Problem}, func(part string) bool { return part == "" })
 	return strings.Join(parts, ": ")
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,10 +43,7 @@ func DefaultPath() string {
 
 // NamedPath is the file that the flag or $CLIBRIDGE_CONFIG names, or "".
 func (l *Loader) NamedPath() string {
-	if l.Path != "" {
-		return localfile.ExpandHome(l.Path)
-	}
-	return localfile.ExpandHome(strings.TrimSpace(os.Getenv("CLIBRIDGE_CONFIG")))
+	return localfile.ExpandHome(cmp.Or(l.Path, strings.TrimSpace(os.Getenv("CLIBRIDGE_CONFIG"))))
 }
 
 // find gives the file to read, or "" for the environment.

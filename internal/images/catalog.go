@@ -165,8 +165,8 @@ func (c *Catalog) OpenAll(names []string) (all []*Image, err error) {
 // OpenProfile gives the image of a profile that need not be in the configuration. The caller closes its client.
 func (c *Catalog) OpenProfile(profile config.Profile) *Image {
 	image := &Image{
-		Profile: profile, Timeout: cmp.Or(c.options.Timeout, profile.Timeout, 30*time.Second), catalog: c, pool: c.pool, logger: c.options.Logger,
-		onDial: c.options.OnDial, ReadOnly: c.readOnly(profile), isOutdated: func() bool { return false },
+		Profile: profile, Timeout: cmp.Or(c.options.Timeout, profile.Timeout, 30*time.Second), catalog: c,
+		ReadOnly: c.readOnly(profile), isOutdated: func() bool { return false },
 	}
 	image.Journal = journal.New(StateFolder(), profile.Name, image.address, c.options.Logger)
 	settings := bridge.Config{

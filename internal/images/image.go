@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"strconv"
 	"strings"
@@ -28,9 +27,6 @@ type Image struct {
 	ReadOnly bool
 
 	catalog *Catalog
-	pool    *tunnel.Pool
-	logger  *slog.Logger
-	onDial  func(image string, err error)
 	// isOutdated reports whether the configuration no longer has this profile as it was.
 	isOutdated func() bool
 	// replaced is set once the catalog has another image for this name.
@@ -61,7 +57,7 @@ func (i *Image) routeIsCurrent() bool {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), i.Timeout)
 	defer cancel()
-	i.pool.EndUntrusted(ctx, route)
+	i.catalog.pool.EndUntrusted(ctx, route)
 	return !route.Outdated(ctx)
 }
 
@@ -77,8 +73,8 @@ func (i *Image) address(ctx context.Context) (string, error) {
 // Dial opens a connection to the bridge port.
 func (i *Image) Dial(ctx context.Context) (net.Conn, error) {
 	socket, err := i.DialPort(ctx, i.Profile.Port)
-	if i.onDial != nil {
-		i.onDial(i.Profile.Name, err)
+	if onDial := i.catalog.options.OnDial; onDial != nil {
+		onDial(i.Profile.Name, err)
 	}
 	return socket, err
 }
@@ -120,7 +116,7 @@ func (i *Image) dialAddress(ctx context.Context, address string) (net.Conn, erro
 	if err != nil {
 		return nil, err
 	}
-	socket, err := i.pool.Dial(ctx, route, address)
+	socket, err := i.catalog.pool.Dial(ctx, route, address)
 	if err == nil && i.replaced.Load() && route.HasMoved() {
 		_ = socket.Close()
 		return nil, errMoved

@@ -38,7 +38,7 @@ func (i *Image) KeyFrom(ctx context.Context, source config.KeySource) (string, e
 				"reach that host through an ssh table, with host = \"127.0.0.1\", or set allow_cleartext = true",
 			)
 		}
-		i.logger.Warn(fmt.Sprintf("the key of %s travels unencrypted to %s; an ssh table in config.toml would protect it",
+		i.catalog.options.Logger.Warn(fmt.Sprintf("the key of %s travels unencrypted to %s; an ssh table in config.toml would protect it",
 			i.Profile.Name, i.Profile.Host))
 	}
 	mayBeStale := source.RemoteFile != "" && !i.readsAfresh.Load()
@@ -76,7 +76,7 @@ func (i *Image) readKey(ctx context.Context, source config.KeySource) (string, e
 	case source.File != "":
 		path := localfile.ExpandHome(source.File)
 		if warning := config.ExposureWarning(path); warning != "" {
-			i.logger.Warn(warning)
+			i.catalog.options.Logger.Warn(warning)
 		}
 		key, err := text.ReadFile(path, maxKeySize)
 		if err != nil {
@@ -101,9 +101,9 @@ func (i *Image) readRemoteKey(ctx context.Context, path string) (string, error) 
 		return "", err
 	}
 	// Only a client's first key may come from a holder's memory. A later one follows a key that the image has rejected.
-	read := i.pool.ReadFileCached
+	read := i.catalog.pool.ReadFileCached
 	if i.readsAfresh.Load() {
-		read = i.pool.ReadFile
+		read = i.catalog.pool.ReadFile
 	}
 	content, err := read(ctx, route, path)
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 	"clibridge/tunnel"
 )
 
-// DefaultLoginTime is how long [Catalog.LogIn] keeps an unused login of a profile without keep_login.
-const DefaultLoginTime = time.Hour
+// defaultLoginTime is how long [Catalog.LogIn] keeps an unused login of a profile without keep_login.
+const defaultLoginTime = time.Hour
 
 // Login is an image's SSH login that a holder keeps for every process of this user.
 type Login struct {
@@ -83,7 +83,7 @@ func (i *Image) SharedLogin(ctx context.Context) *Login {
 // profile's time. Every process of this user with an equal route will use it.
 func (c *Catalog) LogIn(ctx context.Context, image *Image, idle time.Duration) (time.Duration, error) {
 	spec := *image.Profile.SSH
-	spec.KeepLogin = cmp.Or(idle, spec.KeepLogin, DefaultLoginTime)
+	spec.KeepLogin = cmp.Or(idle, spec.KeepLogin, defaultLoginTime)
 	ctx, cancel := context.WithTimeout(ctx, image.Timeout)
 	defer cancel()
 	return spec.KeepLogin, c.pool.Hold(ctx, spec)

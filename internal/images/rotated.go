@@ -56,7 +56,7 @@ func (i *Image) readRetired(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	content, err := i.pool.ReadFile(ctx, route, i.retiredFile())
+	content, err := i.catalog.pool.ReadFile(ctx, route, i.retiredFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
@@ -75,10 +75,10 @@ func (i *Image) WritePortKey(ctx context.Context, path, oldKey, newKey string) e
 	route := i.route.Load()
 	if digest := wire.Digest(oldKey); !strings.Contains(retired, digest) {
 		retired = cmp.Or(strings.TrimSpace(retired), "clibridge retired 1") + "\n" + digest + "\n"
-		if _, err := i.pool.WriteFile(ctx, route, i.retiredFile(), []byte(retired)); err != nil {
+		if _, err := i.catalog.pool.WriteFile(ctx, route, i.retiredFile(), []byte(retired)); err != nil {
 			return err
 		}
 	}
-	_, err = i.pool.WriteFile(ctx, route, path, []byte(newKey+"\n"))
+	_, err = i.catalog.pool.WriteFile(ctx, route, path, []byte(newKey+"\n"))
 	return err
 }

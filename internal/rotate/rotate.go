@@ -5,6 +5,7 @@
 package rotate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,9 +98,7 @@ func isRejection(err error) bool {
 func (r *Rotation) findWorkingKey(ctx context.Context, keys []string, failure error) error {
 	for _, key := range keys {
 		server, err := ping(ctx, r.image, key)
-		if failure == nil {
-			failure = err
-		}
+		failure = cmp.Or(failure, err)
 		switch {
 		case isRejection(err):
 			continue
@@ -206,11 +205,9 @@ func (r *Rotation) store(ctx context.Context) error {
 	return err
 }
 
-func (r *Rotation) isStored() bool { return r.now.Origin == "rotated" }
-
 func (r *Rotation) reportOnImage() {
 	name := r.image.Profile.Name
-	if r.isStored() {
+	if r.now.Origin == "rotated" {
 		r.did(name + " has the new key in " + r.now.File + ", and refuses the old one.")
 		if r.now.NeedsSave {
 			r.leaveToUser(saveAdvice(name))

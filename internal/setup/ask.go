@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,9 +46,7 @@ func (i *interview) ask(question, byDefault string, secret bool, check func(stri
 		if answer, i.err = i.person.Ask(i.ctx, question+": ", secret); i.err != nil {
 			break
 		}
-		if answer = strings.TrimSpace(answer); answer == "" {
-			answer = byDefault
-		}
+		answer = cmp.Or(strings.TrimSpace(answer), byDefault)
 		problem := check(answer)
 		if problem == nil {
 			return answer

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -120,10 +121,7 @@ func (s settings) image() (name string) {
 
 // otherConfig is the file that the settings name in place of the one that set-up writes, or "".
 func (s settings) otherConfig() string {
-	if s.configFile != "" {
-		return s.configFile
-	}
-	return s.env[configVariable]
+	return cmp.Or(s.configFile, s.env[configVariable])
 }
 
 var errDeclined = errors.New("the entry is to stay")
