@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build install demo tools lint quick test test-openssh test-windows generate dist bench soak suites fuzz
+.PHONY: build install demo tools lint quick test test-all test-openssh test-windows generate dist bench soak suites fuzz
 
 build:
 	$(GO_BUILD) -o bin/clibridge ./cmd/clibridge
@@ -39,6 +39,9 @@ quick:
 # Many tests wait for a deadline in an image, so more run at once than a small machine has cores.
 test: lint
 	go test -race -count=1 -parallel 4 -timeout 20m ./...
+
+test-all: tools
+	CLIBRIDGE_TEST_ALL=1 go test -count=1 -parallel 4 -timeout 40m ./...
 
 test-openssh:
 	@scripts/tools sshd dropbear lsof

@@ -77,7 +77,7 @@ func TestFindingOnesWay(t *testing.T) {
 			u.run("source", "Invoice", "twice", "gross").has(both)
 			a.refused("source", `{"class_name":"Invoyce","selectors":["a","b"]}`).has("Class not found")
 		})
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func TestWhatIsPrintedCanBeSentBack(t *testing.T) {

@@ -47,7 +47,7 @@ func TestSetOfEveryKindIsOneEntry(t *testing.T) {
 		a.call("revert", `{"id":3}`).has("Reverted #3 in bank (change #4)")
 		u.wantBankCode(last)
 		a.call("changes", `{}`).has("#3 ", "[reverted by #4]").lacks("#1 ", "replaced", "not in the image")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func TestSetThatFailsChangesNothing(t *testing.T) {

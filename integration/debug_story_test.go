@@ -91,7 +91,7 @@ func TestDebuggingAnImageOverSSH(t *testing.T) {
 		t.Run("deadlock", func(t *testing.T) { findDeadlock(a.in(t)) })
 		t.Run("leak", func(t *testing.T) { findLeak(a.in(t)) })
 		t.Run("lost reply", func(t *testing.T) { loseReplyToStart(s, a.in(t)) })
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func fixBackgroundError(s *site, a *agent) {

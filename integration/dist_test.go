@@ -17,8 +17,11 @@ import (
 func TestArchivesRunOutsideTheCheckout(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	// Each further system takes most of a minute to compile, so the others are left to `make dist`.
-	platforms := []string{runtime.GOOS + "/" + runtime.GOARCH, "windows/arm64"}
+	// Each further system takes most of a minute to compile.
+	platforms := []string{runtime.GOOS + "/" + runtime.GOARCH}
+	if testrig.RunsAll {
+		platforms = append(platforms, "windows/arm64")
+	}
 	dist := exec.CommandContext(t.Context(), filepath.Join(testrig.Root(), "scripts", "dist"), append([]string{"v0-test", u.path("dist")}, platforms...)...)
 	if log, err := dist.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)
@@ -37,8 +40,11 @@ func TestArchivesRunOutsideTheCheckout(t *testing.T) {
 
 	u = u.with("PATH=" + filepath.Dir(testrig.Tool(t, "gst")) + ":" + os.Getenv("PATH"))
 	tar := u.running(must(exec.LookPath("tar")))
-	tar.run("-tzf", "dist/clibridge-v0-test-windows-arm64.tar.gz").has("/clibridge.exe\n", "/smalltalk/CliBridge-visualworks.st\n", "/LICENSE\n")
+	if testrig.RunsAll {
+		tar.run("-tzf", "dist/clibridge-v0-test-windows-arm64.tar.gz").has("/clibridge.exe\n")
+	}
 	own := "clibridge-v0-test-" + runtime.GOOS + "-" + runtime.GOARCH
+	tar.run("-tzf", "dist/"+own+".tar.gz").has("/smalltalk/CliBridge-visualworks.st\n", "/LICENSE\n")
 	tar.run("-xzf", "dist/"+own+".tar.gz")
 	wantWorkingLinks(t, u.path(own))
 	unpacked := u.running(u.path(own + "/clibridge"))

@@ -42,5 +42,5 @@ func TestEditingInFewWords(t *testing.T) {
 		a.eval("BankTeller fee printString, (BankAccount includesSelector: #fee) printString").has("6false")
 		a.call("revert", `{}`)
 		a.eval("BankAccount new fee printString, (BankTeller respondsTo: #fee) printString").has("6false")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }

@@ -67,5 +67,5 @@ func TestInitializersRunWhereNewAndTravelWithTheEntry(t *testing.T) {
 
 		u.typing("Eval [ Smalltalk at: #Toll put: 9 ]\nObject subclass: Gate [ Fee := Toll + 1. Gate class >> fee [ ^Fee ] ]").run("file-in")
 		u.run("eval", "Gate fee").has("10")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }

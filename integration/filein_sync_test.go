@@ -63,5 +63,5 @@ func TestSyncMakesAnOlderImageEqualToTheFolder(t *testing.T) {
 		u.fails(1, "file-out", "--package", "Fares", "--dir", "tonel").has("Tonel", "nothing was written")
 		u.fails(2, sync("empty")...).has("no .st files")
 		u.run(sync("src", "--dry-run")...).has("changes no code")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }

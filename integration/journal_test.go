@@ -51,7 +51,7 @@ func TestRevertToAnyDepth(t *testing.T) {
 		u.run("eval", "BankAccount new label").has("one!")
 		image.Restart()
 		u.run("changes", "--limit", "2", "--offset", "0").has("revert of #20", "[not in the image]")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func TestRevertRefusesUnlessForced(t *testing.T) {

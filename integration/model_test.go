@@ -89,7 +89,7 @@ func TestRandomChangeSets(t *testing.T) {
 
 		run.unwind()
 		wantSameCode(t, must(run.direct.PackageContents(t.Context(), "Model*")), firstSources)
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 // firstModel has a tree of plain classes, and one of indexed ones.

@@ -64,5 +64,5 @@ func TestAnExportThatIsLoadedTwiceKeepsTheRenamedClass(t *testing.T) {
 		}).AwaitPort()
 		u.write(configFile, directProfile("fleet", port))
 		u.run("eval", "Bus new seats printString, Tram instVarNames size printString").has("'400'")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }

@@ -72,7 +72,7 @@ func TestFileInLoadsOverTheRunningReleasedServer(t *testing.T) {
 		}
 		connected.call("undo_edit", `{"class_name":"BankSavings","selector":"rate"}`)
 		u.wantEditsAndReverts()
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func TestReleasedWireCommandsAndEntryPointsAreKept(t *testing.T) {

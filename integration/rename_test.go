@@ -180,7 +180,7 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 			}
 		}
 		t.Fatalf("only %d selectors could be renamed", renamed)
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 var renames = flag.Int("renames", 6, "how many random selectors are renamed and renamed back")

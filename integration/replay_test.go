@@ -47,7 +47,7 @@ func TestReplayBringsBackEveryKindOfChange(t *testing.T) {
 		fresh.run("eval", "BankCounter").has("Result: 0")
 		ana.run("changes").has("replayed by #").lacks("lost")
 		fresh.run("replay").has("Nothing to replay")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func TestAfterARestart(t *testing.T) {

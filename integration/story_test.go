@@ -46,7 +46,7 @@ func TestFixingAProductionBug(t *testing.T) {
 		a.call("fullsource", account).is(first)
 		a.call("diff_images", `{"image":"production","other":"staging"}`).has("No differences")
 		a.call("changes", `{"image":"staging"}`).has("[reverted by #")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 // docs/changes.md tells this story.
@@ -73,5 +73,5 @@ func TestBuildingAndRenamingAFeature(t *testing.T) {
 		if now := a.call("file_out", `{"package":"Bank*"}`).text; now != first {
 			t.Fatalf("after the reverts the packages are:\n%s\nwant:\n%s", now, first)
 		}
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }

@@ -106,7 +106,7 @@ func TestFindingTheCause(t *testing.T) {
 			a.refused("run_tests", `{"package":"Bank-Tests"}`).has("2 run, 1 passed, 0 failed, 1 error", "ERROR in BankAccountTest>>testNobodyGetsNothing", "BankAccount>>shareAmong:")
 			a.call("run_tests", `{"class_name":"BankAccountTest","selector":"testEqualShares"}`).is("1 run, 1 passed, 0 failed, 0 errors")
 		})
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func TestVerify(t *testing.T) {
@@ -117,5 +117,5 @@ func TestVerify(t *testing.T) {
 		u.run("changes").is("")
 		u.write(configFile, directProfile("bank", image.Port, "read_only = true"))
 		u.run("verify").has(" 0 failed", "ok    show source", "skip  create a class")
-	}, testrig.GNU, testrig.SqueakDeployed) // TestVerifyExercisesEveryAdapterMethod has Squeak with its sources.
+	}, testrig.GNUFirst(testrig.SqueakDeployed)...) // TestVerifyExercisesEveryAdapterMethod has Squeak with its sources.
 }

@@ -55,7 +55,7 @@ func TestUpgradeOfTheFirstReleaseUnderARunningAgent(t *testing.T) {
 		a.call("edit_method", edit)
 		a.call("revert", `{}`)
 		u.run("doctor").lacks("out of date")
-	}, testrig.GNU, testrig.Squeak)
+	}, testrig.GNUFirst(testrig.Squeak)...)
 }
 
 func TestUpgradeStopsWhereSSHAllowsOnlyTheOnePort(t *testing.T) {

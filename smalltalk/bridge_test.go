@@ -22,9 +22,12 @@ type namedCheck struct {
 }
 
 // runChecks runs checks in turn on one image of each kind, which must still answer after each.
-func runChecks(t *testing.T, checks []namedCheck) {
+func runChecks(t *testing.T, runtimes []testrig.Runtime, checks []namedCheck) {
 	t.Parallel()
-	onEach(t, testrig.Runtimes, func(t *testing.T, runtime testrig.Runtime) {
+	if testrig.RunsAll {
+		runtimes = testrig.Runtimes
+	}
+	onEach(t, runtimes, func(t *testing.T, runtime testrig.Runtime) {
 		chosen := slices.DeleteFunc(slices.Clone(checks), func(check namedCheck) bool {
 			return runtime == testrig.SqueakDeployed && !aboutSource.MatchString(check.name)
 		})

@@ -231,7 +231,7 @@ func TestLoadInstructions(t *testing.T) {
 
 func TestFreshCopiesHaveEqualDigests(t *testing.T) {
 	t.Parallel()
-	onEach(t, dialects, func(t *testing.T, runtime testrig.Runtime) {
+	onEach(t, testrig.GNUFirst(testrig.Squeak), func(t *testing.T, runtime testrig.Runtime) {
 		image := testrig.StartImage(t, runtime, testrig.ImageOptions{})
 		s := serverAt(t, runtime, image.Port, "")
 		edited := func(sources ...string) (string, string) {

@@ -1,9 +1,13 @@
 package smalltalk_test
 
-import "testing"
+import (
+	"testing"
+
+	"clibridge/internal/testrig"
+)
 
 func TestRequestsAndReplies(t *testing.T) {
-	runChecks(t, []namedCheck{
+	runChecks(t, dialects, []namedCheck{
 		{"plain replies", checkPlainReplies},
 		{"plain edits", checkPlainEdits},
 		{"line ends of requests", checkLineEndsOfRequests},
@@ -23,7 +27,7 @@ func TestRequestsAndReplies(t *testing.T) {
 }
 
 func TestEvaluations(t *testing.T) {
-	runChecks(t, []namedCheck{
+	runChecks(t, dialects, []namedCheck{
 		{"failures", checkFailures},
 		{"endless allocation is stopped", checkEndlessAllocationIsStopped},
 		{"expressions that do not compile", checkExpressionsThatDoNotCompile},
@@ -40,7 +44,7 @@ func TestEvaluations(t *testing.T) {
 }
 
 func TestStoppingARequest(t *testing.T) {
-	runChecks(t, []namedCheck{
+	runChecks(t, dialects, []namedCheck{
 		{"deadlines", checkDeadlines},
 		{"default deadline", checkDefaultDeadline},
 		{"deadline in the bridge's own work", checkDeadlineInOwnWork},
@@ -57,7 +61,7 @@ func TestStoppingARequest(t *testing.T) {
 }
 
 func TestLimitsAndLoad(t *testing.T) {
-	runChecks(t, []namedCheck{
+	runChecks(t, dialects, []namedCheck{
 		{"request size limit", checkRequestSizeLimit},
 		{"JSON depth limit", checkJSONDepthLimit},
 		{"reply size limit", checkReplySizeLimit},
@@ -72,7 +76,7 @@ func TestLimitsAndLoad(t *testing.T) {
 }
 
 func TestReadingAndChangingCode(t *testing.T) {
-	runChecks(t, []namedCheck{
+	runChecks(t, testrig.Runtimes, []namedCheck{
 		{"refused edits", checkRefusedEdits},
 		{"guarded edits", checkGuardedEdits},
 		{"shown source is accepted", checkShownSourceIsAccepted},

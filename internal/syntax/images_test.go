@@ -58,7 +58,7 @@ func methodsOf(t *testing.T, runtime testrig.Runtime) ([]imageMethod, smalltalk.
 }
 
 func TestRealImages(t *testing.T) {
-	for _, runtime := range []testrig.Runtime{testrig.GNU, testrig.Squeak} {
+	for _, runtime := range testrig.GNUFirst(testrig.Squeak) {
 		t.Run(string(runtime), func(t *testing.T) {
 			t.Parallel()
 			methods, dialect := methodsOf(t, runtime)
