@@ -140,11 +140,11 @@ func (c Call) snapshot(ctx context.Context, changes []code.Change) (changeset.Sn
 }
 
 // manyChanges is the size from which a revert is first tried without reading the image.
-const manyChanges = 500
+const manyChanges = 20
 
 // takeBack sends the inverse of an entry. If the image is as before already, the data has no changes.
 func (r Revert) takeBack(ctx context.Context, c Call, item journal.Item) (changed, error) {
-	// Reading much code costs half as much as loading it, and the image checks what a set expects anyway.
+	// Reading the code costs a round trip and half as much as loading it. The image checks what a set expects anyway.
 	if len(item.Changes) >= manyChanges && item.Number != 0 && item.Status == code.StatusDone && item.RevertedBy == 0 && !item.Lost && !c.opened.Profile.Confirm {
 		server, err := c.Client.KnownServer(ctx)
 		if err != nil {
