@@ -145,10 +145,18 @@ func triageProfile(a *agent, _ testrig.Runtime) {
 	a.refused("profile", `{"seconds":301}`).has("at most 300 seconds")
 }
 
-func triageInstances(a *agent, _ testrig.Runtime) {
+func triageInstances(a *agent, runtime testrig.Runtime) {
 	a.eval("ShopMarks add: (Array with: ShopRefundTest new with: ShopRefundTest new). 100 timesRepeat: [ShopRefundTest new]")
 	a.call("instances", `{"class_name":"ShopOrderTest"}`).has("Its subclass ShopRefundTest has 2 instances")
 	a.call("instances", `{"class_name":"ShopRefundTest","holders":true}`).has("2 held by ShopMarks")
+	if runtime == testrig.GNU { // Its collections shrink by becoming a smaller object.
+		a.eval("| large small | large := Array new: 300000. small := Array new: 1. Smalltalk at: #ShopSwapped put: large; at: #ShopOther put: small. " +
+			"[[(Smalltalk at: #ShopSwapped) isNil] whileFalse: [large become: small. (Delay forMilliseconds: 1) wait]] forkAt: Processor userInterruptPriority. nil")
+		for range 3 {
+			a.call("instances", `{"class_name":"ShopRefundTest","holders":true}`).has("2 held by ShopMarks")
+		}
+		a.eval("Smalltalk at: #ShopSwapped put: nil")
+	}
 	a.call("instances", `{"class_name":"Object"}`).has("subclasses are not counted")
 	a.refused("instances", `{"class_name":"Nowhere"}`).has("Class not found")
 }

@@ -88,7 +88,15 @@ visitSlotsOf: anObject by: aPath
 	layout := (self layoutOf: anObject class) ifNil: [self layoutFor: anObject class].
 	(layout at: 3) ifTrue: [^self visitContext: anObject by: aPath; visit: (platform senderOf: anObject) by: aPath].
 	1 to: (layout at: 1) size do: [:index | self visitSlot: index of: anObject layout: layout by: aPath].
-	(layout at: 2) ifTrue: [1 to: anObject basicSize do: [:index | self visit: (anObject basicAt: index) by: aPath]]!
+	(layout at: 2) ifTrue: [self visitElementsOf: anObject by: aPath]!
+
+visitElementsOf: anObject by: aPath
+	"The application runs meanwhile, and a collection that it shrinks may become a smaller object."
+	| index |
+	index := 0.
+	[[(index := index + 1) <= anObject basicSize] whileTrue: [self visit: (anObject basicAt: index) by: aPath]]
+		on: Error
+		do: [:error | index > anObject basicSize ifTrue: [error return: nil] ifFalse: [error pass]]!
 
 visitSlot: index of: anObject layout: layout by: aPath
 	| value name |
