@@ -70,7 +70,7 @@ func BenchmarkRename(b *testing.B) {
 				class selectors do: [:each | class compile: (class sourceCodeAt: each) asString classified: 'sums']]`)
 		},
 		timing(func() {
-			a.call("rename", renaming("selector", selectors[0], selectors[1])).has("and 172 more")
+			a.call("rename", renaming("selector", selectors[0], selectors[1], `,"force":true`)).has("and 172 more")
 			selectors[0], selectors[1] = selectors[1], selectors[0]
 		}))
 	againstAllowance("rename with 200 senders on Squeak", times[1], times[0], trip, 6)
