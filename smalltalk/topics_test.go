@@ -54,6 +54,8 @@ func TestStoppingARequest(t *testing.T) {
 		{"unwind blocks run under a busy application", checkUnwindBlocksRunUnderABusyApplication},
 		{"changes are whole", checkChangesAreWhole},
 		{"many timers", checkManyTimers},
+		{"deadline with a starved sleeper", checkDeadlineWithAStarvedSleeper},
+		{"no sleeper is forgotten", checkNoSleeperIsForgotten},
 		{"half-made process", checkHalfMadeProcess},
 		{"application keeps running", checkApplicationKeepsRunning},
 		{"status answers under a busy application", checkStatusAnswersUnderABusyApplication},

@@ -23,7 +23,7 @@ waitWhileAny: conditions until: aDeadline
 	CliBridgeLiveCode existsWhere: [:code | self does: code meetAny: conditions]] whileTrue: [
 		aDeadline hasPassed ifTrue: [^false].
 		self platform runAt: self platform serverPriority.
-		(Delay forMilliseconds: (((Time millisecondClockValue - started) * 3 max: 3) min: aDeadline allowed)) wait.
+		self platform sleep: (((Time millisecondClockValue - started) * 3 max: 3) min: aDeadline allowed).
 		self platform runAt: self platform freezingPriority].
 	^true!
 

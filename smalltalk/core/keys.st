@@ -93,7 +93,7 @@ credentialFor: bytes
 	| credential |
 	self server shield: [
 		[(credential := self platform atomically: [self findCredentialFor: bytes]) == #unfinished]
-			whileTrue: [(Delay forMilliseconds: 1) wait].
+			whileTrue: [self platform sleep: 1].
 		^credential].
 	^nil! !
 

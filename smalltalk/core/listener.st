@@ -82,7 +82,7 @@ pause
 	"Connections that throw input away pause one after another, so no flood holds up the application. A lower priority
 	would not do: a busy application could starve a connection that holds one of the image's locks."
 	pausing wait.
-	[(Delay forMilliseconds: 1) wait] ensure: [pausing signal]! !
+	[self platform sleep: 1] ensure: [pausing signal]! !
 
 !CliBridgeListener methodsFor: 'printing'!
 
@@ -107,7 +107,7 @@ connections
 acceptFrom: aSocket
 	"Accepting fails while the process has no free file descriptor; the pause lets some be closed."
 	[socket == aSocket] whileTrue: [
-		(self server shield: [self welcome: aSocket accept]) ifFalse: [(Delay forMilliseconds: 100) wait].
+		(self server shield: [self welcome: aSocket accept]) ifFalse: [self platform sleep: 100].
 		Processor yield]!
 
 welcome: aSocket

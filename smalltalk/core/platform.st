@@ -174,6 +174,10 @@ runAt: aPriority
 	"Sets that of the active process, and lets no less urgent one run meanwhile."
 	Processor activeProcess priority: aPriority!
 
+sleep: milliseconds
+	"Every deadline depends on it, so it must not need a turn of a less urgent process."
+	(Delay forMilliseconds: milliseconds) wait!
+
 reschedule
 	"Lowering a priority does not make the scheduler look for a more urgent process, but the end of a process does."
 	[nil] forkAt: self serverPriority!

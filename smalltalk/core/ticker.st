@@ -41,7 +41,7 @@ isEmpty
 !CliBridgeTicker methodsFor: 'private'!
 
 run
-	[[(Delay forMilliseconds: interval) wait.
+	[[self platform sleep: interval.
 	self clients do: [:each | self tick: each].
 	self platform atomically: [running := clients isEmpty not]] whileTrue]
 		ifCurtailed: [running := false]!

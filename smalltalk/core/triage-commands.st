@@ -19,7 +19,7 @@ profileApplication
 	milliseconds := arguments count: 'milliseconds' ifAbsent: 5000.
 	milliseconds >= request job allowed ifTrue: [self badRequest: 'The time to sample must be shorter than the deadline'].
 	sampler := CliBridgeSampler during: request job of: nil.
-	sampler while: [(Delay forMilliseconds: milliseconds) wait].
+	sampler while: [self platform sleep: milliseconds].
 	request job goBelowApplication.
 	^sampler description!
 

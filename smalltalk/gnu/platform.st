@@ -125,7 +125,9 @@ causeOf: anException
 !CliBridgeGnuPlatform methodsFor: 'processes'!
 
 atomically: aBlock
-	^aBlock valueWithoutPreemption!
+	"Not valueWithoutPreemption: a process that is stopped as that begins keeps every signal from the image afterwards."
+	Processor disableInterrupts.
+	^aBlock ensure: [Processor enableInterrupts]!
 
 runAt: aPriority
 	"When priority: raises it, the process yields, and here a less urgent process then gets a turn."
@@ -175,9 +177,9 @@ isTakingLock: aContext
 	^(aContext selector == #on:do: ifTrue: [aContext parentContext] ifFalse: [aContext]) method methodClass == Semaphore!
 
 is: aContext unwindingIn: callee
-	"The ticker often runs just as valueWithoutPreemption ends. Its unwind block has done its work by then."
+	"The ticker often runs just as interrupts are enabled again. That unwind block has done its work by then."
 	^aContext method == (BlockClosure >> #ensure:)
-		and: [aContext parentContext selector ~~ #valueWithoutPreemption
+		and: [(#(#atomically: #valueWithoutPreemption) includes: aContext parentContext selector) not
 		and: [callee isNil or: [(aContext at: 1) class == BlockClosure and: [callee method == (aContext at: 1) block]]]]!
 
 kill: aProcess

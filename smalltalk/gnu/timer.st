@@ -23,6 +23,25 @@ wait
 	self notifyChange.
 	alarm wait] ensure: [self stopWaiting]!
 
+notifyChange
+	"Replaces the system's method, which takes a lock. A process that is starved with that lock stops every timer, and
+	with them the deadline of whatever starves it. Here each process has the timer take the request before its own."
+	[self offerToTimer] whileFalse: [self runTimer].
+	[DelayRequestor == self] whileTrue: [self runTimer]!
+
+offerToTimer
+	| isFree |
+	Processor disableInterrupts.
+	isFree := DelayRequestor == nil.
+	isFree ifTrue: [DelayRequestor := self].
+	Processor enableInterrupts.
+	^isFree!
+
+runTimer
+	"A signal would not do when the timer was preempted in the middle of its round."
+	DelayProcess resume.
+	Processor activePriority > DelayProcess priority ifTrue: [Processor yield]!
+
 stopWaiting
 	delaySemaphore isNil ifTrue: [^self].
 	delaySemaphore := nil.

@@ -1,5 +1,5 @@
 CliBridgePlatform subclass: #CliBridgeSqueakPlatform
-	instanceVariableNames: 'sources byteOrder categories stamps'
+	instanceVariableNames: 'sources byteOrder categories stamps isSaving'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -10,9 +10,11 @@ to read the environment.'!
 !CliBridgeSqueakPlatform class methodsFor: 'snapshots'!
 
 shutDown: quitting
+	self platform isSaving: true.
 	CliBridgeServer current aboutToSave!
 
 startUp: resuming
+	self platform isSaving: false.
 	self platform sources close.
 	resuming ifTrue: [CliBridgeServer current restarted] ifFalse: [CliBridgeServer current saved]! !
 
