@@ -149,6 +149,17 @@ func loadSUnitLater(s server, home *testrig.ImageHome) {
 	}
 }
 
+// The new objects take every free place in the object table, as those of a growing application do.
+func TestImageThatHasGrownCanBeStartedAgain(t *testing.T) {
+	t.Parallel()
+	home := testrig.NewImageHome(t, testrig.GNU)
+	save, _ := home.Save()
+	grow := "Smalltalk at: #Orders put: (Array new: 200000). ObjectMemory globalGarbageCollect; finishIncrementalGC. " +
+		"1 to: 200000 do: [:each | Orders at: each put: Object new]"
+	awaitReport(t, home.Run([]string{home.LoadBridge(), grow + ". " + save, home.Report("'saved'")}), "saved")
+	awaitReport(t, home.Resume([]string{home.Report("Orders size printString")}), "200000")
+}
+
 func TestCommandLineStartsASavedImage(t *testing.T) {
 	t.Parallel()
 	home := testrig.NewImageHome(t, testrig.GNU)

@@ -1,5 +1,5 @@
 CliBridgePlatform subclass: #CliBridgeGnuPlatform
-	instanceVariableNames: 'transcriptTarget checker'
+	instanceVariableNames: 'transcriptTarget checker highObject'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -29,9 +29,14 @@ watchSnapshots
 	ObjectMemory removeDependent: self; addDependent: self!
 
 update: anEvent
-	anEvent == #aboutToSnapshot ifTrue: [self server aboutToSave].
+	anEvent == #aboutToSnapshot ifTrue: [self server aboutToSave. self leaveFreeObjects].
 	anEvent == #finishedSnapshot ifTrue: [self server saved].
 	anEvent == #returnFromSnapshot ifTrue: [self server restarted]!
+
+leaveFreeObjects
+	"The virtual machine aborts as it loads a snapshot that has fewer than 2,048 free places below its last object."
+	highObject := ((1 to: 8192) collect: [:each | Object new])
+		inject: self into: [:highest :each | each asOop > highest asOop ifTrue: [each] ifFalse: [highest]]!
 
 commandLine
 	^Smalltalk arguments!
