@@ -8,6 +8,7 @@ import (
 var bankLooks = []bankOperation{
 	{"browse", (*runningBank).browse},
 	{"search", (*runningBank).search},
+	{"compare images", func(b *runningBank) { b.risk("diff_images", bankArguments{"other": "staging", "pattern": "Run"}) }},
 	{"instances", func(b *runningBank) { b.risk("instances", bankArguments{"class_name": b.anyClass().name}) }},
 	{"holders", func(b *runningBank) {
 		b.risk("instances", bankArguments{"class_name": b.anyClass().name, "holders": true})

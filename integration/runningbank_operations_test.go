@@ -35,7 +35,9 @@ var bankChanges = []bankOperation{
 	{"file out and in", (*runningBank).fileOutAndIn},
 	{"revert", func(b *runningBank) { b.revert() }},
 	{"change and revert", func(b *runningBank) { b.addWrittenVariable(); b.revert() }},
-	{"promote", (*runningBank).promote},
+	{"change, revert and replay", (*runningBank).replay},
+	{"promote", func(b *runningBank) { b.promote() }},
+	{"promote and undo", (*runningBank).promoteAndUndo},
 	{"repair", (*runningBank).repair},
 	{"repair and revert", func(b *runningBank) { b.repair(); b.revert() }},
 	{"migrate a variable", (*runningBank).migrate},
@@ -223,17 +225,39 @@ func (b *runningBank) fileOutAndIn() {
 	}
 }
 
-// promote gives an idle image the bank's code, and makes the change there first.
-func (b *runningBank) promote() {
+// promote gives an idle image the bank's code, and makes the change there first. It gives that change's ID, or 0.
+func (b *runningBank) promote() (id int) {
 	source, _ := b.ask("file_out", bankArguments{"package": "Running-Bank"})
 	b.user.write("src/bank.st", source)
 	if _, ok := b.ask("file_in", bankArguments{"image": "staging", "path": "src", "force": true, "sync": true, "package": "Running-Bank"}); !ok {
-		return
+		return 0
 	}
 	text, _ := b.ask("apply_changes", bankArguments{"image": "staging", "changes": b.writtenVariable()})
-	if made := changeNumber.FindStringSubmatch(text); made != nil {
-		b.change("promote", bankArguments{"image": "staging", "to": []string{"bank"}, "ids": []int{must(strconv.Atoi(made[1]))}})
+	if id = idIn(text); id != 0 {
+		b.change("promote", bankArguments{"image": "staging", "to": []string{"bank"}, "ids": []int{id}})
 	}
+	return id
+}
+
+func (b *runningBank) promoteAndUndo() {
+	if id := b.promote(); id != 0 {
+		b.risk("promote", bankArguments{"image": "staging", "ids": []int{id}, "undo": true})
+	}
+}
+
+func (b *runningBank) replay() {
+	if text, ok := b.ask("apply_changes", bankArguments{"changes": b.writtenVariable()}); ok && idIn(text) != 0 {
+		b.audit()
+		b.revert()
+		b.change("replay", bankArguments{"ids": []int{idIn(text)}})
+	}
+}
+
+func idIn(result string) int {
+	if made := changeNumber.FindStringSubmatch(result); made != nil {
+		return must(strconv.Atoi(made[1]))
+	}
+	return 0
 }
 
 // revert is forced only to drop the values of a variable that goes.

@@ -58,30 +58,60 @@ type bankOutcomes struct {
 
 func runBank(t *testing.T, runtime testrig.Runtime) {
 	u := newUser(t)
-	image := testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, SUnit: true, FileIns: []string{
-		runningAuditCode, runningBankCode,
-		"CliBridge limit: #liveCodeMilliseconds put: 100. RunAudit open: RunBank new open workers: RunWorker!\n",
-	}})
+	image := startRunningBank(t, runtime)
 	b := &runningBank{
 		random: rand.New(rand.NewPCG(*bankSeed, 0)), link: testrig.StartLink(t, image.Addr), auditor: clientOf(t, image.Addr),
 		user: u, outcomes: map[string]*bankOutcomes{},
 	}
 	staging := testrig.StartImage(t, runtime, testrig.ImageOptions{Key: imageKey, FileIns: []string{runningAuditCode}})
 	u.write(configFile, "default = 'bank'\n"+directProfile("bank", b.link.Port)+directProfile("staging", staging.Port))
+	if upgradesFirst(runtime) {
+		u.write("direct.toml", directProfile("bank", image.Port))
+		u.run("--config", "direct.toml", "upgrade", "--yes", "--save=false").has("Upgraded bank")
+	}
 	b.agent = u.startAgent()
 	t.Cleanup(b.report)
+	b.evaluateAside("CliBridge limit: #liveCodeMilliseconds put: 100")
 	b.audit()
 
 	wanted := regexp.MustCompile(*bankOnly)
-	deck := slices.DeleteFunc(slices.Concat(bankChanges, bankLooks), func(each bankOperation) bool { return !wanted.MatchString(each.name) })
+	deck := slices.Concat(bankChanges, bankLooks)
+	if runtime != testrig.Squeak {
+		b.evaluateAside("(File name: 'bank.im') touch. Smalltalk at: #ImageFileName put: 'bank.im'")
+		deck = append(deck, bankOperation{"save", func(b *runningBank) { b.risk("save_image", bankArguments{}) }})
+	}
+	deck = slices.DeleteFunc(deck, func(each bankOperation) bool { return !wanted.MatchString(each.name) })
 	for count := range max(*bankOperations, len(deck)) {
 		if count%len(deck) == 0 {
 			b.random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
 		b.perform(deck[count%len(deck)])
+		if count%500 == 499 {
+			t.Log(count+1, "operations")
+		}
 	}
 	b.wantProgress()
 	output{t, "the image", image.Output()}.lacks("error:", "This is a bug", "CliBridge: could not")
+}
+
+// startRunningBank begins a soak with the last release's server, which is then upgraded under the workers.
+func startRunningBank(t *testing.T, runtime testrig.Runtime) *testrig.Image {
+	options := testrig.ImageOptions{Key: imageKey, SUnit: true, FileIns: []string{
+		runningAuditCode, runningBankCode, "RunAudit open: RunBank new open workers: RunWorker!\n",
+	}}
+	if upgradesFirst(runtime) {
+		options.Release = testrig.LastRelease
+	}
+	return testrig.StartImage(t, runtime, options)
+}
+
+func upgradesFirst(runtime testrig.Runtime) bool {
+	return *bankOperations >= 1000 && runtime != testrig.Rehearsal
+}
+
+func (b *runningBank) evaluateAside(expression string) {
+	_, err := b.auditor.Eval(b.t.Context(), expression, bridge.Job{Timeout: time.Minute})
+	check(b.t, err)
 }
 
 func (b *runningBank) perform(operation bankOperation) {
@@ -187,7 +217,7 @@ func (b *runningBank) risk(tool string, arguments bankArguments) (text string, o
 	return text, ok
 }
 
-var toolsWithDeadline = []string{"apply_changes", "edit_class", "rename", "revert", "file_in", "instances", "inspect", "promote", "repair", "run_tests"}
+var toolsWithDeadline = []string{"apply_changes", "edit_class", "rename", "revert", "file_in", "instances", "inspect", "promote", "repair", "replay", "run_tests"}
 
 // change sends a set: as a dry run, alone, or with a test that passes, fails or never ends.
 func (b *runningBank) change(tool string, arguments bankArguments) {

@@ -1,5 +1,11 @@
 package smalltalk_test
 
+import (
+	"testing"
+
+	"clibridge/internal/testrig"
+)
+
 // The sleeper is nearly always inside the system's timers when the expression wakes up and starves it.
 func checkDeadlineWithAStarvedSleeper(s server) {
 	s.eval("Smalltalk at: #Finished put: false")
@@ -21,4 +27,12 @@ func checkNoSleeperIsForgotten(s server) {
 		(Delay forMilliseconds: 1) wait].
 		Finished := true] fork`)
 	s.await("Finished")
+}
+
+// The bridge's timers and sockets preempt the application at any point, such as the last steps of a process.
+func TestProcessesEndUnderPreemption(t *testing.T) {
+	t.Parallel()
+	s := serverAt(t, testrig.GNU, testrig.StartImage(t, testrig.GNU, testrig.ImageOptions{}).Port, "")
+	s.eval(`[[(Delay forNanoseconds: 70000) wait] repeat] forkAt: Processor lowIOPriority`)
+	s.evaluatesTo(`| ended | ended := 0. 200000 timesRepeat: [[ended := ended + 1] fork]. ended > 199000`, "true")
 }

@@ -20,7 +20,7 @@ open: aBank workers: aClass
 	Processes do: [:each | each resume]!
 
 failed: anError
-	Problems add: Processor activeProcess name, ' failed with ', anError messageText printString!
+	Problems add: Processor activeProcess name printString, ' failed with ', anError messageText printString!
 
 awaitWorkers
 	| before waited |

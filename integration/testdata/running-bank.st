@@ -152,9 +152,15 @@ turn: aSymbol
 	aSymbol == #teller ifTrue: [self slowTransfer].
 	aSymbol == #batch ifTrue: [1 to: 40 do: [:each | self transfer]].
 	aSymbol == #scribe ifTrue: [self account note].
-	aSymbol == #hooks ifTrue: [bank locked: [bank runHooks]].
+	aSymbol == #hooks ifTrue: [bank locked: [bank runHooks]. self awaitErrand].
 	aSymbol == #urgent ifTrue: [self account marker value. self transfer].
 	rounds := rounds + 1!
+
+awaitErrand
+	| done |
+	done := Semaphore new.
+	[[[self transfer] on: Error do: [:error | RunAudit failed: error. error return: nil]] ensure: [done signal]] forkAt: Processor userBackgroundPriority - 1.
+	done wait!
 
 random
 	seed := seed - 5000000 * 75 + 74 \\ 65537 + 5000000.

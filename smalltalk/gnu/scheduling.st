@@ -46,3 +46,13 @@ stopWaiting
 	delaySemaphore isNil ifTrue: [^self].
 	delaySemaphore := nil.
 	self notifyChange! !
+
+!Process methodsFor: 'CliBridge'!
+
+primTerminate
+	"Replaces the system's method. A process that is preempted between losing its context and suspending aborts the
+	virtual machine. Disabling interrupts would instead hold back a signal that comes just then."
+	self removeToBeFinalized.
+	self isActive ifTrue: [priority := Processor highestPriority].
+	suspendedContext := nil.
+	self suspend! !
