@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeDepartures
-	instanceVariableNames: 'set edits going selectors sought wanted isApplication canReceive serials isElsewhere'
+	instanceVariableNames: 'set edits going selectors filter wanted isApplication canReceive serials isElsewhere'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -26,7 +26,7 @@ setChangeSet: aChangeSet
 
 check
 	"Sent when the methods of the set are compiled, before they are installed."
-	| codes kept |
+	| sought codes kept |
 	self checkClassNames.
 	going := edits all select: [:each | each removesMethod and: [each change notNil and: [each change editsMethod and: [set isLive: each method owner]]]].
 	selectors := IdentityDictionary new.
@@ -36,6 +36,7 @@ check
 	selectors isEmpty ifTrue: [^self].
 	sought := IdentitySet new addAll: selectors keys; yourself.
 	wanted := self platform specialSelectorsAmong: sought.
+	filter := self platform filterFor: sought.
 	codes := set guard find: [:code | (self methodsNeededBy: code) size > 0].
 	codes isEmpty ifTrue: [^self].
 	kept := self withThoseSent: (codes inject: #() into: [:all :each | all, (self methodsNeededBy: each)]) code: [:edit | edit original compiled].
@@ -98,7 +99,7 @@ sendersOf: aSelector in: aBehavior
 methodsNeededBy: aLiveCode
 	| needed |
 	needed := #().
-	(wanted size = 0 and: [aLiveCode method isNil or: [(self platform mayName: sought in: aLiveCode method) not]]) ifTrue: [^needed].
+	(wanted size = 0 and: [aLiveCode method isNil or: [(self platform mayName: filter in: aLiveCode method) not]]) ifTrue: [^needed].
 	(self selectorsIn: aLiveCode method) do: [:each |
 		(selectors includesKey: each) ifTrue: [needed := needed, ((selectors at: each) select: [:method |
 			(self may: aLiveCode reach: method) and: [(self did: aLiveCode without: method sending: each) not]])]].

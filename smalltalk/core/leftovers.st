@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeLeftovers
-	instanceVariableNames: 'set sentences departed users nameChecks specials'
+	instanceVariableNames: 'set sentences departed users nameChecks specials filter'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -188,6 +188,7 @@ sendersOf: selectors
 	found := IdentityDictionary new.
 	platform := self platform.
 	specials := platform specialSelectorsAmong: selectors.
+	filter := platform filterFor: selectors.
 	selectors size > 4
 		ifTrue: [self methodsDo: [:behavior :selector :method | self note: behavior selector: selector sending: selectors by: method in: found]]
 		ifFalse: [self behaviorsDo: [:each | self in: each noteSendersOf: selectors in: found]].
@@ -201,7 +202,7 @@ in: aBehavior noteSendersOf: selectors in: found
 		(self platform sendersOf: sent in: aBehavior) do: [:each | self note: aBehavior selector: each under: sent in: found]]!
 
 note: aBehavior selector: aSelector sending: selectors by: aMethod in: found
-	(self platform mayName: selectors in: aMethod) ifTrue: [
+	(self platform mayName: filter in: aMethod) ifTrue: [
 		(self platform symbolsOf: aMethod) do: [:each | (selectors includes: each) ifTrue: [self note: aBehavior selector: aSelector under: each in: found]]].
 	specials size = 0 ifTrue: [^self].
 	(self platform specialMessagesOf: aMethod among: specials)

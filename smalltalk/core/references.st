@@ -156,7 +156,11 @@ poolsOf: aClass
 bindingsIn: aPool
 	^self subclassResponsibility!
 
-mayName: selectors in: aMethod
+filterFor: selectors
+	"What mayName:in: takes in their place."
+	^selectors!
+
+mayName: aFilter in: aMethod
 	"False only if symbolsOf: has none of them. A dialect overrides this where it can tell without making a collection."
 	^true!
 
