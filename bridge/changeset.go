@@ -130,7 +130,7 @@ func (s ChangeSet) check() error {
 // encodeSet makes the request from the entry, so that what was approved and recorded is what is sent.
 func (c *Client) encodeSet(set ChangeSet, entry code.Entry) (wire.Request, error) {
 	args := code.Set{Tests: entry.Tests, DryRun: entry.DryRun, AllowUndeclaredGlobals: set.AllowUndeclaredGlobals, Brief: true, OneByOne: set.AllowPiecemeal}
-	args.TakesBack = entry.Command == "REVERT"
+	args.TakesBack = entry.Command == code.CommandRevert
 	for _, change := range entry.Changes {
 		args.Changes = append(args.Changes, change.WithTexts(c.wire.Key.Reveal).Sent())
 	}

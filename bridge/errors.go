@@ -105,13 +105,13 @@ func badRequest(message string) *Error {
 	return &Error{Code: CodeBadRequest, Message: message}
 }
 
-// ErrOriginalServer is returned for what the original CLI Bridge server cannot do.
-var ErrOriginalServer error = errorOf(original.ErrUnsupported)
+// errOriginalServer is returned for what the original CLI Bridge server cannot do.
+var errOriginalServer error = errorOf(original.ErrUnsupported)
 
 // publicError turns an error of the layers below into an [Error].
 func publicError(err error) error {
 	if errors.Is(err, original.ErrUnsupported) {
-		return ErrOriginalServer
+		return errOriginalServer
 	}
 	if refusal, ok := errors.AsType[*wire.Error](err); ok {
 		return errorOf(refusal)

@@ -12,8 +12,8 @@ import (
 	"clibridge/internal/wire"
 )
 
-// MaxObjectDepth is the most levels of fields that [Client.Objects] shows.
-const MaxObjectDepth = 8
+// maxObjectDepth is the most levels of fields that [Client.Objects] shows.
+const maxObjectDepth = 8
 
 // ObjectQuery picks objects to read. It has one start: Class, Name, Process or Error.
 type ObjectQuery struct {
@@ -116,8 +116,8 @@ func (q ObjectQuery) check() error {
 		return badRequest("give one start: a class, a name, a process or an error")
 	case q.Frame != 0 && q.Process == 0 && q.Error == 0:
 		return badRequest("a frame needs its process or its error")
-	case q.Depth > MaxObjectDepth:
-		return badRequest(fmt.Sprintf("the depth is at most %d", MaxObjectDepth))
+	case q.Depth > maxObjectDepth:
+		return badRequest(fmt.Sprintf("the depth is at most %d", maxObjectDepth))
 	}
 	for _, condition := range q.Where {
 		if err := condition.check(); err != nil {

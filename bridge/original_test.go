@@ -191,7 +191,7 @@ func TestOriginalSaysWhatNeedsOurServer(t *testing.T) {
 	_, wildcard := client.Classes(ctx, "B*r", "", Page{})
 	_, processes := client.FindProcesses(ctx, ProcessQuery{}, Page{})
 	for at, err := range []error{tests, apply, inspect, references, source, packaged, wildcard, processes} {
-		if !errors.Is(err, ErrOriginalServer) {
+		if !errors.Is(err, errOriginalServer) {
 			t.Errorf("case %d: got %v", at, err)
 		}
 	}

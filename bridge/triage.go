@@ -8,8 +8,8 @@ import (
 	"clibridge/internal/wire"
 )
 
-// MaxProfileTime is the longest that the application can be sampled in one request.
-const MaxProfileTime = 5 * time.Minute
+// maxProfileTime is the longest that the application can be sampled in one request.
+const maxProfileTime = 5 * time.Minute
 
 // Profile is a tree of the methods in which samples were taken.
 type Profile struct {
@@ -33,8 +33,8 @@ type ProfileNode struct {
 
 // ProfileApplication samples whichever process of the application has the processor. It is a read.
 func (c *Client) ProfileApplication(ctx context.Context, duration time.Duration) (Profile, error) {
-	if duration < time.Millisecond || duration > MaxProfileTime {
-		return Profile{}, badRequest(fmt.Sprintf("the time to sample must be above zero and at most %.0f seconds", MaxProfileTime.Seconds()))
+	if duration < time.Millisecond || duration > maxProfileTime {
+		return Profile{}, badRequest(fmt.Sprintf("the time to sample must be above zero and at most %.0f seconds", maxProfileTime.Seconds()))
 	}
 	deadline := duration + c.wire.Timeout
 	r := wire.Call("PROFILE", struct {

@@ -13,7 +13,7 @@ func (c *Client) Undo(ctx context.Context, ref code.MethodRef, guard Guard) (cod
 		change.After = &code.State{Unknown: true}
 		return nil
 	})
-	entry := code.Entry{Command: "UNDO", Text: step.subject}
+	entry := code.Entry{Command: code.CommandUndo, Text: step.subject}
 	prepare := func() error {
 		_, err := c.planEntry(ctx, &entry, ChangeSet{Steps: []Step{step}, Guard: guard})
 		return err

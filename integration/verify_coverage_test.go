@@ -16,7 +16,7 @@ import (
 // adapterMethods gives the methods of a dialect's adapter, and the defaults that it inherits, by class and selector.
 func adapterMethods(dialect smalltalk.Dialect) (methods []syntax.Declaration) {
 	isAdapter := regexp.MustCompile(`^CliBridge(Gnu|Squeak|VisualWorks)?(Platform|Socket)$`)
-	for _, each := range must(syntax.ReadFile(must(smalltalk.FileIn(dialect)), dialect)).Declarations {
+	for _, each := range must(syntax.ReadFile(syntax.Place{}, must(smalltalk.FileIn(dialect)), dialect)).Declarations {
 		if each.Kind == syntax.DefineMethod && !each.ClassSide && isAdapter.MatchString(each.Class) {
 			methods = append(methods, each)
 		}

@@ -139,7 +139,7 @@ func installerMethods(t *testing.T) (methods []*syntax.Method) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := syntax.ReadFile(upgrade.Trial, smalltalk.VisualWorks)
+	file, err := syntax.ReadFile(syntax.Place{}, upgrade.Trial, smalltalk.VisualWorks)
 	if err != nil {
 		t.Fatal(err)
 	}

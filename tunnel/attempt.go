@@ -181,13 +181,13 @@ func (a *attempt) progress() login.Progress {
 	return a.Progress()
 }
 
-func (a *attempt) stillWaiting(cause error) *Error {
+func (a *attempt) stillWaiting(cause error) *login.Error {
 	at := a.progress()
 	if at.WaitingFor != "" {
-		return &Error{Hop: at.Hop, Stage: at.Stage, Err: fmt.Errorf("still waiting for %s: %w", at.WaitingFor, cause),
+		return &login.Error{Hop: at.Hop, Stage: at.Stage, Err: fmt.Errorf("still waiting for %s: %w", at.WaitingFor, cause),
 			Advice: "A person has to see to that. The login goes on meanwhile, for up to two minutes; then try again."}
 	}
-	return &Error{Hop: at.Hop, Stage: at.Stage, Err: fmt.Errorf("still waiting: %w", cause), Advice: "Check the network to that host, or allow more time."}
+	return &login.Error{Hop: at.Hop, Stage: at.Stage, Err: fmt.Errorf("still waiting: %w", cause), Advice: "Check the network to that host, or allow more time."}
 }
 
 func (a *attempt) endedBefore(moment time.Time) bool {

@@ -71,7 +71,7 @@ func TestPasswordIsNotAskedWhereThatIsImpossibleOrForbidden(t *testing.T) {
 
 func TestPersonMayTakeLongerThanAnyNetworkDeadline(t *testing.T) {
 	useAskpass(t, "sleep 2.5; echo ' pass wörd '")
-	wantFailure(t, try(t, routeTo(t, startPasswordServer(t), impatient...)), "box", StageForward)
+	wantFailure(t, try(t, routeTo(t, startPasswordServer(t), impatient...)), "box", login.StageForward)
 }
 
 func TestWrongPasswordIsAskedThreeTimesAndACancelledOneOnce(t *testing.T) {
@@ -105,7 +105,7 @@ func TestKeyThenOneTimeCode(t *testing.T) {
 	})
 	wantFailure(t, try(t, routeTo(t, server)), "box", login.StageLogin, "no terminal and no SSH_ASKPASS", "ControlMaster")
 	questions := useAskpass(t, "echo 123456")
-	wantFailure(t, try(t, routeTo(t, server)), "box", StageForward)
+	wantFailure(t, try(t, routeTo(t, server)), "box", login.StageForward)
 	wantEqual(t, "questions", read(t, questions), "(me@127.0.0.1) ?[2JCode: \n")
 }
 
@@ -115,7 +115,7 @@ func TestSecondFactorOnAPhoneNeedsNoTerminal(t *testing.T) {
 		_, err := ask("", "Approved on your phone.", nil, nil)
 		return err == nil
 	})
-	wantFailure(t, try(t, routeTo(t, server)), "box", StageForward)
+	wantFailure(t, try(t, routeTo(t, server)), "box", login.StageForward)
 	wantFailure(t, try(t, routeTo(t, server, "BatchMode yes")), "box", login.StageLogin, "BatchMode")
 }
 

@@ -51,17 +51,17 @@ func (l *link) forward(ctx context.Context, target string) (*channelConn, error)
 	}
 	conn, err := l.open(ctx, request)
 	if _, timedOut := errors.AsType[login.TimeoutError](err); timedOut && stageOf(err) == "" && ctx.Err() == nil {
-		return nil, l.hop.Failure(StagePort, fmt.Errorf("%s: %w", target, err), "A firewall may be dropping connections to that address.")
+		return nil, l.hop.Failure(login.StagePort, fmt.Errorf("%s: %w", target, err), "A firewall may be dropping connections to that address.")
 	}
 	refusal, refused := errors.AsType[*ssh.OpenChannelError](err)
 	switch {
 	case !refused:
 		return conn, err
 	case refusal.Reason == ssh.ConnectionFailed:
-		return nil, l.hop.Failure(StagePort, fmt.Errorf("cannot connect to %s: %s", target, cmp.Or(text.Excerpt(refusal.Message), refusal.Reason.String())),
+		return nil, l.hop.Failure(login.StagePort, fmt.Errorf("cannot connect to %s: %s", target, cmp.Or(text.Excerpt(refusal.Message), refusal.Reason.String())),
 			"SSH works, but nothing accepts connections at that address, as that host sees it.")
 	}
-	return nil, l.hop.Failure(StageForward, fmt.Errorf("the server does not forward to %s: %v", target, refusal.Reason),
+	return nil, l.hop.Failure(login.StageForward, fmt.Errorf("the server does not forward to %s: %v", target, refusal.Reason),
 		fmt.Sprintf("Its sshd_config needs `AllowTcpForwarding local` or `yes`, and any PermitOpen must list %s. Check the key's options in authorized_keys too.", target))
 }
 

@@ -10,20 +10,20 @@ import (
 
 // Check walks the route to address, and reports each step that works: every hop's connection, host key and login, then
 // forwarding and the port. It returns the first failure. It uses the pool's logins, and leaves them open.
-func (p *Pool) Check(ctx context.Context, route *Route, address string, report func(Step)) error {
+func (p *Pool) Check(ctx context.Context, route *Route, address string, report func(login.Step)) error {
 	var walked stepLog
-	err := p.use(ctx, route, StagePort, &walked, func(ctx context.Context, l *link) error {
+	err := p.use(ctx, route, login.StagePort, &walked, func(ctx context.Context, l *link) error {
 		began := time.Now()
 		conn, err := l.forward(ctx, address)
 		hop := route.target().Name()
 		// One request answers both questions: a server tries the address only if it allows forwarding.
-		if err == nil || stageOf(err) == StagePort {
-			walked.steps = append(walked.steps, Step{Hop: hop, Stage: StageForward, Detail: "allowed", Took: time.Since(began)})
+		if err == nil || stageOf(err) == login.StagePort {
+			walked.steps = append(walked.steps, login.Step{Hop: hop, Stage: login.StageForward, Detail: "allowed", Took: time.Since(began)})
 		}
 		if err != nil {
 			return err
 		}
-		walked.steps = append(walked.steps, Step{Hop: hop, Stage: StagePort, Detail: address + " accepts connections", Took: time.Since(began)})
+		walked.steps = append(walked.steps, login.Step{Hop: hop, Stage: login.StagePort, Detail: address + " accepts connections", Took: time.Since(began)})
 		return conn.Close()
 	})
 	for _, step := range walked.steps {
@@ -35,7 +35,7 @@ func (p *Pool) Check(ctx context.Context, route *Route, address string, report f
 const alreadyOpen = " (already open)"
 
 // stepLog collects the steps of one walk along a route. A nil stepLog collects nothing.
-type stepLog struct{ steps []Step }
+type stepLog struct{ steps []login.Step }
 
 func (s *stepLog) reset() {
 	if s != nil {

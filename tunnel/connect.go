@@ -74,8 +74,8 @@ func (c *connector) Abort(cause error)                { c.link.end(cause) }
 
 func (c *connector) Explain(stage login.Stage, err error) error {
 	h, l := c.link.hop, c.link
-	failure, decided := errors.AsType[*Error](err)
-	if decided && failure.Stage == StagePort {
+	failure, decided := errors.AsType[*login.Error](err)
+	if decided && failure.Stage == login.StagePort {
 		return h.Failure(login.StageConnect, fmt.Errorf("from %s: %w", h.Previous.Alias, failure.Err),
 			"Check HostName and Port, which the jump host must be able to reach, and that sshd runs there.")
 	}
@@ -87,7 +87,7 @@ func (c *connector) Explain(stage login.Stage, err error) error {
 	}
 	// x/crypto reports only that the connection broke; whoever broke it knows why.
 	err = cmp.Or(context.Cause(l.ctx), err)
-	if _, decided := errors.AsType[*Error](err); decided || errors.Is(err, errPoolClosed) {
+	if _, decided := errors.AsType[*login.Error](err); decided || errors.Is(err, errPoolClosed) {
 		return err
 	}
 	_, timedOut := errors.AsType[login.TimeoutError](err)

@@ -114,7 +114,7 @@ func TestApprovalLinkInABannerIsShownAndWaitedFor(t *testing.T) {
 	failure := wantFailure(t, awaitWaiting(t, pool, route, link), "box", login.StageLogin, "A person")
 	time.Sleep(3500 * time.Millisecond) // This is longer than a step of the login may take by itself.
 	close(approved)
-	wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", StageForward)
+	wantFailure(t, echoThrough(t.Context(), pool, route, server.Addr), "box", login.StageForward)
 	wantEqual(t, "banners shown", strings.Count(said.String(), link), 1)
 	wantEqual(t, "has an escape", strings.Contains(failure, "\x1b") || strings.Contains(said.String(), `\x1b`), false)
 }

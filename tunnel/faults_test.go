@@ -145,7 +145,7 @@ func callThroughFault(fault string, offset int64, link *testrig.Link, route *Rou
 
 // isBlamedOnGate lets a timeout of the box pass too, which a busy machine can cause by itself.
 func isBlamedOnGate(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
+	failure, ok := errors.AsType[*login.Error](err)
 	_, timedOut := errors.AsType[login.TimeoutError](err)
 	return ok && (strings.HasPrefix(failure.Hop, "gate ") || timedOut)
 }

@@ -148,7 +148,7 @@ func TestUnansweredRequestForAChannelHasADeadline(t *testing.T) {
 	server := startInProcess(t, &ssh.ServerConfig{NoClientAuth: true}, func(ssh.NewChannel) {})
 	pool := newPool(t, Options{})
 	pool.openTimeout = 100 * time.Millisecond
-	wantFailure(t, echoThrough(t.Context(), pool, routeTo(t, server), server.Addr), "box", StagePort, "no answer within 100ms", "firewall")
+	wantFailure(t, echoThrough(t.Context(), pool, routeTo(t, server), server.Addr), "box", login.StagePort, "no answer within 100ms", "firewall")
 }
 
 func TestBackoffDoublesToItsLimitWithJitter(t *testing.T) {

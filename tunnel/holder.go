@@ -77,8 +77,8 @@ func (p *Pool) joinHolder(a *attempt, mayLogIn bool) (*link, error) {
 }
 
 // holderFailure puts an error of the holder itself at the given stage.
-func (l *link) holderFailure(stage login.Stage, err error) *Error {
-	if failure, ok := errors.AsType[*Error](err); ok {
+func (l *link) holderFailure(stage login.Stage, err error) *login.Error {
+	if failure, ok := errors.AsType[*login.Error](err); ok {
 		return failure
 	}
 	return l.hop.Failure(stage, err, "The next use logs in again.")

@@ -30,7 +30,7 @@ type holderPool struct {
 	stop func() // ends the holder
 }
 
-func (p holderPool) LogIn(ctx context.Context, target *login.Hop, who *prompt.Person, report func(login.Progress)) (holder.Login, []Step, error) {
+func (p holderPool) LogIn(ctx context.Context, target *login.Hop, who *prompt.Person, report func(login.Progress)) (holder.Login, []login.Step, error) {
 	// A KnownHostsCommand may take longer than the caller waits for a silent holder.
 	for checked := p.checkHostKeys(ctx, target); sleep(checked, progressInterval); {
 		report(login.Progress{Hop: target.Name(), Stage: login.StageHostKey})

@@ -31,7 +31,7 @@ func (p *Pool) Keep(ctx context.Context, route *Route) {
 			if time.Since(since) > keepBackoff.longest {
 				failures = 1
 			}
-			if failure, ok := errors.AsType[*Error](l.lost()); ok && failure.Unused {
+			if failure, ok := errors.AsType[*login.Error](l.lost()); ok && failure.Unused {
 				closedUnused++
 			} else {
 				closedUnused = 0
@@ -48,7 +48,7 @@ func (p *Pool) Keep(ctx context.Context, route *Route) {
 }
 
 func needsPerson(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
+	failure, ok := errors.AsType[*login.Error](err)
 	return ok && (failure.Refused || failure.Stage == login.StageHostKey)
 }
 

@@ -118,7 +118,7 @@ func (l *link) lost() error {
 	if l.previous != nil && l.previous.ctx.Err() != nil {
 		return l.previous.lost()
 	}
-	if failure, ok := errors.AsType[*Error](cause); ok {
+	if failure, ok := errors.AsType[*login.Error](cause); ok {
 		return failure
 	}
 	if l.leaving.Load() != nil {

@@ -49,7 +49,7 @@ func (p *Pool) joinMaster(a *attempt) *link {
 	if !master.stillConnected() {
 		return nil
 	}
-	a.Record(Step{Hop: h.Name(), Stage: login.StageLogin, Detail: "through the ControlMaster at " + h.ControlPath, Took: time.Since(l.opened)})
+	a.Record(login.Step{Hop: h.Name(), Stage: login.StageLogin, Detail: "through the ControlMaster at " + h.ControlPath, Took: time.Since(l.opened)})
 	l.begin(master, sessionLimit(""))
 	// Keepalives are the master's business. Only its own life is watched.
 	p.running.Go(func() {
@@ -108,7 +108,7 @@ func (m masterTransport) openChannel(request channelRequest) (channel, error) {
 	c := &masterChannel{link: m.link, in: in, out: out, ctx: ctx, release: release}
 	if err := errors.Join(inErr, outErr, nullErr); err != nil {
 		c.drop()
-		return nil, m.link.hop.Failure(StageForward, err, "")
+		return nil, m.link.hop.Failure(login.StageForward, err, "")
 	}
 	kind, fields := muxRequestFor(request)
 	files := []*os.File{masterIn, masterOut}
@@ -128,7 +128,7 @@ func (m masterTransport) openChannel(request channelRequest) (channel, error) {
 	case muxFailure:
 		return nil, &ssh.OpenChannelError{Reason: ssh.ConnectionFailed, Message: "the port is closed, or forwarding is forbidden (a ControlMaster does not say which)"}
 	case muxPermissionDenied:
-		return nil, m.link.hop.Failure(StageForward, errors.New("the ControlMaster was not allowed to share its login"), "Confirm its question, or change `ControlMaster ask`.")
+		return nil, m.link.hop.Failure(login.StageForward, errors.New("the ControlMaster was not allowed to share its login"), "Confirm its question, or change `ControlMaster ask`.")
 	}
 	m.link.end(errMasterGone)
 	return nil, errMasterGone

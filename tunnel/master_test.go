@@ -179,7 +179,7 @@ func TestBeingKilledWhileAChannelOpensDoesNotEndAControlMaster(t *testing.T) {
 func TestClosedPortBehindAControlMasterIsNamed(t *testing.T) {
 	t.Parallel()
 	m := startSlowMaster(t)
-	wantFailure(t, echoThrough(t.Context(), newPool(t, Options{}), resolve(t, Spec{Host: "box", ConfigFile: m.config}), closedPort(t)), "box", StagePort, "closed")
+	wantFailure(t, echoThrough(t.Context(), newPool(t, Options{}), resolve(t, Spec{Host: "box", ConfigFile: m.config}), closedPort(t)), "box", login.StagePort, "closed")
 	m.shellWorks()
 }
 

@@ -92,7 +92,7 @@ func NewPool(options Options) *Pool {
 // lost, Read returns an [*Error] instead of io.EOF.
 func (p *Pool) Dial(ctx context.Context, route *Route, address string) (net.Conn, error) {
 	var conn *channelConn
-	err := p.use(ctx, route, StagePort, nil, func(ctx context.Context, l *link) (err error) {
+	err := p.use(ctx, route, login.StagePort, nil, func(ctx context.Context, l *link) (err error) {
 		conn, err = l.forward(ctx, address)
 		return err
 	})

@@ -190,16 +190,16 @@ func TestCheckStopsAtTheFirstBrokenLink(t *testing.T) {
 		"all well":          {good, narrow, echo, gateSteps + boxSteps + ",box forwarding,box port", "", "", ""},
 		"gate is down":      {stopped, good, echo, "", "gate", login.StageConnect, "refused"},
 		"gate is not SSH":   {web, good, echo, "", "gate", login.StageConnect, "HTTP/1.1 400 Bad Request?[2J"},
-		"gate won't relay":  {noForwarding, good, echo, gateSteps, "gate", StageForward, "AllowTcpForwarding"},
+		"gate won't relay":  {noForwarding, good, echo, gateSteps, "gate", login.StageForward, "AllowTcpForwarding"},
 		"box is down":       {good, stopped, echo, gateSteps, "box", login.StageConnect, "from gate"},
 		"box is unknown":    {good, &stranger, echo, gateSteps + ",box connect", "box", login.StageHostKey, "SHA256:"},
 		"box refuses":       {good, &wrongKey, echo, gateSteps + ",box connect,box host key", "box", login.StageLogin, wrongKey.IdentityFile},
-		"box won't forward": {good, narrow, closedPort(t), gateSteps + boxSteps, "box", StageForward, "PermitOpen"},
-		"port is closed":    {good, good, closedPort(t), gateSteps + boxSteps + ",box forwarding", "box", StagePort, "refused"},
+		"box won't forward": {good, narrow, closedPort(t), gateSteps + boxSteps, "box", login.StageForward, "PermitOpen"},
+		"port is closed":    {good, good, closedPort(t), gateSteps + boxSteps + ",box forwarding", "box", login.StagePort, "refused"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var steps []string
-			err := newPool(t, Options{}).Check(t.Context(), routeThrough(t, c.gate, c.box), c.address, func(step Step) {
+			err := newPool(t, Options{}).Check(t.Context(), routeThrough(t, c.gate, c.box), c.address, func(step login.Step) {
 				steps = append(steps, strings.Fields(step.Hop)[0]+" "+string(step.Stage))
 				if step.Took <= 0 || step.Detail == "" {
 					t.Errorf("incomplete step %+v", step)

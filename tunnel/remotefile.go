@@ -45,7 +45,7 @@ func (p *Pool) useFile(ctx context.Context, route *Route, request holder.FileReq
 	if path := request.Path; path == "" || strings.ContainsRune(path, 0) || path[0] == '~' && !strings.HasPrefix(path, "~/") && !strings.HasPrefix(path, `~\`) {
 		return nil, login.ConfigErrorf("Write an absolute path, or one that begins with ~/.", "%q is not a remote file's path", path)
 	}
-	err = p.use(ctx, route, StageFile, nil, func(ctx context.Context, l *link) error {
+	err = p.use(ctx, route, login.StageFile, nil, func(ctx context.Context, l *link) error {
 		result, err = l.UseFile(ctx, request)
 		return err
 	})
@@ -81,7 +81,7 @@ func (l *link) UseFile(ctx context.Context, request holder.FileRequest) (result 
 	if request.Write {
 		verb = "write"
 	}
-	return nil, l.hop.Failure(StageFile, fmt.Errorf("cannot %s %s: %w", verb, text.Printable(request.Path), err), hint)
+	return nil, l.hop.Failure(login.StageFile, fmt.Errorf("cannot %s %s: %w", verb, text.Printable(request.Path), err), hint)
 }
 
 func (l *link) isWindows() bool {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"clibridge/internal/login"
 	"clibridge/internal/testrig"
 )
 
@@ -62,13 +63,13 @@ func wantBadPathsNamed(t *testing.T, server *testrig.SSHD) {
 	write(t, filepath.Join(server.Home, "big"), strings.Repeat("secret", maxRemoteFileBytes))
 	for path, phrase := range map[string]string{"absent": "does not exist", ".ssh": "folder", "big": "larger than", "/dev/zero": "larger than"} {
 		_, err := pool.ReadFile(t.Context(), route, path)
-		wantFailure(t, err, "box", StageFile, path, phrase)
+		wantFailure(t, err, "box", login.StageFile, path, phrase)
 		wantEqual(t, "quotes the file", strings.Contains(err.Error(), "secret"), false)
 		wantEqual(t, "is ErrNotExist", errors.Is(err, fs.ErrNotExist), path == "absent")
 	}
 	for _, path := range []string{".ssh", "big/below"} {
 		_, err := pool.WriteFile(t.Context(), route, path, nil)
-		wantFailure(t, err, "box", StageFile, "cannot write "+path)
+		wantFailure(t, err, "box", login.StageFile, "cannot write "+path)
 	}
 	_, err := pool.ReadFile(t.Context(), route, "~other/key")
 	wantConfigError(t, err, "~other/key")
@@ -79,7 +80,7 @@ func TestAccountThatOnlyForwardsIsNamedAsTheCause(t *testing.T) {
 	pool := newPool(t, Options{})
 	for _, restriction := range []string{"MaxSessions 0", "ForceCommand echo no shell"} {
 		_, err := pool.ReadFile(t.Context(), routeTo(t, testrig.StartSSHD(t, restriction)), "key")
-		wantFailure(t, err, "box", StageFile, "only forwards ports")
+		wantFailure(t, err, "box", login.StageFile, "only forwards ports")
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // wantFailure requires an *Error at the hop and stage, with each phrase in its text or hint, and returns both.
 func wantFailure(t testing.TB, err error, hop string, stage login.Stage, phrases ...string) string {
 	t.Helper()
-	failure, ok := errors.AsType[*Error](err)
+	failure, ok := errors.AsType[*login.Error](err)
 	if !ok || !strings.HasPrefix(failure.Hop+" ", hop+" ") || failure.Stage != stage {
 		t.Fatalf("want a failure of %s at stage %q, got: %v", hop, stage, err)
 	}
@@ -23,7 +23,7 @@ func wantFailure(t testing.TB, err error, hop string, stage login.Stage, phrases
 
 func wantConfigError(t testing.TB, err error, phrases ...string) {
 	t.Helper()
-	mistake, ok := errors.AsType[*ConfigError](err)
+	mistake, ok := errors.AsType[*login.ConfigError](err)
 	if !ok {
 		t.Fatalf("want a ConfigError with %q, got: %v", phrases, err)
 	}

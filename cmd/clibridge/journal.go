@@ -18,8 +18,8 @@ func init() {
 		group: changeGroup, use: "apply [FILE]", short: "Make several changes as one, and keep them only if their tests pass",
 		long: `The changes are live while the tests run.
 
-FILE, or standard input, is JSON: the object below, or only its list of changes. An action is edit (the default), delete,
-protocol, comment, create_class or edit_class, and takes the arguments of that tool.
+FILE, or standard input, is JSON: the object below, or only its list of changes. Each takes the arguments of its action's tool.
+The actions, with the default first: ` + strings.Join(ops.ActionNames(), ", ") + `.
 
   {"changes": [{"action": "edit_class", "class_name": "Ledger", "add_variables": ["total"]},
                {"class_name": "Ledger", "protocol": "sums", "source": "total ^total"},

@@ -14,8 +14,8 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/approval"
 	"clibridge/internal/config"
+	"clibridge/internal/login"
 	"clibridge/internal/prompt"
-	"clibridge/tunnel"
 )
 
 const (
@@ -80,10 +80,10 @@ func exitCodeOf(err error) int {
 	case code == bridge.CodeOutcomeUnknown:
 		// Not exitUnreachable, on which a script may well try again.
 		return exitRefused
-	case errors.As(err, new(usageError)), errors.As(err, new(*config.Error)), errors.As(err, new(*tunnel.ConfigError)), code == bridge.CodeBadRequest:
+	case errors.As(err, new(usageError)), errors.As(err, new(*config.Error)), errors.As(err, new(*login.ConfigError)), code == bridge.CodeBadRequest:
 		return exitUsage
 	case code == bridge.CodeUnreachable, code == bridge.CodeAuthRequired, code == bridge.CodeAuthFailed, code == bridge.CodeBadReply,
-		errors.As(err, new(*tunnel.Error)):
+		errors.As(err, new(*login.Error)):
 		return exitUnreachable
 	}
 	return exitRefused

@@ -71,7 +71,7 @@ func (q Question) action() string {
 	switch changes := text.Count(len(q.Entry.Changes), "change"); {
 	case q.Entry.DryRun:
 		return "Try " + changes + " as a dry run"
-	case len(q.Entry.Changes) > 0 && q.Entry.Command != "UNDO":
+	case len(q.Entry.Changes) > 0 && q.Entry.Command != code.CommandUndo:
 		return "Make " + changes
 	}
 	return cmp.Or(actions[q.Entry.Command], "Run this "+strings.ToLower(q.Entry.Command)+" request")
@@ -79,7 +79,7 @@ func (q Question) action() string {
 
 func (q Question) body() string {
 	body := q.Entry.Text
-	if q.Entry.Command == "UNDO" && len(q.Entry.Changes) == 1 {
+	if q.Entry.Command == code.CommandUndo && len(q.Entry.Changes) == 1 {
 		// There is no diff to show, as the earlier text is not known.
 		present := cmp.Or(changeset.StateText(q.Entry.Changes[0].Before), "(no such method)\n")
 		body += " is now:\n" + present + "\nOnly the image knows what comes back. A method that was new is removed."

@@ -21,7 +21,7 @@ func TestFileOutForVisualWorksReadsBack(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := syntax.ReadFile(content, smalltalk.VisualWorks)
+	file, err := syntax.ReadFile(syntax.Place{}, content, smalltalk.VisualWorks)
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, content)
 	}

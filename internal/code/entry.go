@@ -1,5 +1,13 @@
 package code
 
+// The commands of entries that are treated unlike other changes.
+const (
+	CommandUndo    = "UNDO"
+	CommandRevert  = "REVERT"
+	CommandPromote = "PROMOTE"
+	CommandReplay  = "REPLAY"
+)
+
 // Entry is a request about to be sent. It never holds the key.
 type Entry struct {
 	// Command names the kind of request, such as EDIT or EVAL.

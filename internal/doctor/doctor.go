@@ -11,6 +11,7 @@ import (
 
 	"clibridge/bridge"
 	"clibridge/internal/images"
+	"clibridge/internal/login"
 	"clibridge/internal/ops"
 	"clibridge/internal/rotate"
 	"clibridge/internal/text"
@@ -38,7 +39,7 @@ type Report struct {
 
 // NoBridge reports that the way is open up to the image's port, where nothing listens.
 func (r Report) NoBridge() bool {
-	return r.Err != nil && r.Steps[len(r.Steps)-1].Name == string(tunnel.StagePort)
+	return r.Err != nil && r.Steps[len(r.Steps)-1].Name == string(login.StagePort)
 }
 
 // CheckAll checks images side by side. Source names the configuration.
@@ -79,7 +80,7 @@ func (w *walk) pass(name, detail, advice string) bool {
 }
 
 func (w *walk) fail(name string, err error) bool {
-	if hop, ok := errors.AsType[*tunnel.Error](err); ok && hop.Stage != tunnel.StageFile {
+	if hop, ok := errors.AsType[*login.Error](err); ok && hop.Stage != login.StageFile {
 		name = string(hop.Stage)
 	}
 	w.add(Step{Name: name, Detail: err.Error(), Failed: true, Advice: text.Hint(w.image.Advise(err))}, time.Since(w.since))
@@ -103,7 +104,7 @@ func (w *walk) reachPort(pool *tunnel.Pool) bool {
 		return w.pass("port", w.image.Profile.Address()+" accepts connections", "")
 	}
 	w.pass("route", route.String(), "")
-	err = pool.Check(ctx, route, w.image.Profile.Address(), func(step tunnel.Step) {
+	err = pool.Check(ctx, route, w.image.Profile.Address(), func(step login.Step) {
 		w.add(Step{Name: string(step.Stage), Detail: strings.TrimSuffix(step.Hop+": "+step.Detail, ": ")}, step.Took)
 	})
 	if err != nil {

@@ -35,12 +35,13 @@ func checkExport(source string, dialect smalltalk.Dialect) error {
 	return nil
 }
 
-// form is a pattern in which NAME stands for a name, ROOT for one that begins with Smalltalk, TEXT for anything, and END for
-// the end of the text. A blank stands for any white space.
+// form is a pattern in which NAME stands for a name, ROOT for one that begins with Smalltalk, TEXT for anything, ITEMS for what
+// is between braces, and END for the end of the text. White space stands for any white space.
 func form(template string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp {
+		template = strings.Join(strings.Fields(template), " ")
 		return regexp.MustCompile(strings.NewReplacer("NAME", `([\pL\w.]+)`, "ROOT", `((?:Root\.)?Smalltalk[\pL\w.]*)`, "TEXT", `((?s:.*?))`,
-			"ARGUMENT", `('[^']*'|#[\pL\w]+)`, "PARTS", `([^()]*)`, "END", `\s*\z`, "SIDE", `((?: class)?)`, " ", `\s+`).Replace(regexp.QuoteMeta(template)))
+			"ARGUMENT", `('[^']*'|#[\pL\w]+)`, "PARTS", `([^()]*)`, "ITEMS", `[^{}]*`, "END", `\s*\z`, "SIDE", `((?: class)?)`, " ", `\s+`).Replace(regexp.QuoteMeta(template)))
 	})
 }
 
@@ -75,8 +76,9 @@ var plainForms = []struct {
 	{form("(NAME asNameSpace localBindingFor: #NAME) isNil ifTrue: [TEXT]"), "$3"},
 	// These only prepare the image's own loader.
 	{form(chunks.SetInitials), ""},
-	{lazy.Compile(`\{[^{}]*\} do: (?:` + regexp.QuoteMeta(chunks.BracketOldMethods) + `|` + regexp.QuoteMeta(chunks.KeepSource) + `)`), ""},
-	{lazy.Compile(regexp.QuoteMeta(chunks.BracketOldMethods) + `\s+value: \S+`), ""},
+	{form("{ITEMS} do: " + chunks.BracketOldMethods), ""},
+	{form("{ITEMS} do: " + chunks.KeepSource), ""},
+	{form(chunks.BracketOldMethods + " value: NAME"), ""},
 }
 
 var (

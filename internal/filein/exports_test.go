@@ -50,6 +50,9 @@ func TestAnExportIsReadAsTheChangesThatItHas(t *testing.T) {
 			if err != nil || len(plan.Expressions) > 0 || len(plan.Changes) != len(changes) {
 				t.Fatalf("%s\nfrom\n%s", outline(plan, err), export)
 			}
+			if indented, err := planOf(t, image, dialect, Options{}, strings.ReplaceAll(export, "\t", "    ")); err != nil || len(indented.Expressions) > 0 {
+				t.Errorf("with spaces for tabs: %s", outline(indented, err))
+			}
 			for at, got := range plan.Changes {
 				if want := changes[at]; changeset.Key(got.Target) != changeset.Key(want.Target) || !changeset.Same(got.After, want.After) {
 					t.Errorf("got %s\nwant %s", changeset.Diff([]code.Change{got}), changeset.Diff([]code.Change{want}))

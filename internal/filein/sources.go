@@ -39,7 +39,7 @@ func (s Source) parse(dialect smalltalk.Dialect, encoding string) (file File, er
 		err = checkExport(content, dialect)
 	}
 	if file.Name = s.Name; err == nil {
-		file.File, err = syntax.ReadFileIn(s.Place, content, dialect)
+		file.File, err = syntax.ReadFile(s.Place, content, dialect)
 	}
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
 		err = &wire.Error{Code: wire.CompileError, Message: fmt.Sprintf("%s:%d: %s; nothing was changed", s.Name, fault.Line, fault.Message)}

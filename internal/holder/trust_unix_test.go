@@ -34,7 +34,7 @@ func TestRevokedHostKeyEndsAKeptLogin(t *testing.T) {
 
 			s.write(file, s.server.KnownHostsLine+"\n@revoked "+s.server.KnownHostsLine)
 			pool, route := s.open(command)
-			s.wantFailure(pool.Check(t.Context(), route, s.server.Addr, func(tunnel.Step) {}), login.StageHostKey, "revoked")
+			s.wantFailure(pool.Check(t.Context(), route, s.server.Addr, func(login.Step) {}), login.StageHostKey, "revoked")
 			s.eventually("the login ends", func() bool { return len(s.server.Processes()) == 0 })
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/config"
 	"clibridge/internal/journal"
+	"clibridge/internal/login"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -86,8 +87,8 @@ var errMoved = text.WithHint(&bridge.Error{Code: bridge.CodeUnreachable, Message
 func (i *Image) DialPort(ctx context.Context, port int) (net.Conn, error) {
 	first, named := i.firstAddress(port), net.JoinHostPort(i.Profile.Host, strconv.Itoa(port))
 	socket, err := i.dialAddress(ctx, first)
-	hop, isRemote := errors.AsType[*tunnel.Error](err)
-	if err != nil && first != named && (i.Profile.SSH == nil || (isRemote && (hop.Stage == tunnel.StageForward || hop.Stage == tunnel.StagePort))) {
+	hop, isRemote := errors.AsType[*login.Error](err)
+	if err != nil && first != named && (i.Profile.SSH == nil || (isRemote && (hop.Stage == login.StageForward || hop.Stage == login.StagePort))) {
 		return i.dialAddress(ctx, named) // PermitOpen may allow only the name, and a forwarded port may be only at ::1.
 	}
 	return socket, err
@@ -126,7 +127,7 @@ func (i *Image) dialAddress(ctx context.Context, address string) (net.Conn, erro
 
 // Explain adds the profile's advice to an SSH error.
 func (i *Image) Explain(err error) error {
-	if hop, ok := errors.AsType[*tunnel.Error](err); ok && hop.Stage == tunnel.StagePort {
+	if hop, ok := errors.AsType[*login.Error](err); ok && hop.Stage == login.StagePort {
 		return text.WithHint(err, i.startHint())
 	}
 	return err

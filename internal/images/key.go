@@ -13,8 +13,8 @@ import (
 	"clibridge/internal/config"
 	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
+	"clibridge/internal/login"
 	"clibridge/internal/text"
-	"clibridge/tunnel"
 )
 
 const maxKeySize = 4 << 10
@@ -43,7 +43,7 @@ func (i *Image) KeyFrom(ctx context.Context, source config.KeySource) (string, e
 	}
 	mayBeStale := source.RemoteFile != "" && !i.readsAfresh.Load()
 	key, err := i.readKey(ctx, source)
-	if _, atHost := errors.AsType[*tunnel.Error](err); mayBeStale && !atHost && !keyForm().MatchString(strings.TrimSpace(key)) {
+	if _, atHost := errors.AsType[*login.Error](err); mayBeStale && !atHost && !keyForm().MatchString(strings.TrimSpace(key)) {
 		i.ReadAfresh() // The file may have been mended since a holder read it.
 		key, err = i.readKey(ctx, source)
 	}

@@ -14,7 +14,7 @@ import (
 	"clibridge/internal/config"
 	"clibridge/internal/lazy"
 	"clibridge/internal/localfile"
-	"clibridge/tunnel"
+	"clibridge/internal/login"
 )
 
 var (
@@ -105,8 +105,8 @@ func (i *Image) portOrSharedKey(ctx context.Context, own config.KeySource, rejec
 
 // isOutOfReach tells a failure of the link from one of a file. After the first, another file would fail too.
 func isOutOfReach(err error) bool {
-	hop, isRemote := errors.AsType[*tunnel.Error](err)
-	return isRemote && hop.Stage != tunnel.StageFile
+	hop, isRemote := errors.AsType[*login.Error](err)
+	return isRemote && hop.Stage != login.StageFile
 }
 
 // FreshKeys reads anew, within the image's timeout, each key that the profile may send. One with no key sends "".

@@ -49,13 +49,14 @@ func (row actionRow) arguments() []Argument {
 	return slices.DeleteFunc(arguments, func(argument Argument) bool { return slices.Contains(setArguments, argument.Name) })
 }
 
-func actionNames() []string {
+// ActionNames lists the actions of apply_changes.
+func ActionNames() []string {
 	return mapSlice(actions, func(row actionRow) string { return row.name })
 }
 
 // actionFields are the arguments of all the actions, for the schema. Their own tools describe them.
 func actionFields() []Argument {
-	fields := []Argument{{Name: "action", Type: "string", Choices: actionNames(), Help: "Default: edit"}}
+	fields := []Argument{{Name: "action", Type: "string", Choices: ActionNames(), Help: "Default: edit"}}
 	for _, row := range actions {
 		for _, argument := range row.arguments() {
 			if !HasArgument(fields, argument.Name) {
@@ -77,9 +78,9 @@ var fillers = []string{`""`, "null", "[]", `"[]"`, "false", `"false"`, `"instanc
 
 func decodeAction(given map[string]json.RawMessage) (Action, error) {
 	name, _ := scalarText(given["action"])
-	at := slices.Index(actionNames(), cmp.Or(strings.ToLower(strings.TrimSpace(name)), actions[0].name))
+	at := slices.Index(ActionNames(), cmp.Or(strings.ToLower(strings.TrimSpace(name)), actions[0].name))
 	if at < 0 {
-		return nil, fmt.Errorf(`the action must be "%s"`, strings.Join(actionNames(), `" or "`))
+		return nil, fmt.Errorf(`the action must be "%s"`, strings.Join(ActionNames(), `" or "`))
 	}
 	row := actions[at]
 	arguments, action := row.arguments(), row.new()

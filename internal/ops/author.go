@@ -67,7 +67,7 @@ func (c Call) replayedFrom(ctx context.Context, keys ...code.Target) map[code.Ta
 				_, isFound := found[key]
 				switch state, isPutBack := putBack[key]; {
 				case isFound || item.Status != code.StatusDone || !slices.Contains(keys, key):
-				case item.Command == replayCommand:
+				case item.Command == code.CommandReplay:
 					if !isPutBack && !item.Lost {
 						putBack[key] = part.After
 					}
@@ -117,7 +117,7 @@ func (c Call) lastChange(ctx context.Context, change code.Change) (description s
 }
 
 func (c Call) describeEntry(ctx context.Context, item journal.Item, key code.Target) string {
-	if item.Command == replayCommand {
+	if item.Command == code.CommandReplay {
 		if first, isKnown := c.replayedFrom(ctx, key)[key]; isKnown {
 			return fmt.Sprintf(" (last changed %s, in #%d, replayed by #%d)", byAndWhen(first.Who, first.Time), first.ID, item.ID)
 		}

@@ -68,8 +68,10 @@ func (a Argument) isLeftOut(value json.RawMessage) bool {
 	word, err := scalarText(value)
 	word = strings.TrimSpace(word)
 	switch {
-	case value == nil || string(value) == "null":
+	case value == nil:
 		return true
+	case string(value) == "null":
+		return a.Required || !a.selector // A script that has lost its selector must not delete the class.
 	case err != nil || a.Type == "string" || a.positive:
 		return false
 	}

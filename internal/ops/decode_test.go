@@ -74,6 +74,18 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 	}
 }
 
+func TestEmptySelectorDeletesNoClass(t *testing.T) {
+	for _, selector := range []string{`null`, `""`, `" "`, `"#"`} {
+		request, _, err := OperationOf(Delete{}).Decode(json.RawMessage(`{"class_name":"A","selector":` + selector + `}`))
+		if err == nil {
+			_, err = request.(*Delete).step()
+		}
+		if err == nil || !strings.Contains(err.Error(), "selector is empty") {
+			t.Errorf("%s: got %v", selector, err)
+		}
+	}
+}
+
 // FuzzArguments holds that no arguments crash the decoder, and that no negative number gets through.
 func FuzzArguments(f *testing.F) {
 	f.Add(`{"class_name":"A","selector":"x","limit":"5","path":"[1]","changes":"[{}]","timeout_seconds":1}`)

@@ -107,6 +107,8 @@ type Delete struct {
 
 func (r Delete) step() (bridge.Step, error) {
 	switch {
+	case r.Selector != nil && *r.Selector == "":
+		return bridge.Step{}, refusal(bridge.CodeBadRequest, "the selector is empty; nothing was deleted", "leave the argument out to delete the whole class")
 	case r.Selector != nil:
 		return bridge.DeleteMethodStep(code.MethodRef{Class: r.Class, Side: r.Side, Selector: *r.Selector}), nil
 	case r.Side != "":

@@ -96,7 +96,7 @@ func (e *exporting) confirmed(ctx context.Context, c Call, item journal.Item) (c
 	changes := changeset.WithInheritedShapes(item.Changes, now.State)
 	for at, has := range now.Has(changes) {
 		change := changes[at]
-		if item.Command == "UNDO" {
+		if item.Command == code.CommandUndo {
 			change.After, has = now.State(change), isConfirmed(item, change, now.State(change))
 		}
 		// Only the code around a repair can tell that it was made.

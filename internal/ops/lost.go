@@ -51,7 +51,7 @@ func (c Call) planLost(ctx context.Context) (plan replayPlan, err error) {
 		case item.Number == 0 || item.Command == journal.NoRequest || item.Status != code.StatusDone:
 		case item.Lost && item.ReplayedBy == 0:
 			plan.items = append(plan.items, plan.withoutOvertaken(item, kept))
-		case !item.Lost && item.Command != replayCommand && item.Reverts == 0 && item.RevertedBy == 0:
+		case !item.Lost && item.Command != code.CommandReplay && item.Reverts == 0 && item.RevertedBy == 0:
 			kept.add(item)
 		}
 		return true

@@ -117,7 +117,7 @@ func (c Call) compareWithImage(ctx context.Context, items []listedChange) error 
 func isConfirmed(item journal.Item, change code.Change, now *code.State) bool {
 	switch {
 	case item.Status == code.StatusDone:
-	case item.Command == "UNDO":
+	case item.Command == code.CommandUndo:
 		// What an undo brings back is told only by its reply. Without that, any difference from before is its work.
 		return !changeset.Same(now, change.Before)
 	default:
@@ -159,7 +159,7 @@ func (l listedChange) what() string {
 		return text.OneLine(title, listWidth)
 	case l.Reverts != 0:
 		title = fmt.Sprintf("revert of #%d: ", l.Reverts)
-	case l.Command == "UNDO":
+	case l.Command == code.CommandUndo:
 		title = "undo: "
 	case textNamesTheCode(l.Item):
 		title = ""

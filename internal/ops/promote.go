@@ -130,7 +130,7 @@ func (r Promote) targets(ctx context.Context, c Call) (targets []*promotion, err
 			return nil, refusal(bridge.CodeBadRequest, c.Name+" is the image that the changes come from", "name that one as the image, and only the others as to")
 		case !slices.ContainsFunc(targets, func(other *promotion) bool { return other.call.Name == call.Name }):
 			call.Progress = c.Progress
-			targets = append(targets, &promotion{call: call, ctx: ctx, set: bridge.ChangeSet{Command: "PROMOTE", Text: r.subject(c), Tests: r.Tests}})
+			targets = append(targets, &promotion{call: call, ctx: ctx, set: bridge.ChangeSet{Command: code.CommandPromote, Text: r.subject(c), Tests: r.Tests}})
 		}
 	}
 	if len(targets) == 0 {

@@ -136,7 +136,7 @@ func (r Promote) findDestination(ctx context.Context, c Call, went code.Destinat
 		found := undoing{went: went}
 		var report journal.Report
 		err = call.Journal.Scan(ctx, journal.Query{}, &report, func(item journal.Item) bool {
-			if item.Command == "PROMOTE" && item.Request == went.Request && (went.Request != "" || item.ID == went.ID) {
+			if item.Command == code.CommandPromote && item.Request == went.Request && (went.Request != "" || item.ID == went.ID) {
 				found.item, found.promotion = item, &promotion{call: call, ctx: ctx, line: "ready", data: changed{Image: call.Name, Changes: []code.Change{}}}
 			}
 			return found.promotion == nil
@@ -167,7 +167,7 @@ func (u undoing) check(deadline Deadline) {
 	if u.err != nil {
 		u.line = "refused: " + u.explain()
 	}
-	u.set = bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", u.item.ID)}
+	u.set = bridge.ChangeSet{Command: code.CommandRevert, Text: fmt.Sprintf("#%d", u.item.ID)}
 }
 
 // takeBack reports whether the image is without the promotion.

@@ -21,8 +21,6 @@ func init() {
 	})
 }
 
-const replayCommand = "REPLAY"
-
 // Replay makes entries of the history again; by default those that the image has lost.
 type Replay struct {
 	IDs     []int    `arg:"ids,positive" help:"Default: all that were lost"`
@@ -102,7 +100,7 @@ func (r Replay) send(ctx context.Context, c Call, plan replayPlan, recording jou
 	if err != nil {
 		return Result{}, err
 	}
-	set := bridge.ChangeSet{Command: replayCommand, Text: nameIDs(plan.items), Steps: mapSlice(plan.changes, bridge.ExactStep), Tests: r.Tests, DryRun: r.DryRun, Image: server.Image}
+	set := bridge.ChangeSet{Command: code.CommandReplay, Text: nameIDs(plan.items), Steps: mapSlice(plan.changes, bridge.ExactStep), Tests: r.Tests, DryRun: r.DryRun, Image: server.Image}
 	data, err := c.sendWithPreview(ctx, set, r.Deadline, recording)
 	if refused, ok := errors.AsType[*bridge.Error](err); ok && refused.Code == bridge.CodeCompileError {
 		err = text.WithHint(err, "if an evaluation made what the code needs, evaluate that first; a forced replay allows undeclared names")
@@ -116,7 +114,7 @@ func (r Replay) send(ctx context.Context, c Call, plan replayPlan, recording jou
 // sendNothing records that the lost entries are dealt with, so that the image stops telling of them.
 func (r Replay) sendNothing(ctx context.Context, c Call, plan replayPlan, recording journal.Recording) (Result, error) {
 	data := changed{Image: c.Name, Changes: []code.Change{}}
-	entry := code.Entry{Command: replayCommand, Text: "nothing was left to replay", HostRecords: c.Client.KeepsHistory()}
+	entry := code.Entry{Command: code.CommandReplay, Text: "nothing was left to replay", HostRecords: c.Client.KeepsHistory()}
 	summary := fmt.Sprintf("Nothing to replay: %s has every change that it should have.", c.Name)
 	switch {
 	case len(r.IDs) > 0 && !r.Discard:

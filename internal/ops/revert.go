@@ -84,7 +84,7 @@ func (c Call) findRevertible(ctx context.Context, id int) (found journal.Item, e
 
 // canArriveLate is true of a request that got no answer, and that the image cannot be told to turn away.
 func canArriveLate(item journal.Item) bool {
-	return item.Status == code.StatusUnknown && (item.Request == "" || item.Command == "UNDO")
+	return item.Status == code.StatusUnknown && (item.Request == "" || item.Command == code.CommandUndo)
 }
 
 // arrivedLate reports whether the image has a change that it did not have yet when that was reverted.
@@ -170,7 +170,7 @@ func (r Revert) send(ctx context.Context, c Call, item journal.Item, now changes
 	if len(back) == 0 {
 		return c.recordNothingToRevert(ctx, item)
 	}
-	set := bridge.ChangeSet{Command: "REVERT", Text: fmt.Sprintf("#%d", item.ID), Steps: mapSlice(back, bridge.ExactStep), AllowPiecemeal: true, Image: image}
+	set := bridge.ChangeSet{Command: code.CommandRevert, Text: fmt.Sprintf("#%d", item.ID), Steps: mapSlice(back, bridge.ExactStep), AllowPiecemeal: true, Image: image}
 	data, err := c.sendWithPreview(ctx, set, r.Deadline, journal.Recording{Reverts: item})
 	data.Warnings = append(leftOut, data.Warnings...)
 	for _, change := range back {
@@ -261,7 +261,7 @@ func (r Revert) plan(ctx context.Context, c Call, item journal.Item, now changes
 
 func (c Call) changedSince(ctx context.Context, item journal.Item, conflicts []changeset.Conflict) error {
 	first := conflicts[0]
-	if item.Command == "UNDO" && item.Status == code.StatusUnknown {
+	if item.Command == code.CommandUndo && item.Status == code.StatusUnknown {
 		return refusal(bridge.CodeConflict,
 			fmt.Sprintf("the outcome of the undo #%d is unknown, so %v may be its work or somebody's since", item.ID, first.Change.Target), forceHint)
 	}

@@ -8,6 +8,7 @@ import (
 	"clibridge/bridge"
 	"clibridge/internal/config"
 	"clibridge/internal/images"
+	"clibridge/internal/login"
 	"clibridge/internal/text"
 	"clibridge/tunnel"
 )
@@ -55,12 +56,12 @@ func (s *Status) Route(state tunnel.State) {
 
 // Dialled hears how a connection to an image's port went. A failure of the SSH route is left to Route to report.
 func (s *Status) Dialled(image string, err error) {
-	hop, atHop := errors.AsType[*tunnel.Error](err)
+	hop, atHop := errors.AsType[*login.Error](err)
 	switch {
 	case err == nil:
 		s.change("port "+image, image+": the port answers")
 	case errors.Is(err, context.Canceled):
-	case !atHop || hop.Stage == tunnel.StagePort || hop.Stage == tunnel.StageForward:
+	case !atHop || hop.Stage == login.StagePort || hop.Stage == login.StageForward:
 		s.change("port "+image, image+": "+withHint(images.NameInHint(err, image)))
 	}
 }
@@ -84,9 +85,9 @@ func (s *Status) forgetProblem(image string) {
 
 // failed hears every error that a client gets, and tells those that no client can help: of the key and the configuration.
 func (s *Status) failed(image string, err error) {
-	hop, atHop := errors.AsType[*tunnel.Error](err)
+	hop, atHop := errors.AsType[*login.Error](err)
 	switch code := bridge.CodeOf(err); {
-	case atHop && hop.Stage != tunnel.StageFile: // Route or Dialled has told it.
+	case atHop && hop.Stage != login.StageFile: // Route or Dialled has told it.
 	case code == "", code == bridge.CodeUnreachable, code == bridge.CodeAuthFailed, code == bridge.CodeAuthRequired, errors.As(err, new(*config.Error)):
 		s.problem(image, err)
 	}

@@ -1,7 +1,8 @@
 // Package relay answers protocol lines that other programs write: those of `clibridge raw`, and of a tunnel's clients.
 //
-// A line that changes or runs anything is decoded into the typed request that a tool would make. Its bytes never reach
-// the image, so nothing runs but what was shown and recorded.
+// A line that changes code or runs any is decoded into the typed request that a tool would make. Its bytes never reach
+// the image, so nothing runs but what was shown and recorded. Reads, notes for the history and unknown commands go as
+// they are written; all but the reads are shown and recorded whole.
 package relay
 
 import (
@@ -28,7 +29,7 @@ func Line(ctx context.Context, client *bridge.Client, line string) (string, erro
 	}
 	reply, err := answer(ctx, client, r)
 	if refusal, ok := errors.AsType[*bridge.Error](err); ok && reply == nil {
-		if refusal.Reply == "" && slices.Contains(aboutCode, refusal.Code) {
+		if refusal.Reply == "" && slices.Contains(foundEarly, refusal.Code) {
 			return string(errorLine(err).Text), err
 		}
 		return refusal.Reply, err
@@ -38,8 +39,8 @@ func Line(ctx context.Context, client *bridge.Client, line string) (string, erro
 	return string(reply.Text), err
 }
 
-// aboutCode are the image's errors that planning a change may find first. They get a reply line whoever finds them.
-var aboutCode = []bridge.Code{bridge.CodeNotFound, bridge.CodeAmbiguous, bridge.CodeConflict, bridge.CodeCompileError}
+// foundEarly are the image's errors that decoding or planning a change may find first. They get a reply line whoever finds them.
+var foundEarly = []bridge.Code{bridge.CodeBadRequest, bridge.CodeNotFound, bridge.CodeAmbiguous, bridge.CodeConflict, bridge.CodeCompileError}
 
 // answer gives no line for an error that a typed request has returned.
 func answer(ctx context.Context, client *bridge.Client, r wire.Request) (*wire.Line, error) {

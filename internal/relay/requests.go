@@ -178,7 +178,7 @@ func changeSet(a arguments) (request, error) {
 		Command: "CHANGESET", Tests: given.Tests, DryRun: given.DryRun, AllowUndeclaredGlobals: given.AllowUndeclaredGlobals, AllowPiecemeal: given.OneByOne,
 	}
 	if given.TakesBack {
-		set.Command = "REVERT"
+		set.Command = code.CommandRevert
 	}
 	for _, each := range given.Changes {
 		step, err := stepOf(each)

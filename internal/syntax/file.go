@@ -1,16 +1,12 @@
 package syntax
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"clibridge/internal/code"
 	"clibridge/internal/lazy"
@@ -103,30 +99,22 @@ func Decode(content []byte, name string) (string, error) {
 	if declared := declaredEncoding().FindSubmatch(content); declared != nil {
 		name = cmp.Or(name, string(declared[1]))
 	}
-	decoder := encoding.UTF8Validator
-	if name = strings.ToLower(strings.TrimSpace(name)); name != "" && name != "utf-8" && name != "utf8" {
-		named, err := ianaindex.IANA.Encoding(cmp.Or(encodingNames[strings.NewReplacer("-", "", " ", "").Replace(name)], name))
-		if err != nil || named == nil {
-			return "", &Error{Line: 1, Message: fmt.Sprintf("the encoding %.40q is unknown; use a name such as %s", name, usualEncodings)}
-		}
-		decoder = named.NewDecoder()
+	name = cmp.Or(strings.TrimSpace(name), "UTF-8")
+	named, err := ianaindex.IANA.Encoding(cmp.Or(encodingNames[strings.NewReplacer("-", "", " ", "").Replace(strings.ToLower(name))], name))
+	if err != nil || named == nil {
+		return "", &Error{Line: 1, Message: fmt.Sprintf("the encoding %.40q is unknown; use a name such as %s", name, usualEncodings)}
 	}
-	// After UTF-8's own mark, BOMOverride would let bad bytes pass.
-	if rest, isMarked := bytes.CutPrefix(content, []byte("\uFEFF")); isMarked {
-		content, decoder = rest, encoding.UTF8Validator
+	decoded, badLine := text.Decode(content, named)
+	if badLine > 0 {
+		return "", &Error{Line: badLine, Message: fmt.Sprintf("this is not %s; give its encoding, such as %s, or save it as UTF-8", name, usualEncodings)}
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(decoder), content)
-	if err != nil {
-		line, _ := LineAt(string(decoded), len(decoded))
-		return "", &Error{Line: line, Message: "this is not UTF-8; give its encoding, such as " + usualEncodings + ", or save it as UTF-8"}
-	}
-	return string(decoded), nil
+	return decoded, nil
 }
 
 const usualEncodings = "latin1, windows-1252 or macintosh"
 
 // encodingNames has the usual names that are not registered.
-var encodingNames = map[string]string{"macroman": "macintosh", "cp1252": "windows-1252", "latin1": "latin1"}
+var encodingNames = map[string]string{"macroman": "macintosh", "cp1252": "windows-1252", "latin1": "latin1", "utf8": "utf-8", "ascii": "us-ascii"}
 
 var (
 	bracketStart = lazy.Compile(`(?m)^[ \t]*(?:\S+\s+(?:subclass:\s*\S+|(?:class\s+)?extend)|Namespace\s+current:\s*\S+|Eval)\s*\[`)
@@ -149,12 +137,7 @@ type Place struct {
 }
 
 // ReadFile reads a file-out in any of the formats, for an image of the given dialect.
-func ReadFile(source string, dialect smalltalk.Dialect) (*File, error) {
-	return ReadFileIn(Place{}, source, dialect)
-}
-
-// ReadFileIn is [ReadFile] for a file of a package.
-func ReadFileIn(place Place, source string, dialect smalltalk.Dialect) (*File, error) {
+func ReadFile(place Place, source string, dialect smalltalk.Dialect) (*File, error) {
 	odd := oddEnds(source, dialect.Traits())
 	source = text.WithLF(source)
 	reader := &fileReader{source: source, image: dialect.Traits(), line: 1, nameSpace: place.NameSpace, packageName: place.Package}

@@ -178,7 +178,7 @@ func mustRead(t *testing.T, content string, dialect smalltalk.Dialect) *File {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := ReadFile(source, dialect)
+	file, err := ReadFile(Place{}, source, dialect)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -234,6 +234,11 @@ func TestEncodingIsDeclaredOrGivenAndNeverGuessed(t *testing.T) {
 		{"<?xml version='1.0' encoding='ISO-8859-1'?>\xe9", "", "?>é"},
 		{"größe\n\ncaf\xe9", "", "line 3: this is not UTF-8; give its encoding"},
 		{"\uFEFFgröße\rcaf\xe9", "", "line 2: this is not UTF-8"},
+		{"<?xml version='1.0' encoding='US-ASCII'?>\ngröße", "", "line 2: this is not US-ASCII"},
+		{"a\ngr\xf6\xff", "shift_jis", "line 2: this is not shift_jis"},
+		{"\xff\xfea\x00\n\x00\x00\xd8b\x00", "", "line 2: this is not"},
+		{"a \uFFFD that is meant", "ascii", "line 1: this is not ascii"},
+		{"a \uFFFD that is meant", "utf8", "a \uFFFD that is meant"},
 		{"a", "klingon", `the encoding "klingon" is unknown`},
 	} {
 		got, err := Decode([]byte(c.content), c.encoding)
@@ -261,7 +266,7 @@ func TestBrokenFileNamesItsLine(t *testing.T) {
 		"<st-source>\n<do-it>A b</do-it>\n":                      "line 3: this is not well-formed XML",
 		"<html>":                                                 "line 1: a VisualWorks file-out begins with <st-source>",
 	} {
-		if _, err := ReadFile(source, smalltalk.GNU); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := ReadFile(Place{}, source, smalltalk.GNU); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", source, err, want)
 		}
 	}
@@ -282,7 +287,7 @@ func FuzzFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		for _, dialect := range dialects {
 			source, _ := Decode(content, "")
-			file, err := ReadFile(source, dialect)
+			file, err := ReadFile(Place{}, source, dialect)
 			if err != nil {
 				if fault, ok := errors.AsType[*Error](err); !ok || fault.Line < 1 {
 					t.Fatalf("%q: %v", content, err)
