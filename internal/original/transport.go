@@ -17,6 +17,9 @@ const (
 	// the next two reads.
 	openAheadCount = 12
 	openAheadDelay = 15 * time.Millisecond
+	// headStart is the time that sshd gets to confirm a new connection before a request follows. The request then
+	// acknowledges that packet, and Nagle's algorithm does not hold the reply back behind it.
+	headStart = 1500 * time.Microsecond
 )
 
 var quirks = wire.Quirks{
@@ -118,7 +121,9 @@ func (s *Server) connect(ctx context.Context, r wire.Request) (conn *wire.Conn, 
 		return conn, func() error { return nil }, err
 	}
 	conn, err = s.pool.Get(ctx)
-	return conn, s.pool.Add(s.client.Timeout), err
+	stillListening = s.pool.Add(s.client.Timeout)
+	time.Sleep(headStart)
+	return conn, stillListening, err
 }
 
 func (s *Server) ask(ctx context.Context, conn *wire.Conn, r wire.Request, key string) (*wire.Reply, error) {
