@@ -29,6 +29,21 @@ func TestLiveCode(t *testing.T) {
 		{"urgent process sees no moved variable", checkUrgentProcessSeesNoMovedVariable},
 		{"urgent process sees no half of a set", checkUrgentProcessSeesNoHalfSet},
 		{"code entered during a repair keeps its variables", checkCodeEnteredDuringRepair},
+		{"class change sends instances nothing", checkClassChangeSendsNothing},
+		{"class change moves proxies", checkClassChangeMovesProxies},
+		{"class with a name method keeps its methods", checkClassWithANameMethod},
+		{"anonymous subclass is in the way", checkAnonymousSubclass},
+		{"deleted class in use keeps its methods", checkDeletedClassInUse},
+		{"class variables keep their bindings", checkClassVariablesKeepTheirBindings},
+		{"new superclass hides no class variable in silence", checkSuperclassWithANamesake},
+		{"pool keeps the variables that are used", checkPoolKeepsItsVariables},
+		{"inherited method that live code sends", checkInheritedMethodOfLiveCode},
+		{"set stays for a method of its new superclass", checkSetStaysForItsSuperclass},
+		{"class that live code reaches", checkClassThatLiveCodeReaches},
+		{"stored message keeps its method", checkStoredMessage},
+		{"continuation keeps its variables", checkContinuation},
+		{"rollback leaves a held instance its methods", checkRollbackOfAHeldClass},
+		{"objects made without a variable", checkObjectsMadeWithoutAVariable},
 		{"edit does not walk the heap", checkEditWalksNoHeap},
 		{"warning names every old method on a stack", checkWarningNamesEveryOldMethod},
 		{"warning names a version that was replaced earlier", checkWarningNamesEarlierVersion},
@@ -228,7 +243,7 @@ func checkCodeEnteredDuringRepair(s server) {
 	s.ledgerIs("slotBook note ticks balance", "1 100")
 }
 
-// Every walk begins with someInstance.
+// Every walk begins with someInstance, or with the adapter's copy of that primitive.
 func checkEditWalksNoHeap(s server) {
 	if s.runtime != testrig.GNU {
 		return
@@ -236,6 +251,8 @@ func checkEditWalksNoHeap(s server) {
 	s.eval("Kept start. Behavior addSelector: #firstInstance withMethod: Behavior >> #someInstance. " +
 		"Behavior compile: 'someInstance [Hook := self. ^self firstInstance]'")
 	defer s.eval("Behavior addSelector: #someInstance withMethod: Behavior >> #firstInstance")
+	s.eval("CliBridgeGnuPlatform compile: 'firstInstanceOf: aClass [Hook := aClass. ^self primitiveFirstOf: aClass]'")
+	defer s.eval("CliBridgeGnuPlatform compile: 'firstInstanceOf: aClass [^self primitiveFirstOf: aClass]'")
 	s.says(s.ok(changeSet("", setMethod("Ledger", "settle ^self"))), "still inside the old Ledger>>settle")
 	s.ok(changeSet("", setMethod("Ledger", "audit ^balance"), setMethod("Ledger", "state ^self audit")))
 	s.evaluatesTo("Hook", "nil")

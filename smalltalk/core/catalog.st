@@ -11,7 +11,7 @@ CliBridgeCatalog comment: 'The classes of the image and their names on the wire,
 isBridge: aBehavior
 	| class |
 	class := self classOf: aBehavior.
-	^self isBridgeName: (class name ifNil: ['']) category: [self platform categoryOf: class]!
+	^self isBridgeName: ((self platform symbolOf: class) ifNil: ['']) category: [self platform categoryOf: class]!
 
 isBridgeName: aName category: aBlock
 	^(CliBridgeText does: aName startWith: 'CliBridge') and: [aBlock value = 'CliBridge']! !
@@ -26,7 +26,7 @@ isClassSide: aBehavior
 
 labelOf: aBehavior
 	| name |
-	name := ((self classOf: aBehavior) name ifNil: ['UndefinedObject']) asString.
+	name := ((self platform symbolOf: (self classOf: aBehavior)) ifNil: ['UndefinedObject']) asString.
 	^(self isClassSide: aBehavior) ifTrue: [name, ' class'] ifFalse: [name]!
 
 pathIn: aName
@@ -94,7 +94,9 @@ methodsIn: someClasses selectedBy: aBlock
 !CliBridgeCatalog methodsFor: 'naming'!
 
 nameOf: aClass
-	^(self isShared: aClass name) ifTrue: [self fullNameOf: aClass] ifFalse: [aClass name asString]!
+	| name |
+	name := self platform symbolOf: aClass.
+	^(self isShared: name) ifTrue: [self fullNameOf: aClass] ifFalse: [name asString]!
 
 labelOf: aBehavior
 	| name |
@@ -126,9 +128,11 @@ isShared: aSymbol
 	^names at: aSymbol ifAbsent: [names at: aSymbol put: (self platform classesNamed: aSymbol asString) size > 1]!
 
 sharedNames
-	| seen |
+	| seen name |
 	sharedNames isNil ifFalse: [^sharedNames].
 	sharedNames := IdentitySet new.
 	seen := IdentitySet new: self classes size * 2.
-	self classes do: [:each | (seen includes: each name) ifTrue: [sharedNames add: each name] ifFalse: [seen add: each name]].
+	self classes do: [:each |
+		name := self platform symbolOf: each.
+		(seen includes: name) ifTrue: [sharedNames add: name] ifFalse: [seen add: name]].
 	^sharedNames! !

@@ -113,7 +113,7 @@ classNamedOrNil: aName
 editableClassNamed: aName
 	| class |
 	class := (self classNamedOrNil: aName) ifNil: [self refuse: 'NOT_FOUND' because: 'Class not found: ', aName].
-	(CliBridgeCatalog isBridge: class) ifTrue: [self refuse: 'REFUSED' because: class name asString, ' is part of the bridge'].
+	(CliBridgeCatalog isBridge: class) ifTrue: [self refuse: 'REFUSED' because: (CliBridgeCatalog labelOf: class), ' is part of the bridge'].
 	^class!
 
 isDeleted: aClass
@@ -124,7 +124,7 @@ isNew: aClass
 
 isLive: aClass
 	"A class that was deleted, in this set or earlier, may still have instances."
-	^(self isDeleted: aClass) not and: [(self platform classesNamed: aClass name asString) includes: aClass]! !
+	^(self isDeleted: aClass) not and: [(self platform classesNamed: (CliBridgeCatalog labelOf: aClass)) includes: aClass]! !
 
 !CliBridgeChangeSet methodsFor: 'changing'!
 

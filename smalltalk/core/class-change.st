@@ -47,11 +47,13 @@ checkUsers
 checkLostValues
 	| lots unmigrated |
 	lots := set values lostBy: self.
+	(lots isEmpty or: [before isNil]) ifFalse: [self keep: lots].
+	lots := lots select: [:each | each size > 0].
 	lots isEmpty ifTrue: [^self].
 	unmigrated := lots reject: [:each | set hasMigrated: each].
 	(self isForced or: [unmigrated isEmpty]) ifFalse: [self needsForce: (CliBridgeValues describe: unmigrated)].
 	set warn: self target, ': ', (CliBridgeValues describe: lots), '. The image keeps them for a revert.'.
-	before isNil ifFalse: [self keep: lots]!
+	set migration noteDropped: unmigrated!
 
 checkUsersOfOldName
 	| users |
@@ -84,7 +86,7 @@ create
 	subject := self takeSaved.
 	((arguments flag: 'makeNameSpace') or: [subject notNil]) ifTrue: [self makeNameSpacesFor: wanted].
 	definition := CliBridgeDefinition forNewClass: wanted in: set.
-	((subject isKindOf: Behavior) and: [subject name == definition name])
+	((subject isKindOf: Behavior) and: [self subjectName == definition name])
 		ifTrue: [self restoreAs: definition]
 		ifFalse: [self define: definition].
 	className := set catalog fullNameOf: subject.
@@ -152,15 +154,22 @@ redefine
 	set leftovers nameChecks noteScopeOf: subject.
 	redefinition := CliBridgeRedefinition of: subject for: self.
 	redefinition changeTo: definition renaming: self renamedVariables.
-	definition name == subject name ifFalse: [self renameTo: definition name].
+	(saved isNil or: [saved isKindOf: Behavior]) ifFalse: [saved do: [:each | self warnOfNewcomersTo: each]].
+	definition name == self subjectName ifFalse: [self renameTo: definition name].
 	after := CliBridgeClassState of: subject in: set catalog!
+
+warnOfNewcomersTo: someValues
+	set leftovers nameChecks warnLater: [
+		someValues pathToNewcomer isNil ifFalse: [
+			'Instances of ', (CliBridgeCatalog labelOf: someValues behavior), ' that were made while ', someValues name,
+				' was gone have nil in it. A repair can fill it.']]!
 
 renameTo: aSymbol
 	"Code that was entered under the new name goes on finding the class after a rollback."
 	| wasAwaited |
 	wasAwaited := Undeclared includesKey: aSymbol.
 	(self platform isSystemClass: subject) ifTrue: [redefinition refuseSystemClass].
-	oldName := subject name.
+	oldName := self subjectName.
 	set transaction freezeApplication.
 	set leftovers noteName: oldName of: subject.
 	set leftovers nameChecks noteNewNameOf: subject.
@@ -186,14 +195,21 @@ delete
 	self checkIsNotOfSystem.
 	(subject allSubclasses detect: [:each | set isLive: each] ifNone: [nil]) isNil
 		ifFalse: [self refuse: 'REFUSED' because: 'Cannot delete class with subclasses: ', (set catalog nameOf: subject)].
-	nameSpace := subject environment.
-	set edits forgetClass: subject.
-	set leftovers noteName: subject name of: subject.
+	nameSpace := self platform spaceOf: subject.
+	self warnOfPoolUsers.
+	set edits forgetClass: subject for: self.
+	set leftovers noteName: self subjectName of: subject.
 	self platform canRelinkClasses
 		ifTrue: [self unlinkFrom: nameSpace category: (self platform categoryOf: subject)]
 		ifFalse: [set transaction onCommit: [self removeForGood]].
 	set noteDeleted: subject.
 	set transaction onCommit: [self removeIfMade: nameSpace]!
+
+warnOfPoolUsers
+	| users |
+	(self platform classVariablesOf: subject) isEmpty ifTrue: [^self].
+	users := ((CliBridgeReferences in: set catalog) toVariablesOfPool: subject) collect: [:each | each key label].
+	users isEmpty ifFalse: [set warn: self target, ' is gone, but its variables are still used, as a pool, by ', (CliBridgeLeftovers list: users), '.']!
 
 checkIsNotOfSystem
 	"Even a dry run takes the name away for a while, and the bridge could not go on without it."
@@ -219,6 +235,9 @@ removeIfMade: aNameSpace
 	self removeIfMade: outer! !
 
 !CliBridgeClassChange methodsFor: 'private'!
+
+subjectName
+	^self platform symbolOf: subject!
 
 definitionIn: aStateName
 	^CliBridgeArguments on: ((self sent: aStateName) at: 'definition')!

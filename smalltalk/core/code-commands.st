@@ -64,9 +64,9 @@ usesOfSelector
 usesOfClass
 	| class methods |
 	class := catalog classNamed: (arguments word: 'name').
-	methods := self union: ((CliBridgeReferences in: catalog) toClass: class) with: (self holdersOf: class name).
+	methods := self union: ((CliBridgeReferences in: catalog) toClass: class) with: (self holdersOf: (self platform symbolOf: class)).
 	^(self describeUses: methods in: class outside: [:each | false])
-		at: 'hidingName' put: (self classesOf: methods hiding: class name asString);
+		at: 'hidingName' put: (self classesOf: methods hiding: (CliBridgeCatalog labelOf: class));
 		at: 'hidingNewName' put: (self classesOf: methods hiding: (CliBridgeCatalog pathIn: (arguments word: 'newName')) last);
 		yourself!
 

@@ -73,8 +73,8 @@ initialize
 	bindings := #()!
 
 setClass: aClass
-	name := aClass name.
-	nameSpace := aClass environment.
+	name := self platform symbolOf: aClass.
+	nameSpace := self platform spaceOf: aClass.
 	superclass := aClass superclass.
 	category := self platform categoryOf: aClass.
 	package := self platform packageOfClass: aClass.

@@ -26,18 +26,16 @@ setChangeSet: aChangeSet
 
 check
 	"Sent when the methods of the set are compiled, before they are installed."
-	| sought codes kept |
+	| codes kept |
 	self checkClassNames.
+	(CliBridgeInheritance of: set) check.
 	going := edits all select: [:each | each removesMethod and: [each change notNil and: [each change editsMethod and: [set isLive: each method owner]]]].
 	selectors := IdentityDictionary new.
 	going do: [:each |
 		((self isInherited: each method after: [:method | edits compiledAt: method]) and: [(self isRenamed: each method) not])
 			ifFalse: [self noteWaysTo: each method]].
 	selectors isEmpty ifTrue: [^self].
-	sought := IdentitySet new addAll: selectors keys; yourself.
-	wanted := self platform specialSelectorsAmong: sought.
-	filter := self platform filterFor: sought.
-	codes := set guard find: [:code | (self methodsNeededBy: code) size > 0].
+	codes := self findNeedy.
 	codes isEmpty ifTrue: [^self].
 	kept := self withThoseSent: (codes inject: #() into: [:all :each | all, (self methodsNeededBy: each)]) code: [:edit | edit original compiled].
 	kept size = set changes size ifTrue: [set guard refuse: 'Running methods or stored blocks still need ', (self list: kept) for: codes].
@@ -46,14 +44,21 @@ check
 		(self list: kept), (kept size = 1 ifTrue: [' stays'] ifFalse: [' stay']), ', for the sake of running code: ', (CliBridgeLiveCode describe: codes),
 			'. Delete ', (kept size = 1 ifTrue: ['it'] ifFalse: ['them']), ' once that code has ended or has been restarted.']!
 
+codeNeeding: methods
+	"The live code that may get to one of them."
+	selectors := IdentityDictionary new.
+	methods do: [:each | self noteWaysTo: each].
+	^selectors isEmpty ifTrue: [#()] ifFalse: [self findNeedy]!
+
 guardRollback
 	"Older code has done without the added methods, so only the set's own code can miss them. This runs for every edit,
 	and leaves the work to the rollback."
 	| fresh |
 	going := edits all select: [:each | each exists and: [each original compiled isNil]].
-	going isEmpty ifTrue: [^self].
 	fresh := IdentitySet new.
 	edits all do: [:each | (each exists and: [each keepsSource not]) ifTrue: [fresh add: each method compiled]].
+	(CliBridgeInheritance of: set) guardRollbackOf: fresh.
+	going isEmpty ifTrue: [^self].
 	set guard
 		onRollbackFind: [:code | (fresh includes: code method) and: [(self addedMethodsSentBy: code method) size > 0]]
 		do: [:codes | self spareFor: codes]! !
@@ -96,14 +101,27 @@ sendersOf: aSelector in: aBehavior
 	^found, ((edits all asArray select: [:each | each method behavior == aBehavior and: [self does: each compiled send: aSelector]])
 		collect: [:each | each method selector asSymbol])!
 
+findNeedy
+	| sought isNeedy |
+	sought := IdentitySet new addAll: selectors keys; yourself.
+	wanted := self platform specialSelectorsAmong: sought.
+	filter := self platform filterFor: sought.
+	isNeedy := [:code | (self methodsNeededBy: code) size > 0].
+	^(set guard find: isNeedy), (CliBridgeLiveCode sendsWhere: isNeedy)!
+
 methodsNeededBy: aLiveCode
 	| needed |
 	needed := #().
+	aLiveCode class == CliBridgeStoredSend
+		ifTrue: [^(self methodsBehind: aLiveCode selector) select: [:method | self isRelated: aLiveCode behavior to: method behavior]].
 	(wanted size = 0 and: [aLiveCode method isNil or: [(self platform mayName: filter in: aLiveCode method) not]]) ifTrue: [^needed].
 	(self selectorsIn: aLiveCode method) do: [:each |
 		(selectors includesKey: each) ifTrue: [needed := needed, ((selectors at: each) select: [:method |
 			(self may: aLiveCode reach: method) and: [(self did: aLiveCode without: method sending: each) not]])]].
 	^needed!
+
+isRelated: aBehavior to: another
+	^aBehavior == another or: [(aBehavior inheritsFrom: another) or: [(self isApplication: aBehavior) and: [another inheritsFrom: aBehavior]]]!
 
 may: aLiveCode reach: aMethod
 	"A send does not tell its receiver. It may be self, or in the application's code any instance that exists."
@@ -138,15 +156,25 @@ isInUse: aClass
 
 checkClassNames
 	"The name of a class that is gone reads as nil, if installed methods still use it."
-	| names codes |
+	| names used codes |
 	names := set leftovers nameChecks oldClassNames.
 	names isEmpty ifTrue: [^self].
-	(CliBridgeLiveCode mayBeWhere: [:code | self does: code method name: names]) ifFalse: [^self].
-	names := names reject: [:each | (set leftovers usersOf: each) isEmpty].
-	names isEmpty ifTrue: [^self].
-	codes := set guard find: [:code | self does: code method name: names].
+	self checkLookUpsOf: (names reject: [:each | set leftovers nameChecks isGlobal: each asString]).
+	used := names reject: [:each | (set leftovers usersOf: each) isEmpty].
+	used isEmpty ifTrue: [^self].
+	codes := set guard find: [:code | self does: code method name: used].
+	codes isEmpty ifTrue: [codes := (self class of: set) codeNeeding: set leftovers methodsUsingOldNames].
 	codes isEmpty ifFalse: [
-		set guard refuse: (CliBridgeLeftovers list: names), ' would read as nil while installed methods use that name, and live code uses it too' for: codes]!
+		set guard refuse: (CliBridgeLeftovers list: used), ' would read as nil while installed methods use that name, and live code uses it too' for: codes]!
+
+checkLookUpsOf: names
+	| sought codes |
+	names isEmpty ifTrue: [^self].
+	sought := self platform filterFor: (IdentitySet new addAll: names; yourself).
+	codes := set guard find: [:code |
+		code method notNil and: [(self platform mayName: sought in: code method) and: [(self isApplication: code behavior)
+			and: [(self does: code method sendAnyOf: names) and: [self does: code method sendAnyOf: #(#at: #at:ifAbsent: #classNamed:)]]]]].
+	codes isEmpty ifFalse: [set guard refuse: 'Live code looks up ', (CliBridgeLeftovers list: names), ' by name' for: codes]!
 
 does: aCompiledMethod name: names
 	| variable |
@@ -164,16 +192,31 @@ addedMethodsSentBy: aCompiledMethod
 
 spareFor: codes
 	"Answers the compiled methods that stay."
-	| kept |
-	codes isEmpty ifTrue: [^#()].
-	kept := self
+	| forCode kept |
+	forCode := self
 		withThoseSent: (codes inject: #() into: [:all :each | all, (self addedMethodsSentBy: each method)])
 		code: [:edit | edit method compiled].
+	forCode isEmpty
+		ifFalse: [set guard left: (self list: forCode), (forCode size = 1 ifTrue: [' stays'] ifFalse: [' stay']), ', for the sake of running code' for: codes].
+	kept := self withThoseSent: (forCode asArray, self editsOfHeldClasses collect: [:each | each method]) code: [:edit | edit method compiled].
 	kept do: [:each | edits spare: each method].
-	set guard left: (self list: kept), (kept size = 1 ifTrue: [' stays'] ifFalse: [' stay']), ', for the sake of running code' for: codes.
-	^kept collect: [:each | each method compiled]! !
+	^kept collect: [:each | each method compiled]!
+
+editsOfHeldClasses
+	"A class that the set has made goes, but the application may have kept an instance."
+	| held path |
+	held := IdentitySet new.
+	((going collect: [:each | each method owner]) asSet select: [:each | set isNew: each]) do: [:class |
+		path := CliBridgeObjectPaths heldAmong: [self instancesBelow: class].
+		path isNil ifFalse: [
+			held add: class.
+			set guard left: (CliBridgeCatalog labelOf: class), ' keeps its methods, but not its name, for an instance held by ', path for: #()]].
+	^going asArray select: [:each | held includes: each method owner]! !
 
 !CliBridgeDepartures methodsFor: 'private'!
+
+instancesBelow: aClass
+	^(self platform familyOf: aClass) inject: #() into: [:all :each | all, (self platform instancesOf: each)]!
 
 withThoseSent: methods code: aBlock
 	"The edits of those that stay. All methods of one selector stay together, or a subclass would run its superclass's."
@@ -196,6 +239,9 @@ does: aCompiledMethod send: aSelector
 	aCompiledMethod isNil ifTrue: [^false].
 	(self platform literalsOf: aCompiledMethod) do: [:each | each == aSelector ifTrue: [^true]].
 	^(self platform specialMessagesOf: aCompiledMethod among: (Array with: aSelector)) includes: aSelector!
+
+does: aCompiledMethod sendAnyOf: someSelectors
+	^(someSelectors detect: [:each | self does: aCompiledMethod send: each] ifNone: [nil]) notNil!
 
 selectorsIn: aCompiledMethod
 	aCompiledMethod isNil ifTrue: [^#()].

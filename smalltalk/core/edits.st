@@ -74,13 +74,14 @@ selectorsIn: aBehavior
 	(self touches: aBehavior) ifTrue: [selectors addAll: (behaviors at: aBehavior) keys].
 	^selectors!
 
-forgetClass: aClass
-	"A class that is deleted keeps the code that it ran, as far as that still fits."
+forgetClass: aClass for: aChange
+	"A class that is deleted keeps the code that it ran. What no longer fits is compiled again only if the class is in use."
 	| edit |
 	order do: [:each |
 		each owner == aClass ifTrue: [
 			edit := CliBridgeEdit of: (self existingAt: each) original.
-			(self existingAt: each) isStale ifTrue: [edit remove].
+			(self existingAt: each) isStale ifTrue: [
+				(aChange set leftovers isStillUsed: aClass) ifTrue: [edit blame: aChange; beStale] ifFalse: [edit remove]].
 			self add: edit]]! !
 
 !CliBridgeEdits methodsFor: 'private'!

@@ -98,6 +98,9 @@ redefining: aClass from: old to: new renaming: newNames layouts: layouts
 	(newNames isEmpty and: [(layouts detect: [:each | each onlyAppends not] ifNone: [nil]) isNil]) ifFalse: [needsCheck := true].
 	set changesOneClass ifTrue: [self checkSlots]!
 
+formerParents
+	^moves formerParents!
+
 checkSlots
 	| codes |
 	needsCheck ifFalse: [^self].
@@ -116,6 +119,10 @@ onRollbackFind: aCondition do: aBlock
 	"Before a rollback of the installed set undoes anything, and after a brief wait, the block gets the live code that
 	meets the condition. It answers the compiled methods that will stay installed."
 	rollback find: aCondition do: aBlock!
+
+staysWhile: aCondition
+	"Live code that meets it cannot do without the set."
+	rollback staysWhile: aCondition!
 
 canUndoAtOnce
 	"For a set that has installed code, and may have let the application run since."

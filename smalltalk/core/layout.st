@@ -130,11 +130,11 @@ takeValues
 	lots do: [:each | each newName: (renamed at: each name ifAbsent: [nil])].
 	^lots select: [:each | each size > 0 or: [each isShared]]!
 
-copy: anInstance withElements: keepsElements
-	"For an adapter that moves instances itself. The behavior has its new shape, and the instance still its old one."
+copy: anInstance as: aBehavior withElements: keepsElements
+	"For an adapter that moves instances itself. The behavior has the new shape. The instance has the old one, in a plain class."
 	| copy size |
 	size := keepsElements ifTrue: [anInstance basicSize] ifFalse: [0].
-	copy := behavior isVariable ifTrue: [behavior basicNew: size] ifFalse: [behavior basicNew].
+	copy := aBehavior isVariable ifTrue: [aBehavior basicNew: size] ifFalse: [aBehavior basicNew].
 	slotMap isNil ifTrue: [slotMap := (1 to: newSlots size) collect: [:index | self oldIndexFor: index]].
 	1 to: slotMap size do: [:index |
 		(slotMap at: index) = 0 ifFalse: [copy instVarAt: index put: (anInstance instVarAt: (slotMap at: index))]].

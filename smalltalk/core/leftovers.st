@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeLeftovers
-	instanceVariableNames: 'set sentences departed users nameChecks specials filter'
+	instanceVariableNames: 'set sentences departed users nameChecks specials filter stillUsed userMethods'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -29,6 +29,7 @@ setChangeSet: aChangeSet
 	set := aChangeSet.
 	sentences := OrderedCollection new.
 	departed := OrderedCollection new.
+	stillUsed := IdentityDictionary new.
 	nameChecks := CliBridgeNames of: aChangeSet! !
 
 !CliBridgeLeftovers methodsFor: 'collecting'!
@@ -49,6 +50,15 @@ nameChecks
 usersOf: aClassName
 	users isNil ifTrue: [users := self findUsers].
 	^CliBridgeText sort: (users at: aClassName ifAbsent: [#()])!
+
+methodsUsingOldNames
+	users isNil ifTrue: [users := self findUsers].
+	^userMethods asArray!
+
+isStillUsed: aDeletedClass
+	^stillUsed at: aDeletedClass ifAbsent: [
+		stillUsed at: aDeletedClass put: ((CliBridgeObjectPaths heldAmong: [self platform instancesOf: aDeletedClass]) notNil
+			or: [CliBridgeLiveCode existsWhere: [:code | (CliBridgeCatalog classOf: code behavior) == aDeletedClass]])]!
 
 hasValuesOf: aClass
 	^(self platform instancesOf: aClass) size > 0
@@ -135,7 +145,7 @@ warnOfInstances
 	classes do: [:each |
 		count := (self platform instancesOf: each) size.
 		count = 0 ifFalse: [
-			self warn: each name asString, ' is gone, but still has ', (self class count: count of: 'live instance' plural: 'live instances'), '.']]! !
+			self warn: (CliBridgeCatalog labelOf: each), ' is gone, but still has ', (self class count: count of: 'live instance' plural: 'live instances'), '.']]! !
 
 !CliBridgeLeftovers methodsFor: 'private'!
 
@@ -165,6 +175,7 @@ note: aBehavior selector: aSelector under: aKey in: aDictionary
 findUsers
 	| found names variable platform |
 	found := IdentityDictionary new.
+	userMethods := OrderedCollection new.
 	names := IdentitySet new addAll: (departed collect: [:each | each key]); yourself.
 	platform := self platform.
 	self methodsDo: [:behavior :selector :method |
@@ -172,7 +183,9 @@ findUsers
 			variable := platform variableIn: literal.
 			(variable notNil and: [(names includes: variable key) and: [(self isOrphaned: variable)
 				and: [(CliBridgeLayout does: behavior see: variable key) not]]])
-				ifTrue: [self note: behavior selector: selector under: variable key in: found]]].
+				ifTrue: [
+					userMethods add: (CliBridgeMethod named: selector asString in: behavior).
+					self note: behavior selector: selector under: variable key in: found]]].
 	^found!
 
 isOrphaned: aVariable
@@ -180,7 +193,7 @@ isOrphaned: aVariable
 	^aVariable value isNil
 		ifTrue: [(self platform classesNamed: aVariable key asString) isEmpty or: [Undeclared includesKey: aVariable key]]
 		ifFalse: [(departed detect: [:each | each value == aVariable value and: [each key == aVariable key]] ifNone: [nil]) notNil
-			and: [(set isDeleted: aVariable value) or: [aVariable value name ~~ aVariable key]]]!
+			and: [(set isDeleted: aVariable value) or: [(self platform symbolOf: aVariable value) ~~ aVariable key]]]!
 
 sendersOf: selectors
 	"The dialect's own search is quicker for a few selectors, and one pass for many."

@@ -15,7 +15,17 @@ where: aBlock
 	"All that the block selects. This walks the heap, and collects garbage if anything is found."
 	(self mayBeWhere: aBlock) ifFalse: [^#()].
 	self platform collectGarbage.
-	^(self framesIn: CliBridgeKnownProcesses search where: aBlock), (self stored: (self blocksWhere: aBlock))!
+	^(self framesIn: CliBridgeKnownProcesses search where: aBlock), (self storedFramesWhere: aBlock), (self stored: (self blocksWhere: aBlock))!
+
+sendsWhere: aBlock
+	"Messages that the application has stored with their receivers. They have no code, so only a method that goes matters to them."
+	| sends search paths |
+	(self allSendsWhere: aBlock) size = 0 ifTrue: [^#()].
+	self platform collectGarbage.
+	sends := self allSendsWhere: aBlock.
+	search := CliBridgeObjectPaths new.
+	paths := search pathsTo: (sends collect: [:each | each block]).
+	^search isComplete ifTrue: [sends select: [:each | paths includesKey: each block]] ifFalse: [sends]!
 
 existsWhere: aBlock
 	"The frames that are cheap to find come first."
@@ -33,11 +43,12 @@ method: aCompiledMethod in: aBehavior
 
 !CliBridgeLiveCode class methodsFor: 'describing'!
 
-describe: codes
+describe: allCodes
 	"Names each process and the holder of each block. Finding a holder can take seconds."
-	| blocks paths places |
+	| codes blocks paths places |
+	codes := allCodes asArray copyFrom: 1 to: (allCodes size min: CliBridgeObjectPaths mostObjects).
 	blocks := (codes asArray collect: [:each | each block]) reject: [:each | each isNil].
-	paths := CliBridgeBlockHolders new pathsTo: blocks.
+	paths := CliBridgeObjectPaths new pathsTo: blocks.
 	places := (codes asArray collect: [:each | each describeWith: paths]) asSet.
 	(codes detect: [:each | each process notNil] ifNone: [nil]) isNil
 		ifFalse: [places := places reject: [:each | CliBridgeText does: each contain: ', held by process ']].
@@ -49,7 +60,8 @@ describe: codes
 
 mayBeWhere: aBlock
 	"In a method of its own, so that nothing found here is kept from the garbage collector."
-	^(self framesIn: CliBridgeKnownProcesses search where: aBlock) size > 0 or: [(self blocksWhere: aBlock) size > 0]!
+	^(self framesIn: CliBridgeKnownProcesses search where: aBlock) size > 0
+		or: [(self blocksWhere: aBlock) size > 0 or: [(self storedFramesWhere: aBlock) size > 0]]!
 
 framesIn: processes where: aBlock
 	"The innermost frame of each process comes first."
@@ -65,6 +77,12 @@ framesIn: processes where: aBlock
 	probe setProcess: nil context: nil block: nil.
 	^found asArray!
 
+storedFramesWhere: aBlock
+	^(self platform storedFrames collect: [:each | self new setProcess: nil context: each block: nil; yourself]) select: aBlock!
+
+allSendsWhere: aBlock
+	^(self platform storedSends collect: [:each | CliBridgeStoredSend new setProcess: nil context: nil block: each; yourself]) select: aBlock!
+
 blocksWhere: aBlock
 	"One probe stands for each in turn. Where blocks are not closures, aBlock keeps its last argument alive."
 	| found probe |
@@ -79,7 +97,7 @@ stored: codes
 	"A block that is a literal of its method exists whether or not anybody has stored it."
 	| literals search paths |
 	literals := codes select: [:each | self platform isLiteralBlock: each block].
-	search := CliBridgeBlockHolders new.
+	search := CliBridgeObjectPaths new.
 	paths := search pathsTo: (literals collect: [:each | each block]).
 	search isComplete ifFalse: [^codes].
 	^codes reject: [:each | (self platform isLiteralBlock: each block) and: [(paths includesKey: each block) not]]! !
@@ -114,6 +132,10 @@ context
 	"Nil unless it is a frame."
 	^context!
 
+owner
+	"The class that defines it."
+	^(context isNil and: [block isNil]) ifTrue: [behavior] ifFalse: [self platform ownerOf: (context ifNil: [block])]!
+
 receiver
 	"Nil where it has none, or that cannot be told."
 	context isNil ifFalse: [^self platform receiverOf: context].
@@ -124,11 +146,11 @@ behavior
 	| receiver |
 	behavior isNil ifFalse: [^behavior].
 	receiver := self receiver.
-	^behavior := receiver == nil ifTrue: [self platform ownerOf: (context ifNil: [block])] ifFalse: [receiver class]!
+	^behavior := receiver == nil ifTrue: [self owner] ifFalse: [self platform classOfObject: receiver]!
 
 label
 	(context isNil and: [block isNil]) ifTrue: [^'a method of ', (CliBridgeCatalog labelOf: behavior)].
-	^(CliBridgeCatalog labelOf: (self platform ownerOf: (context ifNil: [block]))), '>>',
+	^(CliBridgeCatalog labelOf: self owner), '>>',
 		(context isNil ifTrue: [self platform selectorOfBlock: block] ifFalse: [self platform selectorOf: context])! !
 
 !CliBridgeLiveCode methodsFor: 'testing'!
@@ -145,8 +167,31 @@ usesAnySlotOf: indices
 
 describeWith: paths
 	process isNil ifFalse: [^(CliBridgeProcesses new titleOf: process), ' in ', self label].
+	context isNil ifFalse: [^'a stored continuation in ', self label].
 	block isNil ifTrue: [^self label, ' that has to stay'].
 	^'a stored block of ', self label, ', held by ', (paths at: block ifAbsent: ['an object that was not found'])! !
+
+CliBridgeLiveCode subclass: #CliBridgeStoredSend
+	instanceVariableNames: ''
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeStoredSend comment: 'A message that is stored with its receiver, as an event''s action is. It stands in the place of the block.'!
+
+!CliBridgeStoredSend methodsFor: 'accessing'!
+
+selector
+	^block selector!
+
+behavior
+	^self platform classOfObject: block receiver!
+
+label
+	^(CliBridgeCatalog labelOf: self behavior), '>>', self selector!
+
+describeWith: paths
+	^'a stored message to ', self label, ', held by ', (paths at: block ifAbsent: ['an object that was not found'])! !
 
 CliBridgeObject subclass: #CliBridgeKnownProcesses
 	instanceVariableNames: ''
@@ -187,46 +232,24 @@ jobProcesses
 	server := CliBridgeServer current.
 	^server jobs clients, server debugger all collect: [:each | each process]! !
 
-CliBridgeHolders subclass: #CliBridgeBlockHolders
-	instanceVariableNames: 'wanted found deadline blockClass'
-	classVariableNames: ''
-	poolDictionaries: ''
-	category: 'CliBridge'!
-
-CliBridgeBlockHolders comment: 'Finds what holds each of some blocks. It gives up after three seconds.'!
-
-!CliBridgeBlockHolders methodsFor: 'searching'!
-
-pathsTo: blocks
-	"A dictionary from block to text, without the blocks that were not found."
-	wanted := IdentitySet new addAll: blocks; yourself.
-	found := IdentityDictionary new.
-	blockClass := platform blockClass.
-	missing := wanted size.
-	deadline := CliBridgeDeadline inSeconds: 3.
-	missing > 0 ifTrue: [self isNew: platform globals; visitGlobals; drain; visitProcesses; drain].
-	^found!
-
-isComplete
-	^missing = 0 or: [queue isEmpty]! !
-
-!CliBridgeBlockHolders methodsFor: 'private'!
-
-drain
-	[missing > 0 and: [queue size > 0 and: [deadline hasPassed not]]] whileTrue: [self visitSlotsOf: queue removeFirst by: queue removeFirst]!
-
-visit: anObject by: aPath
-	anObject class == blockClass ifFalse: [^super visit: anObject by: aPath].
-	((wanted includes: anObject) and: [(found includesKey: anObject) not]) ifTrue: [
-		found at: anObject put: aPath text.
-		missing := missing - 1].
-	super visit: anObject by: aPath! !
-
 !CliBridgePlatform methodsFor: 'live code'!
 
 allBlocks
 	"An array that may include garbage. homeMethodOf: and ownerOf: take a block as they take a context."
 	^self blockClass allInstances asArray!
+
+storedFrames
+	"An array of the contexts that can be resumed although no process has them, as those of a continuation."
+	^#()!
+
+storedSends
+	"An array of objects that understand receiver and selector. It may include garbage."
+	| sends |
+	sends := #().
+	#('MessageSend' 'WeakMessageSend' 'DirectedMessage') do: [:name |
+		((self classesNamed: name) select: [:each | self isBaseClass: each]) do: [:class |
+			(class allSubclasses asArray copyWith: class) do: [:each | sends := sends, (self instancesOf: each)]]].
+	^sends!
 
 isLiteralBlock: aBlock
 	"Whether the compiler made it, once, because it uses nothing around it."

@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeMigration
-	instanceVariableNames: 'job filled ticker deadline hasApplicationRun'
+	instanceVariableNames: 'job filled ticker deadline hasApplicationRun dropped'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -18,12 +18,17 @@ in: aJobRunner
 setJob: aJobRunner
 	job := aJobRunner.
 	filled := IdentitySet new.
+	dropped := OrderedCollection new.
 	hasApplicationRun := false! !
 
 !CliBridgeMigration methodsFor: 'migrating'!
 
 add: someAssignments
 	filled add: someAssignments!
+
+noteDropped: lots
+	"The values of variables that go by force, with no new one in their place."
+	dropped addAll: lots!
 
 keepAhead
 	"Sent when the set is installed, and the application is still held. The new process runs as soon as the application could."
@@ -53,6 +58,8 @@ tick
 whyItStays
 	"Nil if a rollback loses nothing. Sent with the application frozen."
 	| count |
+	dropped do: [:each |
+		each pathToNewcomer isNil ifFalse: [^'The application has made objects without ', each name, ' meanwhile, in which the old code would find nil']].
 	hasApplicationRun ifFalse: [^nil].
 	self platform collectGarbage.
 	filled do: [:each |

@@ -44,7 +44,7 @@ oldClassNames
 	^oldClassNames asArray!
 
 warnLater: aBlock
-	"For a sentence that takes too long while the application is held."
+	"For a sentence that takes too long while the application is held. The block may answer nil."
 	postponed add: aBlock!
 
 checkAgain
@@ -71,25 +71,31 @@ checkOnce
 		throw!
 
 warn
-	postponed do: [:each | set warn: each value].
+	(postponed collect: [:each | each value]) do: [:each | each isNil ifFalse: [set warn: each]].
 	self warnOfHiddenGlobals; warnOfNamesakes; warnOfProxies; warnOfReflection! !
 
 !CliBridgeNames methodsFor: 'variables'!
 
 changedNamesIn: anEdit
 	"A sentence for each name that was a global or came from a pool, and is a variable of the class now, or the reverse."
-	| before after label undeclared kept |
+	| before after label undeclared kept dropped |
 	(anEdit keepsSource and: [anEdit isStale and: [anEdit exists and: [anEdit change notNil]]]) ifFalse: [^#()].
 	before := scopes at: anEdit method behavior ifAbsent: [^#()].
 	after := CliBridgeLayout namesSeenBy: anEdit method behavior.
 	label := anEdit method label.
 	undeclared := (self platform undeclaredIn: anEdit original compiled) collect: [:each | each asString].
 	kept := self variablesIn: anEdit trial.
-	^(((self namesOf: ((self variablesIn: anEdit original compiled) reject: [:each | kept includes: each]))
+	dropped := self namesOf: ((self variablesIn: anEdit original compiled) reject: [:each | kept includes: each]).
+	^((dropped
 		select: [:each | (after includes: each) and: [(before includes: each) not and: [(undeclared includes: each) not]]])
 		collect: [:each | 'In ', label, ', the variable ', each, ' hides the ', (self kindOf: each), ' that the name has meant so far']),
 	(((self namesOf: kept) select: [:each | (before includes: each) and: [(after includes: each) not]])
-		collect: [:each | 'In ', label, ', ', each, ' means a ', (self kindOf: each), ' once the variable is gone'])!
+		collect: [:each | 'In ', label, ', ', each, ' means a ', (self kindOf: each), ' once the variable is gone']),
+	((dropped select: [:each | (before includes: each) and: [(after includes: each) and: [self hasOtherParent: anEdit method behavior]]])
+		collect: [:each | 'In ', label, ', ', each, ' means another class variable under the new superclass'])!
+
+hasOtherParent: aBehavior
+	^(set guard formerParents keys detect: [:each | aBehavior == each or: [aBehavior inheritsFrom: each]] ifNone: [nil]) notNil!
 
 variablesIn: aCompiledMethod
 	| variables variable |
@@ -133,13 +139,13 @@ lostVariables
 warnOfNamesakes
 	"Compiled code keeps the class that it has. So the meaning changes later, when somebody edits the method."
 	newClasses do: [:class |
-		(self platform classesNamed: class name asString) do: [:other |
+		(self platform classesNamed: (CliBridgeCatalog labelOf: class)) do: [:other |
 			(other == class or: [set isDeleted: other]) ifFalse: [self warnOf: class hiding: other]]]!
 
 warnOf: aClass hiding: another
 	| users |
 	users := ((CliBridgeReferences in: set catalog) toClass: another) select: [:each |
-		each owner environment == aClass environment and: [(self isNewSource: each) not]].
+		(self platform spaceOf: each owner) == (self platform spaceOf: aClass) and: [(self isNewSource: each) not]].
 	users isEmpty ifTrue: [^self].
 	set warn: (set catalog fullNameOf: aClass), ' hides ', (set catalog fullNameOf: another), ' from ',
 		(CliBridgeLeftovers list: (users collect: [:each | each label])), ', once that is compiled again.'!

@@ -38,6 +38,9 @@ doubtAbout: aVersion
 	"A clause that says why its source would not compile to the same code again, or nil."
 	^aVersion source isNil ifTrue: ['it has no source'] ifFalse: [nil]!
 
+evaluatesWhileCompiling: aSource
+	^false!
+
 specialSelectorsAmong: selectors
 	"Those that a method may send without having them as literals. A search asks once, and passes the answer on."
 	^selectors asArray!
@@ -95,7 +98,19 @@ subclassesOf: aClass
 	^aClass allSubclasses asArray select: [:each | each superclass == aClass]!
 
 instancesOf: aClass
-	^aClass allInstances asArray!
+	| found |
+	found := OrderedCollection new.
+	self instancesOf: aClass do: [:each | each == found ifFalse: [found add: each]].
+	^found asArray!
+
+unlistedClasses
+	"Behaviors that are in no list of subclasses, such as the lightweight class of one object. Garbage may be among them."
+	^(self kindsOfBehavior: Behavior) inject: #() into: [:all :each | all, (self instancesOf: each)]!
+
+kindsOfBehavior: aClass
+	aClass == Metaclass ifTrue: [^#()].
+	aClass == Class ifTrue: [^Array with: aClass].
+	^aClass subclasses inject: (Array with: aClass) into: [:all :each | all, (self kindsOfBehavior: each)]!
 
 weakCopyOf: anArray
 	^anArray!

@@ -39,7 +39,7 @@ changeTo: aDefinition renaming: newNames
 		step: [
 			self move: layouts to: aDefinition.
 			set transaction onRollback: [self moveBackTo: old renaming: newNames]]
-		orSay: 'Cannot change ', class name!
+		orSay: 'Cannot change ', (CliBridgeCatalog labelOf: class)!
 
 checkNames
 	"A variable that moves is in two classes for a while, so this waits for the end of the set."
@@ -47,7 +47,7 @@ checkNames
 	(self platform familyOf: class) do: [:each | (set isLive: each) ifTrue: [self checkNamesIn: each; checkNamesIn: each class]]!
 
 refuseSystemClass
-	self refuse: 'REFUSED' because: class name asString, ' belongs to the system that the bridge itself runs on'! !
+	self refuse: 'REFUSED' because: (CliBridgeCatalog labelOf: class), ' belongs to the system that the bridge itself runs on'! !
 
 !CliBridgeRedefinition methodsFor: 'checking'!
 
@@ -68,7 +68,7 @@ checkNamesIn: aBehavior
 		seen add: each]!
 
 checkElementsOf: layouts
-	(self hasLive: [layouts inject: 0 into: [:sum :each | sum + (each instances select: [:one | one basicSize > 0]) size]]) = 0
+	(self hasLive: [layouts inject: 0 into: [:sum :each | sum + (each instances select: [:one | (self platform indexedSizeOf: one) > 0]) size]]) = 0
 		ifFalse: [self refuse: 'REFUSED' because: 'Live instances have indexed elements, which the new shape could not hold']!
 
 checkNumberIn: layouts
@@ -76,6 +76,16 @@ checkNumberIn: layouts
 	most := self platform mostInstancesToMove ifNil: [^self].
 	(self hasLive: [(layouts inject: 0 into: [:sum :each | sum + (self platform countInstancesOf: each behavior)]) - most max: 0]) = 0
 		ifFalse: [self refuse: 'TOO_LARGE' because: 'More than ', most printString, ' live instances would have to change, which this virtual machine cannot bear']!
+
+checkUnlistedBelow: layouts
+	"Nothing would give them the new shape, and their instances would then end the virtual machine."
+	(layouts isEmpty or: [(self hasLive: [self countUnlistedBelow: (layouts collect: [:each | each behavior])]) = 0])
+		ifFalse: [self refuse: 'REFUSED' because: (CliBridgeCatalog labelOf: class),
+			' has an anonymous subclass, such as the lightweight class of one object, which could not follow the change']!
+
+countUnlistedBelow: behaviors
+	"In a method of its own, so that nothing found here is kept from the garbage collector."
+	^(self platform unlistedClasses select: [:each | (behaviors detect: [:one | each inheritsFrom: one] ifNone: [nil]) notNil]) size!
 
 hasLive: aCountingBlock
 	"Garbage is collected only when there is something that might be garbage."
@@ -88,12 +98,24 @@ hasLive: aCountingBlock
 prepare: layouts from: old to: aDefinition
 	(layouts detect: [:each | self platform isSystemClass: each owner] ifNone: [nil]) isNil ifFalse: [self refuseSystemClass].
 	(old hasIndexingOf: aDefinition) ifFalse: [self checkElementsOf: layouts].
+	self checkUnlistedBelow: ((old hasIndexingOf: aDefinition) ifTrue: [layouts select: [:each | each movesSlots]] ifFalse: [layouts]).
 	self checkNumberIn: (layouts select: [:each | each movesSlots and: [each isClassSide not]]).
 	layouts do: [:each |
 		addedNames addAll: each gainedNames.
 		set problems noteLost: each lostNames.
 		self noteStale: each all: (old hasScopeOf: aDefinition) not].
+	self notePoolUsersOf: ((old variables: 'classVariables') reject: [:each | (aDefinition variables: 'classVariables') includes: each]).
 	self hasLive: [layouts inject: 0 into: [:sum :each | sum + (self valuesAtRiskIn: each)]]!
+
+notePoolUsersOf: lostNames
+	"Other classes may have this one as a pool."
+	lostNames isEmpty ifTrue: [^self].
+	((CliBridgeReferences in: set catalog) toVariablesOfPool: class) do: [:each |
+		((self platform literalsOf: each key compiled) detect: [:literal | lostNames includes: (self keyOf: literal)] ifNone: [nil]) isNil
+			ifFalse: [self noteStale: each key]]!
+
+keyOf: aLiteral
+	^((self platform variableIn: aLiteral) ifNil: [^nil]) key asString!
 
 valuesAtRiskIn: aLayout
 	^(aLayout takeValues select: [:each | each newName isNil and: [each isShared not]]) size!
@@ -105,12 +127,14 @@ noteStale: aLayout all: isRescoped
 	(CliBridgeMethod all: stale in: aLayout behavior) do: [:each | self noteStale: each]!
 
 noteStale: aMethod
-	"A deleted class may still have instances. It loses what no longer fits, and gets it back with a revert."
+	"A deleted class that nothing uses loses what no longer fits, and gets it back with a revert."
 	| edit |
 	edit := set edits at: aMethod.
 	edit := edit keepsSource ifTrue: [edit nextFor: (edit change ifNil: [change])] ifFalse: [edit].
 	edit beStale.
-	(set isLive: aMethod owner) ifFalse: [edit := (edit nextFor: nil) remove; yourself].
+	((set isLive: aMethod owner) or: [set leftovers isStillUsed: aMethod owner]) ifFalse: [edit := (edit nextFor: nil) remove; yourself].
+	(edit keepsSource and: [edit source notNil and: [self platform evaluatesWhileCompiling: edit source]])
+		ifTrue: [set warn: aMethod label, ' is compiled again, so its compile-time constants are made anew.'].
 	set edits add: edit!
 
 move: layouts to: aDefinition

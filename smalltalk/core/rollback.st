@@ -1,5 +1,5 @@
 CliBridgeObject subclass: #CliBridgeRollback
-	instanceVariableNames: 'set moves needsMethods spare keptMethods remarks isRefused'
+	instanceVariableNames: 'set moves needsMethods spare keptMethods remarks isRefused needsSet'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -36,7 +36,10 @@ setChangeSet: aChangeSet moves: someMoves
 find: aCondition do: aBlock
 	"Each stage of the set says it anew, for all that is installed."
 	needsMethods := aCondition.
-	spare := aBlock! !
+	spare := aBlock!
+
+staysWhile: aCondition
+	needsSet := aCondition! !
 
 !CliBridgeRollback methodsFor: 'running'!
 
@@ -79,12 +82,14 @@ harmsNothing
 	^moves isEmpty and: [needsMethods isNil]!
 
 condition
-	^[:code | (moves disturbs: code) or: [needsMethods notNil and: [needsMethods value: code]]]!
+	^[:code | (moves disturbs: code) or: [(needsMethods notNil and: [needsMethods value: code]) or: [needsSet notNil and: [needsSet value: code]]]]!
 
 runAround: codes
-	| disturbed sides plan reason |
+	| disturbed sides plan reason needy |
 	reason := set migration whyItStays.
 	reason isNil ifFalse: [isRefused := true. ^self left: reason for: #()].
+	needy := needsSet isNil ifTrue: [#()] ifFalse: [codes select: needsSet].
+	needy isEmpty ifFalse: [isRefused := true. ^self left: 'Running methods or stored blocks need methods of the new superclass' for: needy].
 	needsMethods isNil ifFalse: [keptMethods addAll: (spare value: (codes select: needsMethods))].
 	disturbed := (keptMethods isEmpty ifTrue: [codes] ifFalse: [codes, self keptCode]) select: [:each | moves disturbs: each].
 	disturbed isEmpty ifTrue: [^set transaction undoTo: 0].

@@ -161,6 +161,13 @@ instancesOf: aClass do: aBlock
 nameOfClass: aBehavior
 	^(aBehavior name ifNil: ['Object']) asString!
 
+symbolOf: aClass
+	"Its name. An application may give its classes a name method, or an environment method, of their own."
+	^aClass name!
+
+spaceOf: aClass
+	^aClass environment!
+
 slotNamesOf: aBehavior
 	^aBehavior allInstVarNames asArray!
 

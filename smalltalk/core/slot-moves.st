@@ -50,6 +50,13 @@ behaviorsUnder: codes
 			((before includesKey: each) and: [(before at: each) value ~= (after at: each) value]) ifTrue: [found add: each]]].
 	^found!
 
+formerParents
+	"Each side of a class that has got another superclass, with the one that it had."
+	| parents |
+	parents := IdentityDictionary new.
+	before keysAndValuesDo: [:behavior :side | side key == (after at: behavior) key ifFalse: [parents at: behavior put: side key]].
+	^parents!
+
 variablesBefore: aBehavior
 	^(before at: aBehavior) value!
 

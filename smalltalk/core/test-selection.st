@@ -15,7 +15,7 @@ isAvailable
 !CliBridgeTestSelection class methodsFor: 'naming'!
 
 nameOf: aTest
-	^aTest behavior name asString, '>>', aTest selector! !
+	^(CliBridgeCatalog labelOf: aTest behavior), '>>', aTest selector! !
 
 !CliBridgeTestSelection methodsFor: 'initialization'!
 

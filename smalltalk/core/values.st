@@ -49,7 +49,8 @@ add: lots from: aChange andFill: layouts
 	loose do: [:lot | lot isShared ifTrue: [emptyShared do: [:each | self give: lot to: each]]]!
 
 lostBy: aChange
-	^(slots, shared) select: [:each | each size > 0 and: [(takers at: each ifAbsent: [nil]) == aChange]]! !
+	"An empty class variable is among them, since live code may hold its binding."
+	^(slots, shared) select: [:each | (takers at: each ifAbsent: [nil]) == aChange]! !
 
 !CliBridgeValues methodsFor: 'private'!
 
@@ -69,7 +70,7 @@ give: aSharedValue to: aPlace
 		ifTrue: [takers removeKey: aSharedValue ifAbsent: [nil]]! !
 
 CliBridgeObject subclass: #CliBridgeSlotValues
-	instanceVariableNames: 'name newName behavior holders values'
+	instanceVariableNames: 'name newName behavior holders values wasInEach'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -89,8 +90,9 @@ setName: aString behavior: aBehavior instances: instances
 	name := aString.
 	behavior := aBehavior.
 	index := self indexOf: aString.
-	holders := instances reject: [:each | (each instVarAt: index) == nil].
-	values := holders collect: [:each | each instVarAt: index].
+	holders := instances reject: [:each | (self platform slot: index of: each) == nil].
+	values := holders collect: [:each | self platform slot: index of: each].
+	wasInEach := holders size = instances size.
 	holders := self platform weakCopyOf: holders!
 
 newName: aString
@@ -112,6 +114,11 @@ size
 
 isShared
 	^false!
+
+pathToNewcomer
+	"Where every instance had a value, code may count on one. This is what holds an instance that is newer, or nil."
+	wasInEach == true ifFalse: [^nil].
+	^CliBridgeObjectPaths heldAmong: [CliBridgeObjectPaths new those: (self platform instancesOf: behavior) notIn: holders]!
 
 describeHolders: count
 	^' holds ', (count = 1 ifTrue: ['a value in '] ifFalse: ['values in ']), ((CliBridgeCatalog isClassSide: behavior)
@@ -138,7 +145,7 @@ put: someValues into: aName
 	index = 0 ifTrue: [^self].
 	1 to: someValues size do: [:each |
 		holder := holders at: each.
-		holder class == behavior ifTrue: [holder instVarAt: index put: (someValues at: each)]]!
+		(self platform classOfObject: holder) == behavior ifTrue: [self platform setSlot: index of: holder to: (someValues at: each)]]!
 
 indexOf: aName
 	| names |
@@ -187,6 +194,9 @@ size
 
 isShared
 	^true!
+
+pathToNewcomer
+	^nil!
 
 describeHolders: count
 	^' holds a value'! !

@@ -18,7 +18,7 @@ bindingOf: aSymbol in: aClass
 	scopes := OrderedCollection new.
 	aClass withAllSuperclassesDo: [:each | scopes add: each; addAll: (self poolsOf: each)].
 	scopes do: [:each | ((self variablesOfPool: each) hereAssociationAt: aSymbol ifAbsent: [nil]) ifNotNil: [:binding | ^binding]].
-	^aClass environment associationAt: aSymbol ifAbsent: [nil]!
+	^(self spaceOf: aClass) associationAt: aSymbol ifAbsent: [nil]!
 
 poolsOf: aClass
 	"A class stands for its variables."

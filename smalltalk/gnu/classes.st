@@ -9,7 +9,7 @@ redefine: aClass as: aDefinition
 	layouts := CliBridgeLayout allFor: aClass as: aDefinition renaming: Dictionary new.
 	shapes := layouts collect: [:each | self shapeFor: each below: aClass as: aDefinition].
 	((CliBridgeDefinition of: aClass) shapeAt: 'pools') = (aDefinition shapeAt: 'pools')
-		ifFalse: [pools := aClass class parsePools: (aDefinition shapeAt: 'pools') in: aClass environment].
+		ifFalse: [pools := aClass class parsePools: (aDefinition shapeAt: 'pools') in: (self spaceOf: aClass)].
 	self atomically: [
 		aClass superclass == aDefinition parent ifFalse: [self move: aClass under: aDefinition parent].
 		pools isNil ifFalse: [aClass setSharedPools: pools].
@@ -21,12 +21,12 @@ redefine: aClass as: aDefinition
 rename: aClass to: aSymbol
 	self unbind: aClass.
 	aClass setName: aSymbol.
-	aClass environment at: aSymbol put: aClass!
+	(self spaceOf: aClass) at: aSymbol put: aClass!
 
 isSystemClass: aClass
 	| space |
 	(super isSystemClass: aClass) ifTrue: [^true].
-	space := aClass environment.
+	space := self spaceOf: aClass.
 	(space notNil and: [#(#Sockets #Kernel #SystemExceptions) includes: space name]) ifTrue: [^true].
 	^(Array with: aClass with: aClass class) anySatisfy: [:side |
 		side methodDictionary notNil and: [side methodDictionary anySatisfy: [:each | self isKernelMethod: each]]]!
@@ -42,10 +42,7 @@ familyOf: aClass
 	^(classes asSortedCollection: [:a :b | a allSuperclasses size <= b allSuperclasses size]) asArray!
 
 instancesOf: aClass
-	| found |
-	found := OrderedCollection new.
-	self atomically: [aClass allInstancesDo: [:each | found add: each]].
-	^found asArray!
+	^self atomically: [super instancesOf: aClass]!
 
 weakCopyOf: anArray
 	^anArray copy makeWeak; yourself!
@@ -60,7 +57,7 @@ canRelinkClasses
 
 remove: aClass keepingBinding: isReferenced
 	self unlink: aClass.
-	isReferenced ifFalse: [self release: aClass name to: aClass]!
+	isReferenced ifFalse: [self release: (self symbolOf: aClass) to: aClass]!
 
 unlink: aClass
 	aClass superclass isNil ifFalse: [aClass superclass removeSubclass: aClass].
@@ -71,7 +68,7 @@ link: aClass in: aNameSpace category: aString
 	aClass superclass isNil ifFalse: [aClass superclass addSubclass: aClass].
 	aClass class superclass addSubclass: aClass class.
 	aClass setEnvironment: aNameSpace; category: aString.
-	aNameSpace at: aClass name put: aClass!
+	aNameSpace at: (self symbolOf: aClass) put: aClass!
 
 release: aSymbol to: aClass
 	| binding |
@@ -110,9 +107,9 @@ saveImage
 
 unbind: aClass
 	| binding |
-	binding := aClass environment hereAssociationAt: aClass name.
-	aClass environment removeKey: aClass name.
-	(Undeclared includesKey: aClass name) ifTrue: [^self].
+	binding := (self spaceOf: aClass) hereAssociationAt: (self symbolOf: aClass).
+	(self spaceOf: aClass) removeKey: (self symbolOf: aClass).
+	(Undeclared includesKey: (self symbolOf: aClass)) ifTrue: [^self].
 	binding value: nil; environment: Undeclared.
 	Undeclared add: binding!
 
@@ -140,24 +137,34 @@ move: aClass under: aSuperclass
 setClassVariablesOf: aClass as: aDefinition
 	"A pool copies a binding whose environment is another."
 	| pool names |
-	pool := aClass classPool.
+	pool := aClass classPool makeBindingsMovable.
 	names := (aDefinition variables: 'classVariables') collect: [:each | each asSymbol].
 	pool keys do: [:each | (names includes: each) ifFalse: [pool removeKey: each]].
 	names do: [:each |
 		(pool includesKey: each) ifFalse: [
 			pool add: (((aDefinition formerBindingAt: each) ifNil: [VariableBinding key: each value: nil]) environment: pool; yourself)]]!
 
+run: aMethod asPrimitiveOn: anObject with: arguments
+	^self primitiveOf: anObject run: aMethod with: arguments!
+
 reshape: aLayout as: aShape
-	"Meanwhile the instances belong to a class that has their old shape, so the virtual machine never misreads one."
-	| behavior instances former keepsElements |
+	"Meanwhile the instances belong to plain classes of their old and new shapes. So the virtual machine never misreads one,
+	and no method of the application runs."
+	| behavior instances former fresh change keepsElements isReadOnly |
 	behavior := aLayout behavior.
 	keepsElements := behavior shape == aShape.
 	(keepsElements and: [aLayout movesSlots not]) ifTrue: [^self].
-	instances := aLayout instances collect: [:each | each -> each isReadOnly].
-	former := Behavior new superclass: Object; setInstanceSpec: behavior shape instVars: behavior instSize; yourself.
-	instances do: [:each | each key makeReadOnly: false; changeClassTo: former].
+	instances := aLayout instances.
+	former := Array with: (Behavior new superclass: Object; setInstanceSpec: behavior shape instVars: behavior instSize; yourself).
+	fresh := Behavior new superclass: Object; setInstanceSpec: aShape instVars: aLayout newSlots size; yourself.
+	change := Object >> #changeClassTo:.
+	instances do: [:each | self run: change asPrimitiveOn: each with: former].
 	behavior setInstanceVariables: (aLayout newSlots collect: [:each | each asSymbol]).
 	behavior setInstanceSpec: aShape instVars: aLayout newSlots size.
 	instances do: [:each |
-		each key become: (aLayout copy: each key withElements: keepsElements).
-		each key makeReadOnly: each value]! !
+		isReadOnly := each isReadOnly.
+		each
+			makeReadOnly: false;
+			become: (aLayout copy: each as: fresh withElements: keepsElements);
+			makeReadOnly: isReadOnly;
+			changeClassTo: behavior]! !

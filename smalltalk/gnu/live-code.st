@@ -3,6 +3,15 @@
 allBlocks
 	^(self instancesOf: BlockClosure) select: [:each | each block notNil and: [each block method notNil]]!
 
+storedFrames
+	| frames context |
+	frames := OrderedCollection new.
+	Continuation withAllSubclassesDo: [:class |
+		(self instancesOf: class) do: [:each |
+			context := self slot: 1 of: each.
+			[context isKindOf: ContextPart] whileTrue: [frames add: context. context := context parentContext]]].
+	^frames asArray!
+
 isLiteralBlock: aBlock
 	^aBlock block flags = 0!
 

@@ -3,5 +3,5 @@
 inNameSpaceOf: aClass do: aBlock
 	| outer |
 	outer := Namespace current.
-	Namespace current: aClass environment.
+	Namespace current: (self spaceOf: aClass).
 	^aBlock ensure: [Namespace current: outer]! !

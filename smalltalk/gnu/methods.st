@@ -136,6 +136,9 @@ undeclaredIn: aMethod
 isUndeclared: aLiteral
 	^aLiteral class == VariableBinding and: [aLiteral isDefined not]!
 
+evaluatesWhileCompiling: aSource
+	^CliBridgeText does: aSource contain: '##('!
+
 specialSelectorsAmong: selectors
 	^selectors asArray select: [:each | CompiledCode specialSelectors identityIncludes: each]!
 

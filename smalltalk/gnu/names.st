@@ -2,7 +2,7 @@
 
 bind: aBinding as: aSymbol in: aClass
 	| pool |
-	pool := aClass classPool.
+	pool := aClass classPool makeBindingsMovable.
 	pool removeKey: aSymbol.
 	pool add: ((aBinding ifNil: [VariableBinding new]) key: aSymbol; environment: pool; yourself).
 	^true! !
@@ -10,7 +10,7 @@ bind: aBinding as: aSymbol in: aClass
 !CliBridgeGnuPlatform methodsFor: 'the base system'!
 
 isBaseClass: aClass
-	(aClass environment notNil and: [#(#Sockets #Kernel #SystemExceptions) includes: aClass environment name]) ifTrue: [^true].
+	((self spaceOf: aClass) notNil and: [#(#Sockets #Kernel #SystemExceptions) includes: (self spaceOf: aClass) name]) ifTrue: [^true].
 	^(Array with: aClass with: aClass class) anySatisfy: [:side |
 		side methodDictionary notNil and: [side methodDictionary anySatisfy: [:each | self isFromKernelFile: each]]]!
 
@@ -19,7 +19,7 @@ isBaseMethod: aMethod
 	| compiled |
 	compiled := aMethod compiled.
 	(self isFromKernelFile: compiled) ifTrue: [^true].
-	^(compiled methodSourceCode class ~~ FileSegment or: [aMethod owner environment name == #Sockets]) and: [super isBaseMethod: aMethod]!
+	^(compiled methodSourceCode class ~~ FileSegment or: [(self spaceOf: aMethod owner) name == #Sockets]) and: [super isBaseMethod: aMethod]!
 
 isFromKernelFile: aMethod
 	"The files inside a package have no folder in their names either."

@@ -1,5 +1,5 @@
 CliBridgePlatform subclass: #CliBridgeGnuPlatform
-	instanceVariableNames: 'transcriptTarget checker highObject'
+	instanceVariableNames: 'transcriptTarget checker highObject nameSlot'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -224,11 +224,21 @@ classesNamed: aString
 	found := OrderedCollection new.
 	Smalltalk withAllSubspacesDo: [:each |
 		value := each hereAt: symbol ifAbsent: [nil].
-		(value class class == Metaclass and: [value name == symbol and: [value environment == each]]) ifTrue: [found add: value]].
+		((self classOfObject: value) class == Metaclass and: [(self symbolOf: value) == symbol and: [(self spaceOf: value) == each]]) ifTrue: [found add: value]].
 	^found asSet!
 
+symbolOf: aClass
+	^aClass class class == Metaclass ifTrue: [self slot: self nameSlot of: aClass] ifFalse: [aClass name]!
+
+spaceOf: aClass
+	^aClass class class == Metaclass ifTrue: [self slot: self nameSlot + 3 of: aClass] ifFalse: [aClass environment]!
+
+nameSlot
+	"The comment, the category and the name space follow it."
+	^nameSlot ifNil: [nameSlot := Class allInstVarNames indexOf: #name]!
+
 isInstalled: aClass
-	^aClass environment notNil and: [(aClass environment hereAt: aClass name ifAbsent: [nil]) == aClass]!
+	^(self spaceOf: aClass) notNil and: [((self spaceOf: aClass) hereAt: (self symbolOf: aClass) ifAbsent: [nil]) == aClass]!
 
 isClassSide: aBehavior
 	^aBehavior isMetaclass!
@@ -237,7 +247,7 @@ classDescribedBy: aMetaclass
 	^aMetaclass instanceClass!
 
 qualifiedNameOf: aClass
-	^(self nameOfSpace: aClass environment), '.', aClass name!
+	^(self nameOfSpace: (self spaceOf: aClass)), '.', (self symbolOf: aClass)!
 
 nameOfSpace: aNameSpace
 	(aNameSpace superspace isNil or: [aNameSpace superspace == Smalltalk]) ifTrue: [^aNameSpace name asString].

@@ -23,7 +23,7 @@ redefine: aClass as: aDefinition
 rename: aClass to: aSymbol
 	"The system renames the binding too, so it is given a spare one."
 	self unbind: aClass.
-	Smalltalk add: aClass name -> aClass.
+	Smalltalk add: (self symbolOf: aClass) -> aClass.
 	Smalltalk renameClass: aClass as: aSymbol.
 	Smalltalk removeKey: aSymbol.
 	aClass setName: aSymbol.
@@ -32,7 +32,7 @@ rename: aClass to: aSymbol
 isSystemClass: aClass
 	| category |
 	category := self categoryOf: aClass.
-	^aClass indexIfCompact > 0 or: [(ClassBuilder new tooDangerousClasses includes: aClass name)
+	^aClass indexIfCompact > 0 or: [(ClassBuilder new tooDangerousClasses includes: (self symbolOf: aClass))
 		or: [#('Kernel' 'Collections' 'Compiler' 'Exceptions' 'Files' 'Multilingual' 'Network-Kernel' 'System-Support' 'System-Changes')
 			anySatisfy: [:each | category = each or: [category beginsWith: each, '-']]]]!
 
@@ -42,6 +42,12 @@ classVariableBindingsOf: aClass
 subclassesOf: aClass
 	^(aClass subclasses asArray, aClass obsoleteSubclasses asArray) asSet asArray
 		select: [:each | each isMeta not and: [each superclass == aClass]]!
+
+unlistedClasses
+	"The class builder can make a class that its superclass does not list. Old copies with no instances do no harm."
+	^super unlistedClasses, ((self instancesOf: Metaclass) collect: [:each | each soleInstance] thenSelect: [:each |
+		each notNil and: [each superclass notNil and: [((each superclass subclasses includes: each)
+			or: [each superclass obsoleteSubclasses includes: each]) not and: [(self firstInstanceOf: each) ~~ nil]]]])!
 
 weakCopyOf: anArray
 	^WeakArray withAll: anArray!
@@ -64,19 +70,19 @@ canRelinkClasses
 
 remove: aClass keepingBinding: isReferenced
 	self unlink: aClass.
-	isReferenced ifFalse: [self release: aClass name to: aClass]!
+	isReferenced ifFalse: [self release: (self symbolOf: aClass) to: aClass]!
 
 unlink: aClass
 	"As an obsolete subclass it follows changes that the system makes to its superclass."
 	SystemChangeNotifier uniqueInstance classRemoved: aClass fromCategory: aClass category.
-	SystemOrganization removeElement: aClass name.
+	SystemOrganization removeElement: (self symbolOf: aClass).
 	(aClass superclass ifNil: [Class]) removeSubclass: aClass; addObsoleteSubclass: aClass.
 	self unbind: aClass!
 
 link: aClass in: aNameSpace category: aString
 	aClass superclass isNil ifFalse: [aClass superclass removeObsoleteSubclass: aClass; addSubclass: aClass].
 	self bind: aClass.
-	SystemOrganization classify: aClass name under: (self categoryFor: aString).
+	SystemOrganization classify: (self symbolOf: aClass) under: (self categoryFor: aString).
 	SystemChangeNotifier uniqueInstance classAdded: aClass inCategory: aClass category!
 
 release: aSymbol to: aClass
@@ -101,14 +107,14 @@ categoryFor: aString
 	^aString isEmpty ifTrue: ['Unclassified'] ifFalse: [aString]!
 
 bind: aClass
-	[Smalltalk at: aClass name put: aClass] on: AttemptToWriteReadOnlyGlobal do: [:attempt | attempt resume: true]!
+	[Smalltalk at: (self symbolOf: aClass) put: aClass] on: AttemptToWriteReadOnlyGlobal do: [:attempt | attempt resume: true]!
 
 unbind: aClass
 	| binding |
 	aClass methodDictionary do: [:each | self setClassOf: each to: aClass].
-	binding := Smalltalk associationAt: aClass name.
-	Smalltalk removeKey: aClass name; flushClassNameCache.
-	(Undeclared includesKey: aClass name) ifFalse: [Undeclared add: (self set: binding to: nil)]!
+	binding := Smalltalk associationAt: (self symbolOf: aClass).
+	Smalltalk removeKey: (self symbolOf: aClass); flushClassNameCache.
+	(Undeclared includesKey: (self symbolOf: aClass)) ifFalse: [Undeclared add: (self set: binding to: nil)]!
 
 set: aBinding to: anObject
 	^aBinding isSpecialWriteBinding
@@ -134,9 +140,9 @@ formatFor: aLayout below: aClass as: aDefinition
 		ifFalse: [self typeFor: aDefinition].
 	parent := aDefinition parent.
 	(aLayout isClassSide not and: [parent notNil and: [parent isVariable and: [parent isBits ~= (#(#bytes #words) includes: type)]]])
-		ifTrue: [self error: behavior name, ' does not have the kind of indexed slots that ', parent name, ' has'].
-	(aLayout movesSlots and: [(behavior includesBehavior: Object) not and: [behavior someInstance ~~ nil]])
-		ifTrue: [self error: 'The instances of ', behavior name, ' do not inherit from Object, and cannot be changed'].
+		ifTrue: [self error: (self symbolOf: behavior), ' does not have the kind of indexed slots that ', (self symbolOf: parent), ' has'].
+	(aLayout movesSlots and: [(behavior includesBehavior: Object) not and: [(self firstInstanceOf: behavior) ~~ nil]])
+		ifTrue: [self error: 'The instances of ', (self symbolOf: behavior), ' do not inherit from Object, and cannot be changed'].
 	^ClassBuilder new computeFormat: type instSize: aLayout newSlots size forSuper: nil ccIndex: behavior indexIfCompact!
 
 move: aClass under: aSuperclass
@@ -169,7 +175,7 @@ reshape: layouts as: formats
 
 reshape: aLayout as: aFormat instances: allInstances copies: copies
 	"Meanwhile the instances belong to a class that has their old format, so the virtual machine never misreads one."
-	| behavior instances former type |
+	| behavior instances former type fresh model |
 	behavior := aLayout behavior.
 	type := behavior typeOfClass.
 	instances := aLayout instances.
@@ -177,7 +183,11 @@ reshape: aLayout as: aFormat instances: allInstances copies: copies
 	instances do: [:each | each primitiveChangeClassTo: former].
 	behavior setFormat: aFormat.
 	allInstances addAll: instances.
-	copies addAll: (instances collect: [:each | aLayout copy: each withElements: behavior typeOfClass == type])!
+	instances isEmpty ifTrue: [^self].
+	fresh := Behavior basicNew superclass: Object methodDictionary: MethodDictionary new format: aFormat.
+	model := behavior basicNew.
+	instances do: [:each | (copies add: (aLayout copy: each as: fresh withElements: behavior typeOfClass == type)) primitiveChangeClassTo: model].
+	model primitiveChangeClassTo: fresh basicNew!
 
 nameSlotsOf: aLayout
 	| parent |

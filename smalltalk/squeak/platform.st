@@ -1,5 +1,5 @@
 CliBridgePlatform subclass: #CliBridgeSqueakPlatform
-	instanceVariableNames: 'sources byteOrder categories stamps isSaving'
+	instanceVariableNames: 'sources byteOrder categories stamps isSaving nameSlot'
 	classVariableNames: ''
 	poolDictionaries: ''
 	category: 'CliBridge'!
@@ -228,11 +228,18 @@ classesNamed: aString
 	value := Smalltalk at: symbol ifAbsent: [nil].
 	^(self isClass: value named: symbol) ifTrue: [Array with: value] ifFalse: [#()]!
 
+symbolOf: aClass
+	aClass class class == Metaclass ifFalse: [^aClass name].
+	^aClass instVarAt: (nameSlot ifNil: [nameSlot := Class allInstVarNames indexOf: 'name'])!
+
+spaceOf: aClass
+	^Smalltalk!
+
 isClass: anObject named: aSymbol
-	^anObject class class == Metaclass and: [anObject name == aSymbol]!
+	^anObject class class == Metaclass and: [(self symbolOf: anObject) == aSymbol]!
 
 qualifiedNameOf: aClass
-	^aClass name!
+	^self symbolOf: aClass!
 
 nameSpaceNames
 	^#('Smalltalk')!
@@ -241,7 +248,7 @@ nameSpaceAt: names
 	^names isEmpty ifTrue: [Smalltalk] ifFalse: [nil]!
 
 categoryOf: aClass
-	^categories at: aClass name!
+	^categories at: (self symbolOf: aClass)!
 
 commentOf: aClass
 	"The class itself answers a template when it has no comment."
