@@ -55,6 +55,7 @@ func TestLiveCode(t *testing.T) {
 		{"large flat code compiles", checkFlatCodeCompiles},
 		{"too many instances are refused", checkTooManyInstancesAreRefused},
 		{"code that comes back keeps its stamp", checkCodeThatComesBackKeepsItsStamp},
+		{"methods of the image keep their stamps", checkMethodsOfTheImageKeepTheirStamps},
 	}
 	onEach(t, dialects, func(t *testing.T, runtime testrig.Runtime) {
 		options := testrig.ImageOptions{SUnit: true}

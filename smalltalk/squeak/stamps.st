@@ -24,7 +24,7 @@ stampOf: aMethod source: aString in: aBehavior
 	"Nil for text that is new. The changes file may have been condensed since."
 	| former |
 	former := aMethod copyWithTrailerBytes: ((self at: (self keyFor: aString in: aBehavior)) ifNil: [^nil]).
-	^(self platform sourceOf: former) = aString ifTrue: [former timeStamp] ifFalse: [nil]! !
+	^(self is: ((self platform sourceOf: former) ifNil: [^nil]) sameCodeAs: aString) ifTrue: [former timeStamp] ifFalse: [nil]! !
 
 !CliBridgeSqueakStamps methodsFor: 'comments'!
 
@@ -37,7 +37,16 @@ stampOfComment: aString of: aClass
 !CliBridgeSqueakStamps methodsFor: 'private'!
 
 keyFor: aString in: anOwner
-	^anOwner identityHash printString, ' ', aString size printString, ' ', aString hash printString!
+	"Text comes back over the wire, which keeps the kind of a line end only where that has a meaning."
+	| text |
+	text := CliBridgeText wireLines: aString.
+	^anOwner identityHash printString, ' ', text size printString, ' ', text hash printString!
+
+is: aString sameCodeAs: another
+	| first second |
+	first := CliBridgeSource ofCode: aString.
+	second := CliBridgeSource ofCode: another.
+	^first text = second text and: [first exact = second exact]!
 
 at: aKey
 	^recent at: aKey ifAbsent: [older at: aKey ifAbsent: [nil]]!
