@@ -96,6 +96,7 @@ start: aBlock named: aString until: aDeadline
 	self exclusively: [
 		self server debugger checkRoom; add: self.
 		job start: [self holdAtFailuresOf: aBlock] at: self platform jobPriority named: aString.
+		job watcher forbidBoosts.
 		self setProcess: job process.
 		deadline := aDeadline.
 		state := #running].
@@ -106,7 +107,6 @@ suspend
 		state == #released ifTrue: [
 			(self platform canStep or: [(self platform stateOf: process) ~= 'waiting'])
 				ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image cannot suspend a process that waits'].
-			wasSuspended := (self platform stateOf: process) = 'suspended'.
 			self server debugger checkRoom; add: self].
 		(state == #released or: [state == #running]) ifTrue: [self pauseFor: #suspended]]!
 
@@ -182,14 +182,14 @@ holdAtFailuresOf: aBlock
 		^nil]!
 
 holdAt: anException
-	"Runs in the process, which leaves this method only by what it is then told to do."
+	"Runs in the process, which leaves this method only by what it is then told to do. It keeps the priority that its
+	code has set, unless the bridge could not control it there."
 	| atError |
 	atError := CliBridgeStop at: anException from: thisContext.
 	self exclusively: [
 		traps remove.
-		job watcher forbidBoosts.
 		self holdAs: atError].
-	process priority: self platform jobPriority.
+	process priority < self platform serverPriority ifFalse: [process priority: self platform jobPriority].
 	atError awaitOrder value!
 
 pauseFor: aReason
@@ -197,6 +197,7 @@ pauseFor: aReason
 	from where it will come to rest, so that the frames keep their numbers."
 	| unsafe landing |
 	traps remove.
+	(self platform stateOf: process) = 'suspended' ifTrue: [wasSuspended := true].
 	unsafe := (self platform canStep and: [(self platform stateOf: process) ~= 'suspended']) ifTrue: [CliBridgeStepper new unsafeContextIn: process] ifFalse: [nil].
 	unsafe isNil ifFalse: [
 		landing := self platform senderOf: unsafe.
@@ -220,7 +221,8 @@ renewLease
 	deadline := CliBridgeDeadline inSeconds: (self limit: #holdSeconds)!
 
 proceedWith: aBlockOrNil
-	job isNil ifFalse: [job proceed].
+	"As in an evaluation, there are no boosts: the code would see their priority, and give it to what it forks."
+	job isNil ifFalse: [job proceed. job watcher forbidBoosts].
 	(stop notNil and: [stop exception notNil]) ifTrue: [
 		(aBlockOrNil isNil and: [(self platform isHalt: stop exception) not]) ifTrue: [hasPassedFailure := true].
 		^stop order: aBlockOrNil].

@@ -122,7 +122,10 @@ canStep
 	^true!
 
 step: aProcess
+	"A process that has suspended itself could not be told from one that is held. It does so again when it goes on."
 	aProcess singleStep.
+	(self stateOf: aProcess) = 'suspended'
+		ifTrue: [aProcess suspendedContext: (CliBridgeInsertedFrame contextRunning: [aProcess suspend] from: aProcess suspendedContext)].
 	aProcess isReady ifTrue: [aProcess suspend]!
 
 backwardJumpsIn: aContext

@@ -6,7 +6,10 @@ CliBridgeObject subclass: #CliBridgeSqueakStep
 
 CliBridgeSqueakStep comment: 'Runs one instruction of a suspended process. Squeak''s own simulation does most of that, but
 it must not try a primitive: the virtual machine now and then takes one that has failed there for a success, and loses
-its stack. So the process runs a primitive itself, in a frame of the bridge''s, which is never stepped through.'!
+its stack. So the process runs a primitive itself, in a frame of the bridge''s, which is never stepped through.
+
+The simulation runs in the debugger''s process. Code learns which process it is in only from the scheduler, so the
+stepped process runs the scheduler''s accessors itself too.'!
 
 !CliBridgeSqueakStep class methodsFor: 'instance creation'!
 
@@ -27,7 +30,7 @@ run
 	(context receiver class includesBehavior: Object)
 		ifFalse: [self refuse: 'UNSUPPORTED' because: 'This image cannot step through the methods of a proxy; step out'].
 	instruction := context peekInstruction.
-	instruction selector == #send:super:numArgs: ifFalse: [^process step].
+	instruction selector == #send:super:numArgs: ifFalse: [^self simulate: instruction].
 	context nextInstruction.
 	arguments := ((1 to: instruction arguments last) collect: [:each | context pop]) reversed.
 	receiver := context pop.
@@ -36,6 +39,12 @@ run
 	self storeBlockArguments! !
 
 !CliBridgeSqueakStep methodsFor: 'private'!
+
+simulate: anInstruction
+	"A process may be held inside a method of the scheduler."
+	process step.
+	(anInstruction selector == #pushReceiverVariable: and: [context receiver == Processor and: [context top == Processor activeProcess]])
+		ifTrue: [context pop; push: process]!
 
 send: aSelector with: arguments from: aClass
 	"Answers the new top of the stack. The virtual machine never looks up these two selectors."
@@ -59,7 +68,8 @@ send: aSelector with: arguments from: aClass primitive: number
 	(number = 80 or: [(receiver class includesBehavior: Object) not])
 		ifTrue: [^context send: aSelector to: receiver with: arguments super: false].
 	send := [receiver perform: aSelector withArguments: arguments inSuperclass: aClass].
-	((number between: 256 and: 519) or: [self isArithmetic: number with: arguments]) ifTrue: [^self answer: send value].
+	(((number between: 256 and: 519) and: [receiver ~~ Processor]) or: [self isArithmetic: number with: arguments])
+		ifTrue: [^self answer: send value].
 	^CliBridgeInsertedFrame contextRunning: send from: context!
 
 canEnterBlockWith: arguments
