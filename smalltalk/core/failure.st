@@ -32,7 +32,7 @@ signallerOf: anException above: aContext
 		context isNil ifFalse: [
 			(self platform receiverOf: context) == anException ifTrue: [found := context].
 			context := self platform senderOf: context]].
-	[found notNil and: [(CliBridgeCatalog classOf: (self platform receiverOf: found) class) == class]]
+	[found notNil and: [(CliBridgeCatalog classOf: (self platform receiverClassOf: found)) == class]]
 		whileTrue: [found := self platform senderOf: found].
 	^found! !
 
@@ -114,6 +114,6 @@ printWith: aPrinter
 			message := CliBridgeRedactor new hide: (CliBridgeText cut: (self platform messageOf: exception) asString to: 2000)]].
 	sources isNil ifTrue: [sources := CliBridgeFrameSources new].
 	frames do: [:each | each place findLineWith: sources. each findNamesWith: sources].
-	shown := IdentitySet new.
+	shown := OrderedCollection new.
 	frames do: [:each | each showFieldsOnce: shown].
 	frames do: [:each | each printWith: aPrinter]! !

@@ -65,9 +65,9 @@ findNamesWith: someSources
 
 showFieldsOnce: shown
 	"Of the receiver, and of the arguments and the variables of this line, unless the objects are among those shown."
-	(fields isEmpty or: [shown size >= 5 or: [shown includes: receiver]]) ifTrue: [fields := #()] ifFalse: [shown add: receiver].
+	(fields isEmpty or: [shown size >= 5 or: [self is: receiver among: shown]]) ifTrue: [fields := #()] ifFalse: [shown add: receiver].
 	self variables do: [:each |
-		(each hasFields and: [shown size < 5 and: [(shown includes: each value) not and: [each isArgument or: [place mentions: each name]]]])
+		(each hasFields and: [shown size < 5 and: [(self is: each value among: shown) not and: [each isArgument or: [place mentions: each name]]]])
 			ifTrue: [shown add: each value]
 			ifFalse: [each forgetFields]]!
 
@@ -91,6 +91,11 @@ briefDescription
 
 !CliBridgeStackFrame methodsFor: 'private'!
 
+is: anObject among: objects
+	"A set would ask it for its hash."
+	objects do: [:each | each == anObject ifTrue: [^true]].
+	^false!
+
 firstOf: someVariables
 	^someVariables copyFrom: 1 to: (someVariables size min: 20)! !
 
@@ -110,12 +115,12 @@ named: aName value: anObject
 fieldsOf: anObject
 	"The print string of a collection, a number or a class says more than its fields do. An unused buffer says nothing."
 	| class names |
-	class := anObject class.
+	class := self platform classOfObject: anObject.
 	((class inheritsFrom: Object) and: [(self platform isBlockClass: class) not and: [(self platform isContextClass: class) not]]) ifFalse: [^#()].
 	(Array with: Collection with: Magnitude with: Behavior with: CliBridgeObject) do: [:each | (class inheritsFrom: each) ifTrue: [^#()]].
-	names := class allInstVarNames asArray.
+	names := self platform slotNamesOf: class.
 	^(((self platform inheritedFromSUnit: class) + 1 to: (names size min: 60)) asArray
-		collect: [:index | self named: (names at: index) asString value: (anObject instVarAt: index)])
+		collect: [:index | self named: (names at: index) asString value: (self platform slot: index of: anObject)])
 			reject: [:each | (CliBridgePrinter usedSizeOf: each value) = 0]!
 
 allIn: aContext
@@ -133,8 +138,9 @@ setName: aName value: anObject
 
 readFields
 	"Only for an object that prints as no more than its class."
-	((value class inheritsFrom: Object) and: [(value class whichClassIncludesSelector: #printOn:) == Object
-		and: [(self platform isExceptionClass: value class) not]]) ifFalse: [^self].
+	| class |
+	class := self platform classOfObject: value.
+	((class whichClassIncludesSelector: #printOn:) == Object and: [(self platform isExceptionClass: class) not]) ifFalse: [^self].
 	fields := self class fieldsOf: value.
 	fields := fields copyFrom: 1 to: (fields size min: 12)!
 

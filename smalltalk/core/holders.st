@@ -6,7 +6,8 @@ CliBridgeObject subclass: #CliBridgeHolders
 
 CliBridgeHolders comment: 'Finds what keeps the instances of a class alive. It goes through the memory breadth first,
 from the globals and the variables of classes, and then from the processes, so each instance gets its shortest path. A
-path names no index or key, and instances with equal paths are counted together.'!
+path names no index or key, and instances with equal paths are counted together. It sends no message to the
+objects that it meets.'!
 
 !CliBridgeHolders methodsFor: 'initialization'!
 
@@ -17,7 +18,7 @@ initialize
 	queue := OrderedCollection new.
 	counts := Dictionary new.
 	paths := IdentityDictionary new.
-	layouts := IdentityDictionary new.
+	layouts := Array new: 4093.
 	platform := self platform! !
 
 !CliBridgeHolders methodsFor: 'searching'!
@@ -45,9 +46,9 @@ visitGlobals
 visitClass: aClass named: aName
 	| names |
 	(platform classPoolOf: aClass) do: [:each | self visit: each value by: (CliBridgeHolderPath root: aName, '.', each key asString)].
-	names := aClass class allInstVarNames asArray.
-	Object class allInstVarNames size + 1 to: names size do: [:index |
-		self visit: (aClass instVarAt: index) by: (CliBridgeHolderPath root: aName, ' class.', (names at: index) asString)]!
+	names := platform slotNamesOf: (platform classOfObject: aClass).
+	Object class instSize + 1 to: names size do: [:index |
+		self visit: (platform slot: index of: aClass) by: (CliBridgeHolderPath root: aName, ' class.', (names at: index) asString)]!
 
 visitProcesses
 	| processes |
@@ -72,23 +73,31 @@ drain
 	[missing > 0 and: [queue size > 0]] whileTrue: [self visitSlotsOf: queue removeFirst by: queue removeFirst]!
 
 visit: anObject by: aPath
-	| class |
-	(anObject == nil or: [(class := anObject class) == SmallInteger]) ifTrue: [^self].
-	class == target ifTrue: [^self visitInstance: anObject by: aPath].
-	((self layoutOf: class) notNil and: [self isNew: anObject]) ifTrue: [queue add: anObject; add: aPath]!
+	| class layout |
+	(anObject == nil or: [(class := platform classOfObject: anObject) == SmallInteger]) ifTrue: [^self].
+	layout := self layoutOf: class.
+	layout namedClass == target ifTrue: [^self visitInstance: anObject layout: layout by: aPath].
+	(layout isSearched and: [self isNew: anObject]) ifTrue: [queue add: anObject; add: aPath]!
 
-visitInstance: anObject by: aPath
+visitInstance: anObject layout: aLayout by: aPath
 	(self isNew: anObject) ifFalse: [^self].
 	missing := missing - 1.
 	paths at: aPath put: (paths at: aPath ifAbsent: [0]) + 1.
-	(self layoutOf: target) isNil ifFalse: [queue add: anObject; add: aPath]!
+	aLayout isSearched ifTrue: [queue add: anObject; add: aPath]!
 
 visitSlotsOf: anObject by: aPath
-	| layout |
-	layout := (self layoutOf: anObject class) ifNil: [self layoutFor: anObject class].
-	(layout at: 3) ifTrue: [^self visitContext: anObject by: aPath; visit: (platform senderOf: anObject) by: aPath].
-	1 to: (layout at: 1) size do: [:index | self visitSlot: index of: anObject layout: layout by: aPath].
-	(layout at: 2) ifTrue: [self visitElementsOf: anObject by: aPath]!
+	| layout steps value |
+	layout := self layoutOf: (platform classOfObject: anObject).
+	layout isContext ifTrue: [^self visitContext: anObject by: aPath; visit: (platform senderOf: anObject) by: aPath].
+	steps := layout steps.
+	1 to: steps size do: [:index |
+		value := platform slot: index of: anObject.
+		(value == nil or: [(platform classOfObject: value) == SmallInteger])
+			ifFalse: [self visit: value by: ((steps at: index) == nil ifTrue: [aPath] ifFalse: [aPath then: (steps at: index)])]].
+	layout hasElements ifFalse: [^self].
+	layout isPlain
+		ifTrue: [self visitElementsOf: anObject by: aPath]
+		ifFalse: [1 to: (platform indexedSizeOf: anObject) do: [:index | self visit: (platform element: index of: anObject) by: aPath]]!
 
 visitElementsOf: anObject by: aPath
 	"The application runs meanwhile, and a collection that it shrinks may become a smaller object."
@@ -98,45 +107,97 @@ visitElementsOf: anObject by: aPath
 		on: Error
 		do: [:error | index > anObject basicSize ifTrue: [error return: nil] ifFalse: [error pass]]!
 
-visitSlot: index of: anObject layout: layout by: aPath
-	| value name |
-	value := anObject instVarAt: index.
-	(value == nil or: [value class == SmallInteger]) ifTrue: [^self].
-	name := (layout at: 1) at: index.
-	self visit: value by: (name isNil ifTrue: [aPath] ifFalse: [aPath then: name])!
-
 layoutOf: aClass
-	"Nil for objects that are not searched: those without references, roots of their own, proxies, and the bridge's."
-	^layouts at: aClass ifAbsent: [
-		layouts at: aClass put: ((self isSearched: aClass) ifTrue: [self layoutFor: aClass] ifFalse: [nil])]!
-
-isSearched: aClass
-	((aClass == Object or: [aClass inheritsFrom: Object]) and: [aClass ~~ Processor class]) ifFalse: [^false].
-	(Array with: Behavior with: Process with: platform globals class with: CliBridgeObject)
-		do: [:each | (aClass == each or: [aClass inheritsFrom: each]) ifTrue: [^false]].
-	^aClass allInstVarNames size > 0 or: [aClass isVariable and: [platform holdsObjects: aClass]]!
-
-layoutFor: aClass
-	"The steps that its named slots add to a path, whether it has indexed ones, and whether it is a context. The insides
-	of a collection add no steps."
-	| isInside label |
-	isInside := (aClass inheritsFrom: Collection) or: [aClass inheritsFrom: Magnitude].
-	label := CliBridgeCatalog labelOf: aClass.
-	^Array
-		with: (aClass allInstVarNames asArray collect: [:each | isInside ifTrue: [nil] ifFalse: [label, '.', each asString]])
-		with: (aClass isVariable and: [platform holdsObjects: aClass])
-		with: (platform isContextClass: aClass)!
+	"A dictionary would ask the class for its hash."
+	| index layout |
+	index := (platform identityHashOf: aClass) \\ 4093 + 1.
+	layout := layouts at: index.
+	[layout == nil] whileFalse: [
+		layout subject == aClass ifTrue: [^layout].
+		layout := layout following].
+	^layouts at: index put: (CliBridgeHolderLayout of: aClass following: (layouts at: index))!
 
 isNew: anObject
 	"Notes that it has been seen. The hash of its class spreads equal hashes over more buckets."
 	| index bucket size |
-	index := anObject identityHash + (anObject class identityHash \\ 8 * 4096) \\ 32749 + 1.
+	index := (platform identityHashOf: anObject) + ((platform identityHashOf: (platform classOfObject: anObject)) \\ 8 * 4096) \\ 32749 + 1.
 	bucket := (buckets at: index) ifNil: [buckets at: index put: (Array new: 4)].
 	(platform does: bucket hold: anObject) ifTrue: [^false].
 	size := sizes at: index put: ((sizes at: index) ifNil: [0]) + 1.
 	size > bucket size ifTrue: [bucket := buckets at: index put: bucket, (Array new: bucket size)].
 	bucket at: size put: anObject.
 	^true! !
+
+CliBridgeObject subclass: #CliBridgeHolderLayout
+	instanceVariableNames: 'subject following namedClass isSearched isContext hasElements isPlain steps'
+	classVariableNames: ''
+	poolDictionaries: ''
+	category: 'CliBridge'!
+
+CliBridgeHolderLayout comment: 'Where the instances of one class have their references. It is also a link in a bucket of
+the search''s table of classes.'!
+
+!CliBridgeHolderLayout class methodsFor: 'instance creation'!
+
+of: aBehavior following: another
+	^self new setSubject: aBehavior following: another! !
+
+!CliBridgeHolderLayout methodsFor: 'initialization'!
+
+setSubject: aBehavior following: another
+	subject := aBehavior.
+	following := another.
+	namedClass := self platform namedClassOf: aBehavior.
+	isContext := self platform isContextClass: aBehavior.
+	hasElements := aBehavior isVariable and: [self platform holdsObjects: aBehavior].
+	isPlain := hasElements and: [(self inherits: #basicSize) and: [self inherits: #basicAt:]].
+	isSearched := self isClosed not and: [hasElements or: [aBehavior instSize > 0]]! !
+
+!CliBridgeHolderLayout methodsFor: 'accessing'!
+
+subject
+	^subject!
+
+following
+	^following!
+
+namedClass
+	^namedClass!
+
+isSearched
+	^isSearched!
+
+isContext
+	^isContext!
+
+hasElements
+	^hasElements!
+
+isPlain
+	"Whether its elements are read by Object's own methods, which is quicker than asking the platform."
+	^isPlain!
+
+steps
+	"What each named slot adds to a path. The insides of a collection add nil."
+	| label names |
+	steps == nil ifFalse: [^steps].
+	((subject inheritsFrom: Collection) or: [subject inheritsFrom: Magnitude]) ifTrue: [^steps := Array new: subject instSize].
+	label := self platform nameOfClass: namedClass.
+	names := self platform slotNamesOf: subject.
+	^steps := (1 to: subject instSize) asArray collect: [:index |
+		label, '.', (index > names size ifTrue: [index printString] ifFalse: [(names at: index) asString])]! !
+
+!CliBridgeHolderLayout methodsFor: 'private'!
+
+inherits: aSelector
+	^(subject whichClassIncludesSelector: aSelector) == (Object whichClassIncludesSelector: aSelector)!
+
+isClosed
+	"The roots of the search, and the bridge's own objects."
+	subject == Processor class ifTrue: [^true].
+	(Array with: Behavior with: Process with: self platform globals class with: CliBridgeObject)
+		do: [:each | (subject == each or: [subject inheritsFrom: each]) ifTrue: [^true]].
+	^false! !
 
 CliBridgeObject subclass: #CliBridgeHolderPath
 	instanceVariableNames: 'before step length following'

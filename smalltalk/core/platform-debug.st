@@ -5,7 +5,7 @@ isTestCase: aClass
 
 inheritedFromSUnit: aClass
 	"The number of its instance variables that are SUnit's own."
-	^(aClass allSuperclasses detect: [:each | each name == #TestCase] ifNone: [^0]) allInstVarNames size!
+	^(aClass allSuperclasses detect: [:each | (self nameOfClass: each) = 'TestCase'] ifNone: [^0]) allInstVarNames size!
 
 testSelectorsOf: aClass
 	"The tests that the class's own suite would have, for a class that is not abstract."
@@ -33,7 +33,7 @@ isTestFailure: anException
 isTestMachinery: aContext
 	| owner |
 	owner := CliBridgeCatalog classOf: (self ownerOf: aContext).
-	^(#(#TestCase #TestAsserter #TestResult #TestSuite) includes: owner name)
+	^(#('TestCase' 'TestAsserter' 'TestResult' 'TestSuite') includes: (self nameOfClass: owner))
 		or: [CliBridgeText does: (self selectorOf: aContext) startWith: 'sunit']!
 
 cycleSelectors
@@ -220,7 +220,11 @@ watchUnhandledErrors: aBoolean
 	^self error: 'This image cannot record unhandled errors'!
 
 countInstancesOf: aClass
-	^aClass allInstances size!
+	| count |
+	aClass == nil class ifTrue: [^1].
+	count := 0.
+	self instancesOf: aClass do: [:each | count := count + 1].
+	^count!
 
 holdsObjects: aClass
 	"Whether the indexed slots of its instances keep objects alive. Those of bytes, and weak ones, do not."

@@ -24,10 +24,10 @@ isExceptionClass: aClass
 
 isUnhandledError: aContext
 	"Whether the frame is on the way from an error that nobody handled to the image's own debugger."
-	^#(#UnhandledError #UnhandledException) includes: (self receiverOf: aContext) class name!
+	^#('UnhandledError' 'UnhandledException') includes: (self nameOfClass: (self receiverClassOf: aContext))!
 
 isRaising: aContext
-	^(self isExceptionClass: (CliBridgeCatalog classOf: (self receiverOf: aContext) class))
+	^(self isExceptionClass: (CliBridgeCatalog classOf: (self receiverClassOf: aContext)))
 		or: [(self selectorOf: aContext) = 'handleSignal:']!
 
 isSignalling: aContext
@@ -53,7 +53,7 @@ isScheduling: aContext
 mayHoldSystemLock: aContext
 	| receiver |
 	receiver := self receiverOf: aContext.
-	^(receiver == Transcript or: [receiver == Symbol or: [receiver == Delay or: [receiver class == Delay]]])
+	^(receiver == Transcript or: [receiver == Symbol or: [receiver == Delay or: [(self classOfObject: receiver) == Delay]]])
 		and: [(CliBridgeText does: (self selectorOf: aContext) startWith: 'value') not]!
 
 plainLabelOf: aContext

@@ -82,13 +82,18 @@ for: aJob
 !CliBridgePrinter class methodsFor: 'printing'!
 
 classNameOf: anObject
-	^CliBridgeCatalog labelOf: anObject class!
+	^CliBridgeCatalog labelOf: (self platform namedClassOf: (self platform classOfObject: anObject))!
+
+isPlainText: aClass
+	"Whether it is a class of strings that the application has given no size of its own."
+	^(aClass == String or: [aClass inheritsFrom: String])
+		and: [(aClass whichClassIncludesSelector: #size) == (String whichClassIncludesSelector: #size) or: [self platform isBaseClass: aClass]]!
 
 usedSizeOf: anObject
 	"Nil unless it is a buffer: an array, a string or bytes that end in at least four slots that were never written."
 	| class used last |
-	class := anObject class.
-	(class == Array or: [class == ByteArray or: [class == String or: [class inheritsFrom: String]]]) ifFalse: [^nil].
+	class := self platform classOfObject: anObject.
+	(class == Array or: [class == ByteArray or: [self isPlainText: class]]) ifFalse: [^nil].
 	anObject size > 100000 ifTrue: [^nil].
 	used := anObject size.
 	[used > 0 and: [(last := anObject at: used) == nil or: [class ~~ Array and: [last asInteger = 0]]]] whileTrue: [used := used - 1].
@@ -113,7 +118,7 @@ brief: anObject
 	"Cut at 200 characters, with no keys. Never fails. An object whose printing recurses is in every frame, and is tried once."
 	| text |
 	unprintable do: [:each | each == anObject ifTrue: [^self class placeholderFor: anObject]].
-	self attempt: [(self isTooCostly: anObject) ifFalse: [text := redactor hide: (self startOf: anObject)]].
+	self attempt: [((self reachesProxy: anObject) or: [self isTooCostly: anObject]) ifFalse: [text := redactor hide: (self startOf: anObject)]].
 	text isNil ifFalse: [^text].
 	unprintable size < 20 ifTrue: [unprintable add: anObject].
 	^self class placeholderFor: anObject!
@@ -146,7 +151,7 @@ startOf: anObject
 
 print: anObject on: aStream
 	"Some classes define printString in place of printOn:."
-	(anObject class whichClassIncludesSelector: #printString) == Object
+	((self platform classOfObject: anObject) whichClassIncludesSelector: #printString) == Object
 		ifTrue: [anObject printOn: aStream]
 		ifFalse: [aStream nextPutAll: anObject printString]!
 
@@ -157,17 +162,42 @@ isTooCostly: anObject
 	^self isTooCostly: anObject depth: 20!
 
 isTooCostly: anObject depth: depth
+	| class |
 	depth = 0 ifTrue: [^true].
-	(anObject class inheritsFrom: Integer) ifTrue: [^anObject basicSize > 400].
-	anObject class == Fraction ifTrue: [^anObject numerator basicSize + anObject denominator basicSize > 400].
-	((anObject class == Dictionary or: [anObject class inheritsFrom: Dictionary]) and: [anObject size > 1000]) ifTrue: [^true].
-	(self isContainer: anObject) ifFalse: [^false].
+	class := self platform classOfObject: anObject.
+	(class inheritsFrom: Integer) ifTrue: [^anObject basicSize > 400].
+	class == Fraction ifTrue: [^anObject numerator basicSize + anObject denominator basicSize > 400].
+	((class == Dictionary or: [class inheritsFrom: Dictionary]) and: [anObject size > 1000]) ifTrue: [^true].
+	(self isContainer: class) ifFalse: [^false].
 	anObject do: [:each |
 		(budget := budget - 1) < 0 ifTrue: [^false].
 		(self isTooCostly: each depth: depth - 1) ifTrue: [^true]].
 	^false!
 
-isContainer: anObject
-	| class |
-	class := anObject class.
-	^class == Array or: [class == OrderedCollection or: [class == Dictionary or: [class == Set]]]! !
+isContainer: aClass
+	^aClass == Array or: [aClass == OrderedCollection or: [aClass == Dictionary or: [aClass == Set]]]!
+
+reachesProxy: anObject
+	"Whether it is one, or a collection that would print one among its first elements."
+	budget := 1000.
+	^self reachesProxy: anObject depth: 8!
+
+reachesProxy: anObject depth: depth
+	| platform class |
+	(anObject == nil or: [depth = 0 or: [(budget := budget - 1) < 0]]) ifTrue: [^false].
+	platform := self platform.
+	class := platform classOfObject: anObject.
+	class == SmallInteger ifTrue: [^false].
+	((class inheritsFrom: Collection) or: [class == Association]) ifFalse: [^self isProxyClass: class].
+	1 to: class instSize do: [:index | (self reachesProxy: (platform slot: index of: anObject) depth: depth - 1) ifTrue: [^true]].
+	(platform holdsObjects: class) ifFalse: [^false].
+	1 to: ((platform indexedSizeOf: anObject) min: 4000) do: [:index |
+		(self reachesProxy: (platform element: index of: anObject) depth: depth - 1) ifTrue: [^true].
+		budget < 0 ifTrue: [^false]].
+	^false!
+
+isProxyClass: aClass
+	"Its instances would get printOn: as a message that they do not understand, or be asked for a class that is not theirs."
+	(aClass == Object or: [aClass inheritsFrom: Object]) ifFalse: [^true].
+	^(aClass whichClassIncludesSelector: #printOn:) == Object
+		and: [(aClass whichClassIncludesSelector: #class) ~~ (Object whichClassIncludesSelector: #class)]! !

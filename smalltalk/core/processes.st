@@ -107,7 +107,7 @@ listMatching: aPattern withBridge: aBoolean
 wasRunning: aProcess
 	"One that is ready in the middle of a wait has only just been woken, perhaps by the same timer as the bridge."
 	| class |
-	class := (self platform receiverOf: (aProcess suspendedContext ifNil: [^false])) class.
+	class := self platform receiverClassOf: (aProcess suspendedContext ifNil: [^false]).
 	^class ~~ Delay and: [class ~~ Semaphore and: [(self isBridge: aProcess) not and: [(self platform isVital: aProcess) not]]]! !
 
 CliBridgeObject subclass: #CliBridgeProcessEntry

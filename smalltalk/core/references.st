@@ -50,7 +50,7 @@ toVariable: aName of: aBehavior
 toVariablesOfPool: anObject
 	"Like toVariable:of:, for all that classes get from the object as a pool. Empty if no class has it as one."
 	| importers classes names |
-	anObject isNil ifTrue: [^#()].
+	anObject == nil ifTrue: [^#()].
 	importers := catalog classes select: [:class | ((self platform poolsOf: class) detect: [:each | each == anObject] ifNone: [nil]) notNil].
 	importers isEmpty ifTrue: [^#()].
 	classes := catalog classes select: [:class | (self above: class detect: [:each | importers includes: each]) notNil].

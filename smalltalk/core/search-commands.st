@@ -192,12 +192,13 @@ describeReference: anAssociation
 	^reference!
 
 describeGlobal: aName
-	| value item |
+	| value class item |
 	value := self platform globals at: aName asSymbol ifAbsent: [nil].
+	class := self platform classOfObject: value.
 	item := self object at: 'name' put: aName; at: 'class' put: (CliBridgePrinter classNameOf: value); yourself.
 	(value == nil or: [value == true or: [value == false]]) ifTrue: [item at: 'value' put: value].
-	(value class inheritsFrom: Number) ifTrue: [item at: 'value' put: (self previewOfNumber: value)].
-	(value class == String or: [value class inheritsFrom: String])
+	(class inheritsFrom: Number) ifTrue: [item at: 'value' put: (self previewOfNumber: value)].
+	(CliBridgePrinter isPlainText: class)
 		ifTrue: [item at: 'value' put: (CliBridgeText cut: value to: 100)].
 	^item!
 

@@ -20,7 +20,7 @@ setSubject: aBehavior
 	slotNames := (self platform slotNamesOf: aBehavior) collect: [:each | each asString].
 	ownSlots := 1.
 	(self platform classOfObject: aBehavior) == Metaclass ifTrue: [name := 'class'. ^kind := #class].
-	name := self platform nameOfClass: aBehavior.
+	name := self platform nameOfClass: (self platform namedClassOf: aBehavior).
 	(CliBridgeText does: name startWith: 'CliBridge') ifTrue: [^kind := #bridge].
 	class := aBehavior.
 	[class == nil] whileFalse: [
@@ -134,7 +134,11 @@ forClass: aBehavior
 !CliBridgePlatform methodsFor: 'reading objects'!
 
 classOfObject: anObject
-	"This and the next four send the object no message that the application could have defined."
+	"This and the next five send the object no message that the application could have defined."
+	^self subclassResponsibility!
+
+identityHashOf: anObject
+	"Of anything but a small integer."
 	^self subclassResponsibility!
 
 slot: index of: anObject
@@ -151,6 +155,17 @@ element: index of: anObject
 setSlot: index of: anObject to: aValue
 	"Fails for an object that is read-only."
 	^self subclassResponsibility!
+
+receiverClassOf: aContext
+	^self classOfObject: (self receiverOf: aContext)!
+
+namedClassOf: aBehavior
+	"Itself, unless it is anonymous and has a superclass. Only a class with a name has a metaclass of its own."
+	| kind parent |
+	kind := self classOfObject: aBehavior.
+	(kind == Metaclass or: [(self classOfObject: kind) == Metaclass]) ifTrue: [^aBehavior].
+	parent := self slot: 1 of: aBehavior.
+	^parent == nil ifTrue: [aBehavior] ifFalse: [self namedClassOf: parent]!
 
 instancesOf: aClass do: aBlock
 	"The application may run meanwhile."

@@ -36,7 +36,7 @@ isNearCommand: aContext
 	100 timesRepeat: [
 		context isNil ifTrue: [^false].
 		(self isEntry: context) ifTrue: [
-			class := (self platform receiverOf: context) class.
+			class := self platform receiverClassOf: context.
 			^class ~~ CliBridgePrinter and: [class ~~ CliBridgeTestRun]].
 		context := self platform senderOf: context].
 	^false!
@@ -74,7 +74,7 @@ allContextsFrom: aContext limit: count
 			contexts := OrderedCollection new.
 			context := self signallerBelow: context].
 		(self isEvaluating: context) ifTrue: [self dropCompilerFrom: contexts].
-		(self platform receiverOf: context) class == CliBridgeInsertedFrame ifFalse: [contexts add: context].
+		(self platform receiverClassOf: context) == CliBridgeInsertedFrame ifFalse: [contexts add: context].
 		context := self platform senderOf: context].
 	^contexts!
 
@@ -90,7 +90,7 @@ isCallback: aContext
 	"The application called the bridge here, so the frames above are not its own."
 	| receiver |
 	receiver := self platform receiverOf: aContext.
-	^receiver == CliBridgeFailure or: [receiver class == CliBridgeLimitedStream and: [self isBridge: aContext]]!
+	^receiver == CliBridgeFailure or: [(self platform classOfObject: receiver) == CliBridgeLimitedStream and: [self isBridge: aContext]]!
 
 signallerBelow: aContext
 	| context sender |
@@ -100,7 +100,7 @@ signallerBelow: aContext
 
 isEntry: aContext
 	| class |
-	class := (self platform receiverOf: aContext) class.
+	class := self platform receiverClassOf: aContext.
 	^class == CliBridgePrinter or: [
 		class == CliBridgeTestRun or: [class == CliBridgeJobRunner or: [class inheritsFrom: CliBridgeCommands]]]!
 

@@ -37,12 +37,13 @@ profileExpression
 
 instances
 	"Each class takes a pass over the memory, so only the first subclasses are counted."
-	| class subclasses |
+	| class subclasses anonymous |
 	class := self targetClass.
 	self platform collectGarbage.
-	subclasses := class allSubclasses asArray reject: [:each | CliBridgeCatalog isClassSide: each].
-	^(self countOf: class)
-		at: 'subclasses' put: (subclasses size > 50 ifTrue: [#()] ifFalse: [subclasses collect: [:each | self countOf: each]]);
+	subclasses := catalog classes select: [:each | each inheritsFrom: class].
+	anonymous := self anonymousClasses.
+	^(self countOf: class with: anonymous)
+		at: 'subclasses' put: (subclasses size > 50 ifTrue: [#()] ifFalse: [subclasses collect: [:each | self countOf: each with: anonymous]]);
 		at: 'subclassCount' put: subclasses size;
 		yourself!
 
@@ -54,5 +55,17 @@ holders
 
 !CliBridgeTriageCommands methodsFor: 'private'!
 
-countOf: aClass
-	^self object at: 'class' put: (catalog nameOf: aClass); at: 'count' put: (self platform countInstancesOf: aClass); yourself! !
+anonymousClasses
+	"No list of subclasses need have them."
+	| found |
+	found := OrderedCollection new.
+	(Array with: Behavior with: Class) do: [:kind | self platform instancesOf: kind do: [:each | found add: each]].
+	^found!
+
+countOf: aClass with: anonymousClasses
+	"An instance of an anonymous class counts for the nearest class that has a name."
+	| count |
+	count := self platform countInstancesOf: aClass.
+	anonymousClasses do: [:each |
+		(self platform namedClassOf: each) == aClass ifTrue: [count := count + (self platform countInstancesOf: each)]].
+	^self object at: 'class' put: (catalog nameOf: aClass); at: 'count' put: count; yourself! !

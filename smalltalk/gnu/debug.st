@@ -8,7 +8,7 @@ runTest: aBlock
 
 objectsIn: aContext
 	| objects |
-	objects := OrderedCollection with: aContext receiver.
+	objects := OrderedCollection with: (self receiverSlotOf: aContext).
 	aContext isBlock ifTrue: [objects add: aContext outerContext].
 	1 to: aContext size do: [:index | objects add: (aContext at: index)].
 	^objects!
@@ -20,11 +20,11 @@ selectorOf: aContext
 	^(aContext selector ifNil: ['doIt']) asString!
 
 startsProcess: aContext
-	^aContext receiver == BlockContext!
+	^(self receiverSlotOf: aContext) == BlockContext!
 
 receiverOf: aContext
 	"A block that uses neither self nor the variables around it has no receiver, but the machine puts a class there."
-	^(aContext isBlock and: [aContext method flags = 0]) ifTrue: [nil] ifFalse: [aContext receiver]!
+	^(aContext isBlock and: [aContext method flags = 0]) ifTrue: [nil] ifFalse: [self receiverSlotOf: aContext]!
 
 isMethodFrame: aContext
 	^aContext isBlock not!
@@ -177,11 +177,8 @@ watchUnhandledErrors: aBoolean
 			ifTrue: [methods at: #defaultActionWithoutCliBridge put: (methods at: #defaultAction); at: #defaultAction put: hook]
 			ifFalse: [methods at: #defaultAction put: (methods at: #defaultActionWithoutCliBridge); removeKey: #defaultActionWithoutCliBridge]]!
 
-countInstancesOf: aClass
-	^aClass instanceCount!
-
 holdsObjects: aClass
-	^aClass isPointers and: [(aClass name startsWith: 'Weak') not]!
+	^aClass isPointers and: [((self nameOfClass: (self namedClassOf: aClass)) startsWith: 'Weak') not]!
 
 classPoolOf: aClass
 	^aClass classPool associations!

@@ -3,6 +3,9 @@
 classOfObject: anObject
 	^self primitiveClassOf: anObject!
 
+identityHashOf: anObject
+	^self primitiveHashOf: anObject!
+
 slot: index of: anObject
 	^self primitiveOf: anObject slot: index!
 
@@ -15,6 +18,10 @@ element: index of: anObject
 setSlot: index of: anObject to: aValue
 	^self primitiveOf: anObject slot: index put: aValue!
 
+receiverSlotOf: aContext
+	"ContextPart>>receiver sends it yourself, which a proxy would answer with another object."
+	^self primitiveOf: aContext slot: 5!
+
 instancesOf: aClass do: aBlock
 	| each |
 	each := self firstInstanceOf: aClass.
@@ -26,7 +33,9 @@ nameOfClass: aBehavior
 	^(self classOfObject: name) == Symbol ifTrue: [name asString] ifFalse: ['Object']!
 
 slotNamesOf: aBehavior
-	^(self slot: (Class allInstVarNames indexOf: #instanceVariables) of: aBehavior) ifNil: [#()]!
+	"A lightweight class may have only those of its superclass."
+	aBehavior == nil ifTrue: [^#()].
+	^(self slot: (Class allInstVarNames indexOf: #instanceVariables) of: aBehavior) ifNil: [self slotNamesOf: (self slot: 1 of: aBehavior)]!
 
 isInKernelSpace: aClass
 	^(self slot: (Class allInstVarNames indexOf: #environment) of: aClass) == Smalltalk!
@@ -71,6 +80,10 @@ primitiveClassOf: anObject
 primitiveOf: anObject slot: index
 	<primitive: VMpr_Object_instVarAt>
 	^nil!
+
+primitiveHashOf: anObject
+	<primitive: VMpr_Object_hash>
+	^0!
 
 primitiveSizeOf: anObject
 	<primitive: VMpr_Object_basicSize>

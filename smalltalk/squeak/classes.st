@@ -52,9 +52,6 @@ unlistedClasses
 weakCopyOf: anArray
 	^WeakArray withAll: anArray!
 
-countInstancesOf: aClass
-	^aClass instanceCount!
-
 mostInstancesToMove
 	^250000!
 

@@ -17,7 +17,7 @@ variableNamesOf: aMethod
 	| names |
 	names := aMethod holdsTempNames
 		ifTrue: [aMethod tempNames]
-		ifFalse: [(self compile: ((self sourceOf: aMethod) ifNil: [^#()]) for: aMethod methodClass) node tempNames].
+		ifFalse: [(self compileToRead: ((self sourceOf: aMethod) ifNil: [^#()]) for: aMethod methodClass) node tempNames].
 	^names collect: [:each | (each endsWith: 'LimiT') ifTrue: [nil] ifFalse: [each asString]]!
 
 setValue: anObject at: index in: aContext
@@ -41,7 +41,7 @@ runningTextOf: aMethod as: aSelector in: aBehavior
 linesOf: code text: aString in: aBehavior
 	"The source is compiled again. Its map holds for the running code only if that gives as many instructions."
 	| compiled shift lineEnds table |
-	compiled := self compile: aString for: aBehavior.
+	compiled := self compileToRead: aString for: aBehavior.
 	shift := code initialPC - compiled method initialPC.
 	compiled method endPC + shift = code endPC ifFalse: [^#()].
 	lineEnds := self lineEndsIn: aString.

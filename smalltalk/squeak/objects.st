@@ -4,6 +4,9 @@ classOfObject: anObject
 	"The compiler turns this into an instruction."
 	^anObject class!
 
+identityHashOf: anObject
+	^self primitiveHashOf: anObject!
+
 slot: index of: anObject
 	^self primitiveOf: anObject slot: index!
 
@@ -28,6 +31,7 @@ nameOfClass: aBehavior
 
 slotNamesOf: aBehavior
 	aBehavior == nil ifTrue: [^#()].
+	(aBehavior class inheritsFrom: ClassDescription) ifFalse: [^self slotNamesOf: (self slot: 1 of: aBehavior)].
 	^(self slotNamesOf: (self slot: 1 of: aBehavior)), ((self slot: 4 of: aBehavior) ifNil: [#()])!
 
 significantBitsOf: aNumber
@@ -49,6 +53,10 @@ primitiveOf: anObject slot: index
 	receiver behind, so each of these is sent only from a method that returns at once."
 	<primitive: 73>
 	^nil!
+
+primitiveHashOf: anObject
+	<primitive: 75>
+	^0!
 
 primitiveSizeOf: anObject
 	<primitive: 62>

@@ -3,6 +3,9 @@
 classOfObject: anObject
 	^self askContext: 'objectClass:' with: (Array with: anObject)!
 
+identityHashOf: anObject
+	^(self does: anObject inherit: #identityHash) ifTrue: [anObject identityHash] ifFalse: [0]!
+
 slot: index of: anObject
 	^self optionally: [self askContext: 'object:instVarAt:' with: (Array with: anObject with: index)]!
 
