@@ -113,6 +113,7 @@ func TestRename(t *testing.T) {
 			a.call("rename", renaming("class", "Toll", "Levy")).lacks("Duty>>toll")
 			a.eval("Duty new toll").has("nil")
 		})
+		topic("a pool's variable is renamed in its users", func(_ *user, a *agent) { renameInPool(a, runtime) })
 		topic("a test is named as it is before the rename", func(_ *user, a *agent) {
 			a.call("file_in", fromSource(classicClass("TestCase", "PenTest", "")+methodChunk("PenTest", "testPen self assert: true")))
 			a.call("rename", renaming("class", "PenTest", "InkTest", `,"tests":["PenTest>>testPen"]`)).has("1 passed")
@@ -184,3 +185,37 @@ func TestRenameAndItsInverseGiveTheSameText(t *testing.T) {
 }
 
 var renames = flag.Int("renames", 6, "how many random selectors are renamed and renamed back")
+
+func renameInPool(a *agent, runtime testrig.Runtime) {
+	class := func(superclass, name, variables, pools string) string {
+		return fmt.Sprintf("%s subclass: #%s instanceVariableNames: '' classVariableNames: '%s' poolDictionaries: '%s' category: 'Rates'!\n",
+			superclass, name, variables, pools)
+	}
+	root := "SharedPool"
+	if runtime == testrig.GNU {
+		root = "Object"
+	}
+	a.call("file_in", fromSource(class(root, "Rates", "Rate", "")+class("Object", "Loan", "", "Rates")+class("Loan", "Mortgage", "Term", "")+
+		class("Object", "Pulse", "Rate", "")+methodChunk("Loan", "rate ^Rate")+methodChunk("Loan class", "rate: a Rate := a")+
+		methodChunk("Mortgage", "twice ^[Rate * 2] value")+methodChunk("Pulse", "rate ^Rate")))
+	a.eval("Loan rate: 5")
+	sources := map[string]string{"Loan>>rate": "^Interest", "Loan class>>rate:": "Interest := a", "Mortgage>>twice": "[Interest * 2]", "Pulse>>rate": "^Rate"}
+	if runtime == testrig.GNU {
+		a.eval("(Object subclass: #Lease) addSharedPool: Rates classPool; compile: 'rate [^Rate]'. " +
+			"(Object subclass: #Stray) compile: 'both [^{Rate. Rates.Rate}]'")
+		a.call("edit_method", `{"class_name":"Pulse","source":"both ^{Rate. Rates.Rate}"}`)
+		sources["Lease>>rate"] = "^Interest"
+		sources["Stray>>both"], sources["Pulse>>both"] = "{Rate. Rates.Interest}", "{Rate. Rates.Interest}"
+	}
+	a.refused("rename", renaming("variable", "Rate", "Term", `,"class_name":"Rates"`)).has("Term is taken", "Mortgage>>twice")
+	a.call("rename", renaming("variable", "Rate", "Interest", `,"class_name":"Rates"`)).has("Pulse>>rate is in another class").lacks("Loan>>rate is in")
+	for method, part := range sources {
+		class, selector, _ := strings.Cut(method, ">>")
+		a.call("source", fmt.Sprintf(`{"class_name":%q,"selector":%q}`, class, selector)).has(part)
+	}
+	const values = "Loan rate: Loan new rate + 1. Mortgage new twice printString, Pulse new rate printString"
+	a.eval(values).has("'12nil'")
+	a.call("revert", `{}`)
+	a.call("source", `{"class_name":"Mortgage","selector":"twice"}`).has("[Rate * 2]")
+	a.eval(values).has("'14nil'")
+}

@@ -82,6 +82,14 @@ func (r renameReads) Senders(ctx context.Context, selector string) ([]code.Match
 	return found.Items, err
 }
 
+func (r renameReads) References(ctx context.Context, name, class string) ([]code.Match, bool, error) {
+	found, err := r.Client.Find("", bridge.Page{}).References(ctx, name, class, code.InstanceSide)
+	if bridge.CodeOf(err) == bridge.CodeNotFound {
+		return nil, false, nil
+	}
+	return found.Items, err == nil, err
+}
+
 func (r renameReads) Methods(ctx context.Context, methods []code.MethodRef) ([]*code.Method, error) {
 	sources, err := r.Sources(ctx, methods, nil)
 	return sources.Methods, err

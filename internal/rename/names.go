@@ -37,6 +37,11 @@ func sharedMentions(parsed *syntax.Method, name, newName string, isMeant func(qu
 	return edits
 }
 
+// plainMentions finds a name where nothing qualifies it.
+func plainMentions(parsed *syntax.Method, name string) []syntax.Edit {
+	return sharedMentions(parsed, name, "", func(qualifier string) bool { return qualifier == "" })
+}
+
 // namesakes gives a test for whether a name, in a method, means a class and not another with the same short name.
 func namesakes(class string, others []code.Class) func(name string, method code.Method) bool {
 	var names []string
@@ -138,7 +143,9 @@ func (p *planner) renameVariable(ctx context.Context) error {
 		Before: &code.State{Class: before}, After: &code.State{Class: after}, Force: p.Force,
 	}}
 	meansClass := namesakes(before.FullName, []code.Class{*before})
+	pool := newPool(p, before)
 	var clashes []code.MethodRef
+	var outside []code.Change
 	for at, method := range slices.Concat(uses.Inside, uses.Outside) {
 		isInside := at < len(uses.Inside)
 		if side != "" && (method.Side != side || !isInside) {
@@ -148,23 +155,36 @@ func (p *planner) renameVariable(ctx context.Context) error {
 		if parsed == nil {
 			continue
 		}
-		if isInside && p.mentionsNewName(parsed) {
+		isHidden := false
+		if !isInside && len(plainMentions(parsed, p.Name)) > 0 {
+			if isInside, err = pool.isUsedBy(ctx, method); err == nil && isInside {
+				isHidden, err = pool.isNewNameTakenIn(ctx, method.FullName)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if isHidden || isInside && p.mentionsNewName(parsed) {
 			clashes = append(clashes, method.MethodRef)
 		}
 		p.doubtName(method, parsed, isInside)
 		if edits := sharedMentions(parsed, p.Name, p.NewName, func(qualifier string) bool {
 			return (qualifier == "" && isInside) || (qualifier != "" && side == "" && meansClass(strings.TrimSuffix(qualifier, "."), method))
-		}); len(edits) > 0 {
+		}); len(edits) > 0 && at < len(uses.Inside) {
 			p.Changes = append(p.Changes, p.rewritten(method, parsed, edits))
+		} else if len(edits) > 0 {
+			outside = append(outside, p.rewritten(method, parsed, edits))
 		}
 	}
+	// The image notes the methods of the family before it changes the class. Of any other, it would then doubt the old source.
+	p.Changes = append(outside, p.Changes...)
 	if len(clashes) > 0 {
 		return refuse(Unsafe, "the name %s is taken: it is used for something else in %s", p.NewName, text.Some(clashes, 10))
 	}
 	return nil
 }
 
-// doubtName notes where a method may reach a variable by its name in a string or, from outside, through a pool.
+// doubtName notes where a method may reach a variable by its name in a string, and where another class has a variable of that name.
 func (p *planner) doubtName(method code.Method, parsed *syntax.Method, isInside bool) {
 	var places []syntax.Span
 	for _, literal := range parsed.Literals {
@@ -174,7 +194,7 @@ func (p *planner) doubtName(method code.Method, parsed *syntax.Method, isInside 
 		}
 	}
 	p.doubt(method, "has the name as a literal", places)
-	if edits := sharedMentions(parsed, p.Name, "", func(qualifier string) bool { return qualifier == "" }); !isInside && len(edits) > 0 {
+	if edits := plainMentions(parsed, p.Name); !isInside && len(edits) > 0 {
 		p.doubt(method, "is in another class and has a variable of that name", []syntax.Span{edits[0].Span})
 	}
 }

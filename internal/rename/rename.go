@@ -20,6 +20,8 @@ type Image interface {
 	LookUp(ctx context.Context, names []string) ([]code.Class, error)
 	Implementors(ctx context.Context, selector string) ([]code.Match, error)
 	Senders(ctx context.Context, selector string) ([]code.Match, error)
+	// References gives the users of the variable that a name means in a class. It is false if there is no such variable.
+	References(ctx context.Context, name, class string) ([]code.Match, bool, error)
 	// Methods gives nil for a method that does not exist.
 	Methods(context.Context, []code.MethodRef) ([]*code.Method, error)
 }

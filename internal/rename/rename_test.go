@@ -77,6 +77,10 @@ func (l *listing) Senders(_ context.Context, selector string) ([]code.Match, err
 	return l.matching(func(method code.Method) bool { return strings.Contains(method.Source, " "+selector) }), nil
 }
 
+func (l *listing) References(context.Context, string, string) ([]code.Match, bool, error) {
+	return nil, false, nil
+}
+
 func (l *listing) Methods(_ context.Context, refs []code.MethodRef) (found []*code.Method, _ error) {
 	for _, method := range l.methods {
 		if slices.Contains(refs, method.MethodRef) {
@@ -185,7 +189,7 @@ func TestPlans(t *testing.T) {
 		},
 		"a class variable is renamed where its class qualifies it": {
 			methods: []string{"Item: tax ^Tax", "Invoice: tax ^Item.Tax"}, query: variable("Tax", "Duty"),
-			want: []string{"define Item [price] [Duty]", "Item: tax ^Duty", "Invoice: tax ^Item.Duty"},
+			want: []string{"Invoice: tax ^Item.Duty", "define Item [price] [Duty]", "Item: tax ^Duty"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
