@@ -43,12 +43,13 @@ func checkClassChangeMovesProxies(s server) {
 	s.plant("Stand", "nil", "target", "", "")
 	s.ok(changeSet("", setMethod("Stand", "for: anObject target := anObject"),
 		setMethod("Stand", "doesNotUnderstand: aMessage Settled := aMessage selector. ^aMessage sendTo: target")))
-	s.eval("Hook := Stand new for: Kept. 0")
+	s.eval("Hook := Stand new for: Kept counter. 0")
 	inFront := redefine("Stand", `"instanceVariables":["first","target"]`)
 	s.ok(changeSet(`,"dryRun":true`, inFront))
 	s.ok(changeSet("", inFront))
+	s.says(s.fails("REFUSED", changeSet("", variableInFront)), "held by Hook -> Stand.target")
 	s.evaluatesTo("Settled", "false")
-	s.evaluatesTo("Hook state", "'0 100'")
+	s.evaluatesTo("Hook value", "1")
 }
 
 func checkClassWithANameMethod(s server) {

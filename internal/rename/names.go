@@ -145,7 +145,6 @@ func (p *planner) renameVariable(ctx context.Context) error {
 	meansClass := namesakes(before.FullName, []code.Class{*before})
 	pool := newPool(p, before)
 	var clashes []code.MethodRef
-	var outside []code.Change
 	for at, method := range slices.Concat(uses.Inside, uses.Outside) {
 		isInside := at < len(uses.Inside)
 		if side != "" && (method.Side != side || !isInside) {
@@ -170,14 +169,10 @@ func (p *planner) renameVariable(ctx context.Context) error {
 		p.doubtName(method, parsed, isInside)
 		if edits := sharedMentions(parsed, p.Name, p.NewName, func(qualifier string) bool {
 			return (qualifier == "" && isInside) || (qualifier != "" && side == "" && meansClass(strings.TrimSuffix(qualifier, "."), method))
-		}); len(edits) > 0 && at < len(uses.Inside) {
+		}); len(edits) > 0 {
 			p.Changes = append(p.Changes, p.rewritten(method, parsed, edits))
-		} else if len(edits) > 0 {
-			outside = append(outside, p.rewritten(method, parsed, edits))
 		}
 	}
-	// The image notes the methods of the family before it changes the class. Of any other, it would then doubt the old source.
-	p.Changes = append(outside, p.Changes...)
 	if len(clashes) > 0 {
 		return refuse(Unsafe, "the name %s is taken: it is used for something else in %s", p.NewName, text.Some(clashes, 10))
 	}

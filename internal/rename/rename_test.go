@@ -189,7 +189,7 @@ func TestPlans(t *testing.T) {
 		},
 		"a class variable is renamed where its class qualifies it": {
 			methods: []string{"Item: tax ^Tax", "Invoice: tax ^Item.Tax"}, query: variable("Tax", "Duty"),
-			want: []string{"Invoice: tax ^Item.Duty", "define Item [price] [Duty]", "Item: tax ^Duty"},
+			want: []string{"define Item [price] [Duty]", "Item: tax ^Duty", "Invoice: tax ^Item.Duty"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -28,11 +28,12 @@ setCatalog: aCatalog
 
 toClass: aClass
 	"A binding with no value may be waiting for the class, unless it is a class variable's."
-	| users certain |
-	users := self in: catalog classes toShared: aClass name where: [:value | value isNil or: [value == aClass]].
+	| name users certain |
+	name := self platform symbolOf: aClass.
+	users := self in: catalog classes toShared: name where: [:value | value isNil or: [value == aClass]].
 	^users select: [:each |
-		(CliBridgeLayout does: each behavior see: aClass name) not or: [
-			certain := self in: each behavior usersOf: aClass name where: [:value | value == aClass].
+		(CliBridgeLayout does: each behavior see: name) not or: [
+			certain := self in: each behavior usersOf: name where: [:value | value == aClass].
 			certain includes: each selector asSymbol]]!
 
 toGlobal: aSymbol

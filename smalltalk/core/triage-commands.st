@@ -41,7 +41,7 @@ instances
 	class := self targetClass.
 	self platform collectGarbage.
 	subclasses := catalog classes select: [:each | each inheritsFrom: class].
-	anonymous := self anonymousClasses.
+	anonymous := self platform unlistedClasses reject: [:each | (self platform namedClassOf: each) == each].
 	^(self countOf: class with: anonymous)
 		at: 'subclasses' put: (subclasses size > 50 ifTrue: [#()] ifFalse: [subclasses collect: [:each | self countOf: each with: anonymous]]);
 		at: 'subclassCount' put: subclasses size;
@@ -54,13 +54,6 @@ holders
 	^result at: 'holders' put: (CliBridgeHolders new of: self targetClass count: (result at: 'count')); yourself! !
 
 !CliBridgeTriageCommands methodsFor: 'private'!
-
-anonymousClasses
-	"No list of subclasses need have them."
-	| found |
-	found := OrderedCollection new.
-	(Array with: Behavior with: Class) do: [:kind | self platform instancesOf: kind do: [:each | found add: each]].
-	^found!
 
 countOf: aClass with: anonymousClasses
 	"An instance of an anonymous class counts for the nearest class that has a name."

@@ -7,6 +7,7 @@ identityHashOf: anObject
 	^(self does: anObject inherit: #identityHash) ifTrue: [anObject identityHash] ifFalse: [0]!
 
 slot: index of: anObject
+	((self classOfObject: anObject) whichClassIncludesSelector: #instVarAt:) == Object ifTrue: [^anObject instVarAt: index].
 	^self optionally: [self askContext: 'object:instVarAt:' with: (Array with: anObject with: index)]!
 
 indexedSizeOf: anObject
