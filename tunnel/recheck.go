@@ -45,7 +45,7 @@ func (l *link) recheckHostKey(ctx context.Context, interval time.Duration) {
 	case *sshTransport:
 		err = t.conn.CheckHostKey(ctx)
 	case holderTransport:
-		err = t.attachment.Verify(ctx)
+		err = l.noteHolderReply(ctx, t.attachment.Verify(ctx))
 	}
 	switch {
 	case err == nil:
