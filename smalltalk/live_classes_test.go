@@ -137,7 +137,7 @@ func checkInheritedMethodOfLiveCode(s server) {
 	s.plantFolder("")
 	s.ok(changeSet("", setMethod("Book", "shelve ^self"), setMethod("Ledger", "tidy self shelve"), setMethod("Ledger", "settle Gate wait. self tidy")))
 	s.eval("Kept start")
-	s.says(s.fails("REFUSED", changeSet("", forced(under("Folder")))), "methods of the old superclass", `\"settler\" in Ledger>>settle`)
+	s.says(s.fails("REFUSED", changeSet("", forced(under("Folder")))), "need #shelve of the old superclass", `\"settler\" in Ledger>>settle`)
 	s.finishSettling()
 	s.says(s.ok(changeSet("", under("Folder"))), "Ledger no longer inherits #shelve, which it sends in tidy")
 }

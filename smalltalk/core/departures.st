@@ -50,6 +50,10 @@ codeNeeding: methods
 	methods do: [:each | self noteWaysTo: each].
 	^selectors isEmpty ifTrue: [#()] ifFalse: [self findNeedy]!
 
+selectorsNeededBy: codes
+	"Of the methods that codeNeeding: was given."
+	^CliBridgeText sort: ((codes inject: #() into: [:all :each | all, (self methodsNeededBy: each)]) collect: [:each | '#', each selector]) asSet!
+
 guardRollback
 	"Older code has done without the added methods, so only the set's own code can miss them. This runs for every edit,
 	and leaves the work to the rollback."
@@ -128,7 +132,7 @@ may: aLiveCode reach: aMethod
 	| behavior |
 	behavior := aLiveCode behavior.
 	(behavior == aMethod behavior or: [behavior inheritsFrom: aMethod behavior]) ifTrue: [^true].
-	^(behavior == nil class or: [self isApplication: behavior]) and: [self canReceive: aMethod behavior]!
+	^(behavior == nil class or: [self isApplication: aLiveCode owner]) and: [self canReceive: aMethod behavior]!
 
 did: aLiveCode without: aMethod sending: aSelector
 	"A revert takes away a method that a change has lately added. Code that is older than that means another implementor."
@@ -172,7 +176,7 @@ checkLookUpsOf: names
 	names isEmpty ifTrue: [^self].
 	sought := self platform filterFor: (IdentitySet new addAll: names; yourself).
 	codes := set guard find: [:code |
-		code method notNil and: [(self platform mayName: sought in: code method) and: [(self isApplication: code behavior)
+		code method notNil and: [(self platform mayName: sought in: code method) and: [(self isApplication: code owner)
 			and: [(self does: code method sendAnyOf: names) and: [self does: code method sendAnyOf: #(#at: #at:ifAbsent: #classNamed:)]]]]].
 	codes isEmpty ifFalse: [set guard refuse: 'Live code looks up ', (CliBridgeLeftovers list: names), ' by name' for: codes]!
 

@@ -21,13 +21,17 @@ setChangeSet: aChangeSet
 !CliBridgeInheritance methodsFor: 'checking'!
 
 check
-	| lost codes |
+	| lost departures codes |
 	lost := OrderedCollection new.
 	formerParents keysAndValuesDo: [:behavior :parent |
 		(self selectorsOf: parent notOf: behavior superclass) do: [:each |
 			(self isMissed: each in: behavior) ifTrue: [lost add: (CliBridgeMethod named: each asString in: behavior)]]].
-	codes := (CliBridgeDepartures of: set) codeNeeding: lost.
-	codes isEmpty ifFalse: [set guard refuse: 'Running methods or stored blocks still need methods of the old superclass' for: codes].
+	departures := CliBridgeDepartures of: set.
+	codes := departures codeNeeding: lost.
+	codes isEmpty ifFalse: [
+		set guard
+			refuse: 'Running methods or stored blocks still need ', (CliBridgeLeftovers list: (departures selectorsNeededBy: codes)), ' of the old superclass'
+			for: codes].
 	lost do: [:each | self warnOfSendersOf: each]!
 
 guardRollbackOf: freshMethods
