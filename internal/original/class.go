@@ -30,7 +30,7 @@ func (s *Server) readClass(ctx context.Context, name string) (*code.Class, error
 	short := code.ShortName(name)
 	var class code.Class
 	var similar []string
-	if err := together(into(ctx, s, &class, "CLASS", name), into(ctx, s, &similar, "CLASSES", short)); err != nil {
+	if err := s.together(into(ctx, s, &class, "CLASS", name), into(ctx, s, &similar, "CLASSES", short)); err != nil {
 		if wire.CodeOf(err) == wire.NotFound && short != name && slices.Contains(similar, short) {
 			return nil, &wire.Error{
 				Code:    wire.NotFound,
@@ -115,7 +115,7 @@ func (s *Server) readWholeClass(ctx context.Context, name string) (*code.Class, 
 	}
 	var text string
 	var instanceSelectors, classSelectors []string
-	err = together(
+	err = s.together(
 		into(ctx, s, &text, "FULLSOURCE", name),
 		into(ctx, s, &instanceSelectors, "METHODS", name, "instance"),
 		into(ctx, s, &classSelectors, "METHODS", name, "class"),

@@ -108,7 +108,9 @@ func answer[Data any](data Data, err error) (*wire.Reply, error) {
 }
 
 // together runs reads side by side, so that they cost one round trip, and gives the error of the first listed.
-func together(reads ...func() error) error {
+func (s *Server) together(reads ...func() error) error {
+	s.batches.Add(1)
+	defer s.batches.Add(-1)
 	errs := make([]error, len(reads))
 	var running sync.WaitGroup
 	for i, read := range reads {

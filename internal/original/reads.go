@@ -72,7 +72,7 @@ func (s *Server) globals(ctx context.Context, args arguments) (*wire.Reply, erro
 
 func (s *Server) methods(ctx context.Context, args arguments) (*wire.Reply, error) {
 	var selectors []string
-	err := together(s.checkName(ctx, args.Class), into(ctx, s, &selectors, "METHODS", args.Class, string(args.Side)))
+	err := s.together(s.checkName(ctx, args.Class), into(ctx, s, &selectors, "METHODS", args.Class, string(args.Side)))
 	type entry struct {
 		Selector string `json:"selector"`
 	}
@@ -85,14 +85,14 @@ func (s *Server) methods(ctx context.Context, args arguments) (*wire.Reply, erro
 
 func (s *Server) hierarchy(ctx context.Context, args arguments) (*wire.Reply, error) {
 	var hierarchy json.RawMessage
-	err := together(s.checkName(ctx, args.Class), into(ctx, s, &hierarchy, "HIERARCHY", args.Class))
+	err := s.together(s.checkName(ctx, args.Class), into(ctx, s, &hierarchy, "HIERARCHY", args.Class))
 	return answer(hierarchy, err)
 }
 
 // askAboutMethod runs SOURCE or MESSAGES, which take no side, and says which side has answered.
 func askAboutMethod[Data any](ctx context.Context, s *Server, command string, args code.MethodRef) (data Data, side code.Side, err error) {
 	var instanceSelectors []string
-	err = together(
+	err = s.together(
 		s.checkName(ctx, args.Class),
 		into(ctx, s, &instanceSelectors, "METHODS", args.Class, "instance"),
 		into(ctx, s, &data, command, args.Class, args.Selector),

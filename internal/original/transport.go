@@ -18,7 +18,8 @@ const (
 	openAheadCount = 12
 	openAheadDelay = 15 * time.Millisecond
 	// headStart is the time that sshd gets to confirm a new connection before a request follows. The request then
-	// acknowledges that packet, and Nagle's algorithm does not hold the reply back behind it.
+	// acknowledges that packet, and Nagle's algorithm does not hold the reply back behind it. Requests that go
+	// together acknowledge each other's replies, and are slower with it.
 	headStart = 1500 * time.Microsecond
 )
 
@@ -40,6 +41,8 @@ type Server struct {
 	// lineEnd tells when the original, which ends lines in CR, has been replaced.
 	lineEnd  byte
 	replaced atomic.Bool
+	// batches counts the calls of together that are under way.
+	batches atomic.Int32
 }
 
 // New takes over from a greeting that the server did not know. With openAhead, connections are opened before they are needed.
@@ -122,7 +125,9 @@ func (s *Server) connect(ctx context.Context, r wire.Request) (conn *wire.Conn, 
 	}
 	conn, err = s.pool.Get(ctx)
 	stillListening = s.pool.Add(s.client.Timeout)
-	time.Sleep(headStart)
+	if s.batches.Load() == 0 {
+		time.Sleep(headStart)
+	}
 	return conn, stillListening, err
 }
 
