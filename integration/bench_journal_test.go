@@ -71,10 +71,10 @@ func BenchmarkExportOfALongJournal(b *testing.B) {
 func BenchmarkRevertOfALargeFileIn(b *testing.B) {
 	u := newUser(b)
 	u.write(configFile, directProfile("bank", startBank(b, testrig.GNU).Port, `timeout = "10m"`))
-	u.write("large.st", strings.ReplaceAll(samplePackage("Large", 100, "yourself"), "What each", strings.Repeat("A long comment. ", 50)))
+	u.write("large.st", strings.ReplaceAll(samplePackage("Large", 400, "yourself"), "What each", strings.Repeat("A long comment. ", 50)))
 	loading := timed(func() { u.run("file-in", "large.st") })
 	reverting := timed(func() { u.run("revert") })
-	row("Reverting a file-in of 2.5 MB", ratio(reverting, loading), "of loading it", "at most 1", ms(reverting)+" against "+ms(loading))
+	row("Reverting a file-in of 10 MB", ratio(reverting, loading), "of loading it", "at most 1", ms(reverting)+" against "+ms(loading))
 }
 
 func tellerMethod(number int, sent string) string {

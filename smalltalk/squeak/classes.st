@@ -172,7 +172,7 @@ reshape: layouts as: formats
 
 reshape: aLayout as: aFormat instances: allInstances copies: copies
 	"Meanwhile the instances belong to a class that has their old format, so the virtual machine never misreads one."
-	| behavior instances former type fresh model |
+	| behavior instances former type fresh model keepsElements |
 	behavior := aLayout behavior.
 	type := behavior typeOfClass.
 	instances := aLayout instances.
@@ -183,7 +183,8 @@ reshape: aLayout as: aFormat instances: allInstances copies: copies
 	instances isEmpty ifTrue: [^self].
 	fresh := Behavior basicNew superclass: Object methodDictionary: MethodDictionary new format: aFormat.
 	model := behavior basicNew.
-	instances do: [:each | (copies add: (aLayout copy: each as: fresh withElements: behavior typeOfClass == type)) primitiveChangeClassTo: model].
+	keepsElements := behavior typeOfClass == type.
+	instances do: [:each | (copies add: (aLayout copy: each as: fresh withElements: keepsElements)) primitiveChangeClassTo: model].
 	model primitiveChangeClassTo: fresh basicNew!
 
 nameSlotsOf: aLayout
