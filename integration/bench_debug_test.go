@@ -47,33 +47,18 @@ func BenchmarkSlowdown(b *testing.B) {
 		row(measure, 100*(ratio(with, without)-1), "% slower", target, ms(with)+", without "+ms(without))
 	}
 	for _, runtime := range []testrig.Runtime{testrig.GNU, testrig.Squeak} {
-		bestWith := func(setUp func(*testrig.ImageHome) []string) func() time.Duration {
-			return func() time.Duration {
-				home := testrig.NewImageHome(b, runtime)
-				image := home.Run(slices.Concat([]string{home.Load(orders), home.Load(workload)}, setUp(home), []string{home.Report("ShopWorker best printString")}))
-				defer image.Stop()
-				return milliseconds(image.AwaitReport())
+		var idle, profiled [2][]time.Duration
+		for turn := range map[testrig.Runtime]int{testrig.GNU: 60, testrig.Squeak: 24}[runtime] {
+			home := testrig.NewImageHome(b, runtime)
+			script := []string{home.Load(orders), home.Load(workload)}
+			if turn%2 == 1 {
+				script = append(script, home.LoadBridge(), "CliBridge startOn: 0; recordUnhandledErrors")
 			}
-		}
-		alone := bestWith(func(*testrig.ImageHome) []string { return nil })
-		recording := bestWith(func(home *testrig.ImageHome) []string {
-			return []string{home.LoadBridge(), "CliBridge startOn: 0; recordUnhandledErrors"}
-		})
-		// GNU Smalltalk passes over all live objects after each scavenge, so any code that is loaded costs time.
-		ballast := bestWith(func(*testrig.ImageHome) []string {
-			return []string{"Smalltalk at: #Ballast put: ((1 to: 18000) collect: [:each | Object new])"}
-		})
-		var idle, profiled, loaded [2][]time.Duration
-		for range 10 {
-			idle[0], idle[1] = append(idle[0], alone()), append(idle[1], recording())
-			if runtime == testrig.GNU {
-				loaded[0], loaded[1] = idle[0], append(loaded[1], ballast())
-			}
+			image := home.Run(append(script, home.Report("ShopWorker best printString")))
+			idle[turn%2] = append(idle[turn%2], milliseconds(image.AwaitReport()))
+			image.Stop()
 		}
 		show(fmt.Sprintf("The application on %s, with the bridge recording", runtime), "at most 2", idle)
-		if loaded[1] != nil {
-			show("The same with no bridge, but as many plain objects", "", loaded)
-		}
 
 		u, image := newUser(b), testrig.StartImage(b, runtime, testrig.ImageOptions{Key: imageKey, FileIns: []string{orders, workload}})
 		u.write(configFile, directProfile("shop", image.Port))
