@@ -4,8 +4,9 @@ CliBridgeObject subclass: #CliBridgeDepartures
 	poolDictionaries: ''
 	category: 'CliBridge'!
 
-CliBridgeDepartures comment: 'The methods that a change set takes away, or that its rollback would. One that live code still
-sends stays installed, with those that it sends in turn, and the reply says so. A set that would do nothing else is refused.'!
+CliBridgeDepartures comment: 'The methods and class names that a change set takes away, or that its rollback would.
+A method that live code still sends stays installed, with those that it sends in turn, and the reply says so. A set
+that would do nothing else is refused.'!
 
 !CliBridgeDepartures class methodsFor: 'instance creation'!
 

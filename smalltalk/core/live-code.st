@@ -171,67 +171,6 @@ describeWith: paths
 	block isNil ifTrue: [^self label, ' that has to stay'].
 	^'a stored block of ', self label, ', held by ', (paths at: block ifAbsent: ['an object that was not found'])! !
 
-CliBridgeLiveCode subclass: #CliBridgeStoredSend
-	instanceVariableNames: ''
-	classVariableNames: ''
-	poolDictionaries: ''
-	category: 'CliBridge'!
-
-CliBridgeStoredSend comment: 'A message that is stored with its receiver, as an event''s action is. It stands in the place of the block.'!
-
-!CliBridgeStoredSend methodsFor: 'accessing'!
-
-selector
-	^block selector!
-
-behavior
-	^self platform classOfObject: block receiver!
-
-label
-	^(CliBridgeCatalog labelOf: self behavior), '>>', self selector!
-
-describeWith: paths
-	^'a stored message to ', self label, ', held by ', (paths at: block ifAbsent: ['an object that was not found'])! !
-
-CliBridgeObject subclass: #CliBridgeKnownProcesses
-	instanceVariableNames: ''
-	classVariableNames: ''
-	poolDictionaries: ''
-	category: 'CliBridge'!
-
-CliBridgeKnownProcesses class instanceVariableNames: 'known mark'!
-
-CliBridgeKnownProcesses comment: 'Only a walk through the heap is sure to find every process, and the application waits
-for it. This remembers the last walk, weakly, and adds the processes that the dialect can name without one.'!
-
-!CliBridgeKnownProcesses class methodsFor: 'accessing'!
-
-search
-	| next |
-	next := self platform newProcessMark.
-	^self remember: self platform liveProcesses mark: next!
-
-all
-	| found next |
-	known isNil ifTrue: [^self search].
-	next := self platform newProcessMark.
-	found := IdentitySet new.
-	(known asArray, (self platform processesSince: mark) asArray, self platform readyProcesses asArray, self jobProcesses) do: [:each |
-		((each isKindOf: Process) and: [each priority notNil and: [each suspendedContext notNil]]) ifTrue: [found add: each]].
-	^self remember: found asArray mark: next! !
-
-!CliBridgeKnownProcesses class methodsFor: 'private'!
-
-remember: processes mark: aMark
-	known := self platform weakCopyOf: processes.
-	mark := aMark.
-	^processes!
-
-jobProcesses
-	| server |
-	server := CliBridgeServer current.
-	^server jobs clients, server debugger all collect: [:each | each process]! !
-
 !CliBridgePlatform methodsFor: 'live code'!
 
 allBlocks

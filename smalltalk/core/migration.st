@@ -6,7 +6,9 @@ CliBridgeObject subclass: #CliBridgeMigration
 
 CliBridgeMigration comment: 'The repairs of a change set that removes a variable in favour of a new one. Nothing can turn a new
 value back into an old one, so a rollback would lose what the application has written meanwhile. The tests therefore run
-ahead of the application, for a limited time. If it has written all the same, the set stays.'!
+ahead of the application, for a limited time. If it has written all the same, the set stays.
+
+It also stays if a variable went by force, and the application has made objects without it.'!
 
 !CliBridgeMigration class methodsFor: 'instance creation'!
 
