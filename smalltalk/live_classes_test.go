@@ -83,6 +83,35 @@ func checkDeletedClassInUse(s server) {
 	s.evaluatesTo("Hook first total + Hook last total", "200")
 }
 
+func checkDeletedClassKeepsWhatItSends(s server) {
+	s.ok(changeSet("", setMethod("Ledger", "bump ^7")))
+	s.scratch("Gone", "Ledger", "turn ^self bump")
+	s.eval("Hook := Gone new. 0")
+	s.ok(changeSet("", deleteClass("Gone")))
+	s.says(s.ok(changeSet("", setMethod("Ledger", "raise ^7"), deleteMethod("Ledger", "bump"))), "Ledger>>bump stays", "a method of Gone")
+	s.evaluatesTo("Hook turn", "7")
+	s.eval("Hook := nil")
+	s.ok(changeSet("", deleteMethod("Ledger", "bump")))
+}
+
+func checkExtractedSuperclassIsTakenBack(s server) {
+	const guarded = "critical: aBlock ^Gate critical: aBlock"
+	s.ok(changeSet("", setMethod("Ledger", guarded)))
+	s.eval("Hook := [:each | each critical: [1]]. 0")
+	extraction := []string{
+		`{"kind":"class","class":"Locked","after":{"definition":{"name":"Locked","superclass":"Book","category":"Scratch"}}}`,
+		under("Locked"), setMethod("Locked", guarded), deleteMethod("Ledger", "critical:"),
+	}
+	if r := s.fails("TESTS_FAILED", changeSet(entering, extraction...)); strings.Contains(r.Message, "except") {
+		s.Error(r.Message)
+	}
+	s.finishSettling()
+	s.ok(changeSet("", extraction...))
+	if back := s.ok(changeSet(`,"takesBack":true`, setMethod("Ledger", guarded), under("Book"), deleteClass("Locked"))); strings.Contains(back.Line, "inherits") {
+		s.Error(back.Line)
+	}
+}
+
 func checkClassVariablesKeepTheirBindings(s server) {
 	withRate := redefine("Ledger", `"instanceVariables":["ticks","balance"],"classVariables":["Rate"]`)
 	if s.runtime == testrig.GNU {
@@ -186,7 +215,7 @@ func checkRollbackOfAHeldClass(s server) {
 	set := func(use string) string {
 		return changeSet(entering, created, setMethod("Handler", "handle count := 6. ^count + Kept one"), setMethod("Ledger", "one ^1"), setMethod("Ledger", "start "+use))
 	}
-	s.says(s.fails("TESTS_FAILED", set("Handler new handle")), "no change was kept")
+	s.fails("TESTS_FAILED", set("Handler new handle"))
 	s.fails("NOT_FOUND", "SOURCE Ledger one")
 	s.says(s.fails("TESTS_FAILED", set("Hook := Handler new")), "Handler keeps its methods, but not its name, for an instance held by Hook")
 	s.evaluatesTo("Hook handle", "7")

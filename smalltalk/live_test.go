@@ -34,6 +34,8 @@ func TestLiveCode(t *testing.T) {
 		{"class with a name method keeps its methods", checkClassWithANameMethod},
 		{"anonymous subclass is in the way", checkAnonymousSubclass},
 		{"deleted class in use keeps its methods", checkDeletedClassInUse},
+		{"deleted class in use keeps what it sends", checkDeletedClassKeepsWhatItSends},
+		{"extracted superclass is taken back", checkExtractedSuperclassIsTakenBack},
 		{"class variables keep their bindings", checkClassVariablesKeepTheirBindings},
 		{"new superclass hides no class variable in silence", checkSuperclassWithANamesake},
 		{"pool keeps the variables that are used", checkPoolKeepsItsVariables},

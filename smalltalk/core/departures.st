@@ -19,6 +19,7 @@ setChangeSet: aChangeSet
 	"The guard asks its questions while the set is undone too, and the set then has other edits."
 	set := aChangeSet.
 	edits := aChangeSet edits.
+	going := #().
 	isApplication := IdentityDictionary new.
 	canReceive := IdentityDictionary new.
 	isElsewhere := IdentityDictionary new! !
@@ -112,7 +113,16 @@ findNeedy
 	wanted := self platform specialSelectorsAmong: sought.
 	filter := self platform filterFor: sought.
 	isNeedy := [:code | (self methodsNeededBy: code) size > 0].
-	^(set guard find: isNeedy), (CliBridgeLiveCode sendsWhere: isNeedy)!
+	^(set guard find: isNeedy), (CliBridgeLiveCode sendsWhere: isNeedy), (self methodsOfDeletedClassesWhere: isNeedy)!
+
+methodsOfDeletedClassesWhere: aBlock
+	"No change can reach these, so they are like live code for as long as their class is in use."
+	| found |
+	found := OrderedCollection new.
+	self platform deletedClasses do: [:class |
+		(Array with: class with: class class) do: [:side |
+			side selectorsAndMethodsDo: [:selector :method | found add: (CliBridgeLiveCode method: method in: side)]]].
+	^(found asArray select: aBlock) select: [:each | set leftovers isStillUsed: (CliBridgeCatalog classOf: each behavior)]!
 
 methodsNeededBy: aLiveCode
 	| needed |
@@ -221,7 +231,8 @@ editsOfHeldClasses
 !CliBridgeDepartures methodsFor: 'private'!
 
 instancesBelow: aClass
-	^(self platform familyOf: aClass) inject: #() into: [:all :each | all, (self platform instancesOf: each)]!
+	"Classes that are older than the set return to their superclasses."
+	^((self platform familyOf: aClass) select: [:each | set isNew: each]) inject: #() into: [:all :each | all, (self platform instancesOf: each)]!
 
 withThoseSent: methods code: aBlock
 	"The edits of those that stay. All methods of one selector stay together, or a subclass would run its superclass's."

@@ -66,8 +66,10 @@ lineOf: aBehavior
 isMissed: aSelector in: aBehavior
 	"A method of the class's own may pass it on to super."
 	| own |
-	own := set edits compiledAt: (CliBridgeMethod named: aSelector asString in: aBehavior).
-	^own isNil or: [(CliBridgeDepartures of: set) does: own send: aSelector]!
+	own := set edits at: (CliBridgeMethod named: aSelector asString in: aBehavior).
+	own exists ifFalse: [^true].
+	^((CliBridgeDepartures of: set) does: own compiled send: aSelector)
+		and: [own source isNil or: [(CliBridgeScanner on: own source) words includes: 'super']]!
 
 originalOf: aSelector in: aBehavior
 	^(set edits at: (CliBridgeMethod named: aSelector asString in: aBehavior)) original compiled!

@@ -122,7 +122,12 @@ warnOfSenders: edits
 			sentBy: (senders at: each method selector asSymbol ifAbsent: [#()])
 			isLast: (selectors includes: each method selector asSymbol)]!
 
-warnOf: aMethod sentBy: labels isLast: isLast
+warnOf: aMethod sentBy: allLabels isLast: isLast
+	"The bridge sends its messages only to the system's classes."
+	| labels |
+	labels := (self platform isBaseClass: aMethod owner)
+		ifTrue: [allLabels]
+		ifFalse: [allLabels reject: [:each | CliBridgeText does: each startWith: 'CliBridge']].
 	labels isEmpty ifTrue: [^self].
 	self warn: aMethod label, ' is gone, but #', aMethod selector, ' is still sent by ', (self class list: (CliBridgeText sort: labels)),
 		(isLast ifTrue: ['.'] ifFalse: ['. Other classes implement it too.'])!

@@ -125,6 +125,10 @@ canRelinkClasses
 	"Whether unlink: and link:in:category: work. If not, a class is removed only as its change set is committed."
 	^false!
 
+deletedClasses
+	"Those that unlink: has taken out, and that may still have instances."
+	^#()!
+
 unlink: aClass
 	"Takes the class out of the system, and leaves it whole. The binding of its name waits for the next class."
 	^self unsupported: 'take back the deletion of a class'!

@@ -35,10 +35,8 @@ classVariableBindingsOf: aClass
 	^aClass classPool associations asArray!
 
 familyOf: aClass
-	"A deleted class is in no list of subclasses. The copies that trial compilations leave are no classes."
 	| classes |
-	classes := (self instancesOf: Metaclass) select: [:each | each instanceClass class == each].
-	classes := (classes collect: [:each | each instanceClass]) select: [:each | each == aClass or: [each inheritsFrom: aClass]].
+	classes := self everyClass select: [:each | each == aClass or: [each inheritsFrom: aClass]].
 	^(classes asSortedCollection: [:a :b | a allSuperclasses size <= b allSuperclasses size]) asArray!
 
 instancesOf: aClass
@@ -58,6 +56,9 @@ canRelinkClasses
 remove: aClass keepingBinding: isReferenced
 	self unlink: aClass.
 	isReferenced ifFalse: [self release: (self symbolOf: aClass) to: aClass]!
+
+deletedClasses
+	^self everyClass reject: [:each | self isInstalled: each]!
 
 unlink: aClass
 	aClass superclass isNil ifFalse: [aClass superclass removeSubclass: aClass].
@@ -104,6 +105,10 @@ saveImage
 	^file name! !
 
 !CliBridgeGnuPlatform methodsFor: 'private'!
+
+everyClass
+	"A deleted class is in no list of subclasses. The copies that trial compilations leave are no classes."
+	^((self instancesOf: Metaclass) select: [:each | each instanceClass class == each]) collect: [:each | each instanceClass]!
 
 unbind: aClass
 	| binding |

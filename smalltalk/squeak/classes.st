@@ -69,6 +69,10 @@ remove: aClass keepingBinding: isReferenced
 	self unlink: aClass.
 	isReferenced ifFalse: [self release: (self symbolOf: aClass) to: aClass]!
 
+deletedClasses
+	^((Behavior classPool at: #ObsoleteSubclasses) keys asArray inject: #() into: [:all :each |
+		each isNil ifTrue: [all] ifFalse: [all, each obsoleteSubclasses asArray]]) reject: [:each | each isMeta]!
+
 unlink: aClass
 	"As an obsolete subclass it follows changes that the system makes to its superclass."
 	SystemChangeNotifier uniqueInstance classRemoved: aClass fromCategory: aClass category.
