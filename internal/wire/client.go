@@ -96,7 +96,8 @@ func (c *Client) logIn(ctx context.Context, transport Transport, r Request, key 
 	if key != "" {
 		r.login.challenge = c.Key.Server.load()
 	}
-	for range 2 {
+	// Each start of the image brings a new challenge.
+	for range maxAttempts {
 		reply, err = c.retry(ctx, transport, r, r.login.credential())
 		switch {
 		case r.login.challenge == nil:
@@ -109,10 +110,10 @@ func (c *Client) logIn(ctx context.Context, transport Transport, r Request, key 
 		if r.login.challenge, err = r.login.nextChallenge(reply); err != nil {
 			return nil, err
 		} else if r.login.challenge == nil {
-			break
+			return reply, nil
 		}
 	}
-	return reply, nil
+	return nil, NotSent(errors.New("the server has a new challenge each time, as if the image were restarting; nothing was run"))
 }
 
 // ReadKey gives the key, and reads it anew if it is still the rejected one.
