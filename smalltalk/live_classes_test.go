@@ -125,12 +125,25 @@ func checkClassVariablesKeepTheirBindings(s server) {
 	s.evaluatesTo("Book classPool at: #Rate put: 5. Hook value", "5")
 
 	s.eval("Book classPool at: #Rate put: nil")
+	removed := s.ok(changeSet("", redefine("Book", `"instanceVariables":["slotBook"]`), deleteMethod("Ledger", "reader")))
+	s.ok(changeSet("", s.withValuesOf(removed, redefine("Book", `"instanceVariables":["slotBook"],"classVariables":["Rate"]`))))
+	s.evaluatesTo("Book classPool at: #Rate put: 9. Hook value", "9")
+}
+
+// withValuesOf makes a class change bring back what the first change of a set took away, as a revert does.
+func (s server) withValuesOf(removal reply, change string) string {
 	removed := data[struct {
 		Changes []struct{ Before struct{ UndoToken string } }
-	}](s, s.ok(changeSet("", redefine("Book", `"instanceVariables":["slotBook"]`), deleteMethod("Ledger", "reader"))))
-	back := redefine("Book", `"instanceVariables":["slotBook"],"classVariables":["Rate"]`)
-	s.ok(changeSet("", strings.Replace(back, `"after":{`, `"after":{"undoToken":"`+removed.Changes[0].Before.UndoToken+`",`, 1)))
-	s.evaluatesTo("Book classPool at: #Rate put: 9. Hook value", "9")
+	}](s, removal)
+	return strings.Replace(change, `"after":{`, `"after":{"undoToken":"`+removed.Changes[0].Before.UndoToken+`",`, 1)
+}
+
+func checkCompileTimeConstants(s server) {
+	if s.runtime != testrig.GNU {
+		return
+	}
+	s.ok(changeSet("", setMethod("Ledger", "memo ^##(OrderedCollection new) add: balance")))
+	s.says(s.ok(changeSet("", variableInFront)), "Ledger>>memo is compiled again, so its compile-time constants are made anew")
 }
 
 // under gives Ledger a superclass that has a variable in the place of Book's.
@@ -230,4 +243,10 @@ func checkObjectsMadeWithoutAVariable(s server) {
 	s.ledgerIs("slotBook ticks balance", "0 100")
 	s.says(s.fails("TESTS_FAILED", set("Hook := Ledger new open")), "STILL IN PLACE", "made objects without balance")
 	s.ledgerIs("slotBook ticks", "0")
+
+	s.eval("Hook := nil")
+	removed := s.ok(changeSet("", forced(redefine("Ledger", `"instanceVariables":[]`)),
+		setMethod("Ledger", "open"), setMethod("Ledger", "state"), setMethod("Ledger", "counter"), setMethod("Ledger", "settle")))
+	s.eval("Hook := Ledger new. 0")
+	s.says(s.ok(changeSet("", s.withValuesOf(removed, redefine("Ledger", `"instanceVariables":["ticks"]`)))), "made while ticks was gone have nil in it")
 }

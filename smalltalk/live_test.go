@@ -37,6 +37,7 @@ func TestLiveCode(t *testing.T) {
 		{"deleted class in use keeps what it sends", checkDeletedClassKeepsWhatItSends},
 		{"extracted superclass is taken back", checkExtractedSuperclassIsTakenBack},
 		{"class variables keep their bindings", checkClassVariablesKeepTheirBindings},
+		{"constants that are made anew are named", checkCompileTimeConstants},
 		{"new superclass hides no class variable in silence", checkSuperclassWithANamesake},
 		{"pool keeps the variables that are used", checkPoolKeepsItsVariables},
 		{"inherited method that live code sends", checkInheritedMethodOfLiveCode},
