@@ -90,6 +90,12 @@ func runBank(t *testing.T, runtime testrig.Runtime) {
 			t.Log(count+1, "operations")
 		}
 	}
+	// Nearly half of the changes are meant to fail, so one turn is too few to tell that a kind never works.
+	for _, operation := range slices.Repeat(deck, 2) {
+		if b.outcomes[operation.name].done == 0 {
+			b.perform(operation)
+		}
+	}
 	b.wantProgress()
 	output{t, "the image", image.Output()}.lacks("error:", "This is a bug", "CliBridge: could not")
 }
