@@ -21,6 +21,10 @@ isBridgeName: aName category: aBlock
 classOf: aBehavior
 	^(self isClassSide: aBehavior) ifTrue: [self platform classDescribedBy: aBehavior] ifFalse: [aBehavior]!
 
+lineOf: aBehavior
+	"Its superclasses, from the top, and itself. Empty for nil."
+	^aBehavior isNil ifTrue: [#()] ifFalse: [(self lineOf: aBehavior superclass) copyWith: aBehavior]!
+
 isClassSide: aBehavior
 	^self platform isClassSide: aBehavior!
 

@@ -52,16 +52,13 @@ guardRollbackOf: freshMethods
 
 selectorsOf: aParent notOf: anotherParent
 	| others found |
-	others := self lineOf: anotherParent.
+	others := CliBridgeCatalog lineOf: anotherParent.
 	found := IdentitySet new.
-	((self lineOf: aParent) reject: [:each | others includes: each]) do: [:class |
+	((CliBridgeCatalog lineOf: aParent) reject: [:each | others includes: each]) do: [:class |
 		(set edits selectorsIn: class) do: [:each |
 			(others detect: [:other | (set edits compiledAt: (CliBridgeMethod named: each in: other)) notNil] ifNone: [nil]) isNil
 				ifTrue: [found add: each asSymbol]]].
 	^found asArray!
-
-lineOf: aBehavior
-	^aBehavior isNil ifTrue: [#()] ifFalse: [aBehavior allSuperclasses asArray copyWith: aBehavior]!
 
 isMissed: aSelector in: aBehavior
 	"A method of the class's own may pass it on to super."
@@ -75,8 +72,8 @@ originalOf: aSelector in: aBehavior
 	^(set edits at: (CliBridgeMethod named: aSelector asString in: aBehavior)) original compiled!
 
 isInNewParent: aLiveCode of: aBehavior
-	((self lineOf: aLiveCode behavior) includes: aBehavior) ifFalse: [^false].
-	^(aBehavior allSuperclasses asArray includes: aLiveCode owner) and: [((self lineOf: (formerParents at: aBehavior)) includes: aLiveCode owner) not]!
+	((CliBridgeCatalog lineOf: aLiveCode behavior) includes: aBehavior) ifFalse: [^false].
+	^(aBehavior allSuperclasses asArray includes: aLiveCode owner) and: [((CliBridgeCatalog lineOf: (formerParents at: aBehavior)) includes: aLiveCode owner) not]!
 
 warnOfSendersOf: aMethod
 	| senders |

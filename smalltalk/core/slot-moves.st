@@ -46,7 +46,7 @@ behaviorsUnder: codes
 	| found |
 	found := IdentitySet new.
 	codes do: [:code |
-		(self lineOf: code behavior) do: [:each |
+		(CliBridgeCatalog lineOf: code behavior) do: [:each |
 			((before includesKey: each) and: [(before at: each) value ~= (after at: each) value]) ifTrue: [found add: each]]].
 	^found!
 
@@ -96,13 +96,10 @@ movedIn: aBehavior
 
 findMovedIn: aBehavior
 	| old new |
-	((self lineOf: aBehavior) detect: [:each | before includesKey: each] ifNone: [nil]) isNil ifTrue: [^#()].
+	((CliBridgeCatalog lineOf: aBehavior) detect: [:each | before includesKey: each] ifNone: [nil]) isNil ifTrue: [^#()].
 	old := self slotsOf: aBehavior in: before.
 	new := self slotsOf: aBehavior in: after.
 	^(1 to: (old size max: new size)) asArray select: [:index | index > (old size min: new size) or: [(old at: index) ~= (new at: index)]]!
-
-lineOf: aBehavior
-	^aBehavior isNil ifTrue: [#()] ifFalse: [(self lineOf: aBehavior superclass) copyWith: aBehavior]!
 
 slotsOf: aBehavior in: sides
 	| side |

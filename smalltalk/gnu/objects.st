@@ -29,7 +29,7 @@ instancesOf: aClass do: aBlock
 
 nameOfClass: aBehavior
 	| name |
-	name := self slot: (Class allInstVarNames indexOf: #name) of: aBehavior.
+	name := self slot: self nameSlot of: aBehavior.
 	^(self classOfObject: name) == Symbol ifTrue: [name asString] ifFalse: ['Object']!
 
 slotNamesOf: aBehavior
@@ -38,7 +38,7 @@ slotNamesOf: aBehavior
 	^(self slot: (Class allInstVarNames indexOf: #instanceVariables) of: aBehavior) ifNil: [self slotNamesOf: (self slot: 1 of: aBehavior)]!
 
 isInKernelSpace: aClass
-	^(self slot: (Class allInstVarNames indexOf: #environment) of: aClass) == Smalltalk!
+	^(self slot: self nameSlot + 3 of: aClass) == Smalltalk!
 
 write: aCharacter on: aStream
 	aCharacter class == Character

@@ -26,7 +26,7 @@ instancesOf: aClass do: aBlock
 
 nameOfClass: aBehavior
 	| name |
-	name := self slot: (Class allInstVarNames indexOf: 'name') of: aBehavior.
+	name := self slot: self nameSlot of: aBehavior.
 	^(name class inheritsFrom: String) ifTrue: [name asString] ifFalse: ['Object']!
 
 slotNamesOf: aBehavior

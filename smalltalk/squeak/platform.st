@@ -230,7 +230,10 @@ classesNamed: aString
 
 symbolOf: aClass
 	aClass class class == Metaclass ifFalse: [^aClass name].
-	^aClass instVarAt: (nameSlot ifNil: [nameSlot := Class allInstVarNames indexOf: 'name'])!
+	^self slot: self nameSlot of: aClass!
+
+nameSlot
+	^nameSlot ifNil: [nameSlot := Class allInstVarNames indexOf: 'name']!
 
 spaceOf: aClass
 	^Smalltalk!
